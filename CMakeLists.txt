@@ -1,0 +1,103 @@
+cmake_minimum_required(VERSION 3.18)
+project(graphsel VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Selection of graphical models across groups")
+
+option(GSEL_WERROR "Treat warnings as errors" OFF)
+option(GSEL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(GSEL_EMULATE_AVX512 "Build the 16-lane kernels from baseline instructions, to test them" OFF)
+option(GSEL_TESTS "Build the tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# No fused multiply-add outside the kernels: simulated data must not depend on the processor.
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla -ffp-contract=off
+                    -fno-math-errno)
+add_compile_definitions(_GNU_SOURCE GSEL_VERSION="${PROJECT_VERSION}")
+if(GSEL_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(GSEL_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+find_library(LAPACKE_LIBRARY NAMES lapacke openblas REQUIRED)
+find_library(SPRNG_LIBRARY sprng REQUIRED)
+find_path(SPRNG_INCLUDE_DIR sprng/sprng.h REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+
+function(gsel_sources variable)
+  list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.c")
+  file(GLOB found CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+add_library(gsel_common INTERFACE)
+target_include_directories(gsel_common INTERFACE include src)
+target_include_directories(gsel_common SYSTEM INTERFACE ${SPRNG_INCLUDE_DIR})
+target_link_libraries(gsel_common INTERFACE PkgConfig::OPENBLAS ${LAPACKE_LIBRARY} ${SPRNG_LIBRARY}
+                      OpenMP::OpenMP_C Threads::Threads m)
+if(GSEL_EMULATE_AVX512)
+  target_compile_definitions(gsel_common INTERFACE GSEL_EMULATE_AVX512)
+endif()
+
+# The library: all the statistics, and no MPI or files.
+gsel_sources(library_sources base graph fit simulate mcmc lasso ising profile covariate methods api)
+set(kernel_sources ${library_sources})
+list(FILTER kernel_sources INCLUDE REGEX "_kernel\\.c$")
+list(FILTER library_sources EXCLUDE REGEX "_kernel\\.c$")
+add_library(gsel_core STATIC ${library_sources})
+target_link_libraries(gsel_core PUBLIC gsel_common)
+
+# Each *_kernel.c is compiled once per instruction set; see src/base/simd.h.
+function(gsel_add_kernels level lanes)
+  add_library(gsel_${level} OBJECT ${kernel_sources})
+  target_link_libraries(gsel_${level} PRIVATE gsel_common)
+  target_compile_definitions(gsel_${level} PRIVATE GSEL_LEVEL=${level} GSEL_LANES=${lanes})
+  target_compile_options(gsel_${level} PRIVATE -ftree-vectorize -fno-trapping-math
+                         -ffp-contract=fast -Wno-psabi ${ARGN})
+  target_sources(gsel_core PRIVATE $<TARGET_OBJECTS:gsel_${level}>)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2_flags -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+  if(NOT GSEL_EMULATE_AVX512)
+    set(avx512_flags ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl
+        -mprefer-vector-width=512)
+  endif()
+endif()
+gsel_add_kernels(generic 4)
+gsel_add_kernels(avx2 8 ${avx2_flags})
+gsel_add_kernels(avx512 16 ${avx512_flags})
+
+# The command: studies, the engine, files and tables.
+gsel_sources(command_sources study io report engine cli)
+list(FILTER command_sources EXCLUDE REGEX "/cli/main\\.c$")
+add_library(gsel_command STATIC ${command_sources})
+target_include_directories(gsel_command SYSTEM PUBLIC ${CSV_INCLUDE_DIR})
+target_link_libraries(gsel_command PUBLIC gsel_core MPI::MPI_C HDF5::HDF5 ZLIB::ZLIB PkgConfig::YAML
+                      ${CSV_LIBRARY})
+add_executable(graphsel src/cli/main.c)
+target_link_libraries(graphsel PRIVATE gsel_command)
+
+if(GSEL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,54 @@
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { ALIGNMENT = 64 };
+
+void *gsel_arena_alloc(gsel_arena *arena, size_t count, size_t size)
+{
+    /* calloc, not aligned_alloc: pages that are never touched then cost nothing. */
+    size_t bytes;
+    void **block = NULL;
+    if (!__builtin_mul_overflow(count, size, &bytes) && bytes < PTRDIFF_MAX - ALIGNMENT)
+        block = calloc(1, bytes + ALIGNMENT);
+    if (!block) {
+        arena->failed = true;
+        return NULL;
+    }
+    *block = arena->last_block;
+    arena->last_block = block;
+    return (char *)block + ALIGNMENT - (uintptr_t)block % ALIGNMENT;
+}
+
+char *gsel_arena_printf(gsel_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+
+    char *text = GSEL_NEW(arena, char, size);
+    if (text) {
+        va_start(arguments, format);
+        vsnprintf(text, size, format, arguments);
+        va_end(arguments);
+    }
+    return text;
+}
+
+gsel_status gsel_arena_check(const gsel_arena *arena, gsel_error *err)
+{
+    return arena->failed ? gsel_fail(err, GSEL_NO_MEMORY, "out of memory") : GSEL_OK;
+}
+
+void gsel_arena_free(gsel_arena *arena)
+{
+    for (void **block = arena->last_block, **next; block; block = next) {
+        next = *block;
+        free(block);
+    }
+    *arena = (gsel_arena){0};
+}

@@ -1,0 +1,46 @@
+/* Sets of small integers, as arrays of 64-bit words. */
+#ifndef GSEL_BASE_BITSET_H
+#define GSEL_BASE_BITSET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+static inline size_t gsel_bitset_words(size_t members)
+{
+    return (members + 63) / 64;
+}
+
+static inline bool gsel_bitset_has(const uint64_t *set, size_t member)
+{
+    return set[member / 64] >> member % 64 & 1;
+}
+
+static inline void gsel_bitset_add(uint64_t *set, size_t member)
+{
+    set[member / 64] |= UINT64_C(1) << member % 64;
+}
+
+static inline void gsel_bitset_remove(uint64_t *set, size_t member)
+{
+    set[member / 64] &= ~(UINT64_C(1) << member % 64);
+}
+
+static inline int gsel_bitset_count(const uint64_t *set, size_t words)
+{
+    int count = 0;
+    for (size_t word = 0; word < words; word++)
+        count += __builtin_popcountll(set[word]);
+    return count;
+}
+
+/* The least member from `from` on, or -1. */
+static inline int gsel_bitset_next(const uint64_t *set, size_t words, size_t from)
+{
+    for (size_t word = from / 64, skip = from % 64; word < words; word++, skip = 0)
+        if (set[word] >> skip)
+            return (int)(word * 64 + skip) + __builtin_ctzll(set[word] >> skip);
+    return -1;
+}
+
+#endif

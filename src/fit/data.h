@@ -1,0 +1,53 @@
+/* A data set as methods see it: columns, with the rows sorted by group. */
+#ifndef GSEL_FIT_DATA_H
+#define GSEL_FIT_DATA_H
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+typedef enum gsel_data_kind { GSEL_BINARY, GSEL_CONTINUOUS } gsel_data_kind;
+
+enum {
+    GSEL_MISSING = 2, /* in a binary column; a missing number is NaN */
+    GSEL_MAX_VARIABLES = 5000,
+    GSEL_MAX_GROUPS = 64, /* a set of groups fits one word */
+    GSEL_MAX_COVARIATES = 50000,
+    GSEL_MAX_ROWS = 20000000,
+};
+
+typedef struct gsel_shape {
+    gsel_data_kind kind;
+    int p, q, covariates; /* variables, groups, candidate predictors */
+    size_t n;             /* rows in all groups */
+} gsel_shape;
+
+typedef struct gsel_data {
+    gsel_shape shape;
+    size_t group_start[GSEL_MAX_GROUPS + 1]; /* group x has rows [start[x], start[x + 1]) */
+    uint8_t *binary;                         /* [p][n] if GSEL_BINARY */
+    double *values;                          /* [p][n] if GSEL_CONTINUOUS */
+    double *covariates;                      /* [covariates][n] */
+    const char **names, **group_names, **covariate_names;
+    gsel_arena arena;
+} gsel_data;
+
+/* Zeroed columns and NULL names. shape.n is taken from group_sizes. Refuses a shape past the
+ * limits. */
+gsel_status gsel_data_init(gsel_data *data, gsel_shape shape, const size_t *group_sizes,
+                           gsel_error *err);
+
+/* Fills the names still NULL: variables v1.., groups g0.., covariates x1.. */
+gsel_status gsel_data_name_rest(gsel_data *data, gsel_error *err);
+
+void gsel_data_free(gsel_data *data);
+
+static inline size_t gsel_data_rows(const gsel_data *data, int group)
+{
+    return data->group_start[group + 1] - data->group_start[group];
+}
+
+/* Missing values among the variables. */
+size_t gsel_data_missing(const gsel_data *data);
+
+#endif

@@ -1,0 +1,103 @@
+/* What a method returns: arrays of doubles from one list, so that storing and tabulating them is
+ * written once. A field that a method does not give is NULL; NaN marks a single absent value. */
+#ifndef GSEL_FIT_ESTIMATE_H
+#define GSEL_FIT_ESTIMATE_H
+
+#include "fit/data.h"
+
+typedef enum gsel_axis {
+    GSEL_NO_AXIS, /* length 1 */
+    GSEL_AXIS_GROUP,
+    GSEL_AXIS_GROUP_PAIR,
+    GSEL_AXIS_VARIABLE,
+    GSEL_AXIS_PAIR,
+    GSEL_AXIS_COVARIATE,
+    GSEL_AXIS_CHAIN,
+    GSEL_AXIS_TRACE_POINT,
+} gsel_axis;
+
+typedef enum gsel_field {
+    /* [group][pair]. Every method gives GSEL_EDGE_SELECTED. */
+    GSEL_EDGE_SELECTED,
+    GSEL_EDGE_PROBABILITY,
+    GSEL_EDGE_MCSE,
+    GSEL_EDGE_SCORE, /* ranks pairs for a ROC curve where there is no probability */
+    GSEL_EDGE_ESTIMATE,
+    GSEL_EDGE_LOWER,
+    GSEL_EDGE_UPPER,
+    GSEL_EDGE_BEST, /* the best state visited */
+    /* [group pair][pair]; the first group's weight minus the second's. */
+    GSEL_DIFFERENCE_SELECTED,
+    GSEL_DIFFERENCE_PROBABILITY,
+    GSEL_DIFFERENCE_ESTIMATE,
+    GSEL_DIFFERENCE_LOWER,
+    GSEL_DIFFERENCE_UPPER,
+    /* [group pair] */
+    GSEL_LINK_PROBABILITY,
+    GSEL_LINK_PRIOR,
+    /* [variable]: whether it depends on the group, which makes it a circle. */
+    GSEL_VERTEX_SELECTED,
+    GSEL_VERTEX_PROBABILITY,
+    /* [covariate] */
+    GSEL_PREDICTOR_SELECTED,
+    GSEL_PREDICTOR_PROBABILITY,
+    GSEL_PREDICTOR_BEST,
+    /* [covariate][variable], where responses have their own predictors. */
+    GSEL_EFFECT_PROBABILITY,
+    /* [pair]: first to second, second to first, and that the data identify the direction. */
+    GSEL_DIRECTION_FORWARD,
+    GSEL_DIRECTION_BACKWARD,
+    GSEL_DIRECTION_IDENTIFIED,
+    /* The mean number of edges per group along each chain, and the kept sweeps at each point. */
+    GSEL_TRACE_EDGES,
+    GSEL_TRACE_SWEEP,
+    GSEL_FIELDS
+} gsel_field;
+
+typedef struct gsel_field_layout {
+    const char *path; /* such as "edges/probability" */
+    gsel_axis axes[2];
+} gsel_field_layout;
+
+extern const gsel_field_layout gsel_field_layouts[GSEL_FIELDS];
+
+typedef enum gsel_scalar_table { GSEL_DIAGNOSTICS, GSEL_LIKELIHOOD } gsel_scalar_table;
+
+typedef struct gsel_scalar {
+    gsel_scalar_table table;
+    const char *name; /* borrowed, usually a literal */
+    double value;
+} gsel_scalar;
+
+enum { GSEL_MAX_SCALARS = 48 };
+
+/* The caller sets `shape` and zeroes the rest. Functions that allocate leave any failure in the
+ * arena. */
+typedef struct gsel_estimate {
+    gsel_shape shape;
+    int chains, trace_points;
+    double *fields[GSEL_FIELDS];
+    gsel_scalar scalars[GSEL_MAX_SCALARS];
+    int scalar_count;
+    const char *notes; /* sentences for the summary, one per line; NULL if none */
+    gsel_arena arena;
+} gsel_estimate;
+
+size_t gsel_estimate_axis_length(const gsel_estimate *estimate, gsel_axis axis);
+size_t gsel_estimate_field_length(const gsel_estimate *estimate, gsel_field field);
+
+/* The field, made of zeros if it was absent. */
+double *gsel_estimate_add(gsel_estimate *estimate, gsel_field field);
+
+/* Fills `selected` with whether `probability` exceeds one half. */
+void gsel_estimate_select(gsel_estimate *estimate, gsel_field probability, gsel_field selected);
+
+void gsel_estimate_set_scalar(gsel_estimate *estimate, gsel_scalar_table table, const char *name,
+                              double value);
+double gsel_estimate_scalar(const gsel_estimate *estimate, const char *name); /* NaN if absent */
+
+void gsel_estimate_note(gsel_estimate *estimate, const char *sentence);
+
+void gsel_estimate_free(gsel_estimate *estimate);
+
+#endif

@@ -1,0 +1,71 @@
+/* What a method is, and all that it is given. It never sees MPI, files or the true graph. */
+#ifndef GSEL_FIT_METHOD_H
+#define GSEL_FIT_METHOD_H
+
+#include "base/settings.h"
+#include "base/simd.h"
+#include "base/team.h"
+#include "fit/estimate.h"
+#include "graph/graph.h"
+
+typedef struct gsel_span {
+    void *bytes;
+    size_t size;
+} gsel_span;
+
+/* The caller's view of a running fit. Any function may be NULL. All are called from the thread that
+ * called the method: `stop` on every rank, the others on rank 0. None can change the result. */
+typedef struct gsel_monitor {
+    void *context;
+    bool (*stop)(void *context);
+    void (*progress)(void *context, double fraction_done);
+
+    /* A checkpoint is the spans' bytes in order. One is saved when due and before stopping. */
+    bool (*checkpoint_due)(void *context);
+    gsel_status (*save)(void *context, const gsel_span *spans, int count, gsel_error *err);
+    /* Fills the spans and sets `found` if there is a checkpoint; otherwise leaves them alone. */
+    gsel_status (*load)(void *context, const gsel_span *spans, int count, bool *found,
+                        gsel_error *err);
+} gsel_monitor;
+
+/* Borrows every pointer. */
+typedef struct gsel_job {
+    const gsel_data *data;
+    const gsel_settings *settings;
+    const gsel_graph *structure; /* the GSEL_GRAPH setting's file, in the data's order; or NULL */
+    gsel_stream stream;
+    gsel_team team;
+    gsel_simd simd;
+    bool wants_weights; /* weights, intervals and differences; never changes the probabilities */
+    gsel_monitor monitor;
+} gsel_job;
+
+/* Rough needs at the given settings, to order tasks and to plan a job. */
+typedef struct gsel_cost {
+    double seconds, bytes;
+} gsel_cost;
+
+typedef struct gsel_method {
+    const char *name, *summary;
+    gsel_data_kind kind;
+    bool takes_groups, takes_covariates, takes_missing;
+    bool spans_ranks; /* if not, it is given a team of one rank */
+    const gsel_setting *settings[GSEL_MAX_SETTING_LISTS];
+
+    /* Refuses a shape or a mix of settings before any work; may be NULL. */
+    gsel_status (*check)(const gsel_shape *shape, const gsel_settings *settings, gsel_error *err);
+    gsel_cost (*cost)(const gsel_shape *shape, const gsel_settings *settings);
+    /* Every rank returns the same status, and rank 0 the estimate. GSEL_NO_FIT is a finding about
+     * these data, which a study records before going on. */
+    gsel_status (*fit)(const gsel_job *job, gsel_estimate *estimate, gsel_error *err);
+} gsel_method;
+
+/* GSEL_STOPPED if the caller has asked. For methods that do not span ranks. */
+static inline gsel_status gsel_job_poll(const gsel_job *job, gsel_error *err)
+{
+    if (job->monitor.stop && job->monitor.stop(job->monitor.context))
+        return gsel_fail(err, GSEL_STOPPED, "stopped on request");
+    return GSEL_OK;
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* Posterior draws of edge weights in bounded memory, and the intervals and differences that they
+ * give. Each piece stores only nonzero weights; when its store fills, every other draw is dropped
+ * and it keeps half as many from then on. */
+#ifndef GSEL_MCMC_DRAWS_H
+#define GSEL_MCMC_DRAWS_H
+
+#include "mcmc/chains.h"
+
+typedef struct gsel_draws {
+    int p, q, chains;
+    int sides;       /* units that draw each weight: 2 if they are nodes, 1 for a whole graph */
+    size_t capacity; /* entries per piece; 0 if the job wants no weights */
+    size_t piece_size;
+    char *pieces;
+} gsel_draws;
+
+/* `units` is p or 1. Check the arena before use, and put the returned state in the sampler's. */
+gsel_state gsel_draws_init(gsel_draws *draws, const gsel_job *job, int units, gsel_arena *arena);
+
+/* Whether this sweep's weights are wanted. If so, add the nonzero ones. Any random numbers spent on
+ * them must come from a generator of their own, or wanting weights would change the chain. */
+bool gsel_draws_begin(gsel_draws *draws, const gsel_step *step);
+void gsel_draws_add(gsel_draws *draws, const gsel_step *step, int group, size_t pair, float weight);
+
+/* Fills the estimates and 95% intervals of weights and, with several groups, the differences.
+ * Two weights differ in a draw unless they are the same float. */
+gsel_status gsel_draws_report(const gsel_draws *draws, gsel_estimate *estimate, gsel_error *err);
+
+#endif

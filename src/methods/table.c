@@ -1,0 +1,71 @@
+#include "methods/table.h"
+
+#include <strings.h>
+
+#include "base/spelling.h"
+
+#define GSEL_METHOD(method) extern const gsel_method method;
+#include "methods/list.h"
+#undef GSEL_METHOD
+
+#define GSEL_METHOD(method) &method,
+const gsel_method *const gsel_methods[] = {
+#include "methods/list.h"
+    NULL};
+
+gsel_status gsel_method_find(const char *name, const gsel_method **method, gsel_error *err)
+{
+    gsel_spelling spelling = {.typed = name};
+    for (const gsel_method *const *entry = gsel_methods; *entry; entry++) {
+        if (strcasecmp((*entry)->name, name) == 0) {
+            *method = *entry;
+            return GSEL_OK;
+        }
+        gsel_spelling_offer(&spelling, (*entry)->name);
+    }
+    return gsel_fail(err, GSEL_BAD_INPUT, "unknown method '%s'; did you mean '%s'?", name,
+                     spelling.nearest);
+}
+
+gsel_status gsel_method_check(const gsel_method *method, const gsel_shape *shape, bool missing,
+                              const gsel_settings *settings, gsel_error *err)
+{
+    const char *problem = NULL;
+    if (shape->kind != method->kind)
+        problem = method->kind == GSEL_BINARY ? "needs binary data, and these are continuous"
+                                              : "needs continuous data, and these are binary";
+    else if (shape->q > 1 && !method->takes_groups)
+        problem = "fits one group, and these data have several";
+    else if (shape->covariates > 0 && !method->takes_covariates)
+        problem = "cannot adjust for covariates";
+    else if (missing && !method->takes_missing)
+        problem = "needs complete rows, and these data have missing values";
+    if (problem)
+        return gsel_fail(err, GSEL_BAD_INPUT, "%s %s; `graphsel methods` lists the alternatives",
+                         method->name, problem);
+    if (method->check && method->check(shape, settings, err) != GSEL_OK)
+        return gsel_fail_at(err, "%s", method->name);
+    return GSEL_OK;
+}
+
+gsel_status gsel_method_run(const gsel_method *method, const gsel_job *job, gsel_estimate *estimate,
+                            gsel_error *err)
+{
+    const gsel_shape *shape = &job->data->shape;
+    *estimate = (gsel_estimate){.shape = *shape};
+    bool missing = !method->takes_missing && gsel_data_missing(job->data) > 0;
+    gsel_status status = gsel_method_check(method, shape, missing, job->settings, err);
+    if (status != GSEL_OK)
+        return status;
+
+    gsel_job own = *job;
+    own.stream = gsel_settings_stream(job->settings, gsel_stream_named(job->stream, method->name));
+    if (!method->spans_ranks)
+        own.team = GSEL_TEAM_OF(job->team.threads);
+    gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "rows_used", (double)shape->n);
+    if (method->spans_ranks || job->team.rank == 0)
+        status = method->fit(&own, estimate, err);
+    if (status == GSEL_OK)
+        status = gsel_arena_check(&estimate->arena, err);
+    return gsel_team_agree(&job->team, status, err);
+}

@@ -1,0 +1,7 @@
+/* One line per simulator. Each is defined in its own file. */
+
+/* Binary data */
+
+/* Profile graphs */
+
+/* Covariate-adjusted graphs */

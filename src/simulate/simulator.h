@@ -1,0 +1,42 @@
+/* What a study's `data.model` is: keys, a generator, and metrics of its own. */
+#ifndef GSEL_SIMULATE_SIMULATOR_H
+#define GSEL_SIMULATE_SIMULATOR_H
+
+#include "base/settings.h"
+#include "fit/estimate.h"
+#include "graph/graph.h"
+
+/* Borrows both. */
+typedef struct gsel_design {
+    const gsel_settings *keys;
+    const gsel_graph *graph; /* the file that the GSEL_GRAPH key names, or NULL */
+} gsel_design;
+
+/* What generated a data set. Parts that the model lacks are NULL. */
+typedef struct gsel_truth {
+    gsel_graph graph;
+    double *weights;     /* [q][pairs], on the scale of GSEL_EDGE_ESTIMATE */
+    uint8_t *vertices;   /* [p]: depends on the group */
+    uint8_t *predictors; /* [covariates] */
+    gsel_arena arena;
+} gsel_truth;
+
+typedef struct gsel_simulator {
+    const char *name, *summary;
+    const gsel_setting *keys[GSEL_MAX_SETTING_LISTS]; /* always include `redraw_graph` */
+
+    /* Refuses keys that do not go together, naming one of them first. */
+    gsel_status (*shape)(const gsel_design *design, gsel_shape *shape, gsel_error *err);
+    /* The truth comes from truth_stream alone. Both outputs start zeroed; names stay NULL unless
+     * the design has its own. */
+    gsel_status (*draw)(const gsel_design *design, gsel_stream truth_stream,
+                        gsel_stream data_stream, gsel_truth *truth, gsel_data *data,
+                        gsel_error *err);
+
+    /* Metrics beyond the common ones, ending with NULL; both may be NULL. `values` starts as NaN,
+     * which stays where a metric does not apply to the method. */
+    const char *const *metrics;
+    void (*score)(const gsel_truth *truth, const gsel_estimate *estimate, double *values);
+} gsel_simulator;
+
+#endif

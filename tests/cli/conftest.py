@@ -1,0 +1,43 @@
+"""Fixtures for tests that drive the built command, whose path is in $GRAPHSEL."""
+import csv
+import io
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests" / "data"
+GRAPHSEL = str(Path(os.environ.get("GRAPHSEL", ROOT / "build" / "graphsel")).resolve())
+
+os.environ.update(
+    OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+    OMPI_MCA_rmaps_base_oversubscribe="1", OMPI_MCA_btl="self,vader", OMPI_MCA_pml="ob1",
+    OMPI_MCA_oob_tcp_if_include="lo", OPENBLAS_NUM_THREADS="1")
+
+
+class Command:
+    """Runs graphsel in a scratch folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def argv(self, *arguments, ranks=None):
+        launcher = ["mpirun", "--bind-to", "none", "-n", str(ranks)] if ranks else []
+        return [*launcher, GRAPHSEL, *map(str, arguments)]
+
+    def __call__(self, *arguments, status=0, ranks=None, env=None):
+        done = subprocess.run(self.argv(*arguments, ranks=ranks), cwd=self.folder, text=True,
+                              capture_output=True, env={**os.environ, **(env or {})}, timeout=600)
+        assert done.returncode == status, done.stderr
+        return done
+
+    def table(self, results, name):
+        text = self("report", results, "--table", name, "--format", "csv").stdout
+        return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+@pytest.fixture
+def graphsel(tmp_path):
+    return Command(tmp_path)
