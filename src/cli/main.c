@@ -1,7 +1,64 @@
-#include "cli/exit_status.h"
+#include <cblas.h>
+#include <errno.h>
+#include <string.h>
+#include <sysexits.h>
 
-int main(void)
+#include "cli/help.h"
+
+/* Exported by threaded builds of OpenBLAS only. */
+extern int blas_thread_shutdown_(void) __attribute__((weak));
+
+/* Threaded BLAS would change the bits of a result, and its idle workers spin. */
+static void use_one_blas_thread(void)
 {
-    gsel_error err;
-    return gsel_exit_status(gsel_fail(&err, GSEL_BAD_INPUT, "no commands yet"), &err);
+    openblas_set_num_threads(1);
+    if (blas_thread_shutdown_)
+        blas_thread_shutdown_();
+}
+
+static gsel_status run_command(int argc, char **argv, gsel_error *err)
+{
+    const gsel_command *command;
+    if (gsel_command_find(argv[0], &command, err) != GSEL_OK)
+        return err->code;
+    gsel_arena arena = {0};
+    gsel_arguments arguments;
+    gsel_status status = gsel_arguments_parse(command, argc, argv, &arguments, &arena, err);
+    if (status != GSEL_OK)
+        gsel_fail_also(err, status, "See `graphsel %s --help`.", command->name);
+    else if (arguments.wants_help)
+        gsel_help_command(stdout, command);
+    else
+        status = command->run(&arguments, err);
+    gsel_arena_free(&arena);
+    return status;
+}
+
+static int exit_status(gsel_status status, const gsel_error *err)
+{
+    if (status == GSEL_OK)
+        return 0;
+    if (err->message[0])
+        fprintf(stderr, "graphsel: %s\n", err->message);
+    return status == GSEL_BAD_INPUT ? 2 : status == GSEL_STOPPED ? EX_TEMPFAIL : 1;
+}
+
+int main(int argc, char **argv)
+{
+    use_one_blas_thread();
+    gsel_error err = {0};
+    gsel_status status = GSEL_OK;
+    if (argc < 2) {
+        gsel_help_overview(stderr);
+        status = GSEL_BAD_INPUT;
+    } else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+        gsel_help_overview(stdout);
+    } else if (!strcmp(argv[1], "--version")) {
+        puts("graphsel " GSEL_VERSION);
+    } else {
+        status = run_command(argc - 1, argv + 1, &err);
+    }
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == GSEL_OK)
+        status = gsel_fail(&err, GSEL_IO_FAILED, "cannot write the output: %s", strerror(errno));
+    return exit_status(status, &err);
 }
