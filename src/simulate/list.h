@@ -5,3 +5,4 @@
 /* Profile graphs */
 
 /* Covariate-adjusted graphs */
+GSEL_SIMULATOR(gsel_covariate_simulator)

@@ -1,0 +1,223 @@
+/* Gaussian responses with a block-diagonal precision matrix, shifted by a few of many predictors.
+ * `sparse` and `magnified` are the designs of Consonni, La Rocca and Peluso (2017). */
+#include <string.h>
+
+#include "base/cholesky.h"
+#include "base/numeric.h"
+#include "base/rng.h"
+#include "simulate/simulator.h"
+
+typedef enum design_kind { SPARSE, MAGNIFIED, BANDED } design_kind;
+
+enum { CLIQUE = 5, BAND_BLOCK = 10, WISHART_DF = 10, COPIES = 3 };
+
+static const gsel_setting keys[] = {
+    {"design", GSEL_CHOICE, "sparse", .choices = "sparse, magnified, banded",
+     .help = "one clique of five; three rescaled copies of that; or bands in blocks of ten"},
+    {"nodes", GSEL_INTEGER, NULL, 2, GSEL_MAX_VARIABLES,
+     .help = "responses; 150 for magnified, otherwise 30"},
+    {"samples", GSEL_INTEGER, NULL, 2, GSEL_MAX_ROWS, .help = "rows; 100 for banded, otherwise 50"},
+    {"covariates", GSEL_INTEGER, "100", 0, GSEL_MAX_COVARIATES, .help = "candidate predictors"},
+    {"active", GSEL_INTEGER, NULL, 0, GSEL_MAX_COVARIATES,
+     .help = "predictors that act; 2 for sparse, 5 for banded, a random 5% for magnified"},
+    {"effect", GSEL_REAL, NULL, 0, 1000, true,
+     .help = "scale of the coefficients; 0.5 for banded, otherwise 0.3"},
+    {"edges", GSEL_FLAG, "true", .help = "false makes the responses independent given predictors"},
+    {"redraw_graph", GSEL_FLAG, "true", .help = "whether each replicate has its own parameters"},
+    {0},
+};
+
+typedef struct recipe {
+    design_kind kind;
+    gsel_shape shape;
+    int active; /* -1 if random */
+    double effect;
+    bool edges;
+} recipe;
+
+/* Consecutive responses, independent of all others. */
+typedef struct block {
+    int first, size;
+    double precision[BAND_BLOCK][BAND_BLOCK], factor[BAND_BLOCK][BAND_BLOCK];
+} block;
+
+static recipe read_recipe(const gsel_settings *given)
+{
+    static const struct {
+        int nodes, samples, active;
+        double effect;
+    } usual[] = {[SPARSE] = {30, 50, 2, 0.3},
+                 [MAGNIFIED] = {150, 50, -1, 0.3},
+                 [BANDED] = {30, 100, 5, 0.5}};
+    design_kind kind = (design_kind)gsel_settings_number(given, "design");
+    int covariates = (int)gsel_settings_number(given, "covariates");
+    return (recipe){
+        .kind = kind,
+        .shape = {.kind = GSEL_CONTINUOUS,
+                  .p = (int)gsel_settings_number_or(given, "nodes", usual[kind].nodes),
+                  .q = 1,
+                  .covariates = covariates,
+                  .n = (size_t)gsel_settings_number_or(given, "samples", usual[kind].samples)},
+        .active =
+            (int)gsel_settings_number_or(given, "active", GSEL_MIN(usual[kind].active, covariates)),
+        .effect = gsel_settings_number_or(given, "effect", usual[kind].effect),
+        .edges = gsel_settings_number(given, "edges") != 0,
+    };
+}
+
+static gsel_status shape_of(const gsel_design *design, gsel_shape *shape, gsel_error *err)
+{
+    recipe plan = read_recipe(design->keys);
+    *shape = plan.shape;
+    if (plan.active > shape->covariates)
+        return gsel_fail(err, GSEL_BAD_INPUT, "active is %d, but there are only %d covariates",
+                         plan.active, shape->covariates);
+    if (plan.kind == SPARSE && shape->p < CLIQUE)
+        return gsel_fail(err, GSEL_BAD_INPUT, "nodes must be at least %d for the sparse design",
+                         CLIQUE);
+    if (plan.kind == MAGNIFIED && (shape->p < COPIES * CLIQUE || shape->p % COPIES))
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "nodes must be a multiple of %d, from %d, for the magnified design",
+                         COPIES, COPIES * CLIQUE);
+    return GSEL_OK;
+}
+
+static void choose_predictors(const recipe *plan, gsel_rng *rng, uint8_t *acts)
+{
+    int covariates = plan->shape.covariates;
+    for (int j = 0; plan->active < 0 && j < covariates; j++)
+        acts[j] = gsel_rng_uniform(rng) < 0.05;
+    int span = plan->kind == SPARSE ? GSEL_MIN(2 * plan->active, covariates) : covariates;
+    for (int k = 0; k < plan->active; k++)
+        acts[(size_t)k * span / plan->active] = 1;
+}
+
+static void draw_covariates(const recipe *plan, gsel_rng *rng, double *x)
+{
+    size_t n = plan->shape.n;
+    for (size_t cell = 0; cell < n * plan->shape.covariates; cell++) {
+        double z = gsel_rng_normal(rng);
+        if (plan->kind != BANDED)
+            x[cell] = 10 + z;
+        else
+            x[cell] = cell < n ? z : 0.5 * x[cell - n] + sqrt(0.75) * z;
+    }
+}
+
+static block band_block(const recipe *plan, int first)
+{
+    static const double band[BAND_BLOCK] = {1, 0.5, 0.25};
+    block b = {first, plan->edges ? GSEL_MIN(BAND_BLOCK, plan->shape.p - first) : 1, {{0}}, {{0}}};
+    for (int i = 0; i < b.size; i++)
+        for (int j = 0; j <= i; j++)
+            b.precision[i][j] = band[i - j];
+    return b;
+}
+
+/* A block of a G-Wishart matrix is a Wishart matrix: a sum of outer products. Every copy in the
+ * magnified design draws from the same stream. */
+static block wishart_block(const recipe *plan, int first, gsel_stream stream)
+{
+    static const double magnification[COPIES] = {1, 5, 10};
+    int period = plan->shape.p / (plan->kind == MAGNIFIED ? COPIES : 1);
+    block b = {first, plan->edges && first % period == period - CLIQUE ? CLIQUE : 1, {{0}}, {{0}}};
+    gsel_rng rng = gsel_rng_start(gsel_stream_numbered(stream, first % period));
+    for (int term = 0; term < WISHART_DF + b.size - 1; term++) {
+        double z[CLIQUE];
+        for (int i = 0; i < b.size; i++) {
+            z[i] = gsel_rng_normal(&rng);
+            for (int j = 0; j <= i; j++)
+                b.precision[i][j] += magnification[first / period] * z[i] * z[j];
+        }
+    }
+    return b;
+}
+
+static void record_edges(const block *b, gsel_truth *truth)
+{
+    for (int i = 0; i < b->size; i++)
+        for (int j = 0; j < i; j++) {
+            size_t pair = gsel_pair_index(truth->graph.p, b->first + i, b->first + j);
+            truth->graph.edges[pair] = b->precision[i][j] != 0;
+            if (truth->graph.edges[pair])
+                truth->weights[pair] =
+                    -b->precision[i][j] / sqrt(b->precision[i][i] * b->precision[j][j]);
+        }
+}
+
+static void draw_noise(const block *b, gsel_rng *rng, double *noise)
+{
+    for (int i = 0; i < b->size; i++)
+        noise[i] = gsel_rng_normal(rng);
+    gsel_cholesky_backward(b->factor[0], b->size, BAND_BLOCK, noise);
+}
+
+/* Adds one predictor's effect to the block; NULL stands for the intercept. */
+static void add_effect(const recipe *plan, const block *b, const double *x, gsel_rng *rng,
+                       double *y)
+{
+    static const double band_signs[] = {0, 0, 1, -1};
+    double coefficient[BAND_BLOCK];
+    if (plan->kind == BANDED)
+        for (int i = 0; i < b->size; i++)
+            coefficient[i] = band_signs[gsel_rng_below(rng, GSEL_COUNT(band_signs))];
+    else
+        draw_noise(b, rng, coefficient);
+    for (int i = 0; i < b->size; i++)
+        for (size_t row = 0; row < plan->shape.n; row++)
+            y[i * plan->shape.n + row] += plan->effect * coefficient[i] * (x ? x[row] : 1);
+}
+
+static void draw_responses(const recipe *plan, const block *b, const uint8_t *acts,
+                           gsel_rng *truth_rng, gsel_rng *data_rng, gsel_data *data)
+{
+    size_t n = plan->shape.n;
+    double *y = data->values + b->first * n, noise[BAND_BLOCK];
+    for (size_t row = 0; row < n; row++) {
+        draw_noise(b, data_rng, noise);
+        for (int i = 0; i < b->size; i++)
+            y[i * n + row] = noise[i];
+    }
+    if (plan->kind != BANDED)
+        add_effect(plan, b, NULL, truth_rng, y);
+    for (int j = 0; j < plan->shape.covariates; j++)
+        if (acts[j])
+            add_effect(plan, b, data->covariates + j * n, truth_rng, y);
+}
+
+static gsel_status draw(const gsel_design *design, gsel_stream truth_stream,
+                        gsel_stream data_stream, gsel_truth *truth, gsel_data *data,
+                        gsel_error *err)
+{
+    recipe plan = read_recipe(design->keys);
+    if (shape_of(design, &plan.shape, err) || gsel_data_init(data, plan.shape, &plan.shape.n, err))
+        return err->code;
+    truth->graph = gsel_graph_new(plan.shape.p, 1, &truth->arena);
+    truth->weights = GSEL_NEW(&truth->arena, double, gsel_pairs(plan.shape.p));
+    truth->predictors = GSEL_NEW(&truth->arena, uint8_t, plan.shape.covariates);
+    if (gsel_arena_check(&truth->arena, err))
+        return err->code;
+
+    gsel_rng truth_rng = gsel_rng_start(truth_stream), data_rng = gsel_rng_start(data_stream);
+    choose_predictors(&plan, &truth_rng, truth->predictors);
+    draw_covariates(&plan, &data_rng, data->covariates);
+    for (int first = 0; first < plan.shape.p;) {
+        block b = plan.kind == BANDED ? band_block(&plan, first)
+                                      : wishart_block(&plan, first, truth_stream);
+        memcpy(b.factor, b.precision, sizeof b.factor);
+        if (!gsel_cholesky(b.factor[0], b.size, BAND_BLOCK))
+            return gsel_fail(err, GSEL_NO_FIT, "the precision matrix drawn is singular");
+        record_edges(&b, truth);
+        draw_responses(&plan, &b, truth->predictors, &truth_rng, &data_rng, data);
+        first += b.size;
+    }
+    return GSEL_OK;
+}
+
+const gsel_simulator gsel_covariate_simulator = {
+    .name = "covariate",
+    .summary = "Gaussian responses that share a few of many candidate predictors",
+    .keys = {keys},
+    .shape = shape_of,
+    .draw = draw,
+};
