@@ -33,6 +33,8 @@ typedef struct gsel_simulator {
                         gsel_stream data_stream, gsel_truth *truth, gsel_data *data,
                         gsel_error *err);
 
+    bool pools_groups; /* the common metrics count all groups together, not one by one */
+
     /* Metrics beyond the common ones, ending with NULL; both may be NULL. `values` starts as NaN,
      * which stays where a metric does not apply to the method. */
     const char *const *metrics;

@@ -1,0 +1,149 @@
+#include "simulate/metrics.h"
+
+#include "base/numeric.h"
+#include "graph/recovery.h"
+
+static const char *const COMMON_NAMES[GSEL_COMMON_METRICS] = {
+    [GSEL_METRIC_MCC] = "mcc",
+    [GSEL_METRIC_F1] = "f1",
+    [GSEL_METRIC_SENSITIVITY] = "sensitivity",
+    [GSEL_METRIC_SPECIFICITY] = "specificity",
+    [GSEL_METRIC_PRECISION] = "precision",
+    [GSEL_METRIC_AUC] = "auc",
+    [GSEL_METRIC_BRIER] = "brier",
+    [GSEL_METRIC_FALSE_EDGES] = "false_edges",
+    [GSEL_METRIC_COVERAGE] = "coverage",
+    [GSEL_METRIC_FALSE_DIFFERENCE] = "false_difference",
+    [GSEL_METRIC_DIFFERENCES_FOUND] = "differences_found",
+};
+
+int gsel_metrics_count(const gsel_simulator *simulator)
+{
+    int own = 0;
+    while (simulator && simulator->metrics && simulator->metrics[own])
+        own++;
+    return GSEL_COMMON_METRICS + own;
+}
+
+const char *gsel_metrics_name(const gsel_simulator *simulator, int metric)
+{
+    return metric < GSEL_COMMON_METRICS ? COMMON_NAMES[metric]
+                                        : simulator->metrics[metric - GSEL_COMMON_METRICS];
+}
+
+/* The edges of all groups, cut into the blocks that are scored apart and averaged. */
+typedef struct blocks {
+    const uint8_t *edges;
+    size_t count, length;
+} blocks;
+
+static void score_selection(blocks truth, const double *selected, double *values)
+{
+    for (int metric = GSEL_METRIC_MCC; metric <= GSEL_METRIC_PRECISION; metric++)
+        values[metric] = 0;
+    values[GSEL_METRIC_FALSE_EDGES] = 0;
+    for (size_t start = 0; start < truth.count * truth.length; start += truth.length) {
+        gsel_recovery counts =
+            gsel_recovery_count(truth.edges + start, selected + start, truth.length);
+        values[GSEL_METRIC_MCC] += gsel_recovery_mcc(counts);
+        values[GSEL_METRIC_F1] += gsel_recovery_f1(counts);
+        values[GSEL_METRIC_SENSITIVITY] += gsel_recovery_sensitivity(counts);
+        values[GSEL_METRIC_SPECIFICITY] += gsel_recovery_specificity(counts);
+        values[GSEL_METRIC_PRECISION] += gsel_recovery_precision(counts);
+        values[GSEL_METRIC_FALSE_EDGES] += counts.false_positives;
+    }
+    for (int metric = GSEL_METRIC_MCC; metric <= GSEL_METRIC_PRECISION; metric++)
+        values[metric] /= truth.count;
+}
+
+static gsel_status score_ranking(blocks truth, const double *scores, double *values,
+                                 gsel_curves *curves, gsel_error *err)
+{
+    double area = 0;
+    for (size_t start = 0; start < truth.count * truth.length; start += truth.length) {
+        gsel_roc roc;
+        if (gsel_roc_find(truth.edges + start, scores + start, truth.length, &roc, err))
+            return err->code;
+        area += roc.area;
+        for (int point = 0; point < GSEL_ROC_POINTS; point++)
+            curves->roc_sensitivity[point] += roc.sensitivity[point];
+    }
+    for (int point = 0; point < GSEL_ROC_POINTS; point++)
+        curves->roc_sensitivity[point] /= truth.count;
+    curves->roc_count = 1;
+    values[GSEL_METRIC_AUC] = area / truth.count;
+    return GSEL_OK;
+}
+
+static double score_probabilities(const uint8_t *edges, const double *probabilities, size_t count,
+                                  gsel_curves *curves)
+{
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double probability = probabilities[i], place = probability * GSEL_CALIBRATION_BINS;
+        int bin = (int)GSEL_MIN(GSEL_MAX(place, 0), GSEL_CALIBRATION_BINS - 1);
+        curves->bin_pairs[bin]++;
+        curves->bin_edges[bin] += edges[i];
+        curves->bin_probability[bin] += probability;
+        squares += (probability - edges[i]) * (probability - edges[i]);
+    }
+    return squares / count;
+}
+
+static double coverage(const double *weights, const double *lower, const double *upper,
+                       size_t count)
+{
+    size_t nonzero = 0, covered = 0;
+    for (size_t i = 0; i < count; i++) {
+        nonzero += weights[i] != 0;
+        covered += weights[i] != 0 && lower[i] <= weights[i] && weights[i] <= upper[i];
+    }
+    return gsel_share(covered, nonzero);
+}
+
+static void score_differences(const gsel_truth *truth, const double *selected, double *values)
+{
+    size_t pairs = gsel_pairs(truth->graph.p), unequal = 0, found = 0, invented = 0;
+    for (int a = 0; a < truth->graph.q; a++)
+        for (int b = a + 1; b < truth->graph.q; b++, selected += pairs)
+            for (size_t pair = 0; pair < pairs; pair++) {
+                bool differ = truth->weights[a * pairs + pair] != truth->weights[b * pairs + pair];
+                unequal += differ;
+                found += differ && selected[pair] > 0;
+                invented += !differ && selected[pair] > 0;
+            }
+    values[GSEL_METRIC_FALSE_DIFFERENCE] = invented > 0;
+    values[GSEL_METRIC_DIFFERENCES_FOUND] = gsel_share(found, unequal);
+}
+
+gsel_status gsel_metrics_score(const gsel_simulator *simulator, const gsel_truth *truth,
+                               const gsel_estimate *estimate, double *values, gsel_curves *curves,
+                               gsel_error *err)
+{
+    gsel_curves unwanted;
+    curves = curves ? curves : &unwanted;
+    *curves = (gsel_curves){0};
+    for (int metric = gsel_metrics_count(simulator) - 1; metric >= 0; metric--)
+        values[metric] = NAN;
+
+    const gsel_graph *graph = &truth->graph;
+    size_t slots = graph->q * gsel_pairs(graph->p);
+    size_t count = simulator && simulator->pools_groups ? 1 : graph->q;
+    blocks edges = {graph->edges, count, slots / count};
+    double *const *fields = estimate->fields;
+    const double *probabilities = fields[GSEL_EDGE_PROBABILITY];
+
+    score_selection(edges, fields[GSEL_EDGE_SELECTED], values);
+    if (probabilities)
+        values[GSEL_METRIC_BRIER] = score_probabilities(graph->edges, probabilities, slots, curves);
+    if (truth->weights && fields[GSEL_EDGE_LOWER] && fields[GSEL_EDGE_UPPER])
+        values[GSEL_METRIC_COVERAGE] =
+            coverage(truth->weights, fields[GSEL_EDGE_LOWER], fields[GSEL_EDGE_UPPER], slots);
+    if (truth->weights && graph->q > 1 && fields[GSEL_DIFFERENCE_SELECTED])
+        score_differences(truth, fields[GSEL_DIFFERENCE_SELECTED], values);
+    if (simulator && simulator->score)
+        simulator->score(truth, estimate, values + GSEL_COMMON_METRICS);
+
+    const double *scores = probabilities ? probabilities : fields[GSEL_EDGE_SCORE];
+    return scores ? score_ranking(edges, scores, values, curves, err) : GSEL_OK;
+}
