@@ -1,5 +1,3 @@
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(gsel_test_support STATIC ${support_sources})
 target_include_directories(gsel_test_support PUBLIC .)

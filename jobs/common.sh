@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Sourced by the scripts here and in tests/. Sets $root, the folder that holds jobs/ and configs/,
+# in a checkout or an installation.
+
+root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+
+# graphsel runs its own threads, so OpenBLAS need not start any.
+export OPENBLAS_NUM_THREADS=1
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+
+# Usage: build_in FOLDER [CMAKE OPTION]..
+build_in() {
+    local folder=$1
+    shift
+    cmake -S "$root" -B "$folder" --log-level=WARNING "$@" >&2 &&
+        cmake --build "$folder" --parallel "$(nproc)" >&2
+}
+
+# Prints the path of the command: $GRAPHSEL, or the one that these scripts came with.
+find_graphsel() {
+    local candidate
+    for candidate in "${GRAPHSEL:-}" "$root/build/graphsel" "$root/../../bin/graphsel" graphsel; do
+        command -v "$candidate" && return
+    done
+    echo "graphsel is not built: run $root/jobs/quickstart.sh, or set GRAPHSEL to its path" >&2
+    return 2
+}

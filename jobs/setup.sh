@@ -1,0 +1,59 @@
+#!/bin/bash
+# Usage: jobs/setup.sh SET..
+# Installs the Debian packages that are missing from each SET: build, analysis, test, bench, lint.
+# Where it may not install, it names them and succeeds, since a cluster provides its libraries in
+# other ways; CMake then names any that it cannot find.
+set -euo pipefail
+
+declare -A packages=(
+    [build]="gcc libc6-dev make cmake pkgconf libopenmpi-dev openmpi-bin libhdf5-dev zlib1g-dev
+             libopenblas-dev liblapacke-dev libyaml-dev libsprng2-dev libcsv-dev"
+    [analysis]="python3 python3-h5py python3-matplotlib python3-numpy python3-pandas
+                python3-networkx python3-igraph graphviz r-base-core r-cran-hdf5r r-cran-igraph"
+    [test]="libcmocka-dev python3-pytest python3-pytest-xdist python3-scipy python3-yaml python3-pip
+            python3-setuptools python3-wheel iproute2 procps dpkg-dev file r-cran-glmnet
+            r-cran-glasso"
+    [bench]="python3 python3-numpy r-base-core r-cran-bdgraph r-cran-glmnet r-cran-glasso time"
+    [lint]="git clang-format clang-tidy libomp-dev shellcheck flake8 mypy"
+)
+# A machine that has its own Slurm keeps it.
+command -v sbatch >/dev/null || packages[test]+=" slurm-wlm"
+
+# Trying sudo without the right to it is logged as an incident, so ask for a password only of
+# members of the administrators' group.
+may_use_sudo() {
+    command -v sudo >/dev/null || return 1
+    if [ -t 0 ] && id -nG | grep -qwE 'sudo|admin|wheel'; then
+        sudo -v
+    else
+        sudo -n true 2>/dev/null
+    fi
+}
+
+install_packages() {
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    [ "$(id -u)" -eq 0 ] || apt=(sudo "${apt[@]}")
+    echo "Installing: $*" >&2
+    # One unreachable source need not stop the installation.
+    "${apt[@]}" update || true
+    "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null
+}
+
+missing=()
+for set in "${@:-build}"; do
+    for package in ${packages[$set]:?"unknown set; use ${!packages[*]}"}; do
+        state=$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) || true
+        [[ $state == installed* ]] || missing+=("$package")
+    done
+done
+
+if [ ${#missing[@]} -eq 0 ]; then
+    exit 0
+elif ! command -v apt-get >/dev/null; then
+    echo "This is not a Debian system; using the libraries that are here." >&2
+elif [ "$(id -u)" -eq 0 ] || may_use_sudo; then
+    install_packages "${missing[@]}"
+else
+    echo "Without root or sudo, these packages cannot be installed: ${missing[*]}" >&2
+    echo "Using the libraries that are here." >&2
+fi

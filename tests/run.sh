@@ -1,0 +1,20 @@
+#!/bin/bash
+# Usage: tests/run.sh [CMAKE OPTION]..
+# Installs what is missing, builds, and runs the unit tests and the tests of the command.
+set -euo pipefail
+# shellcheck source=jobs/common.sh
+. "$(dirname "$0")/../jobs/common.sh"
+cd "$root"
+
+jobs/setup.sh build analysis test bench
+build_in build -DGSEL_TESTS=ON "$@"
+(cd build && ctest --parallel "$(nproc)" --output-on-failure --no-tests=error)
+
+# Debian's packages serve its own Python, which need not be the first on PATH.
+for python in ${PYTHON:-/usr/bin/python3 python3} ""; do
+    [ -n "$python" ] || { echo "tests/cli needs a Python with pytest and pytest-xdist" >&2; exit 1; }
+    "$python" -c 'import pytest, xdist' 2>/dev/null && break
+done
+# One worker more than cores, because the cluster tests mostly wait.
+GRAPHSEL=$root/build/graphsel "$python" -m pytest tests/cli -q -ra --durations=10 \
+    --numprocesses "$(($(nproc) < 8 ? $(nproc) + 1 : 8))" --dist loadfile
