@@ -1,0 +1,29 @@
+/* The saved state of an unfinished fit, in OUTPUT.checkpoint. Each save replaces the last whole. */
+#ifndef GSEL_IO_CHECKPOINT_H
+#define GSEL_IO_CHECKPOINT_H
+
+#include "fit/method.h"
+
+typedef struct gsel_checkpoint {
+    const char *path, *draft_path;
+    gsel_stream identity;
+    bool found;     /* a whole checkpoint of this fit */
+    gsel_simd simd; /* that of the one found; the caller sets it before saving */
+    gsel_arena arena;
+} gsel_checkpoint;
+
+/* Looks for a checkpoint. Another fit's is refused unless `force` is set; a damaged one is passed
+ * over. Close it whatever the status. */
+gsel_status gsel_checkpoint_open(gsel_checkpoint *checkpoint, const char *output,
+                                 const char *identity, bool force, gsel_error *err);
+
+gsel_status gsel_checkpoint_save(const gsel_checkpoint *checkpoint, const gsel_span *spans,
+                                 int count, gsel_error *err);
+
+/* Only if one was found. */
+gsel_status gsel_checkpoint_load(const gsel_checkpoint *checkpoint, const gsel_span *spans,
+                                 int count, gsel_error *err);
+
+void gsel_checkpoint_close(gsel_checkpoint *checkpoint, bool remove);
+
+#endif

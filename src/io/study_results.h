@@ -1,0 +1,25 @@
+/* Reads a finished, running or stopped study: its HDF5 file and, if there is one, its journal. */
+#ifndef GSEL_IO_STUDY_RESULTS_H
+#define GSEL_IO_STUDY_RESULTS_H
+
+#include "study/tally.h"
+
+typedef struct gsel_study_results {
+    gsel_outline outline;
+    const char *simd;
+    size_t done, failed; /* of gsel_outline_tasks(&outline); `done` includes `failed` */
+    struct gsel_study_source *source;
+    gsel_arena arena;
+} gsel_study_results;
+
+/* Close the results whatever the status. */
+gsel_status gsel_study_results_open(gsel_study_results *results, const char *path, gsel_error *err);
+void gsel_study_results_close(gsel_study_results *results);
+
+/* Fills the tally with one arm, to the depth asked for or the depth stored, whichever is less.
+ * GSEL_STORE_METRICS is much the fastest. Arms are read in blocks, so go through them roughly in
+ * order. Reasons last until the tally is refilled or the results are closed. */
+gsel_status gsel_study_results_read(gsel_study_results *results, size_t arm, gsel_store depth,
+                                    gsel_tally *tally, gsel_error *err);
+
+#endif

@@ -1,0 +1,86 @@
+/* What a study consists of, as plain data. It is stored with the results, so that reading them
+ * needs neither the study file nor this version's methods.
+ *
+ * A design is one combination of the swept data keys. A variant is a method with one combination of
+ * its own swept settings. An arm is a variant on a design, numbered design * variants + variant. A
+ * task is one replicate of an arm. In every combination the last key changes fastest. */
+#ifndef GSEL_STUDY_OUTLINE_H
+#define GSEL_STUDY_OUTLINE_H
+
+#include <stdbool.h>
+
+#include "fit/data.h"
+#include "graph/graph.h"
+
+enum { GSEL_DATA_KEY = -1 };
+
+typedef struct gsel_swept_key {
+    const char *name; /* as in the file: data.KEY or LABEL.SETTING */
+    int method;       /* or GSEL_DATA_KEY */
+    int count;
+    const char **values;
+} gsel_swept_key;
+
+/* Each level keeps what those before it keep. */
+typedef enum gsel_store { GSEL_STORE_METRICS, GSEL_STORE_MEANS, GSEL_STORE_ESTIMATES } gsel_store;
+
+typedef struct gsel_graph_file {
+    const char *name; /* made from the contents; the resolved study uses it for the path */
+    gsel_graph graph;
+} gsel_graph_file;
+
+typedef struct gsel_outline {
+    int seed, replicates;
+    int shard, shards; /* 0 of 1 for a whole study */
+    gsel_store store;
+    const char *model;
+    /* The study as YAML with every default, but for `replicates`. Equal text means equal studies.
+     */
+    const char *resolved;
+
+    int key_count, method_count, metric_count, graph_count;
+    gsel_swept_key *keys;
+    const char **labels, **method_names, **metric_names;
+    gsel_graph_file *graphs;
+
+    size_t designs, variants, arms; /* set by gsel_outline_count */
+    gsel_shape *shapes;             /* [designs] */
+    int *design_graphs;             /* [designs]: the graph file behind the data, or -1 */
+} gsel_outline;
+
+enum { GSEL_MAX_ARMS = 5000000, GSEL_MAX_REPLICATES = 10000000, GSEL_MAX_TASKS = 2000000000 };
+
+/* Works out designs, variants and arms from the keys; false if there are too many. */
+bool gsel_outline_count(gsel_outline *outline);
+
+static inline size_t gsel_outline_design(const gsel_outline *outline, size_t arm)
+{
+    return arm / outline->variants;
+}
+
+int gsel_outline_method(const gsel_outline *outline, size_t arm);
+
+/* The position of the arm's value among the key's values; -1 for another method's key. */
+int gsel_outline_value(const gsel_outline *outline, size_t arm, int key);
+
+/* Such as "data.nodes=10, bal.edge_prior=0.1"; empty without a sweep. */
+const char *gsel_outline_describe(const gsel_outline *outline, size_t arm, bool data_keys_only,
+                                  gsel_arena *arena);
+
+/* A task's shard does not depend on the number of replicates, so shards can be extended. */
+static inline int gsel_task_shard(size_t arm, int replicate, int shards)
+{
+    return (int)((arm + (size_t)replicate) % (size_t)shards);
+}
+
+/* The tasks that belong to this shard. */
+size_t gsel_outline_tasks(const gsel_outline *outline);
+
+/* The greatest p, q, covariates and n of any design. */
+gsel_shape gsel_outline_largest_shape(const gsel_outline *outline);
+
+/* Gives `names` the design's shape and its three lists of names, and no rows. Free it as data. */
+gsel_status gsel_outline_names(const gsel_outline *outline, size_t design, gsel_data *names,
+                               gsel_error *err);
+
+#endif

@@ -1,0 +1,58 @@
+/* A study file, checked in full. Its designs, arms and tasks are numbered (see outline.h) and made
+ * on demand. Once loaded, a study may be used from several threads. */
+#ifndef GSEL_STUDY_STUDY_H
+#define GSEL_STUDY_STUDY_H
+
+#include "fit/method.h"
+#include "simulate/simulator.h"
+#include "study/outline.h"
+
+/* Reads a graph file into the arena. With `names`, the graph takes those variables and groups in
+ * that order; with NULL, the file's own. */
+typedef gsel_status gsel_graph_reader(const char *path, const gsel_data *names, gsel_graph *graph,
+                                      gsel_arena *arena, gsel_error *err);
+
+typedef struct gsel_study_options {
+    const char *seed, *replicates; /* as typed on the command line; NULL keeps the file's */
+    bool needs_methods;
+    gsel_graph_reader *read_graph;
+} gsel_study_options;
+
+/* The values of one swept key, parsed. */
+typedef struct gsel_axis_values {
+    int setting; /* position among its owner's settings */
+    gsel_value *values;
+} gsel_axis_values;
+
+typedef struct gsel_study_method {
+    const gsel_method *method;
+    gsel_settings settings;
+} gsel_study_method;
+
+typedef struct gsel_study {
+    gsel_outline outline;
+    bool wants_weights;
+    const gsel_simulator *simulator;
+    gsel_settings data;
+    gsel_study_method *methods;
+    gsel_axis_values *axes; /* [outline.key_count] */
+    struct gsel_study_graphs *graphs;
+    struct gsel_study_roots *roots;
+    gsel_arena arena;
+} gsel_study;
+
+/* Reports every mistake at once, each with file, line and remedy. Free the study in any case. */
+gsel_status gsel_study_load(gsel_study *study, const char *path, const gsel_study_options *options,
+                            gsel_error *err);
+void gsel_study_free(gsel_study *study);
+
+/* One data set. The caller frees both outputs whatever the status. `stream` may be NULL; it gets
+ * the stream that fits of these data start from. */
+gsel_status gsel_study_draw(const gsel_study *study, size_t design, int replicate,
+                            gsel_truth *truth, gsel_data *data, gsel_stream *stream,
+                            gsel_error *err);
+
+/* The arm's method, with the swept settings in place. */
+gsel_study_method gsel_study_arm(const gsel_study *study, size_t arm);
+
+#endif
