@@ -25,3 +25,14 @@ find_graphsel() {
     echo "graphsel is not built: run $root/jobs/quickstart.sh, or set GRAPHSEL to its path" >&2
     return 2
 }
+
+# Usage: find_python MODULE..
+# Debian's packages serve its own Python, which need not be the first on PATH.
+find_python() {
+    local python
+    for python in ${PYTHON:-/usr/bin/python3 python3}; do
+        "$python" -c "$(printf 'import %s\n' "$@")" 2>/dev/null && echo "$python" && return
+    done
+    echo "Found no Python with these modules: $*. Set PYTHON to one that has them." >&2
+    return 2
+}

@@ -13,7 +13,7 @@ declare -A packages=(
     [test]="libcmocka-dev python3-pytest python3-pytest-xdist python3-scipy python3-yaml python3-pip
             python3-setuptools python3-wheel iproute2 procps dpkg-dev file r-cran-glmnet
             r-cran-glasso"
-    [bench]="python3 python3-numpy r-base-core r-cran-bdgraph r-cran-glmnet r-cran-glasso time"
+    [bench]="r-cran-bdgraph r-cran-glmnet r-cran-glasso time"
     [lint]="git clang-format clang-tidy libomp-dev shellcheck flake8 mypy"
 )
 # A machine that has its own Slurm keeps it.

@@ -10,11 +10,7 @@ jobs/setup.sh build analysis test bench
 build_in build -DGSEL_TESTS=ON "$@"
 (cd build && ctest --parallel "$(nproc)" --output-on-failure --no-tests=error)
 
-# Debian's packages serve its own Python, which need not be the first on PATH.
-for python in ${PYTHON:-/usr/bin/python3 python3} ""; do
-    [ -n "$python" ] || { echo "tests/cli needs a Python with pytest and pytest-xdist" >&2; exit 1; }
-    "$python" -c 'import pytest, xdist' 2>/dev/null && break
-done
+python=$(find_python pytest xdist)
 # One worker more than cores, because the cluster tests mostly wait.
 GRAPHSEL=$root/build/graphsel "$python" -m pytest tests/cli -q -ra --durations=10 \
     --numprocesses "$(($(nproc) < 8 ? $(nproc) + 1 : 8))" --dist loadfile
