@@ -1,0 +1,31 @@
+/* The independence statements of a profile graph's Markov properties, one at a time. */
+#ifndef GSEL_GRAPH_MARKOV_H
+#define GSEL_GRAPH_MARKOV_H
+
+#include "graph/profile.h"
+
+typedef enum gsel_markov_property {
+    GSEL_PAIRWISE,
+    GSEL_LOCAL,
+    GSEL_CONNECTED_SET,
+} gsel_markov_property;
+
+/* The parts are mutually independent: given all other vertices in the undirected reading, and
+ * marginally in the bi-directed one. */
+typedef struct gsel_statement {
+    const int *part; /* [p]: from 1 to `parts`, or 0 for the other vertices */
+    int parts;
+    uint64_t levels; /* where the property states it */
+} gsel_statement;
+
+/* Returns false to end the list early. */
+typedef bool gsel_statement_visitor(void *context, const gsel_statement *statement);
+
+enum { GSEL_MAX_SET_VERTICES = 64, GSEL_MAX_LISTED = 1 << 30 };
+
+/* Visits each statement once. The connected-set property goes through the sets of up to `max_size`
+ * vertices, smallest first, and refuses more than GSEL_MAX_LISTED sets. */
+gsel_status gsel_markov_list(const gsel_graph *graph, gsel_markov_property property, int max_size,
+                             gsel_statement_visitor *visit, void *context, gsel_error *err);
+
+#endif
