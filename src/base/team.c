@@ -3,6 +3,8 @@
 #include <omp.h>
 #include <string.h>
 
+#include "base/numeric.h"
+
 void gsel_team_for(const gsel_team *team, size_t count, gsel_team_body *body, void *context)
 {
     if (team->threads == 1 || count <= 1) {
@@ -28,6 +30,20 @@ void gsel_team_gather(const gsel_team *team, void *items, size_t item_size, size
         team->gather(team, items, item_size, count);
 }
 
+/* A sum in which one rank alone is not zero. */
+void gsel_team_broadcast(const gsel_team *team, int root, void *bytes, size_t size)
+{
+    int64_t words[4096];
+    for (size_t done = 0; team->ranks > 1 && done < size; done += sizeof words) {
+        size_t part = GSEL_MIN(size - done, sizeof words), count = (part + 7) / 8;
+        memset(words, 0, count * sizeof *words);
+        if (team->rank == root)
+            memcpy(words, (char *)bytes + done, part);
+        gsel_team_sum(team, words, count);
+        memcpy((char *)bytes + done, words, part);
+    }
+}
+
 gsel_status gsel_team_agree(const gsel_team *team, gsel_status status, gsel_error *err)
 {
     int64_t failures = status != GSEL_OK;
@@ -35,18 +51,12 @@ gsel_status gsel_team_agree(const gsel_team *team, gsel_status status, gsel_erro
     if (failures == 0 || team->ranks == 1)
         return status;
 
-    /* A sum in which one rank alone is not zero is a broadcast. */
     for (int rank = 0;; rank++) {
-        union {
-            gsel_error error;
-            int64_t words[sizeof(gsel_error) / sizeof(int64_t) + 1];
-        } sent = {.words = {0}};
-        if (rank == team->rank && status != GSEL_OK) {
-            sent.error.code = status;
-            memcpy(sent.error.message, err->message, strlen(err->message));
+        gsel_status theirs = status;
+        gsel_team_broadcast(team, rank, &theirs, sizeof theirs);
+        if (theirs != GSEL_OK) {
+            gsel_team_broadcast(team, rank, err, sizeof *err);
+            return theirs;
         }
-        gsel_team_sum(team, sent.words, sizeof sent.words / sizeof(int64_t));
-        if (sent.error.code != GSEL_OK)
-            return (*err = sent.error).code;
     }
 }

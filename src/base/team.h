@@ -36,6 +36,8 @@ void gsel_team_for(const gsel_team *team, size_t count, gsel_team_body *body, vo
 void gsel_team_sum(const gsel_team *team, int64_t *values, size_t count);
 void gsel_team_gather(const gsel_team *team, void *items, size_t item_size, size_t count);
 
+void gsel_team_broadcast(const gsel_team *team, int root, void *bytes, size_t size);
+
 /* Gives every rank the error of the lowest rank that has one, so that all leave together. */
 gsel_status gsel_team_agree(const gsel_team *team, gsel_status status, gsel_error *err);
 

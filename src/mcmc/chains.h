@@ -54,6 +54,7 @@ typedef struct gsel_sampler {
     size_t probabilities; /* tracked; the [q][pairs] edge probabilities come first */
     int64_t burn_in;      /* the default */
     int64_t max_sweeps;   /* the cap on kept sweeps when `sweeps` is not given */
+    int64_t least_batch;  /* sweeps between calls of `collect`, unless `sweeps` is less; 0 for 16 */
     double sweep_seconds; /* a rough time for one sweep of one chain; only paces the checks */
     gsel_state states[GSEL_MAX_STATES];
 

@@ -8,8 +8,9 @@
 
 typedef struct gsel_draws {
     int p, q, chains;
-    int sides;       /* units that draw each weight: 2 if they are nodes, 1 for a whole graph */
-    size_t capacity; /* entries per piece; 0 if the job wants no weights */
+    int sides;        /* units that draw each weight: 2 if they are nodes, 1 for a whole graph */
+    bool allows_ties; /* set if the model lets groups share a weight exactly */
+    size_t capacity;  /* entries per piece; 0 if the job wants no weights */
     size_t piece_size;
     char *pieces;
 } gsel_draws;
@@ -23,7 +24,8 @@ bool gsel_draws_begin(gsel_draws *draws, const gsel_step *step);
 void gsel_draws_add(gsel_draws *draws, const gsel_step *step, int group, size_t pair, float weight);
 
 /* Fills the estimates and 95% intervals of weights and, with several groups, the differences.
- * Two weights differ in a draw unless they are the same float. */
+ * Two weights differ in a draw unless they are the same float. A model without ties holds that all
+ * nonzero weights differ, whatever the data, so it gets no probabilities of a difference. */
 gsel_status gsel_draws_report(const gsel_draws *draws, gsel_estimate *estimate, gsel_error *err);
 
 #endif

@@ -28,6 +28,9 @@ gsel_linking *gsel_linking_new(const gsel_job *job, size_t slots, gsel_sampler *
 /* Prior log odds of the edge in `group`, given the pattern's other bits. */
 double gsel_linking_log_odds(const gsel_linking *linking, int chain, uint64_t pattern, int group);
 
+/* The probability of each of the 2^q patterns; NULL if the groups are independent. */
+const double *gsel_linking_patterns(const gsel_linking *linking, int chain);
+
 /* Up to a constant. */
 double gsel_linking_log_prior(const gsel_linking *linking, int chain, uint64_t pattern);
 

@@ -1,0 +1,39 @@
+/* Running means of many probabilities, with Monte Carlo errors, from batches of sweeps. Memory does
+ * not grow with the length of the run. */
+#ifndef GSEL_MCMC_AVERAGES_H
+#define GSEL_MCMC_AVERAGES_H
+
+#include "mcmc/chains.h"
+
+typedef struct gsel_average_totals {
+    double sweeps; /* over all chains */
+    double weight; /* of the variance estimates */
+} gsel_average_totals;
+
+typedef struct gsel_averages {
+    size_t count;
+    int chains;
+    gsel_span memory; /* everything below */
+    gsel_average_totals *totals;
+    double *means;
+    float *variances;   /* weighted sums of estimates of the variance per sweep */
+    float *chain_means; /* [count][chains] */
+} gsel_averages;
+
+typedef struct gsel_accuracy {
+    double max_mcse, rhat;
+} gsel_accuracy;
+
+gsel_averages gsel_averages_new(size_t count, int chains, gsel_arena *arena);
+
+/* Adds a chain's batch: fixed-point sums over `length` sweeps that followed `earlier` kept ones. */
+void gsel_averages_add(gsel_averages *averages, int chain, const int64_t *sums, int64_t earlier,
+                       int64_t length);
+
+/* NaN until there are two batches. */
+double gsel_averages_mcse(const gsel_averages *averages, size_t index);
+
+/* The worst of each over all probabilities. */
+gsel_accuracy gsel_averages_accuracy(const gsel_averages *averages);
+
+#endif

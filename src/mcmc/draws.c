@@ -1,0 +1,237 @@
+#include "mcmc/draws.h"
+
+#include <string.h>
+
+#include "base/numeric.h"
+#include "mcmc/intervals.h"
+
+enum { MOST_DRAWS = 1024, BUDGET_BYTES = 96 << 20 };
+static const uint32_t NEW_DRAW = UINT32_MAX;
+
+/* Stored, `key` is pair * q + group, or NEW_DRAW. Once sorted by pair, it is draw * q + group. */
+typedef struct entry {
+    uint32_t key;
+    float weight;
+} entry;
+
+typedef struct store {
+    uint32_t used, draws;
+    uint32_t thinning; /* draw i was made at sweep i << thinning */
+    entry entries[];
+} store;
+
+static store *store_of(const gsel_draws *draws, size_t piece)
+{
+    return (store *)(draws->pieces + piece * draws->piece_size);
+}
+
+gsel_state gsel_draws_init(gsel_draws *draws, const gsel_job *job, int units, gsel_arena *arena)
+{
+    int p = job->data->shape.p, q = job->data->shape.q, chains = gsel_chains_count(job->settings);
+    *draws = (gsel_draws){.p = p, .q = q, .chains = chains, .sides = units > 1 ? 2 : 1};
+    if (job->wants_weights) {
+        size_t pieces = (size_t)units * chains, share = BUDGET_BYTES / sizeof(entry) / pieces;
+        size_t fullest = 1 + q * (units > 1 ? (size_t)p - 1 : gsel_pairs(p));
+        draws->capacity = GSEL_MAX(fullest, GSEL_MIN(MOST_DRAWS * fullest, share));
+        draws->piece_size =
+            gsel_round_up(sizeof(store) + (draws->capacity + fullest) * sizeof(entry), 64);
+        draws->pieces = gsel_arena_alloc(arena, pieces, draws->piece_size);
+    }
+    return (gsel_state){draws->pieces, draws->piece_size, GSEL_PER_PIECE};
+}
+
+static void drop_odd_draws(store *kept)
+{
+    uint32_t used = 0;
+    bool keep = false;
+    for (uint32_t i = 0; i < kept->used; i++) {
+        keep ^= kept->entries[i].key == NEW_DRAW;
+        if (keep)
+            kept->entries[used++] = kept->entries[i];
+    }
+    kept->used = used;
+    kept->draws = (kept->draws + 1) / 2;
+    kept->thinning++;
+}
+
+bool gsel_draws_begin(gsel_draws *draws, const gsel_step *step)
+{
+    if (draws->capacity == 0 || step->sweep < 0)
+        return false;
+    store *kept = store_of(draws, step->piece);
+    while (step->sweep == (int64_t)kept->draws << kept->thinning) {
+        if (kept->used <= draws->capacity && kept->draws < MOST_DRAWS) {
+            kept->entries[kept->used++] = (entry){.key = NEW_DRAW};
+            kept->draws++;
+            return true;
+        }
+        drop_odd_draws(kept);
+    }
+    return false;
+}
+
+void gsel_draws_add(gsel_draws *draws, const gsel_step *step, int group, size_t pair, float weight)
+{
+    store *kept = store_of(draws, step->piece);
+    kept->entries[kept->used++] = (entry){(uint32_t)(pair * draws->q + group), weight};
+}
+
+/* The draws sorted by pair. The pieces that draw a pair may have thinned differently; only the
+ * sweeps that all of them kept are used, so that every draw counts the same. */
+typedef struct by_pair {
+    uint8_t *thinning;
+    uint32_t *total; /* draws of each pair, zero or not */
+    size_t *ends;
+    entry *entries;
+} by_pair;
+
+static void find_common_sweeps(const gsel_draws *draws, by_pair *sorted)
+{
+    size_t pair = 0;
+    for (int a = 0; a < draws->p; a++) {
+        for (int b = a + 1; b < draws->p; b++, pair++) {
+            const store *sparsest = NULL;
+            for (int i = 0; i < draws->sides * draws->chains; i++) {
+                size_t unit = draws->sides == 1 ? 0 : i < draws->chains ? a : b;
+                const store *kept = store_of(draws, unit * draws->chains + i % draws->chains);
+                if (!sparsest || kept->thinning > sparsest->thinning)
+                    sparsest = kept;
+            }
+            sorted->thinning[pair] = (uint8_t)sparsest->thinning;
+            sorted->total[pair] = sparsest->draws * draws->sides * draws->chains;
+        }
+    }
+}
+
+/* Advances each pair's end past its entries, and copies them if there is room for them yet. */
+static void deal_entries(const gsel_draws *draws, by_pair *sorted)
+{
+    size_t pieces = (size_t)(draws->sides == 1 ? 1 : draws->p) * draws->chains;
+    uint32_t q = draws->q, serial = 0;
+    for (size_t piece = 0; piece < pieces; piece++) {
+        const store *kept = store_of(draws, piece);
+        uint64_t sweep = 0, number = 0;
+        for (const entry *next = kept->entries; next < kept->entries + kept->used; next++) {
+            if (next->key == NEW_DRAW) {
+                sweep = number++ << kept->thinning;
+                serial++;
+                continue;
+            }
+            uint32_t pair = next->key / q;
+            if (sweep & ((UINT64_C(1) << sorted->thinning[pair]) - 1))
+                continue;
+            if (sorted->entries)
+                sorted->entries[sorted->ends[pair]] =
+                    (entry){serial * q + next->key % q, next->weight};
+            sorted->ends[pair]++;
+        }
+    }
+}
+
+static by_pair sort_by_pair(const gsel_draws *draws, gsel_arena *arena)
+{
+    size_t pairs = gsel_pairs(draws->p), total = 0;
+    by_pair sorted = {.thinning = GSEL_NEW(arena, uint8_t, pairs),
+                      .total = GSEL_NEW(arena, uint32_t, pairs),
+                      .ends = GSEL_NEW(arena, size_t, pairs)};
+    if (arena->failed)
+        return sorted;
+    find_common_sweeps(draws, &sorted);
+    deal_entries(draws, &sorted);
+    for (size_t pair = 0; pair < pairs; pair++) {
+        size_t count = sorted.ends[pair];
+        sorted.ends[pair] = total;
+        total += count;
+    }
+    sorted.entries = GSEL_NEW(arena, entry, total);
+    if (sorted.entries)
+        deal_entries(draws, &sorted);
+    return sorted;
+}
+
+/* One pair's draws with any nonzero weight. Column q stays zero. */
+typedef struct table {
+    float *columns, *scratch; /* [q + 1][height], [height] */
+    size_t height, rows, total;
+} table;
+
+static void fill_table(table *weights, const entry *first, const entry *end, uint32_t q)
+{
+    for (uint32_t group = 0; group < q; group++)
+        memset(weights->columns + group * weights->height, 0, weights->rows * sizeof(float));
+    weights->rows = 0;
+    for (const entry *next = first; next < end; next++) {
+        weights->rows += next == first || next->key / q != next[-1].key / q;
+        weights->columns[next->key % q * weights->height + weights->rows - 1] = next->weight;
+    }
+}
+
+/* Writes the estimate, lower and upper fields, which follow `mean` in gsel_field, and returns the
+ * share of draws in which the columns differ. */
+static double report_contrast(const table *weights, int plus, int minus, gsel_field mean,
+                              size_t index, gsel_estimate *estimate)
+{
+    const float *first = weights->columns + plus * weights->height;
+    const float *second = weights->columns + minus * weights->height;
+    size_t count = 0;
+    for (size_t row = 0; row < weights->rows; row++) {
+        weights->scratch[count] = first[row] - second[row];
+        count += first[row] != second[row];
+    }
+    gsel_interval interval = gsel_interval_of(weights->scratch, count, weights->total);
+    estimate->fields[mean][index] = interval.mean;
+    estimate->fields[mean + 1][index] = interval.lower;
+    estimate->fields[mean + 2][index] = interval.upper;
+    return (double)count / (double)weights->total;
+}
+
+static void report_pair(const table *weights, size_t pair, gsel_estimate *estimate)
+{
+    int q = estimate->shape.q;
+    size_t pairs = gsel_pairs(estimate->shape.p), index = pair;
+    double *probability = estimate->fields[GSEL_DIFFERENCE_PROBABILITY];
+    for (int x = 0; x < q; x++) {
+        report_contrast(weights, x, q, GSEL_EDGE_ESTIMATE, x * pairs + pair, estimate);
+        for (int h = x + 1; h < q; h++, index += pairs) {
+            double share =
+                report_contrast(weights, x, h, GSEL_DIFFERENCE_ESTIMATE, index, estimate);
+            if (probability)
+                probability[index] = share;
+        }
+    }
+}
+
+gsel_status gsel_draws_report(const gsel_draws *draws, gsel_estimate *estimate, gsel_error *err)
+{
+    if (draws->capacity == 0)
+        return GSEL_OK;
+    bool tests_differences = draws->q > 1 && draws->allows_ties;
+    for (int offset = 0; offset < 3; offset++) {
+        gsel_estimate_add(estimate, GSEL_EDGE_ESTIMATE + offset);
+        if (draws->q > 1)
+            gsel_estimate_add(estimate, GSEL_DIFFERENCE_ESTIMATE + offset);
+    }
+    if (tests_differences)
+        gsel_estimate_add(estimate, GSEL_DIFFERENCE_PROBABILITY);
+    else if (draws->q > 1)
+        gsel_estimate_note(estimate, "This model never lets two groups share a weight, so it gives "
+                                     "intervals for differences but no test; the default does.");
+
+    gsel_arena arena = {0};
+    by_pair sorted = sort_by_pair(draws, &arena);
+    table weights = {.height = (size_t)MOST_DRAWS * draws->sides * draws->chains};
+    weights.columns = GSEL_NEW(&arena, float, (draws->q + 1) * weights.height);
+    weights.scratch = GSEL_NEW(&arena, float, weights.height);
+    gsel_status status = gsel_arena_check(arena.failed ? &arena : &estimate->arena, err);
+    for (size_t pair = 0, start = 0; status == GSEL_OK && pair < gsel_pairs(draws->p); pair++) {
+        fill_table(&weights, sorted.entries + start, sorted.entries + sorted.ends[pair], draws->q);
+        weights.total = sorted.total[pair];
+        if (weights.rows > 0)
+            report_pair(&weights, pair, estimate);
+        start = sorted.ends[pair];
+    }
+    gsel_arena_free(&arena);
+    if (status == GSEL_OK && tests_differences)
+        status = gsel_select_differences(estimate, err);
+    return status;
+}

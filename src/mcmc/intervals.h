@@ -1,0 +1,17 @@
+/* Summaries of a weight's draws, most of which are exactly zero. */
+#ifndef GSEL_MCMC_INTERVALS_H
+#define GSEL_MCMC_INTERVALS_H
+
+#include "fit/estimate.h"
+
+typedef struct gsel_interval {
+    double mean, lower, upper; /* the central 95% */
+} gsel_interval;
+
+/* `nonzero` holds `count` of the `total` draws, and is reordered; the others are zero. */
+gsel_interval gsel_interval_of(float *nonzero, size_t count, size_t total);
+
+/* Selects the most probable differences, as many as keep the expected share of false ones at 5%. */
+gsel_status gsel_select_differences(gsel_estimate *estimate, gsel_error *err);
+
+#endif
