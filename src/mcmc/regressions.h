@@ -1,5 +1,5 @@
-/* What the node-wise sampler needs from a likelihood: one node's regressions, one per group, as a
- * function of a single coefficient at a time. A slot is the index of a candidate neighbour. */
+/* What gsel_selection needs from a model: the likelihood of each group, as a
+ * function of a single coefficient at a time. */
 #ifndef GSEL_MCMC_REGRESSIONS_H
 #define GSEL_MCMC_REGRESSIONS_H
 

@@ -1,0 +1,151 @@
+#include "mcmc/visit.h"
+
+#include "base/numeric.h"
+
+enum { MOST_NEWTON_STEPS = 12 };
+
+/* A proposal a little wider than the curvature suggests covers a skewed likelihood's long side. */
+static const double WIDENING = 0.9;
+
+/* Newton steps from zero, until the next would move the mode by a small part of its spread. */
+static gsel_evidence approximate(const gsel_visit *visit, int group)
+{
+    const gsel_regressions *regressions = visit->regressions;
+    double precision = 1 / visit->slab.variance, weight = 0, longest = 2, previous = 0;
+    for (int steps = 1;; steps++) {
+        gsel_slope slope = regressions->slope(regressions->context, group, weight);
+        if (regressions->quadratic)
+            return (gsel_evidence){slope.gradient, slope.curvature};
+        double curvature = slope.curvature + precision;
+        double step = (slope.gradient - precision * weight) / curvature;
+        bool close = step * step * step * step * curvature < 1 && fabs(step) < 1;
+        if (step * previous < 0)
+            longest = fabs(previous) / 2;
+        weight += previous = close ? step : copysign(GSEL_MIN(fabs(step), longest), step);
+        if (close || steps == MOST_NEWTON_STEPS) {
+            double information = WIDENING * slope.curvature;
+            return (gsel_evidence){weight * (information + precision), information};
+        }
+    }
+}
+
+gsel_option gsel_visit_option(const gsel_visit *visit, int group, float weight, int atom)
+{
+    const gsel_regressions *regressions = visit->regressions;
+    gsel_option option = {weight, (uint8_t)atom, 0};
+    if (weight != visit->slot.weights[group])
+        option.log_ratio = regressions->log_ratio(regressions->context, group, weight);
+    return option;
+}
+
+/* Each stage loops over the groups, so that the processor can overlap their work. */
+void gsel_visit_begin(gsel_visit *visit, gsel_slab slab)
+{
+    const gsel_regressions *regressions = visit->regressions;
+    const float *weights = visit->slot.weights;
+    visit->slab = slab;
+    for (int x = 0; x < visit->q; x++)
+        regressions->focus(regressions->context, x, visit->index, weights[x]);
+    for (int x = 0; x < visit->q; x++)
+        visit->groups[x].evidence = approximate(visit, x);
+    for (int x = 0; x < visit->q; x++) {
+        gsel_visit_group *group = &visit->groups[x];
+        group->proposal = gsel_proposal_of(slab, group->evidence);
+        bool in_use = weights[x] != 0 && visit->slot.atoms[x] == 0;
+        group->own.weight =
+            in_use ? weights[x] : gsel_proposal_draw(slab, &group->proposal, visit->rng);
+    }
+    for (int x = 0; x < visit->q; x++) {
+        gsel_visit_group *group = &visit->groups[x];
+        group->chosen = group->absent = gsel_visit_option(visit, x, 0, 0);
+        group->own = gsel_visit_option(visit, x, group->own.weight, 0);
+        group->own_exponent = group->own.log_ratio - group->absent.log_ratio +
+                              gsel_proposal_excess(slab, &group->proposal, group->own.weight);
+    }
+}
+
+/* A Metropolis flip, which changes state more often than a draw from the conditional would. */
+bool gsel_visit_occupies(gsel_visit *visit, double empty, double occupied)
+{
+    double uniform = gsel_rng_uniform(visit->rng);
+    visit->occupied = occupied / (empty + occupied);
+    empty *= visit->empty_rate;
+    return *visit->slot.pattern ? uniform * occupied >= empty : uniform * empty < occupied;
+}
+
+uint64_t gsel_visit_draw_members(const gsel_visit *visit, const double *out, const double *in)
+{
+    /* needed[x] is the chance that a group from x on joins, were each to decide alone. */
+    double joins[GSEL_MAX_GROUPS], needed[GSEL_MAX_GROUPS + 1];
+    needed[visit->q] = 0;
+    for (int x = visit->q - 1; x >= 0; x--) {
+        joins[x] = in[x] / (in[x] + out[x]);
+        needed[x] = joins[x] + (1 - joins[x]) * needed[x + 1];
+    }
+    uint64_t members = 0;
+    for (int x = 0; x < visit->q; x++)
+        if (gsel_rng_uniform(visit->rng) * (members ? 1 : needed[x]) < joins[x])
+            members |= UINT64_C(1) << x;
+    return members;
+}
+
+/* Mostly an independent draw; now and then a random walk, which can leave the proposal's tails. */
+static void redraw_weight(gsel_visit *visit, const int *members, int count)
+{
+    gsel_evidence pooled = {0};
+    for (int i = 0; i < count; i++) {
+        pooled.score += visit->groups[members[i]].evidence.score;
+        pooled.information += visit->groups[members[i]].evidence.information;
+    }
+    gsel_slab slab = visit->slab;
+    gsel_proposal proposal = gsel_proposal_of(slab, pooled);
+    bool unchecked = visit->warming || visit->regressions->quadratic;
+    float old = visit->groups[members[0]].chosen.weight, weight;
+    double log_ratio, factor = 1;
+    if (unchecked || gsel_rng_bits(visit->rng) % 8 != 0) {
+        weight = gsel_proposal_draw(slab, &proposal, visit->rng);
+        log_ratio = gsel_proposal_excess(slab, &proposal, weight) -
+                    gsel_proposal_excess(slab, &proposal, old);
+    } else {
+        weight = (float)(old + 2 * sqrt(proposal.variance) * gsel_rng_normal(visit->rng));
+        log_ratio = ((double)old * old - (double)weight * weight) / (2 * slab.variance);
+        factor = slab.moment ? (double)weight * weight / ((double)old * old) : weight != 0;
+    }
+    if (!unchecked) {
+        for (int i = 0; i < count; i++)
+            log_ratio += gsel_visit_option(visit, members[i], weight, 0).log_ratio -
+                         visit->groups[members[i]].chosen.log_ratio;
+        if (!(gsel_rng_uniform(visit->rng) < factor * exp(log_ratio)))
+            return;
+    }
+    for (int i = 0; i < count; i++)
+        visit->groups[members[i]].chosen.weight = weight;
+}
+
+void gsel_visit_finish(gsel_visit *visit)
+{
+    uint64_t pattern = 0;
+    for (int x = 0; x < visit->q; x++) {
+        const gsel_option *chosen = &visit->groups[x].chosen;
+        if (chosen->weight == 0 || pattern >> x & 1)
+            continue;
+        int members[GSEL_MAX_GROUPS], count = 0;
+        for (int h = x; h < (chosen->atom ? visit->q : x + 1); h++) {
+            if (visit->groups[h].chosen.atom == chosen->atom) {
+                members[count++] = h;
+                pattern |= UINT64_C(1) << h;
+            }
+        }
+        redraw_weight(visit, members, count);
+    }
+
+    const gsel_regressions *regressions = visit->regressions;
+    for (int x = 0; x < visit->q; x++) {
+        const gsel_option *chosen = &visit->groups[x].chosen;
+        if (chosen->weight != visit->slot.weights[x])
+            regressions->assign(regressions->context, x, chosen->weight);
+        visit->slot.weights[x] = chosen->weight;
+        visit->slot.atoms[x] = chosen->atom;
+    }
+    *visit->slot.pattern = pattern;
+}
