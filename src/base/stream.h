@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-enum { GSEL_DEFAULT_SEED = 1 };
+enum { GSEL_DEFAULT_SEED = 1, GSEL_MAX_SEED = INT32_MAX - 1 };
 
 typedef struct gsel_stream {
     uint64_t key[4];

@@ -8,6 +8,8 @@
 
 #include "base/error.h"
 
+enum { GSEL_MAX_THREADS = 4096 };
+
 typedef struct gsel_team {
     int threads; /* on this rank */
     int rank, ranks;

@@ -5,7 +5,9 @@
 /* A data set */
 
 /* Results */
+GSEL_COMMAND(gsel_score_command)
 
 /* Profile graphs */
 
 /* Reference */
+GSEL_COMMAND(gsel_methods_command)

@@ -5,8 +5,6 @@
 #include "base/simd.h"
 #include "base/team.h"
 
-enum { GSEL_MAX_THREADS = 4096 };
-
 typedef struct gsel_session {
     gsel_team team; /* every rank; team.rank 0 alone prints and writes */
     gsel_simd simd; /* GRAPHSEL_SIMD, or the best that all ranks share */

@@ -3,7 +3,8 @@
  * A row with `from` alone names a vertex, and one with `group` alone names a group, so vertices and
  * groups need have no edges. Both are numbered in order of first appearance. A file with no `group`
  * column holds one graph. An `edges` table is a graph file too: where there is a column `selected`,
- * only its rows with 1 are edges. */
+ * only its rows with 1 are edges. Failing that, edges have a `probability` over one half, or a
+ * `weight` other than 0. */
 #ifndef GSEL_IO_GRAPH_FILE_H
 #define GSEL_IO_GRAPH_FILE_H
 
@@ -12,23 +13,32 @@
 #include "fit/data.h"
 #include "graph/graph.h"
 
+typedef enum gsel_graph_number {
+    GSEL_GRAPH_PROBABILITY,
+    GSEL_GRAPH_WEIGHT, /* the column `weight` or `estimate` */
+    GSEL_GRAPH_LOWER,
+    GSEL_GRAPH_UPPER,
+    GSEL_GRAPH_NUMBERS
+} gsel_graph_number;
+
 /* Everything lies in the arena given to the reader. */
-typedef struct gsel_graph_file {
+typedef struct gsel_graph_table {
     const char *path;
     gsel_graph graph; /* with names; the one graph of a file without groups is named "" */
     /* [q][pairs], or NULL where the file lacks the column; 0 for a pair that it does not list. */
-    double *probability;
-    double *weight; /* the column `weight` or `estimate` */
-} gsel_graph_file;
+    double *numbers[GSEL_GRAPH_NUMBERS];
+    bool lists_absent_pairs;
+} gsel_graph_table;
 
-gsel_status gsel_graph_file_read(const char *path, gsel_graph_file *file, gsel_arena *arena,
+gsel_status gsel_graph_file_read(const char *path, gsel_graph_table *file, gsel_arena *arena,
                                  gsel_error *err);
 
 /* Renumbers the file to the vertices and groups of `order`, whose edges are not used. A name that
  * `order` lacks is refused, and `owner` says whose names they are, such as "the data". What the
- * file does not name has no edges. A file without groups gives its graph to every group. */
-gsel_status gsel_graph_file_align(gsel_graph_file *file, const gsel_graph *order, const char *owner,
-                                  gsel_arena *arena, gsel_error *err);
+ * file does not name has no edges. A file without groups gives its graph to every group, and
+ * where both sides have one group its name does not matter. */
+gsel_status gsel_graph_file_align(gsel_graph_table *file, const gsel_graph *order,
+                                  const char *owner, gsel_arena *arena, gsel_error *err);
 
 /* The names of a data set, as an `order`. */
 static inline gsel_graph gsel_data_order(const gsel_data *data)
@@ -39,7 +49,11 @@ static inline gsel_graph gsel_data_order(const gsel_data *data)
                         .group_names = data->group_names};
 }
 
-/* Names every vertex and group, so that the graph reads back the same. It must have names.
+/* Reads the graph alone: in the order of the data's names, or with NULL in the file's own. */
+gsel_status gsel_graph_file_load(const char *path, const gsel_data *names, gsel_graph *graph,
+                                 gsel_arena *arena, gsel_error *err);
+
+/* Writes the edges, and names the vertices and groups that have none. The graph must have names.
  * `weights` is [q][pairs] or NULL. The caller checks the stream. */
 void gsel_graph_file_write(FILE *out, const gsel_graph *graph, const double *weights);
 

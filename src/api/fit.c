@@ -1,0 +1,156 @@
+#include "api/fit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "methods/table.h"
+
+static const char *default_method(const gsel_shape *shape)
+{
+    if (shape->kind == GSEL_BINARY)
+        return "adaptive";
+    return shape->covariates > 0 && shape->q == 1 ? "obfbf" : "profile-bayes";
+}
+
+static bool is_cancelled(void *fit)
+{
+    return ((gsel_fit *)fit)->cancelled;
+}
+
+gsel_status gsel_fit_create(const gsel_data *data, const char *method, gsel_fit **fit,
+                            gsel_error *err)
+{
+    gsel_fit *made = calloc(1, sizeof *made);
+    *fit = NULL;
+    if (!made)
+        return gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
+    if (gsel_method_find(method ? method : default_method(&data->shape), &made->method, err) ||
+        gsel_settings_init(&made->settings, made->method->settings, &made->arena, err)) {
+        gsel_fit_destroy(made);
+        return err->code;
+    }
+    made->seed = GSEL_DEFAULT_SEED;
+    made->job = (gsel_job){.data = data,
+                           .settings = &made->settings,
+                           .team = GSEL_TEAM_OF(1),
+                           .simd = gsel_simd_best(),
+                           .wants_weights = true,
+                           .monitor = {.context = made, .stop = is_cancelled}};
+    *fit = made;
+    return GSEL_OK;
+}
+
+void gsel_fit_destroy(gsel_fit *fit)
+{
+    if (!fit)
+        return;
+    gsel_estimate_free(&fit->estimate);
+    gsel_arena_free(&fit->arena);
+    free(fit);
+}
+
+const char *gsel_fit_method(const gsel_fit *fit)
+{
+    return fit->method->name;
+}
+
+gsel_status gsel_fit_set(gsel_fit *fit, const char *name, const char *value, gsel_error *err)
+{
+    if (gsel_settings_set(&fit->settings, name, value, &fit->arena, err) != GSEL_OK)
+        return gsel_fail_at(err, "%s", fit->method->name);
+    if (gsel_settings_find(&fit->settings, name)->setting->type == GSEL_GRAPH)
+        fit->job.structure = NULL;
+    return GSEL_OK;
+}
+
+gsel_status gsel_fit_set_seed(gsel_fit *fit, int seed, gsel_error *err)
+{
+    if (seed < 0 || seed > GSEL_MAX_SEED)
+        return gsel_fail(err, GSEL_BAD_INPUT, "the seed must be from 0 to %d, not %d",
+                         GSEL_MAX_SEED, seed);
+    fit->seed = seed;
+    return GSEL_OK;
+}
+
+gsel_status gsel_fit_set_threads(gsel_fit *fit, int threads, gsel_error *err)
+{
+    if (threads < 1 || threads > GSEL_MAX_THREADS)
+        return gsel_fail(err, GSEL_BAD_INPUT, "threads must be from 1 to %d, not %d",
+                         GSEL_MAX_THREADS, threads);
+    fit->job.team.threads = threads;
+    return GSEL_OK;
+}
+
+static const gsel_value *structure_setting(const gsel_fit *fit)
+{
+    for (int i = 0; i < fit->settings.count; i++)
+        if (fit->settings.values[i].setting->type == GSEL_GRAPH)
+            return &fit->settings.values[i];
+    return NULL;
+}
+
+const char *gsel_fit_structure_path(const gsel_fit *fit)
+{
+    const gsel_value *value = structure_setting(fit);
+    return value && value->number < 0 ? value->text : NULL;
+}
+
+gsel_status gsel_fit_set_structure(gsel_fit *fit, const unsigned char *edges, gsel_error *err)
+{
+    const gsel_value *value = structure_setting(fit);
+    if (!value)
+        return gsel_fail(err, GSEL_BAD_INPUT, "%s takes no structure", fit->method->name);
+    const gsel_shape *shape = &fit->job.data->shape;
+    if (!fit->structure.edges)
+        fit->structure = gsel_graph_new(shape->p, shape->q, &fit->arena);
+    if (gsel_arena_check(&fit->arena, err) ||
+        (!gsel_fit_structure_path(fit) && gsel_fit_set(fit, value->setting->name, "(given)", err)))
+        return err->code;
+    for (size_t slot = 0; slot < shape->q * gsel_pairs(shape->p); slot++)
+        fit->structure.edges[slot] = edges[slot] != 0;
+    fit->job.structure = &fit->structure;
+    return GSEL_OK;
+}
+
+gsel_status gsel_fit_run(gsel_fit *fit, gsel_error *err)
+{
+    gsel_estimate_free(&fit->estimate);
+    *err = (gsel_error){0};
+    if (gsel_fit_structure_path(fit) && !fit->job.structure)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "the library reads no files; give the graph to gsel_fit_set_structure");
+    fit->job.stream = gsel_stream_root(fit->seed, 0);
+    gsel_status status = fit->cancelled
+                             ? gsel_fail(err, GSEL_STOPPED, "stopped on request")
+                             : gsel_method_run(fit->method, &fit->job, &fit->estimate, err);
+    fit->cancelled = false;
+    if (status != GSEL_OK)
+        gsel_estimate_free(&fit->estimate);
+    return status;
+}
+
+void gsel_fit_cancel(gsel_fit *fit)
+{
+    fit->cancelled = true;
+}
+
+const double *gsel_fit_array(const gsel_fit *fit, const char *name, size_t *length)
+{
+    gsel_field field = 0;
+    while (field < GSEL_FIELDS && strcmp(gsel_field_layouts[field].path, name) != 0)
+        field++;
+    const double *array = field < GSEL_FIELDS ? fit->estimate.fields[field] : NULL;
+    if (length)
+        *length = array ? gsel_estimate_field_length(&fit->estimate, field) : 0;
+    return array;
+}
+
+double gsel_fit_value(const gsel_fit *fit, const char *name)
+{
+    return gsel_estimate_scalar(&fit->estimate, name);
+}
+
+const char *gsel_fit_notes(const gsel_fit *fit)
+{
+    return fit->estimate.notes ? fit->estimate.notes : "";
+}

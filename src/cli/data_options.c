@@ -1,0 +1,51 @@
+#include "cli/data_options.h"
+
+static gsel_words list_of(const gsel_arguments *arguments, const char *name, gsel_arena *arena)
+{
+    gsel_words words = {0};
+    for (int use = 0; gsel_option_use(arguments, name, use); use++)
+        gsel_words_add(&words, gsel_option_use(arguments, name, use), arena);
+    return words;
+}
+
+static gsel_status check_group_is_given(const gsel_arguments *arguments, gsel_error *err)
+{
+    static const char *const dependants[] = {"levels", "unlabelled", "drop-groups-under",
+                                             "pool-groups-under", NULL};
+    for (const char *const *name = dependants; *name; name++)
+        if (gsel_option_given(arguments, *name) && !gsel_option_given(arguments, "group"))
+            return gsel_fail(err, GSEL_BAD_INPUT, "--%s needs --group COLUMN", *name);
+    return GSEL_OK;
+}
+
+gsel_status gsel_data_options_parse(const gsel_arguments *arguments, gsel_data_options *options,
+                                    gsel_arena *arena, gsel_error *err)
+{
+    *options = (gsel_data_options){
+        .group = gsel_option_text(arguments, "group"),
+        .columns = list_of(arguments, "columns", arena),
+        .exclude = list_of(arguments, "exclude", arena),
+        .covariates = list_of(arguments, "covariates", arena),
+        .as_is = list_of(arguments, "as-is", arena),
+        .missing = list_of(arguments, "missing", arena),
+        .levels = list_of(arguments, "levels", arena),
+        .ones = list_of(arguments, "ones", arena),
+        .complete_rows = gsel_option_given(arguments, "complete-rows"),
+        .decimal_comma = gsel_option_given(arguments, "decimal-comma"),
+    };
+    int kind = -1, unlabelled = -1, most = GSEL_MAX_ROWS;
+    if (gsel_arena_check(arena, err) || check_group_is_given(arguments, err) ||
+        gsel_option_choice(arguments, "type", "binary, continuous", &kind, err) ||
+        gsel_option_choice(arguments, "unlabelled", "drop, keep", &unlabelled, err) ||
+        gsel_option_integer(arguments, "header-line", 1, most, &options->header_line, err) ||
+        gsel_option_integer(arguments, "drop-groups-under", 1, most, &options->drop_groups_under,
+                            err) ||
+        gsel_option_integer(arguments, "pool-groups-under", 1, most, &options->pool_groups_under,
+                            err))
+        return err->code;
+    options->kind_is_given = kind >= 0;
+    options->kind = kind == 0 ? GSEL_BINARY : GSEL_CONTINUOUS;
+    options->drops_unlabelled = unlabelled == 0;
+    options->keeps_unlabelled = unlabelled == 1;
+    return GSEL_OK;
+}

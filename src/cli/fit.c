@@ -1,0 +1,220 @@
+#include "api/fit.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/numeric.h"
+#include "cli/data_options.h"
+#include "engine/watch.h"
+#include "io/graph_file.h"
+#include "methods/table.h"
+#include "report/summary.h"
+
+static const gsel_option options[] = {
+    {"output", "OUT.h5", "The results file", .letter = 'o', .required = true},
+    {"group", "COLUMN", .help = "The column that says which group each row is in"},
+    {"covariates", "COLUMNS", "Candidate predictors to adjust for", .repeats = true},
+    {"method", "NAME", .help = "One of `graphsel methods`; by default the data decide"},
+    {"set", "KEY=VALUE", "Change a setting of the method", .repeats = true},
+    {"seed", "N", .help = "The seed of the random streams (default 1)"},
+    {"threads", "N", .help = "Threads for each rank (default: its share of the cores)"},
+    {"force", .help = "Replace an output that holds anything but this fit"},
+    {"columns", "COLUMNS", "The variables (default: every other column)", .repeats = true},
+    {"exclude", "COLUMNS", "Columns to leave out", .repeats = true},
+    {"as-is", "COLUMNS",
+     "Accept these, though they look like identifiers, copies or design columns, or seem to hold "
+     "missing-value codes",
+     .repeats = true},
+    {"type", "TYPE", .help = "binary or continuous (default: what most variables are)"},
+    {"missing", "CODES", "Values that mean missing, besides NA and empty cells", .repeats = true},
+    {"ones", "VALUES", "Which value of a two-value coding is 1", .repeats = true},
+    {"complete-rows", .help = "Leave out rows with a missing value"},
+    {"levels", "LABELS", "Use only these groups, in this order", .repeats = true},
+    {"unlabelled", "ACTION", .help = "drop or keep the rows whose group label is blank"},
+    {"drop-groups-under", "N", .help = "Leave out groups with fewer than N rows"},
+    {"pool-groups-under", "N", .help = "Join groups with fewer than N rows into one"},
+    {"header-line", "N", .help = "The line that holds the names (default: found)"},
+    {"decimal-comma", .help = "Read 1,234 as a decimal where the file leaves that open"},
+    {0},
+};
+
+typedef struct fitting {
+    const gsel_arguments *arguments;
+    const char *source, *output, *description;
+    bool force;
+    gsel_session session;
+    gsel_watch watch;
+    gsel_data data;
+    gsel_fit *fit;
+    gsel_arena arena;
+} fitting;
+
+static gsel_status apply_settings(fitting *work, gsel_error *err)
+{
+    int seed = GSEL_DEFAULT_SEED;
+    if (gsel_option_integer(work->arguments, "seed", 0, GSEL_MAX_SEED, &seed, err) ||
+        gsel_fit_set_seed(work->fit, seed, err))
+        return err->code;
+    const char *pair;
+    for (int use = 0; (pair = gsel_option_use(work->arguments, "set", use)); use++) {
+        int length = (int)strcspn(pair, "=");
+        const char *key = gsel_arena_printf(&work->arena, "%.*s", length, pair);
+        if (!pair[length])
+            return gsel_fail(err, GSEL_BAD_INPUT, "--set takes KEY=VALUE, not '%s'", pair);
+        if (gsel_arena_check(&work->arena, err) ||
+            gsel_fit_set(work->fit, key, pair + length + 1, err))
+            return err->code;
+    }
+    const char *path = gsel_fit_structure_path(work->fit);
+    gsel_graph structure;
+    if (path && (gsel_graph_file_load(path, &work->data, &structure, &work->arena, err) ||
+                 gsel_fit_set_structure(work->fit, structure.edges, err)))
+        return err->code;
+    return GSEL_OK;
+}
+
+static gsel_status check_method_suits(const fitting *work, gsel_error *err)
+{
+    const gsel_fit *fit = work->fit;
+    const gsel_shape *shape = &work->data.shape;
+    if (shape->kind == GSEL_BINARY && shape->covariates > 0)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "no method adjusts binary variables for covariates; leave them out with "
+                         "--exclude, or make one the --group");
+    if (gsel_method_check(fit->method, shape, false, &fit->settings, err) != GSEL_OK)
+        return err->code;
+    if (!fit->method->takes_missing && gsel_data_missing(&work->data) > 0)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s needs complete rows, and %s has missing values (%zu); give "
+                         "--complete-rows to leave those rows out, or see `graphsel methods`",
+                         fit->method->name, work->source, gsel_data_missing(&work->data));
+    return GSEL_OK;
+}
+
+static gsel_status prepare(fitting *work, gsel_error *err)
+{
+    const char *name = gsel_option_text(work->arguments, "method");
+    const gsel_method *method; /* a mistyped name should not wait for a large file */
+    gsel_data_options reading;
+    if ((name && gsel_method_find(name, &method, err)) ||
+        gsel_data_options_parse(work->arguments, &reading, &work->arena, err) ||
+        gsel_data_file_read(work->source, &reading, &work->data, &work->description, err) ||
+        gsel_fit_create(&work->data, name, &work->fit, err) || apply_settings(work, err))
+        return err->code;
+    return check_method_suits(work, err);
+}
+
+/* The output has companions, which are replaced or removed as freely as it is. */
+static gsel_status check_input_survives(fitting *work, const char *input, gsel_error *err)
+{
+    static const char *const endings[] = {"", ".tmp", ".lock", ".checkpoint", ".checkpoint.tmp"};
+    struct stat read, written;
+    for (size_t i = 0; input && i < GSEL_COUNT(endings); i++) {
+        const char *path = gsel_arena_printf(&work->arena, "%s%s", work->output, endings[i]);
+        if (path && stat(input, &read) == 0 && stat(path, &written) == 0 &&
+            read.st_dev == written.st_dev && read.st_ino == written.st_ino)
+            return gsel_fail(err, GSEL_BAD_INPUT,
+                             "-o %s would overwrite the input %s; choose another name",
+                             work->output, input);
+    }
+    return gsel_arena_check(&work->arena, err);
+}
+
+static gsel_status check_output_path(fitting *work, gsel_error *err)
+{
+    struct stat file;
+    if (stat(work->output, &file) == 0 && !S_ISREG(file.st_mode))
+        return gsel_fail(err, GSEL_BAD_INPUT, "-o %s is not a file; give a name such as fit.h5",
+                         work->output);
+    if (check_input_survives(work, work->source, err) != GSEL_OK)
+        return err->code;
+    return check_input_survives(work, gsel_fit_structure_path(work->fit), err);
+}
+
+static gsel_status check_nothing_is_lost(const char *output, const char *fingerprint,
+                                         gsel_error *err)
+{
+    struct stat file;
+    if (stat(output, &file) != 0 || file.st_size == 0)
+        return GSEL_OK;
+    gsel_fit_record old = {0};
+    bool is_fit = gsel_fit_file_read(output, &old, err) == GSEL_OK;
+    gsel_estimate_free(&old.estimate);
+    if (is_fit && strcmp(old.fingerprint, fingerprint) == 0)
+        return GSEL_OK;
+    if (is_fit)
+        gsel_fail(err, GSEL_BAD_INPUT,
+                  "%s holds a different fit: other data, method, settings or seed.", output);
+    return gsel_fail_also(err, GSEL_BAD_INPUT,
+                          "Choose another output, or give --force to replace it.");
+}
+
+static gsel_status fit_and_write(fitting *work, gsel_error *err)
+{
+    gsel_fit *fit = work->fit;
+    const gsel_team *team = &work->session.team;
+    gsel_fit_record record = gsel_fit_record_of(fit->method, &fit->job, fit->seed);
+    if (gsel_watch_open(&work->watch, &work->session, work->output, record.fingerprint, work->force,
+                        err))
+        return err->code;
+    gsel_status status = team->rank == 0 && !work->force
+                             ? check_nothing_is_lost(work->output, record.fingerprint, err)
+                             : GSEL_OK;
+    if (gsel_team_agree(team, status, err) != GSEL_OK)
+        return err->code;
+
+    fit->job.team = *team;
+    fit->job.simd = work->session.simd;
+    fit->job.monitor = work->watch.monitor;
+    status = gsel_fit_run(fit, err);
+    gsel_watch_quiet(&work->watch);
+    if (status == GSEL_STOPPED)
+        gsel_fail(err, status, "stopped; run the same command to go on");
+    if (status != GSEL_OK || team->rank > 0)
+        return status;
+
+    record.estimate = fit->estimate;
+    record.simd = gsel_simd_name(fit->job.simd);
+    record.source = work->source;
+    record.reading = work->description;
+    if (gsel_fit_file_write(work->output, &record, err) != GSEL_OK)
+        return err->code;
+    return gsel_fit_summary(stdout, GSEL_FORMAT_TEXT, &record, err);
+}
+
+static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
+{
+    fitting work = {.arguments = arguments,
+                    .source = arguments->operands[0],
+                    .output = gsel_option_text(arguments, "output"),
+                    .force = gsel_option_given(arguments, "force")};
+    int threads = 0;
+    if (gsel_option_integer(arguments, "threads", 1, GSEL_MAX_THREADS, &threads, err) != GSEL_OK)
+        return err->code;
+    gsel_status status = gsel_session_start(&work.session, threads, err);
+    if (status == GSEL_OK) {
+        status = prepare(&work, err) ? err->code : check_output_path(&work, err);
+        status = gsel_team_agree(&work.session.team, status, err);
+    }
+    if (status == GSEL_OK)
+        status = fit_and_write(&work, err);
+
+    gsel_watch_close(&work.watch, status == GSEL_OK);
+    gsel_fit_destroy(work.fit);
+    gsel_data_free(&work.data);
+    gsel_arena_free(&work.arena);
+    return gsel_session_end(&work.session, status);
+}
+
+const gsel_command gsel_fit_command = {
+    .name = "fit",
+    .operands = "DATA.csv",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Select the graphs behind your data, and where groups differ",
+    .details = "DATA.csv has a header and one row for each observation. COLUMNS is a list, "
+               "separated by commas, of names, positions counted from 1, ranges such as q1:q9 or "
+               "3-12, and wildcards such as 'SNP*'.",
+    .options = options,
+    .run = run,
+};

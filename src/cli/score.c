@@ -1,0 +1,98 @@
+#include <math.h>
+
+#include "cli/command.h"
+#include "io/graph_file.h"
+#include "report/table.h"
+#include "simulate/metrics.h"
+
+static const gsel_option options[] = {
+    {"format", "FORMAT", .help = "text (the default), csv, markdown or latex"},
+    {"pool-groups", .help =
+                        "Count all groups together, as studies of profile graphs do; by default "
+                        "each is scored apart and the scores are averaged"},
+    {0},
+};
+
+/* The truth says which vertices exist, so a mistyped name is caught. Only a table that also lists
+ * absent pairs may add vertices, which are then isolated in the truth. */
+static gsel_status align(gsel_graph_table *truth, gsel_graph_table *estimate, gsel_arena *arena,
+                         gsel_error *err)
+{
+    if (estimate->lists_absent_pairs && estimate->graph.p > truth->graph.p) {
+        gsel_graph order = truth->graph;
+        order.p = estimate->graph.p;
+        order.names = estimate->graph.names;
+        if (gsel_graph_file_align(truth, &order, estimate->path, arena, err) != GSEL_OK)
+            return err->code;
+    }
+    if (truth->graph.p < 2)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s names fewer than two vertices; name each in a row with `to` empty",
+                         truth->path);
+    return gsel_graph_file_align(estimate, &truth->graph, truth->path, arena, err);
+}
+
+static gsel_status score(const gsel_graph_table *truth_file, const gsel_graph_table *file,
+                         bool pools_groups, double *values, gsel_error *err)
+{
+    gsel_truth truth = {.graph = truth_file->graph,
+                        .weights = truth_file->numbers[GSEL_GRAPH_WEIGHT]};
+    gsel_estimate estimate = {
+        .shape = {.p = file->graph.p, .q = file->graph.q},
+        .fields = {[GSEL_EDGE_PROBABILITY] = file->numbers[GSEL_GRAPH_PROBABILITY],
+                   [GSEL_EDGE_LOWER] = file->numbers[GSEL_GRAPH_LOWER],
+                   [GSEL_EDGE_UPPER] = file->numbers[GSEL_GRAPH_UPPER]}};
+    double *selected = gsel_estimate_add(&estimate, GSEL_EDGE_SELECTED);
+    gsel_status status = gsel_arena_check(&estimate.arena, err);
+    if (status == GSEL_OK) {
+        for (size_t slot = 0; slot < file->graph.q * gsel_pairs(file->graph.p); slot++)
+            selected[slot] = file->graph.edges[slot];
+        status = gsel_metrics_score(&(gsel_simulator){.pools_groups = pools_groups}, &truth,
+                                    &estimate, values, NULL, err);
+    }
+    gsel_estimate_free(&estimate);
+    return status;
+}
+
+static gsel_status print(const double *values, gsel_format format, gsel_error *err)
+{
+    gsel_table table = {.out = stdout, .format = format};
+    gsel_table_header(&table, "metric,value");
+    for (int metric = 0; metric < GSEL_COMMON_METRICS; metric++) {
+        if (isnan(values[metric]))
+            continue;
+        gsel_table_text(&table, gsel_metrics_name(NULL, metric));
+        gsel_table_number(&table, values[metric], 4);
+        gsel_table_end_row(&table);
+    }
+    return gsel_table_finish(&table, err);
+}
+
+static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
+{
+    gsel_arena arena = {0};
+    gsel_format format;
+    gsel_graph_table truth, estimate;
+    double values[GSEL_COMMON_METRICS];
+    bool failed =
+        gsel_format_find(gsel_option_text(arguments, "format"), &format, err) ||
+        gsel_graph_file_read(arguments->operands[0], &truth, &arena, err) ||
+        gsel_graph_file_read(arguments->operands[1], &estimate, &arena, err) ||
+        align(&truth, &estimate, &arena, err) ||
+        score(&truth, &estimate, gsel_option_given(arguments, "pool-groups"), values, err);
+    gsel_arena_free(&arena);
+    return failed ? err->code : print(values, format, err);
+}
+
+const gsel_command gsel_score_command = {
+    .name = "score",
+    .operands = "TRUTH.csv ESTIMATE.csv",
+    .min_operands = 2,
+    .max_operands = 2,
+    .summary = "Score any program's estimate with the metrics of a study",
+    .details = "Both are graph files, with the columns group,from,to. The estimate may also have "
+               "`selected`, `probability` (for auc and brier), and `lower` and `upper` (for "
+               "coverage), as the table `edges` does.",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,26 @@
+/* What the text of one CSV field stands for. */
+#ifndef GSEL_IO_CELL_H
+#define GSEL_IO_CELL_H
+
+#include <stdbool.h>
+
+typedef enum gsel_cell_type {
+    GSEL_CELL_MISSING, /* empty, NA and the like */
+    GSEL_CELL_NUMBER,
+    GSEL_CELL_ANSWER, /* yes or true, with the number 1; no or false, with 0 */
+    GSEL_CELL_TEXT,
+} gsel_cell_type;
+
+typedef struct gsel_cell {
+    gsel_cell_type type;
+    double number;       /* finite; NaN if missing or text */
+    char mark;           /* a number's decimal mark: '.', ',' or none */
+    bool may_be_grouped; /* as in 1,234, whose mark may set off thousands */
+} gsel_cell;
+
+gsel_cell gsel_cell_parse(const char *text);
+
+/* Whether two texts spell one value, as 1 and 1.0 do, or Y and yes. */
+bool gsel_cell_same(const char *first, const char *second);
+
+#endif

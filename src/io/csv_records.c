@@ -1,0 +1,160 @@
+#include "io/csv_records.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { BLOCK_BYTES = 2 * GSEL_MAX_RECORD_BYTES, PARSER_GROWTH = 1 << 16 };
+
+static gsel_status read_block(gsel_records *records, gsel_error *err)
+{
+    int size = gzread(records->file, records->block, BLOCK_BYTES), code;
+    gzerror(records->file, &code);
+    if (code != Z_OK)
+        return gsel_fail(err, GSEL_BAD_INPUT, "cannot be read: %s",
+                         code == Z_ERRNO ? strerror(errno) : "its compressed data are damaged");
+    records->next = records->block;
+    records->end = records->block + size;
+    *records->end = '\0';
+    if (memchr(records->block, '\0', size))
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "holds zero bytes, as a workbook or UTF-16 text does; save it as CSV in "
+                         "UTF-8");
+    return GSEL_OK;
+}
+
+gsel_status gsel_records_open(gsel_records *records, const char *path, gsel_error *err)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    *records = (gsel_records){.file = gzopen(path, "rb")};
+    if (!records->file)
+        return gsel_fail(err, GSEL_BAD_INPUT, "cannot be read: %s", strerror(errno));
+    records->block = GSEL_NEW(&records->arena, char, BLOCK_BYTES + 1);
+    records->text = GSEL_NEW(&records->arena, char, GSEL_MAX_RECORD_BYTES + 2);
+    records->fields = GSEL_NEW(&records->arena, char *, GSEL_MAX_COLUMNS);
+    if (gsel_arena_check(&records->arena, err) || read_block(records, err))
+        return err->code;
+    size_t mark = strlen(byte_order_mark);
+    records->start = records->block + (strncmp(records->block, byte_order_mark, mark) ? 0 : mark);
+    return GSEL_OK;
+}
+
+void gsel_records_start(gsel_records *records, char separator, bool preview)
+{
+    csv_free(&records->parser);
+    csv_init(&records->parser, 0);
+    csv_set_delim(&records->parser, separator);
+    csv_set_blk_size(&records->parser, PARSER_GROWTH);
+    records->next = records->start;
+    records->lines_ended = 0;
+    records->after_return = false;
+    records->previewing = preview;
+}
+
+static void take_field(void *bytes, size_t size, void *context)
+{
+    gsel_records *records = context;
+    if (records->count++ >= GSEL_MAX_COLUMNS)
+        return;
+    const char *text = bytes;
+    while (size > 0 && text[size - 1] == ' ')
+        size--;
+    for (; size > 0 && *text == ' '; size--)
+        text++;
+    char *field = records->fields[records->count - 1] = records->text + records->text_used;
+    for (size_t i = 0; i < size; i++) /* fields are too short to repay a call of memcpy */
+        field[i] = text[i];
+    field[size] = '\0';
+    records->text_used += size + 1;
+    records->filled |= size > 0;
+}
+
+static void end_record(int terminator, void *context)
+{
+    (void)terminator;
+    ((gsel_records *)context)->complete = true;
+}
+
+static gsel_status refuse_syntax(gsel_records *records, gsel_error *err)
+{
+    if (csv_error(&records->parser) != CSV_EPARSE)
+        return gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
+    return gsel_fail(err, GSEL_BAD_INPUT,
+                     "line %ld opens a quote that is not closed; close it, and write any quote "
+                     "inside a field as \"\"",
+                     records->line);
+}
+
+/* Parses to the end of the line, or of the block. */
+static gsel_status feed_line(gsel_records *records, gsel_error *err)
+{
+    char *first = records->next, *stop = first + strcspn(first, "\r\n");
+    size_t size = (size_t)(stop - first) + (stop < records->end);
+    records->record_bytes += size;
+    if (records->record_bytes > GSEL_MAX_RECORD_BYTES)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "the row on line %ld is longer than the limit of %d MB", records->line,
+                         GSEL_MAX_RECORD_BYTES >> 20);
+    if (csv_parse(&records->parser, first, size, take_field, end_record, records) != size)
+        return refuse_syntax(records, err);
+    records->next += size;
+    records->lines_ended += *stop && !(*first == '\n' && records->after_return);
+    records->after_return = *stop == '\r';
+
+    /* A stray quote is harmless within a line. Across lines it would swallow rows. */
+    if (*stop && !records->complete)
+        csv_set_opts(&records->parser, CSV_REPALL_NL | CSV_STRICT);
+    return GSEL_OK;
+}
+
+static gsel_status finish_file(gsel_records *records, gsel_error *err)
+{
+    csv_set_opts(&records->parser, CSV_STRICT | CSV_STRICT_FINI);
+    if (csv_fini(&records->parser, take_field, end_record, records) != 0)
+        return refuse_syntax(records, err);
+    return GSEL_OK;
+}
+
+/* Leaves `complete` false if there is no further record. */
+static gsel_status read_record(gsel_records *records, gsel_error *err)
+{
+    records->count = 0;
+    records->text_used = records->record_bytes = 0;
+    records->complete = records->filled = false;
+    records->line = records->lines_ended + 1;
+    csv_set_opts(&records->parser, CSV_REPALL_NL);
+    gsel_status status = GSEL_OK;
+    while (status == GSEL_OK && !records->complete) {
+        if (records->next < records->end)
+            status = feed_line(records, err);
+        else if (gzeof(records->file))
+            return finish_file(records, err);
+        else if (records->previewing)
+            break;
+        else
+            status = read_block(records, err);
+    }
+    return status;
+}
+
+gsel_status gsel_records_next(gsel_records *records, gsel_error *err)
+{
+    do {
+        if (read_record(records, err) != GSEL_OK)
+            return err->code;
+        if (records->count > GSEL_MAX_COLUMNS)
+            return gsel_fail(err, GSEL_BAD_INPUT, "line %ld has %d columns; the limit is %d",
+                             records->line, records->count, GSEL_MAX_COLUMNS);
+    } while (records->complete && !records->filled);
+    if (!records->complete)
+        records->count = 0;
+    return GSEL_OK;
+}
+
+void gsel_records_close(gsel_records *records)
+{
+    if (records->file)
+        gzclose(records->file);
+    csv_free(&records->parser);
+    gsel_arena_free(&records->arena);
+    *records = (gsel_records){0};
+}

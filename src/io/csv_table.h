@@ -1,0 +1,34 @@
+/* A CSV file as a table: its separator and header are found, and its rows have one width. */
+#ifndef GSEL_IO_CSV_TABLE_H
+#define GSEL_IO_CSV_TABLE_H
+
+#include "io/csv_records.h"
+
+enum { GSEL_RAGGED_ROWS_LISTED = 20 };
+
+typedef struct gsel_csv {
+    gsel_records row;   /* the current row: `columns` fields, or none at the end */
+    const char **names; /* "" for a column without one */
+    int columns;
+    int named_columns; /* up to the last name; a row may leave out the rest */
+    char separator;
+    long header_line;
+    int rows_above_header;
+
+    /* Rows of another width are passed over and counted. */
+    long ragged_count;
+    struct {
+        long line;
+        int count;
+    } ragged[GSEL_RAGGED_ROWS_LISTED];
+} gsel_csv;
+
+/* `header_line` is 0 if it should be found. Messages do not name the file. The caller closes the
+ * table whatever the status. */
+gsel_status gsel_csv_open(gsel_csv *csv, const char *path, long header_line, gsel_error *err);
+
+gsel_status gsel_csv_next(gsel_csv *csv, gsel_error *err);
+
+void gsel_csv_close(gsel_csv *csv);
+
+#endif

@@ -1,0 +1,220 @@
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/numeric.h"
+#include "io/cell.h"
+#include "io/csv_field.h"
+#include "io/csv_table.h"
+#include "io/excerpt.h"
+#include "io/graph_file.h"
+#include "io/name_index.h"
+
+/* The columns: first those of gsel_graph_number. */
+enum { SELECTED = GSEL_GRAPH_NUMBERS, GROUP, FROM, TO, COLUMNS };
+static const char *const column_names[COLUMNS] = {"probability", "weight", "lower", "upper",
+                                                  "selected",    "group",  "from",  "to"};
+
+typedef struct listed_pair {
+    long line;
+    int group, from, to; /* the group is -1 if the row names none */
+    bool is_edge;
+    double numbers[GSEL_GRAPH_NUMBERS];
+} listed_pair;
+
+typedef struct reader {
+    gsel_csv csv;
+    int positions[COLUMNS]; /* -1 if absent */
+    gsel_name_index vertices, groups;
+    listed_pair *pairs;
+    size_t count, capacity;
+    bool has_numbers[GSEL_GRAPH_NUMBERS];
+} reader;
+
+static int position_of(const gsel_csv *csv, const char *name)
+{
+    int position = csv->columns - 1;
+    while (position >= 0 && strcasecmp(csv->names[position], name) != 0)
+        position--;
+    return position;
+}
+
+static gsel_status find_columns(reader *in, gsel_error *err)
+{
+    for (int column = 0; column < COLUMNS; column++)
+        in->positions[column] = position_of(&in->csv, column_names[column]);
+    if (in->positions[GSEL_GRAPH_WEIGHT] < 0)
+        in->positions[GSEL_GRAPH_WEIGHT] = position_of(&in->csv, "estimate");
+    if (in->positions[FROM] < 0 || in->positions[TO] < 0)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "the header on line %ld has no column '%s'; a graph file has the columns "
+                         "group,from,to and one edge in each row",
+                         in->csv.header_line, column_names[in->positions[FROM] < 0 ? FROM : TO]);
+    return GSEL_OK;
+}
+
+static const char *field(const reader *in, int column)
+{
+    return in->positions[column] < 0 ? "" : in->csv.row.fields[in->positions[column]];
+}
+
+/* `position` is -1 for an empty field. */
+static gsel_status take_name(reader *in, int column, int *position, gsel_error *err)
+{
+    gsel_name_index *index = column == GROUP ? &in->groups : &in->vertices;
+    const char *name = gsel_csv_unguard(field(in, column));
+    *position = gsel_name_index_find(index, name);
+    if (!*name || *position >= 0)
+        return GSEL_OK;
+    if (!gsel_is_utf8(name))
+        return gsel_fail(err, GSEL_BAD_INPUT, "%s is not in UTF-8; save the file as CSV in UTF-8",
+                         GSEL_QUOTED(name));
+    *position = gsel_name_index_add(index, name);
+    if (*position < 0 && !index->arena->failed)
+        return gsel_fail(err, GSEL_BAD_INPUT, "%s passes the limit of %d %s", GSEL_QUOTED(name),
+                         index->capacity, column == GROUP ? "groups" : "vertices");
+    return gsel_arena_check(index->arena, err);
+}
+
+/* `number` is NaN for a missing value. */
+static gsel_status take_number(const reader *in, int column, double *number, gsel_error *err)
+{
+    gsel_cell cell = gsel_cell_parse(field(in, column));
+    double x = *number = cell.number;
+    const char *wanted = NULL;
+    if (column == SELECTED && in->positions[SELECTED] >= 0 && x != 0 && x != 1)
+        wanted = "0 or 1";
+    else if (cell.type == GSEL_CELL_TEXT)
+        wanted = "a number";
+    else if (column == GSEL_GRAPH_PROBABILITY && (x < 0 || x > 1))
+        wanted = "from 0 to 1";
+    if (wanted)
+        return gsel_fail(err, GSEL_BAD_INPUT, "%s must be %s, not %s", column_names[column], wanted,
+                         GSEL_QUOTED(field(in, column)));
+    return GSEL_OK;
+}
+
+static gsel_status take_numbers(reader *in, listed_pair *pair, gsel_error *err)
+{
+    double selected, *numbers = pair->numbers;
+    if (take_number(in, SELECTED, &selected, err) != GSEL_OK)
+        return err->code;
+    for (int column = 0; column < GSEL_GRAPH_NUMBERS; column++) {
+        if (take_number(in, column, &numbers[column], err) != GSEL_OK)
+            return err->code;
+        in->has_numbers[column] |= !isnan(numbers[column]);
+    }
+    double probability = numbers[GSEL_GRAPH_PROBABILITY];
+    pair->is_edge = !isnan(selected)      ? selected == 1
+                    : !isnan(probability) ? probability > 0.5
+                                          : numbers[GSEL_GRAPH_WEIGHT] != 0;
+    return GSEL_OK;
+}
+
+static gsel_status keep(reader *in, const listed_pair *pair, gsel_error *err)
+{
+    if (in->count == GSEL_MAX_ROWS)
+        return gsel_fail(err, GSEL_BAD_INPUT, "the limit is %d rows", GSEL_MAX_ROWS);
+    if (in->count == in->capacity) {
+        in->capacity = GSEL_MAX(2 * in->count, 64);
+        listed_pair *grown = realloc(in->pairs, in->capacity * sizeof *grown);
+        if (!grown)
+            return gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
+        in->pairs = grown;
+    }
+    in->pairs[in->count++] = *pair;
+    return GSEL_OK;
+}
+
+static gsel_status take_row(reader *in, gsel_error *err)
+{
+    listed_pair pair = {.line = in->csv.row.line};
+    if (take_name(in, GROUP, &pair.group, err) || take_name(in, FROM, &pair.from, err) ||
+        take_name(in, TO, &pair.to, err))
+        return err->code;
+    if (pair.from < 0 || pair.to < 0)
+        return GSEL_OK;
+    if (pair.from == pair.to)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s is joined to itself; to name a vertex, leave `to` empty",
+                         GSEL_QUOTED(field(in, FROM)));
+    return take_numbers(in, &pair, err) ? err->code : keep(in, &pair, err);
+}
+
+static gsel_status take_rows(reader *in, gsel_error *err)
+{
+    gsel_csv *csv = &in->csv;
+    do {
+        if (gsel_csv_next(csv, err) != GSEL_OK)
+            return err->code;
+        if (csv->ragged_count > 0)
+            return gsel_fail(err, GSEL_BAD_INPUT,
+                             "line %ld has %d fields, not %d; keep the separators round empty ones",
+                             csv->ragged[0].line, csv->ragged[0].count, csv->named_columns);
+        if (csv->row.count > 0 && take_row(in, err) != GSEL_OK)
+            return gsel_fail_at(err, "line %ld", csv->row.line);
+    } while (csv->row.count > 0);
+    return GSEL_OK;
+}
+
+/* A pair may be listed again, as in both directions, if the rows agree. */
+static gsel_status place(const listed_pair *pair, gsel_graph_table *file, uint8_t *listed,
+                         gsel_error *err)
+{
+    gsel_graph *graph = &file->graph;
+    if (pair->group < 0 && *graph->group_names[0])
+        return gsel_fail(err, GSEL_BAD_INPUT, "line %ld has an edge but no group", pair->line);
+    size_t slot =
+        gsel_graph_edge(graph, GSEL_MAX(pair->group, 0), pair->from, pair->to) - graph->edges;
+    bool differs = graph->edges[slot] != pair->is_edge;
+    graph->edges[slot] = pair->is_edge;
+    file->lists_absent_pairs |= !pair->is_edge;
+    for (int column = 0; column < GSEL_GRAPH_NUMBERS; column++) {
+        double *numbers = file->numbers[column], number = pair->numbers[column];
+        if (!numbers)
+            continue;
+        if (isnan(number))
+            return gsel_fail(err, GSEL_BAD_INPUT, "line %ld has no %s, and other lines have one",
+                             pair->line, column_names[column]);
+        differs |= numbers[slot] != number;
+        numbers[slot] = number;
+    }
+    if (listed[slot] && differs)
+        return gsel_fail(err, GSEL_BAD_INPUT, "line %ld lists %s and %s again, with other values",
+                         pair->line, GSEL_QUOTED(graph->names[pair->from]),
+                         GSEL_QUOTED(graph->names[pair->to]));
+    listed[slot] = true;
+    return GSEL_OK;
+}
+
+static gsel_status build(reader *in, gsel_graph_table *file, gsel_arena *arena, gsel_error *err)
+{
+    if (in->groups.count == 0)
+        in->groups.names[in->groups.count++] = "";
+    file->graph = gsel_graph_new(in->vertices.count, in->groups.count, arena);
+    file->graph.names = in->vertices.names;
+    file->graph.group_names = in->groups.names;
+    size_t slots = file->graph.q * gsel_pairs(file->graph.p);
+    for (int column = 0; column < GSEL_GRAPH_NUMBERS; column++)
+        if (in->has_numbers[column])
+            file->numbers[column] = GSEL_NEW(arena, double, slots);
+    uint8_t *listed = GSEL_NEW(arena, uint8_t, slots);
+    gsel_status status = gsel_arena_check(arena, err);
+    for (size_t i = 0; i < in->count && status == GSEL_OK; i++)
+        status = place(&in->pairs[i], file, listed, err);
+    return status;
+}
+
+gsel_status gsel_graph_file_read(const char *path, gsel_graph_table *file, gsel_arena *arena,
+                                 gsel_error *err)
+{
+    *file = (gsel_graph_table){.path = path};
+    reader in = {.vertices = gsel_name_index_new(GSEL_MAX_VARIABLES, arena),
+                 .groups = gsel_name_index_new(GSEL_MAX_GROUPS, arena)};
+    gsel_status status = GSEL_OK;
+    if (gsel_arena_check(arena, err) || gsel_csv_open(&in.csv, path, 0, err) ||
+        find_columns(&in, err) || take_rows(&in, err) || build(&in, file, arena, err))
+        status = gsel_fail_at(err, "%s", path);
+    free(in.pairs);
+    gsel_csv_close(&in.csv);
+    return status;
+}

@@ -1,0 +1,73 @@
+/* A data file between being read and becoming a data set, and the steps on the way. Each step is in
+ * the file sheet_STEP.c; data_file.c takes them in order. */
+#ifndef GSEL_IO_SHEET_H
+#define GSEL_IO_SHEET_H
+
+#include <stdio.h>
+
+#include "io/column.h"
+#include "io/csv_table.h"
+#include "io/data_file.h"
+#include "io/excerpt.h"
+#include "io/name_index.h"
+#include "io/problems.h"
+
+enum { GSEL_ROW_LEFT_OUT = UINT16_MAX };
+
+typedef struct gsel_row {
+    uint32_t line;
+    uint16_t group; /* its label, and once the groups are settled its group or GSEL_ROW_LEFT_OUT */
+} gsel_row;
+
+typedef struct gsel_sheet {
+    const gsel_data_options *options;
+    gsel_csv csv;
+    gsel_column *columns; /* all of the file's */
+    gsel_column **used;   /* the variables, then the covariates */
+    int used_count;
+    const gsel_column *group; /* NULL if there is none */
+    gsel_shape shape;
+
+    gsel_row *rows;
+    size_t row_count, row_capacity;
+    size_t blank_rows, unlabelled_rows, unlisted_rows; /* passed over while reading */
+    long first_unlabelled_line;
+    size_t incomplete_rows;
+
+    gsel_name_index labels;
+    size_t label_sizes[GSEL_MAX_LABELS];
+    const char *group_names[GSEL_MAX_LABELS];
+    size_t group_sizes[GSEL_MAX_LABELS];
+
+    gsel_problems problems;
+    gsel_arena arena;
+} gsel_sheet;
+
+/* Gives each column its role, from the header and the options. */
+gsel_status gsel_sheet_choose(gsel_sheet *sheet, gsel_error *err);
+
+gsel_status gsel_sheet_read(gsel_sheet *sheet, gsel_error *err);
+
+/* Decides the kind of the data, and adds every doubtful column to the problems. */
+void gsel_sheet_check(gsel_sheet *sheet);
+
+/* Adds the column to the problems if it seems to hold codes for missing values, such as 99.
+ * Returns their number. */
+int gsel_sheet_check_codes(gsel_sheet *sheet, const gsel_column *column);
+
+/* Adds doubtful group labels to the problems. */
+void gsel_sheet_check_labels(gsel_sheet *sheet);
+
+/* Decides which rows are used, and in which groups. */
+gsel_status gsel_sheet_group(gsel_sheet *sheet, gsel_error *err);
+
+/* Turns the values of binary variables, and any other pair of words, into 0 and 1. */
+void gsel_sheet_code(gsel_sheet *sheet);
+
+/* Whether a label has too few rows to be used, or to be a group of its own. */
+bool gsel_sheet_drops_label(const gsel_sheet *sheet, int label);
+bool gsel_sheet_pools_label(const gsel_sheet *sheet, int label);
+
+void gsel_sheet_describe(const gsel_sheet *sheet, const gsel_data *data, FILE *out);
+
+#endif

@@ -1,0 +1,276 @@
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/numeric.h"
+#include "io/sheet.h"
+
+typedef enum column_form {
+    SETTLED, /* already among the problems, for a reason that does not depend on the data's kind */
+    CONSTANT,
+    TWO_VALUES,
+    NEARLY_TWO_VALUES,
+    MANY_VALUES,
+} column_form;
+
+typedef struct profile {
+    const gsel_column *column;
+    gsel_sighting values[GSEL_MAX_SPELLINGS];
+    int count;
+} profile;
+
+static void take_profile(const gsel_column *column, profile *seen)
+{
+    seen->column = column;
+    seen->count = gsel_column_values(column, seen->values);
+}
+
+static size_t observed(const gsel_column *column)
+{
+    return column->rows - column->missing;
+}
+
+/* Whether values past the commonest two look like slips in a binary item. */
+static bool is_nearly_binary(const profile *seen)
+{
+    if (seen->count < 3 || seen->count > GSEL_MAX_SPELLINGS)
+        return false;
+    const gsel_sighting *values = seen->values;
+    size_t all = observed(seen->column), others = all - values[0].count - values[1].count;
+    return (all >= 8 && others <= GSEL_MAX(1, all / 50)) ||
+           (values[0].cell.type == GSEL_CELL_ANSWER && values[1].cell.type == GSEL_CELL_ANSWER);
+}
+
+static bool is_named_like_identifier(const char *name)
+{
+    const char *patterns[] = {"id",         "*[ ._-]id", "id[ ._-]*", "subject",  "participant",
+                              "respondent", "patient",   "subjectid", "sampleid", "caseid"};
+    for (size_t i = 0; i < GSEL_COUNT(patterns); i++)
+        if (fnmatch(patterns[i], name, FNM_CASEFOLD) == 0)
+            return true;
+    return fnmatch("*[a-z]I[Dd]", name, 0) == 0;
+}
+
+/* Whole numbers that count the rows, always rise, or are called an identifier. */
+static bool is_identifier(const gsel_column *column)
+{
+    size_t steps = column->rows - 1, unit_steps = 0, rises = 0;
+    double last = NAN;
+    for (size_t row = 0; row < column->rows; row++) {
+        double value = gsel_column_number(column, row);
+        if (value != floor(value) && !isnan(value))
+            return false;
+        unit_steps += value == last + 1;
+        rises += value > last;
+        last = value;
+    }
+    return is_named_like_identifier(column->name) || (steps >= 4 && unit_steps >= 0.9 * steps) ||
+           (steps >= 20 && rises == steps);
+}
+
+/* Two numbers, yes and no, or two other words; F and M are such words. */
+static bool is_one_coding(const gsel_sighting *a, const gsel_sighting *b)
+{
+    if (a->cell.type > b->cell.type)
+        return is_one_coding(b, a);
+    if (a->cell.type == b->cell.type)
+        return true;
+    if (b->cell.type == GSEL_CELL_ANSWER)
+        return a->cell.number == 1 - b->cell.number;
+    return strcasecmp(a->text, "f") == 0 || strcasecmp(a->text, "t") == 0;
+}
+
+static void report_words(gsel_sheet *sheet, const gsel_column *column)
+{
+    bool mostly = 2 * column->words > observed(column);
+    gsel_problem_add(&sheet->problems, mostly ? GSEL_TEXT_COLUMN : GSEL_STRAY_TEXT,
+                     "%s has %s on line %ld (text in %zu of %zu rows)", GSEL_QUOTED(column->name),
+                     GSEL_QUOTED(column->word.text), column->word.line, column->words,
+                     column->rows);
+}
+
+static column_form classify(gsel_sheet *sheet, const profile *seen, int *binary_lead)
+{
+    const gsel_column *column = seen->column;
+    const gsel_sighting *values = seen->values;
+    if (seen->count == 0) {
+        gsel_problem_add(&sheet->problems, GSEL_EMPTY_COLUMN, "%s", GSEL_QUOTED(column->name));
+        return SETTLED;
+    }
+    if (seen->count == 1)
+        return CONSTANT;
+    if (is_nearly_binary(seen)) {
+        ++*binary_lead;
+        return NEARLY_TWO_VALUES;
+    }
+    if (seen->count == 2 && !is_one_coding(&values[0], &values[1])) {
+        gsel_problem_add(&sheet->problems, GSEL_UNLIKE_VALUES, "%s has %s, and %s on line %ld",
+                         GSEL_QUOTED(column->name), GSEL_QUOTED(values[0].text),
+                         GSEL_QUOTED(values[1].text), values[1].line);
+        return SETTLED;
+    }
+    if (seen->count > 2 && column->words > 0) {
+        report_words(sheet, column);
+        return SETTLED;
+    }
+    if (seen->count > 2 && !column->as_is && is_identifier(column)) {
+        gsel_problem_add(&sheet->problems, GSEL_IDENTIFIER, "%s, column %d",
+                         GSEL_QUOTED(column->name), column->position);
+        return SETTLED;
+    }
+    int codes = column->as_is ? 0 : gsel_sheet_check_codes(sheet, column);
+    *binary_lead += seen->count - codes <= 2 ? 1 : -1;
+    return codes > 0 ? SETTLED : seen->count == 2 ? TWO_VALUES : MANY_VALUES;
+}
+
+static bool occurs_in_another_pair(const gsel_sheet *sheet, const char *text)
+{
+    for (int i = 0; i < sheet->shape.p; i++) {
+        profile other;
+        take_profile(sheet->used[i], &other);
+        if (other.count == 2 && (gsel_cell_same(other.values[0].text, text) ||
+                                 gsel_cell_same(other.values[1].text, text)))
+            return true;
+    }
+    return false;
+}
+
+static void report_constant(gsel_sheet *sheet, const profile *seen)
+{
+    gsel_problem_add(&sheet->problems, GSEL_CONSTANT_COLUMN, "%s is always %s",
+                     GSEL_QUOTED(seen->column->name), GSEL_QUOTED(seen->values[0].text));
+}
+
+static void check_binary(gsel_sheet *sheet, const profile *seen, column_form form)
+{
+    enum { MOST_LISTED = 5 };
+    const char *name = seen->column->name;
+    const gsel_sighting *values = seen->values;
+    if (form == CONSTANT && values[0].cell.type == GSEL_CELL_TEXT &&
+        !occurs_in_another_pair(sheet, values[0].text))
+        report_constant(sheet, seen);
+    if (seen->count > MOST_LISTED && form == MANY_VALUES) {
+        gsel_problem_add(&sheet->problems, GSEL_THIRD_VALUE, "%s has many values",
+                         GSEL_QUOTED(name));
+        return;
+    }
+    for (int i = 2; i < seen->count; i++)
+        gsel_problem_add(&sheet->problems, GSEL_THIRD_VALUE,
+                         "%s has %s on line %ld (%zu in all), beside %s and %s", GSEL_QUOTED(name),
+                         GSEL_QUOTED(values[i].text), values[i].line, values[i].count,
+                         GSEL_QUOTED(values[0].text), GSEL_QUOTED(values[1].text));
+}
+
+static void check_continuous(gsel_sheet *sheet, const profile *seen, column_form form)
+{
+    const gsel_column *column = seen->column;
+    bool variable = column->role == GSEL_VARIABLE;
+    if (form == CONSTANT && (variable || seen->values[0].cell.type == GSEL_CELL_TEXT))
+        report_constant(sheet, seen);
+    if (form == NEARLY_TWO_VALUES && column->words > 0)
+        report_words(sheet, column);
+    else if (form == NEARLY_TWO_VALUES && !column->as_is)
+        gsel_sheet_check_codes(sheet, column);
+    if (form == TWO_VALUES && variable && !column->as_is && !sheet->options->kind_is_given)
+        gsel_problem_add(&sheet->problems, GSEL_BINARY_AMONG_CONTINUOUS, "%s has only %s and %s",
+                         GSEL_QUOTED(column->name), GSEL_QUOTED(seen->values[0].text),
+                         GSEL_QUOTED(seen->values[1].text));
+}
+
+static bool have_same_values(const gsel_column *a, const gsel_column *b)
+{
+    if (a->missing != b->missing)
+        return false;
+    for (size_t row = 0; row < a->rows; row++) {
+        double x = gsel_column_number(a, row), y = gsel_column_number(b, row);
+        if (x != y && !(isnan(x) && isnan(y)))
+            return false;
+    }
+    return true;
+}
+
+/* A copy has a partial correlation of 1, and makes all others with either column meaningless. */
+static void check_copies(gsel_sheet *sheet, const column_form *forms)
+{
+    for (int i = 1; i < sheet->shape.p; i++) {
+        const gsel_column *column = sheet->used[i];
+        for (int j = 0; j < i && forms[i] == MANY_VALUES && !column->as_is; j++)
+            if (have_same_values(column, sheet->used[j])) {
+                gsel_problem_add(&sheet->problems, GSEL_COPIED_COLUMN,
+                                 "%s repeats the values of %s", GSEL_QUOTED(column->name),
+                                 GSEL_QUOTED(sheet->used[j]->name));
+                break;
+            }
+    }
+}
+
+static void report_mark(gsel_sheet *sheet, gsel_problem kind, const gsel_column *column,
+                        const gsel_sighting *number)
+{
+    gsel_problem_add(&sheet->problems, kind, "%s has %s on line %ld", GSEL_QUOTED(column->name),
+                     GSEL_QUOTED(number->text), number->line);
+}
+
+/* 1,234 is read as a decimal if another number shows that commas are decimal marks. If all of its
+ * column are so written, the other reading would only change the unit. */
+static void check_decimal_marks(gsel_sheet *sheet)
+{
+    const gsel_column *point = NULL, *comma = NULL, *doubtful = NULL;
+    bool sure = sheet->options->decimal_comma;
+    for (int i = sheet->used_count - 1; i >= 0; i--) {
+        const gsel_column *column = sheet->used[i];
+        point = column->point.text ? column : point;
+        comma = column->comma.text ? column : comma;
+        doubtful = column->comma.text && column->has_bare_number ? column : doubtful;
+        sure |= column->has_sure_comma;
+    }
+    if (point && (comma || sure)) {
+        report_mark(sheet, GSEL_MIXED_MARKS, point, &point->point);
+        if (comma)
+            report_mark(sheet, GSEL_MIXED_MARKS, comma, &comma->comma);
+    } else if (doubtful && !sure) {
+        report_mark(sheet, GSEL_AMBIGUOUS_COMMA, doubtful, &doubtful->comma);
+    }
+}
+
+static void check_unnamed_and_missing(gsel_sheet *sheet)
+{
+    for (int i = 0; i < sheet->csv.columns; i++) {
+        const gsel_column *column = &sheet->columns[i];
+        if (!*column->name && observed(column) > 0)
+            gsel_problem_add(&sheet->problems, GSEL_UNNAMED_COLUMN,
+                             "column %d of the header on line %ld", column->position,
+                             sheet->csv.header_line);
+        if (*column->name && column->role == GSEL_COVARIATE && column->missing > 0 &&
+            !sheet->options->complete_rows)
+            gsel_problem_add(&sheet->problems, GSEL_MISSING_COVARIATE, "%s has %zu",
+                             GSEL_QUOTED(column->name), column->missing);
+    }
+}
+
+void gsel_sheet_check(gsel_sheet *sheet)
+{
+    column_form *forms = GSEL_NEW(&sheet->arena, column_form, sheet->used_count);
+    if (!forms)
+        return;
+    profile seen;
+    int binary_lead = 0, uncounted = 0; /* most variables decide the kind; the rest are problems */
+    for (int i = 0; i < sheet->used_count; i++) {
+        take_profile(sheet->used[i], &seen);
+        forms[i] = classify(sheet, &seen, i < sheet->shape.p ? &binary_lead : &uncounted);
+    }
+    sheet->shape.kind = binary_lead >= 0 ? GSEL_BINARY : GSEL_CONTINUOUS;
+    if (sheet->options->kind_is_given)
+        sheet->shape.kind = sheet->options->kind;
+
+    for (int i = 0; i < sheet->used_count; i++) {
+        take_profile(sheet->used[i], &seen);
+        if (forms[i] != SETTLED && sheet->shape.kind == GSEL_BINARY && i < sheet->shape.p)
+            check_binary(sheet, &seen, forms[i]);
+        else if (forms[i] != SETTLED)
+            check_continuous(sheet, &seen, forms[i]);
+    }
+    if (sheet->shape.kind == GSEL_CONTINUOUS)
+        check_copies(sheet, forms);
+    check_decimal_marks(sheet);
+    check_unnamed_and_missing(sheet);
+}

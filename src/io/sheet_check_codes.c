@@ -1,0 +1,82 @@
+#include "base/numeric.h"
+#include "io/sheet.h"
+
+/* What surveys and instruments write for a missing value, in rising order. */
+static const double codes[] = {-999999, -99999, -9999, -999, -99, -98,  -88,  -77,   -9,
+                               -8,      -1,     8,     9,    77,  88,   97,   98,    99,
+                               777,     888,    997,   998,  999, 9998, 9999, 99999, 999999};
+enum { CODES = GSEL_COUNT(codes) };
+
+typedef struct spread {
+    double low, high; /* of the values that are not in `codes` */
+    size_t counts[CODES], first_rows[CODES];
+} spread;
+
+static void add_value(spread *seen, double value, size_t count, size_t first_row)
+{
+    int code = value == floor(value) ? 0 : CODES;
+    while (code < CODES && codes[code] != value)
+        code++;
+    if (code == CODES) {
+        seen->low = fmin(seen->low, value);
+        seen->high = fmax(seen->high, value);
+        return;
+    }
+    if (seen->counts[code] == 0)
+        seen->first_rows[code] = first_row;
+    seen->counts[code] += count;
+}
+
+/* Whether a code lies too far beyond the other values to be one of them. */
+static bool stands_apart(const spread *seen, int code, double gap)
+{
+    double value = codes[code], range = seen->high - seen->low;
+    if (gap <= 1 || (fabs(value) < 10 && range == 0)) /* -1 and 1 are a coding */
+        return false;
+    if (fabs(value) == 8) /* used only beside 9 */
+        return seen->counts[value > 0 ? code + 1 : code - 1] > 0;
+    return (value < 0 && seen->low >= 0) || gap >= range / (seen->counts[code] >= 3 ? 10 : 3);
+}
+
+/* Walks outwards from the other values, upwards if `step` is 1 and downwards if it is -1. */
+static int check_side(gsel_sheet *sheet, const gsel_column *column, spread *seen, int step)
+{
+    double *edge = step > 0 ? &seen->high : &seen->low;
+    int found = 0;
+    for (int code = step > 0 ? 0 : CODES - 1; code >= 0 && code < CODES; code += step) {
+        double gap = step * (codes[code] - *edge);
+        if (seen->counts[code] == 0 || gap <= 0)
+            continue;
+        if (!found && (step * codes[code] < 0 || !stands_apart(seen, code, gap))) {
+            *edge = codes[code];
+            continue;
+        }
+        found++;
+        gsel_problem_add(&sheet->problems, GSEL_MISSING_CODE,
+                         "%s has %g on line %u (%zu in all), beside values from %g to %g",
+                         GSEL_QUOTED(column->name), codes[code],
+                         sheet->rows[seen->first_rows[code]].line, seen->counts[code], seen->low,
+                         seen->high);
+    }
+    return found;
+}
+
+int gsel_sheet_check_codes(gsel_sheet *sheet, const gsel_column *column)
+{
+    spread seen = {.low = NAN, .high = NAN};
+    if (column->codes) {
+        /* Spellings are numbered as they appear, so one pass finds the first row of each. */
+        for (size_t row = 0, next = 0; next < (size_t)column->spelling_count; row++)
+            if (column->codes[row] == next) {
+                const gsel_sighting *spelling = &column->spellings[next++];
+                add_value(&seen, spelling->cell.number, spelling->count, row);
+            }
+    } else {
+        for (size_t row = 0; row < column->rows; row++)
+            add_value(&seen, column->numbers[row], 1, row);
+    }
+    if (isnan(seen.low))
+        return 0;
+    int below = check_side(sheet, column, &seen, -1);
+    return below + check_side(sheet, column, &seen, 1);
+}

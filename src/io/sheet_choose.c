@@ -1,0 +1,212 @@
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numeric.h"
+#include "base/spelling.h"
+#include "io/sheet.h"
+
+typedef bool name_test(const char *word, const char *name);
+
+static bool is_name(const char *word, const char *name)
+{
+    return strcmp(word, name) == 0;
+}
+
+static bool is_name_in_any_case(const char *word, const char *name)
+{
+    return strcasecmp(word, name) == 0;
+}
+
+static bool is_wildcard_for(const char *word, const char *name)
+{
+    return fnmatch(word, name, 0) == 0;
+}
+
+static bool is_wildcard_in_any_case(const char *word, const char *name)
+{
+    return fnmatch(word, name, FNM_CASEFOLD) == 0;
+}
+
+/* The first column with this name or else this position, counted from 0; -1 if there is none. */
+static int find_column(const gsel_csv *csv, const char *word)
+{
+    name_test *const tests[] = {is_name, is_name_in_any_case};
+    for (size_t test = 0; test < GSEL_COUNT(tests) && *word; test++)
+        for (int column = 0; column < csv->columns; column++)
+            if (tests[test](word, csv->names[column]))
+                return column;
+    char *end;
+    long position = strtol(word, &end, 10);
+    return !*end && position >= 1 && position <= csv->columns ? (int)position - 1 : -1;
+}
+
+static bool mark_names(const gsel_csv *csv, const char *word, name_test *test, bool *marks)
+{
+    bool found = false;
+    for (int column = 0; column < csv->columns; column++)
+        if (*csv->names[column] && test(word, csv->names[column]))
+            found = marks[column] = true;
+    return found;
+}
+
+/* FIRST:LAST, FIRST..LAST or FIRST-LAST. Names may hold these signs, so each place is tried. */
+static bool mark_range(const gsel_csv *csv, const char *word, bool *marks, gsel_arena *arena)
+{
+    for (const char *sign = word; *sign; sign++) {
+        int width = *sign == ':' || *sign == '-' ? 1 : strncmp(sign, "..", 2) == 0 ? 2 : 0;
+        const char *start =
+            width ? gsel_arena_printf(arena, "%.*s", (int)(sign - word), word) : NULL;
+        int first = start ? find_column(csv, start) : -1;
+        int last = first >= 0 ? find_column(csv, sign + width) : -1;
+        if (last < 0)
+            continue;
+        for (int column = GSEL_MIN(first, last); column <= GSEL_MAX(first, last); column++)
+            marks[column] = true;
+        return true;
+    }
+    return false;
+}
+
+static bool mark_word(const gsel_csv *csv, const char *word, bool *marks, gsel_arena *arena)
+{
+    if (mark_names(csv, word, is_name, marks))
+        return true;
+    int column = find_column(csv, word);
+    if (column >= 0)
+        marks[column] = true;
+    return column >= 0 || mark_range(csv, word, marks, arena) ||
+           mark_names(csv, word, is_wildcard_for, marks) ||
+           mark_names(csv, word, is_wildcard_in_any_case, marks);
+}
+
+static void refuse_word(const gsel_csv *csv, const char *option, const char *word, gsel_error *err)
+{
+    gsel_spelling spelling = {.typed = word};
+    for (int column = 0; column < csv->columns; column++)
+        gsel_spelling_offer(&spelling, csv->names[column]);
+    gsel_fail_also(err, GSEL_BAD_INPUT,
+                   "--%s %s matches no column of the header on line %ld; did you mean %s?", option,
+                   GSEL_QUOTED(word), csv->header_line, GSEL_QUOTED(spelling.nearest));
+}
+
+/* The columns that an option names. */
+static bool *mark(gsel_sheet *sheet, const char *option, const gsel_words *words, gsel_error *err)
+{
+    bool *marks = GSEL_NEW(&sheet->arena, bool, sheet->csv.columns);
+    for (int i = 0; marks && i < words->count; i++)
+        if (!mark_word(&sheet->csv, words->items[i], marks, &sheet->arena))
+            refuse_word(&sheet->csv, option, words->items[i], err);
+    return marks;
+}
+
+static gsel_status assign_roles(gsel_sheet *sheet, gsel_error *err)
+{
+    const gsel_data_options *options = sheet->options;
+    const gsel_csv *csv = &sheet->csv;
+    int group = options->group ? find_column(csv, options->group) : -1;
+    if (options->group && group < 0)
+        refuse_word(csv, "group", options->group, err);
+    const bool *chosen = mark(sheet, "columns", &options->columns, err);
+    const bool *excluded = mark(sheet, "exclude", &options->exclude, err);
+    const bool *covariates = mark(sheet, "covariates", &options->covariates, err);
+    const bool *as_is = mark(sheet, "as-is", &options->as_is, err);
+    if (gsel_arena_check(&sheet->arena, err) || err->code)
+        return err->code;
+
+    for (int i = 0; i < csv->columns; i++) {
+        gsel_column *column = &sheet->columns[i];
+        *column = (gsel_column){.name = csv->names[i], .position = i + 1, .as_is = as_is[i]};
+        bool row_names = i == 0 && !*column->name;
+        if (i == group) {
+            column->role = GSEL_GROUP;
+            sheet->group = column;
+        } else if (!excluded[i] && !row_names && covariates[i]) {
+            column->role = GSEL_COVARIATE;
+        } else if (!excluded[i] && !row_names && (chosen[i] || options->columns.count == 0)) {
+            column->role = GSEL_VARIABLE;
+        }
+    }
+    return GSEL_OK;
+}
+
+/* Lists the named columns of a role; the others must prove empty. */
+static int list_used(gsel_sheet *sheet, gsel_role role)
+{
+    int before = sheet->used_count;
+    for (int i = 0; i < sheet->csv.columns; i++)
+        if (sheet->columns[i].role == role && *sheet->columns[i].name)
+            sheet->used[sheet->used_count++] = &sheet->columns[i];
+    return sheet->used_count - before;
+}
+
+static gsel_status check_counts(const gsel_sheet *sheet, gsel_error *err)
+{
+    const gsel_shape *shape = &sheet->shape;
+    if (shape->p < 2)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "a graph needs at least 2 variables, and the header on line %ld gives %d",
+                         sheet->csv.header_line, shape->p);
+    if (shape->p > GSEL_MAX_VARIABLES)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "has %d variables, and the limit is %d; choose some with --columns",
+                         shape->p, GSEL_MAX_VARIABLES);
+    if (shape->covariates > GSEL_MAX_COVARIATES)
+        return gsel_fail(err, GSEL_BAD_INPUT, "has %d covariates, and the limit is %d",
+                         shape->covariates, GSEL_MAX_COVARIATES);
+    if (shape->covariates == 0 && sheet->options->covariates.count > 0)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "every column in --covariates is the group or is excluded");
+    return GSEL_OK;
+}
+
+static gsel_status check_names_differ(gsel_sheet *sheet, gsel_error *err)
+{
+    gsel_name_index names = gsel_name_index_new(sheet->csv.columns, &sheet->arena);
+    int *positions = GSEL_NEW(&sheet->arena, int, sheet->csv.columns);
+    for (int i = 0; i < sheet->csv.columns && !sheet->arena.failed; i++) {
+        const gsel_column *column = &sheet->columns[i];
+        bool counts = column->role != GSEL_UNUSED && *column->name;
+        int name = counts ? gsel_name_index_add(&names, column->name) : -1;
+        if (name >= 0 && positions[name])
+            gsel_problem_add(&sheet->problems, GSEL_REPEATED_NAME,
+                             "%s names columns %d and %d, on line %ld", GSEL_QUOTED(column->name),
+                             positions[name], column->position, sheet->csv.header_line);
+        else if (name >= 0)
+            positions[name] = column->position;
+    }
+    return gsel_arena_check(&sheet->arena, err);
+}
+
+/* Rising whole numbers, such as years or the 0, 1, 2 of pandas, pass for names. */
+static void check_names_are_not_values(gsel_sheet *sheet)
+{
+    int values = 0, rising = 0, p = sheet->shape.p;
+    double last = -1;
+    for (int i = 0; i < p; i++) {
+        gsel_cell cell = gsel_cell_parse(sheet->used[i]->name);
+        values +=
+            cell.type == GSEL_CELL_NUMBER || cell.type == GSEL_CELL_MISSING ||
+            (cell.type == GSEL_CELL_ANSWER && sheet->problems.cases[GSEL_REPEATED_NAME].count);
+        rising += cell.type == GSEL_CELL_NUMBER && !cell.mark && cell.number > last;
+        last = cell.number;
+    }
+    if (values == p && (rising < p || p < 3) && !sheet->options->header_line)
+        gsel_problem_add(&sheet->problems, GSEL_NO_HEADER, "line %ld has %s, %s",
+                         sheet->csv.header_line, GSEL_QUOTED(sheet->used[0]->name),
+                         GSEL_QUOTED(sheet->used[1]->name));
+}
+
+gsel_status gsel_sheet_choose(gsel_sheet *sheet, gsel_error *err)
+{
+    sheet->columns = GSEL_NEW(&sheet->arena, gsel_column, sheet->csv.columns);
+    sheet->used = GSEL_NEW(&sheet->arena, gsel_column *, sheet->csv.columns);
+    if (gsel_arena_check(&sheet->arena, err) || assign_roles(sheet, err))
+        return err->code;
+    sheet->shape.p = list_used(sheet, GSEL_VARIABLE);
+    sheet->shape.covariates = list_used(sheet, GSEL_COVARIATE);
+    if (check_counts(sheet, err) || check_names_differ(sheet, err))
+        return err->code;
+    check_names_are_not_values(sheet);
+    return GSEL_OK;
+}
