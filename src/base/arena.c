@@ -1,6 +1,5 @@
 #include "base/arena.h"
 
-#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,19 +22,25 @@ void *gsel_arena_alloc(gsel_arena *arena, size_t count, size_t size)
     return (char *)block + ALIGNMENT - (uintptr_t)block % ALIGNMENT;
 }
 
+char *gsel_arena_vprintf(gsel_arena *arena, const char *format, va_list arguments)
+{
+    va_list copy;
+    va_copy(copy, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, copy) + 1;
+    va_end(copy);
+
+    char *text = GSEL_NEW(arena, char, size);
+    if (text)
+        vsnprintf(text, size, format, arguments);
+    return text;
+}
+
 char *gsel_arena_printf(gsel_arena *arena, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = gsel_arena_vprintf(arena, format, arguments);
     va_end(arguments);
-
-    char *text = GSEL_NEW(arena, char, size);
-    if (text) {
-        va_start(arguments, format);
-        vsnprintf(text, size, format, arguments);
-        va_end(arguments);
-    }
     return text;
 }
 

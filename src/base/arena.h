@@ -2,6 +2,7 @@
 #ifndef GSEL_BASE_ARENA_H
 #define GSEL_BASE_ARENA_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -17,6 +18,7 @@ void *gsel_arena_alloc(gsel_arena *arena, size_t count, size_t size);
 #define GSEL_NEW(arena, type, count) ((type *)gsel_arena_alloc(arena, count, sizeof(type)))
 
 char *gsel_arena_printf(gsel_arena *arena, const char *format, ...) GSEL_PRINTF(2);
+char *gsel_arena_vprintf(gsel_arena *arena, const char *format, va_list arguments);
 
 /* GSEL_NO_MEMORY if any allocation so far has failed. */
 gsel_status gsel_arena_check(const gsel_arena *arena, gsel_error *err);

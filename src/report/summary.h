@@ -3,6 +3,7 @@
 #define GSEL_REPORT_SUMMARY_H
 
 #include "io/fit_file.h"
+#include "io/study_results.h"
 #include "report/table.h"
 
 /* What was read, the strongest edges, the differences, and whether to trust them. Not as CSV. */
@@ -11,5 +12,8 @@ gsel_status gsel_fit_summary(FILE *out, gsel_format format, const gsel_fit_recor
 
 /* MCC and F1 of the study at `path` by method and cell, with any tasks failed or still to run. */
 gsel_status gsel_study_summary(FILE *out, const char *path, gsel_error *err);
+
+/* Says if the results are only a shard, are unfinished or hold failures; otherwise nothing. */
+void gsel_study_remarks(FILE *out, const gsel_study_results *results);
 
 #endif

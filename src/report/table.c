@@ -8,7 +8,6 @@
 
 #include "base/numeric.h"
 #include "io/csv_field.h"
-#include "report/escape.h"
 
 /* Widths and alignment come from this many rows; a later, wider cell pushes its row along. */
 enum { ROWS_HELD = 4096 };
@@ -42,6 +41,11 @@ gsel_status gsel_format_find(const char *name, gsel_format *format, gsel_error *
             return GSEL_OK;
     return gsel_fail(err, GSEL_BAD_INPUT, "unknown format '%s'; use text, csv, markdown or latex",
                      name);
+}
+
+gsel_markup gsel_format_markup(gsel_format format)
+{
+    return styles[format].markup;
 }
 
 /* Columns on a terminal, in the thread's locale. */

@@ -13,7 +13,7 @@
 
 #include <stdio.h>
 
-#include "base/arena.h"
+#include "report/escape.h"
 
 typedef enum gsel_format {
     GSEL_FORMAT_TEXT,
@@ -24,6 +24,9 @@ typedef enum gsel_format {
 
 /* NULL means text. */
 gsel_status gsel_format_find(const char *name, gsel_format *format, gsel_error *err);
+
+/* How text is escaped in a format other than CSV. */
+gsel_markup gsel_format_markup(gsel_format format);
 
 typedef struct gsel_table {
     FILE *out;

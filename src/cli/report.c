@@ -1,0 +1,68 @@
+#include "report/report.h"
+#include "cli/command.h"
+#include "io/h5.h"
+#include "report/summary.h"
+
+static gsel_status report_fit(gsel_report *report, const char *path, gsel_error *err)
+{
+    gsel_fit_record fit;
+    gsel_status status = gsel_fit_file_read(path, &fit, err);
+    if (status == GSEL_OK)
+        status = gsel_report_fit(report, &fit, err);
+    if (status == GSEL_OK && report->empty)
+        fprintf(stderr, "The table is empty: this method does not give it for these data.\n");
+    gsel_estimate_free(&fit.estimate);
+    return status;
+}
+
+static gsel_status report_study(gsel_report *report, const char *path, gsel_error *err)
+{
+    gsel_study_results results = {0};
+    gsel_status status = gsel_study_results_open(&results, path, err);
+    if (status == GSEL_OK)
+        status = gsel_report_study(report, &results, err);
+    if (status == GSEL_OK && report->empty)
+        fprintf(stderr, "The table is empty: no finished task has a row in it.\n");
+    if (status == GSEL_OK)
+        gsel_study_remarks(stderr, &results);
+    gsel_study_results_close(&results);
+    return status;
+}
+
+static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
+{
+    const char *path = arguments->operands[0];
+    gsel_report report = {.out = stdout,
+                          .table = gsel_option_text(arguments, "table"),
+                          .metrics = gsel_option_text(arguments, "metrics")};
+    gsel_h5_kind kind;
+    if (gsel_format_find(gsel_option_text(arguments, "format"), &report.format, err) ||
+        gsel_h5_kind_of(path, &kind, err))
+        return err->code;
+    return kind == GSEL_H5_FIT ? report_fit(&report, path, err) : report_study(&report, path, err);
+}
+
+const gsel_command gsel_report_command = {
+    .name = "report",
+    .operands = "OUT.h5",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Print a table of a fit or a study",
+    .details = "Both have the tables summary, edges, differences, links, vertices, predictors, "
+               "effects, directions, best-edges, best-predictors and diagnostics. A fit also has "
+               "likelihood; a study has replicates, paired, failures and roc. A study may still be "
+               "running.",
+    .options =
+        (const gsel_option[]){
+            {.name = "table",
+             .value = "NAME",
+             .help = "the table; by default edges for a fit, summary for a study"},
+            {.name = "format",
+             .value = "FORMAT",
+             .help = "text (the default), csv, markdown or latex"},
+            {.name = "metrics",
+             .value = "A,B,..",
+             .help = "only these metrics of a study, such as mcc,f1"},
+            {0}},
+    .run = run,
+};

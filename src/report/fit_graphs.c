@@ -1,0 +1,266 @@
+#include "report/fit_graphs.h"
+
+#include <string.h>
+
+#include "base/numeric.h"
+#include "report/view.h"
+
+enum { EDGES_SHOWN = 16, DIFFERENCES_SHOWN = 15, LINKS_SHOWN = 15, MAX_SHOWN = 16 };
+
+/* The highest-scoring positions offered so far, best first; of equals, the earlier. */
+typedef struct leaders {
+    size_t room, count, offered;
+    size_t positions[MAX_SHOWN];
+    double scores[MAX_SHOWN];
+} leaders;
+
+static void offer(leaders *best, size_t position, double score)
+{
+    best->offered++;
+    size_t place = best->count;
+    best->count = GSEL_MIN(best->count + 1, best->room);
+    for (; place > 0 && score > best->scores[place - 1]; place--)
+        if (place < best->room) {
+            best->positions[place] = best->positions[place - 1];
+            best->scores[place] = best->scores[place - 1];
+        }
+    if (place < best->room) {
+        best->positions[place] = position;
+        best->scores[place] = score;
+    }
+}
+
+/* The inverse of gsel_pair_index. */
+static void find_pair(int count, size_t pair, int ends[2])
+{
+    ends[0] = 0;
+    while (pair >= (size_t)(count - 1 - ends[0]))
+        pair -= count - 1 - ends[0]++;
+    ends[1] = ends[0] + 1 + (int)pair;
+}
+
+static void write_pair(gsel_table *table, const char *const *names, int count, size_t pair)
+{
+    int ends[2];
+    find_pair(count, pair, ends);
+    gsel_table_text(table, names[ends[0]]);
+    gsel_table_text(table, names[ends[1]]);
+}
+
+static void write_interval(gsel_page *page, double lower, double upper)
+{
+    gsel_table_figure(&page->table,
+                      isnan(lower) ? "" : gsel_page_text(page, "%.2f to %.2f", lower, upper));
+}
+
+static void write_counts(gsel_page *page, const gsel_fit_record *fit, const gsel_view *view)
+{
+    gsel_table *table = &page->table;
+    bool judged = gsel_view_has(view, GSEL_EDGE_PROBABILITY);
+    size_t pairs = gsel_pairs(view->shape.p);
+    gsel_table_header(table,
+                      judged ? "group,rows,edges,present,undecided,absent" : "group,rows,edges");
+    for (int x = 0; x < view->shape.q; x++) {
+        size_t selected = 0, verdicts[GSEL_NO_VERDICT + 1] = {0};
+        for (size_t i = x * pairs; i < (x + 1) * pairs; i++) {
+            selected += gsel_view_flag(view, GSEL_EDGE_SELECTED, i);
+            verdicts[gsel_verdict_of(gsel_view_value(view, GSEL_EDGE_PROBABILITY, i))]++;
+        }
+        gsel_table_text(table, view->group_names[x]);
+        gsel_table_number(table, fit->group_rows[x], 0);
+        gsel_table_number(table, selected, 0);
+        for (int verdict = 0; judged && verdict < GSEL_NO_VERDICT; verdict++)
+            gsel_table_number(table, verdicts[verdict], 0);
+        gsel_table_end_row(table);
+    }
+    gsel_page_end_table(page);
+    if (judged)
+        gsel_page_say(page,
+                      "Edges have a probability above 0.5. A pair is present from %g up, and "
+                      "absent from %g down.",
+                      GSEL_DECISIVE, 1 - GSEL_DECISIVE);
+}
+
+/* The weight's size, or failing that whatever the method ranks pairs by. */
+static double strength(const gsel_view *view, size_t index)
+{
+    static const gsel_field measures[] = {GSEL_EDGE_ESTIMATE, GSEL_EDGE_PROBABILITY,
+                                          GSEL_EDGE_SCORE};
+    for (size_t i = 0; i < GSEL_COUNT(measures); i++)
+        if (gsel_view_has(view, measures[i]))
+            return fabs(gsel_view_value(view, measures[i], index));
+    return 0;
+}
+
+static const char *weight_scale(const gsel_fit_record *fit)
+{
+    if (fit->estimate.shape.kind == GSEL_BINARY)
+        return "a log odds ratio, given all other variables";
+    return strcmp(gsel_fit_record_setting(fit, "graph"), "bidirected") == 0
+               ? "a correlation"
+               : "a partial correlation";
+}
+
+static void write_edge(gsel_page *page, const gsel_view *view, size_t index)
+{
+    static const char *const arrows[] = {"<-", "either way", "->"};
+    gsel_table *table = &page->table;
+    size_t pairs = gsel_pairs(view->shape.p);
+    double probability = gsel_view_value(view, GSEL_EDGE_PROBABILITY, index);
+    gsel_table_text(table, view->group_names[index / pairs]);
+    write_pair(table, view->names, view->shape.p, index % pairs);
+    if (gsel_view_has(view, GSEL_DIRECTION_FORWARD))
+        gsel_table_text(table, arrows[1 + gsel_view_direction(view, index % pairs)]);
+    if (gsel_view_has(view, GSEL_EDGE_ESTIMATE))
+        gsel_table_number(table, gsel_view_value(view, GSEL_EDGE_ESTIMATE, index), 2);
+    if (gsel_view_has(view, GSEL_EDGE_LOWER))
+        write_interval(page, gsel_view_value(view, GSEL_EDGE_LOWER, index),
+                       gsel_view_value(view, GSEL_EDGE_UPPER, index));
+    if (gsel_view_has(view, GSEL_EDGE_PROBABILITY)) {
+        gsel_table_number(table, probability, 3);
+        gsel_table_text(table, gsel_verdict_name(gsel_verdict_of(probability)));
+    }
+    gsel_table_end_row(table);
+}
+
+/* The same number from each group, so that one group's large weights do not hide the rest. */
+static void write_strongest(gsel_page *page, const gsel_fit_record *fit, const gsel_view *view)
+{
+    gsel_page_heading(page, "Strongest edges");
+    gsel_table_header(
+        &page->table,
+        gsel_page_text(page, "group,from,to%s%s%s%s",
+                       gsel_view_has(view, GSEL_DIRECTION_FORWARD) ? ",direction" : "",
+                       gsel_view_has(view, GSEL_EDGE_ESTIMATE) ? ",weight" : "",
+                       gsel_view_has(view, GSEL_EDGE_LOWER) ? ",95% interval" : "",
+                       gsel_view_has(view, GSEL_EDGE_PROBABILITY) ? ",probability,verdict" : ""));
+    size_t pairs = gsel_pairs(view->shape.p), hidden = 0;
+    for (int x = 0; x < view->shape.q; x++) {
+        leaders best = {.room = GSEL_MAX(EDGES_SHOWN / view->shape.q, 1)};
+        for (size_t i = x * pairs; i < (x + 1) * pairs; i++)
+            if (gsel_view_flag(view, GSEL_EDGE_SELECTED, i))
+                offer(&best, i, strength(view, i));
+        for (size_t i = 0; i < best.count; i++)
+            write_edge(page, view, best.positions[i]);
+        hidden += best.offered - best.count;
+    }
+    gsel_page_end_table(page);
+    if (gsel_view_has(view, GSEL_EDGE_ESTIMATE))
+        gsel_page_say(page, "A weight is %s.", weight_scale(fit));
+    if (hidden > 0)
+        gsel_page_say(page, "The edges table has %zu more.", hidden);
+}
+
+static void explain_empty(gsel_page *page, const gsel_view *view)
+{
+    size_t pairs = gsel_pairs(view->shape.p), undecided = 0;
+    if (pairs == 0 || !gsel_view_has(view, GSEL_EDGE_PROBABILITY)) {
+        gsel_page_say(
+            page, "The graph is empty: no edge was selected. This method gives no probabilities, "
+                  "so it cannot tell independent variables from too few rows.");
+        return;
+    }
+    leaders best = {.room = 1};
+    for (size_t i = 0; i < view->shape.q * pairs; i++) {
+        double probability = gsel_view_value(view, GSEL_EDGE_PROBABILITY, i);
+        offer(&best, i, probability);
+        undecided += gsel_verdict_of(probability) == GSEL_UNDECIDED;
+    }
+    int ends[2];
+    find_pair(view->shape.p, best.positions[0] % pairs, ends);
+    gsel_page_say(page,
+                  "The graph is empty: no edge has a probability above 0.5. The nearest is %s with "
+                  "%s, at %.3f.",
+                  view->names[ends[0]], view->names[ends[1]], best.scores[0]);
+    if (undecided > 0)
+        gsel_page_say(page,
+                      "With %zu of %zu pairs undecided, %zu rows are too few to show that the "
+                      "variables are independent.",
+                      undecided, best.offered, view->shape.n);
+    else
+        gsel_page_say(
+            page, "Every pair is probably absent, though %zu rows cannot rule out weak dependence.",
+            view->shape.n);
+}
+
+void gsel_describe_edges(gsel_page *page, const gsel_fit_record *fit)
+{
+    gsel_view view = gsel_view_of_fit(fit);
+    gsel_page_heading(page, "Graphs");
+    write_counts(page, fit, &view);
+    for (size_t i = 0; i < view.shape.q * gsel_pairs(view.shape.p); i++)
+        if (gsel_view_flag(&view, GSEL_EDGE_SELECTED, i)) {
+            write_strongest(page, fit, &view);
+            return;
+        }
+    explain_empty(page, &view);
+}
+
+static void write_difference(gsel_page *page, const gsel_view *view, size_t index)
+{
+    gsel_table *table = &page->table;
+    size_t pairs = gsel_pairs(view->shape.p);
+    write_pair(table, view->names, view->shape.p, index % pairs);
+    write_pair(table, view->group_names, view->shape.q, index / pairs);
+    gsel_table_number(table, gsel_view_value(view, GSEL_DIFFERENCE_ESTIMATE, index), 2);
+    write_interval(page, gsel_view_value(view, GSEL_DIFFERENCE_LOWER, index),
+                   gsel_view_value(view, GSEL_DIFFERENCE_UPPER, index));
+    gsel_table_number(table, gsel_view_value(view, GSEL_DIFFERENCE_PROBABILITY, index), 3);
+    gsel_table_end_row(table);
+}
+
+void gsel_describe_differences(gsel_page *page, const gsel_fit_record *fit)
+{
+    gsel_view view = gsel_view_of_fit(fit);
+    if (view.shape.q < 2 || !gsel_view_has(&view, GSEL_DIFFERENCE_SELECTED))
+        return;
+    bool judged = gsel_view_has(&view, GSEL_DIFFERENCE_PROBABILITY);
+    size_t count = gsel_pairs(view.shape.q) * gsel_pairs(view.shape.p);
+    leaders best = {.room = DIFFERENCES_SHOWN};
+    for (size_t i = 0; i < count; i++)
+        if (gsel_view_flag(&view, GSEL_DIFFERENCE_SELECTED, i))
+            offer(&best, i,
+                  fabs(gsel_view_value(
+                      &view, judged ? GSEL_DIFFERENCE_PROBABILITY : GSEL_DIFFERENCE_ESTIMATE, i)));
+
+    gsel_page_heading(page, "Differences between groups");
+    gsel_page_say(page, "%zu of %zu comparisons of weights show a difference%s.", best.offered,
+                  count, judged ? ", at a false discovery rate of 5%" : "");
+    if (best.offered == 0) {
+        gsel_page_say(page, "That does not prove the groups equal: a difference may be too small "
+                            "for these rows to show.");
+        return;
+    }
+    gsel_table_header(&page->table, "from,to,group a,group b,a minus b,95% interval,probability");
+    for (size_t i = 0; i < best.count; i++)
+        write_difference(page, &view, best.positions[i]);
+    gsel_page_end_table(page);
+    if (best.offered > best.count)
+        gsel_page_say(page, "The differences table has %zu more.", best.offered - best.count);
+}
+
+void gsel_describe_links(gsel_page *page, const gsel_fit_record *fit)
+{
+    gsel_view view = gsel_view_of_fit(fit);
+    if (view.shape.q < 2 || !gsel_view_has(&view, GSEL_LINK_PROBABILITY))
+        return;
+    leaders best = {.room = LINKS_SHOWN};
+    for (size_t i = 0; i < gsel_pairs(view.shape.q); i++)
+        offer(&best, i, gsel_view_value(&view, GSEL_LINK_PROBABILITY, i));
+
+    gsel_page_heading(page, "Links between groups");
+    gsel_table_header(&page->table, "group a,group b,probability,prior");
+    for (size_t i = 0; i < best.count; i++) {
+        write_pair(&page->table, view.group_names, view.shape.q, best.positions[i]);
+        gsel_table_number(&page->table, best.scores[i], 3);
+        gsel_table_number(&page->table, gsel_view_value(&view, GSEL_LINK_PRIOR, best.positions[i]),
+                          3);
+        gsel_table_end_row(&page->table);
+    }
+    gsel_page_end_table(page);
+    gsel_page_say(
+        page,
+        "Linked groups tend to have the same edges. A probability near its prior says little.");
+    if (best.offered > best.count)
+        gsel_page_say(page, "The links table has %zu more.", best.offered - best.count);
+}

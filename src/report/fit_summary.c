@@ -1,0 +1,136 @@
+#include <math.h>
+
+#include "report/fit_graphs.h"
+#include "report/summary.h"
+#include "report/view.h"
+
+enum { NAMES_SHOWN = 30 };
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void describe_input(gsel_page *page, const gsel_fit_record *fit)
+{
+    const gsel_shape *shape = &fit->estimate.shape;
+    const char *covariates = shape->covariates == 0
+                                 ? ""
+                                 : gsel_page_text(page, ", %d covariate%s", shape->covariates,
+                                                  plural(shape->covariates));
+    gsel_page_say(page, "Fitted %s to %s: %zu rows, %d %s variable%s, %d group%s%s; seed %d.",
+                  fit->method, fit->source, shape->n, shape->p,
+                  shape->kind == GSEL_BINARY ? "binary" : "continuous", plural(shape->p), shape->q,
+                  plural(shape->q), covariates, fit->seed);
+    gsel_page_say_lines(page, fit->reading);
+    gsel_page_say_lines(page, fit->estimate.notes);
+}
+
+/* Says how many of `names` are selected, and lists the first of them with any probabilities. */
+static void list_selected(gsel_page *page, const gsel_view *view, const char *const *names,
+                          int count, gsel_field selected, gsel_field probability, const char *what)
+{
+    const char *list = "";
+    int found = 0;
+    for (int i = 0; i < count; i++) {
+        if (!gsel_view_flag(view, selected, i) || found++ >= NAMES_SHOWN)
+            continue;
+        list = gsel_page_text(page, "%s%s%s", list, found == 1 ? ": " : ", ", names[i]);
+        if (gsel_view_has(view, probability))
+            list = gsel_page_text(page, "%s (%.2f)", list, gsel_view_value(view, probability, i));
+    }
+    gsel_page_say(page, "%d of %d %s%s%s", found, count, what, list,
+                  found > NAMES_SHOWN ? ", ..." : ".");
+}
+
+static void describe_profile(gsel_page *page, const gsel_view *view)
+{
+    if (view->shape.q < 2 || !gsel_view_has(view, GSEL_VERTEX_SELECTED))
+        return;
+    size_t pairs = gsel_pairs(view->shape.p), full = 0, dotted = 0;
+    for (size_t pair = 0; pair < pairs; pair++) {
+        int groups = 0;
+        for (int x = 0; x < view->shape.q; x++)
+            groups += gsel_view_flag(view, GSEL_EDGE_SELECTED, x * pairs + pair);
+        full += groups == view->shape.q;
+        dotted += groups > 0 && groups < view->shape.q;
+    }
+    gsel_page_heading(page, "Profile graph");
+    gsel_page_say(page, "%zu full edge%s (in every group) and %zu dotted (in some).", full,
+                  plural(full), dotted);
+    list_selected(page, view, view->names, view->shape.p, GSEL_VERTEX_SELECTED,
+                  GSEL_VERTEX_PROBABILITY, "variables depend on the group and are circles");
+}
+
+static void describe_predictors(gsel_page *page, const gsel_view *view)
+{
+    if (view->shape.covariates == 0 || !gsel_view_has(view, GSEL_PREDICTOR_SELECTED))
+        return;
+    gsel_page_heading(page, "Predictors");
+    list_selected(page, view, view->covariate_names, view->shape.covariates,
+                  GSEL_PREDICTOR_SELECTED, GSEL_PREDICTOR_PROBABILITY, "covariates are selected");
+    if (gsel_view_has(view, GSEL_EFFECT_PROBABILITY))
+        gsel_page_say(page, "The effects table says which responses each one acts on.");
+}
+
+static void describe_likelihood(gsel_page *page, const gsel_estimate *estimate)
+{
+    if (isnan(gsel_estimate_scalar(estimate, "loglik")))
+        return;
+    gsel_page_heading(page, "Likelihood");
+    for (int i = 0; i < estimate->scalar_count; i++)
+        if (estimate->scalars[i].table == GSEL_LIKELIHOOD)
+            gsel_table_text(&page->table, estimate->scalars[i].name);
+    gsel_table_end_row(&page->table);
+    for (int i = 0; i < estimate->scalar_count; i++)
+        if (estimate->scalars[i].table == GSEL_LIKELIHOOD)
+            gsel_table_number(&page->table, estimate->scalars[i].value, GSEL_SIGNIFICANT);
+    gsel_table_end_row(&page->table);
+    gsel_page_end_table(page);
+}
+
+static void describe_convergence(gsel_page *page, const gsel_estimate *estimate)
+{
+    double converged = gsel_estimate_scalar(estimate, "converged");
+    double mcse = gsel_estimate_scalar(estimate, "max_mcse"),
+           rhat = gsel_estimate_scalar(estimate, "rhat");
+    if (isnan(converged))
+        return;
+    gsel_page_heading(page, "Convergence");
+    if (isnan(mcse)) {
+        gsel_page_say(page, converged ? "Converged."
+                                      : "NOT converged: treat these results as provisional.");
+        return;
+    }
+    gsel_page_say(
+        page,
+        "%s after %.0f sweeps per chain: the largest Monte Carlo error of a probability is %.4f%s.",
+        converged ? "Converged" : "NOT converged", gsel_estimate_scalar(estimate, "sweeps"), mcse,
+        isnan(rhat) ? "" : gsel_page_text(page, ", and R-hat is %.3f", rhat));
+    if (!converged)
+        gsel_page_say(page,
+                      "%s Another seed may give other answers; run longer with --set sweeps=N.",
+                      gsel_estimate_scalar(estimate, "hit_cap") > 0
+                          ? "The chains reached their cap on sweeps."
+                          : "The chains were too short.");
+}
+
+gsel_status gsel_fit_summary(FILE *out, gsel_format format, const gsel_fit_record *fit,
+                             gsel_error *err)
+{
+    if (format == GSEL_FORMAT_CSV)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "a fit's summary has sentences, so it cannot be CSV; "
+                         "use text, markdown or latex, or --table edges");
+    gsel_page page = {.table = {.out = out, .format = format}};
+    gsel_view view = gsel_view_of_fit(fit);
+    describe_input(&page, fit);
+    gsel_describe_edges(&page, fit);
+    gsel_describe_differences(&page, fit);
+    gsel_describe_links(&page, fit);
+    describe_profile(&page, &view);
+    describe_predictors(&page, &view);
+    describe_likelihood(&page, &fit->estimate);
+    describe_convergence(&page, &fit->estimate);
+    return gsel_page_finish(&page, err);
+}

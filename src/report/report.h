@@ -1,0 +1,20 @@
+/* The tables of a results file. */
+#ifndef GSEL_REPORT_REPORT_H
+#define GSEL_REPORT_REPORT_H
+
+#include "io/fit_file.h"
+#include "io/study_results.h"
+#include "report/table.h"
+
+typedef struct gsel_report {
+    FILE *out;
+    gsel_format format;
+    const char *table;   /* NULL for the default */
+    const char *metrics; /* names separated by commas; NULL for all */
+    bool empty;          /* set if the table had no rows */
+} gsel_report;
+
+gsel_status gsel_report_fit(gsel_report *report, const gsel_fit_record *fit, gsel_error *err);
+gsel_status gsel_report_study(gsel_report *report, gsel_study_results *results, gsel_error *err);
+
+#endif

@@ -1,0 +1,274 @@
+#include "report/study_tables.h"
+
+#include <string.h>
+
+#include "base/numeric.h"
+#include "base/spelling.h"
+#include "report/arm_columns.h"
+#include "report/moments.h"
+#include "report/paper_table.h"
+
+static gsel_status find_metric(const gsel_outline *outline, const char *name, int *metric,
+                               gsel_error *err)
+{
+    gsel_spelling spelling = {.typed = name};
+    for (*metric = 0; *metric < outline->metric_count; ++*metric) {
+        if (strcmp(outline->metric_names[*metric], name) == 0)
+            return GSEL_OK;
+        gsel_spelling_offer(&spelling, outline->metric_names[*metric]);
+    }
+    return gsel_fail(err, GSEL_BAD_INPUT, "the study has no metric '%s'; did you mean '%s'?", name,
+                     spelling.nearest);
+}
+
+gsel_status gsel_study_table_choose(gsel_study_table *study, const char *names, gsel_error *err)
+{
+    const gsel_outline *outline = &study->results->outline;
+    char *rest = names ? gsel_arena_printf(&study->arena, "%s", names) : NULL;
+    study->metrics =
+        GSEL_NEW(&study->arena, int, names ? strlen(names) + 1 : (size_t)outline->metric_count);
+    gsel_status status = gsel_arena_check(&study->arena, err);
+    for (int metric = 0; status == GSEL_OK && !names && metric < outline->metric_count; metric++)
+        study->metrics[study->metric_count++] = metric;
+    while (status == GSEL_OK && rest)
+        status =
+            find_metric(outline, strsep(&rest, ","), &study->metrics[study->metric_count++], err);
+    return status;
+}
+
+gsel_status gsel_study_table_finish(gsel_study_table *study, gsel_status status, gsel_error *err)
+{
+    gsel_error later;
+    gsel_status written = gsel_table_finish(&study->table, status == GSEL_OK ? err : &later);
+    gsel_tally_free(&study->tally);
+    gsel_arena_free(&study->arena);
+    return status == GSEL_OK ? written : status;
+}
+
+/* Writes the header, then `write_arm` with each arm in study->tally. */
+static gsel_status write_arms(gsel_study_table *study, const char *columns,
+                              void (*write_arm)(gsel_study_table *), gsel_error *err)
+{
+    gsel_key_names(&study->table, &study->results->outline);
+    gsel_table_header(&study->table, columns);
+    for (size_t arm = 0; arm < study->results->outline.arms; arm++) {
+        if (gsel_study_results_read(study->results, arm, GSEL_STORE_METRICS, &study->tally, err))
+            return err->code;
+        write_arm(study);
+    }
+    return GSEL_OK;
+}
+
+static void write_arm_summary(gsel_study_table *study)
+{
+    const gsel_outline *outline = &study->results->outline;
+    gsel_table *table = &study->table;
+    int failed = gsel_tasks_with_status(&study->tally, GSEL_TASK_FAILED);
+    bool all_failed = failed > 0 && gsel_tasks_with_status(&study->tally, GSEL_TASK_OK) == 0;
+    for (int i = 0; i < study->metric_count; i++) {
+        gsel_moments moments = gsel_metric_moments(&study->tally, NULL, study->metrics[i]);
+        if (moments.n == 0 && !all_failed)
+            continue;
+        gsel_arm_cells(table, outline, study->tally.arm);
+        gsel_table_text(table, outline->metric_names[study->metrics[i]]);
+        gsel_table_number(table, moments.mean, 3);
+        gsel_table_number(table, moments.sd, 3);
+        gsel_table_number(table, moments.mcse, 4);
+        gsel_table_number(table, moments.n, 0);
+        gsel_table_number(table, failed, 0);
+        gsel_table_end_row(table);
+    }
+}
+
+static gsel_status write_summary(gsel_study_table *study, gsel_error *err)
+{
+    return write_arms(study, "method,metric,mean,sd,mcse,n,failed", write_arm_summary, err);
+}
+
+static void start_task_row(gsel_study_table *study, int replicate)
+{
+    const gsel_outline *outline = &study->results->outline;
+    gsel_key_cells(&study->table, outline, study->tally.arm);
+    gsel_table_number(&study->table, replicate, 0);
+    gsel_table_text(&study->table, gsel_arm_label(outline, study->tally.arm));
+}
+
+static void write_arm_replicates(gsel_study_table *study)
+{
+    const gsel_tally *tally = &study->tally;
+    for (int replicate = 0; replicate < tally->replicates; replicate++)
+        for (int i = 0; i < study->metric_count; i++) {
+            bool failed = tally->status[replicate] == GSEL_TASK_FAILED;
+            double value =
+                tally->metrics[(size_t)study->metrics[i] * tally->replicates + replicate];
+            if (isnan(value) && !failed)
+                continue;
+            start_task_row(study, replicate);
+            gsel_table_text(&study->table, failed ? "failed" : "ok");
+            gsel_table_text(&study->table, study->results->outline.metric_names[study->metrics[i]]);
+            gsel_table_number(&study->table, value, 3);
+            gsel_table_end_row(&study->table);
+        }
+}
+
+static gsel_status write_replicates(gsel_study_table *study, gsel_error *err)
+{
+    return write_arms(study, "replicate,method,status,metric,value", write_arm_replicates, err);
+}
+
+static void write_arm_failures(gsel_study_table *study)
+{
+    for (int replicate = 0; replicate < study->tally.replicates; replicate++)
+        if (study->tally.status[replicate] == GSEL_TASK_FAILED) {
+            start_task_row(study, replicate);
+            gsel_table_text(&study->table, study->tally.reasons[replicate]);
+            gsel_table_end_row(&study->table);
+        }
+}
+
+static gsel_status write_failures(gsel_study_table *study, gsel_error *err)
+{
+    return write_arms(study, "replicate,method,reason", write_arm_failures, err);
+}
+
+static void write_diagnostic(gsel_study_table *study, const char *name, double value)
+{
+    if (isnan(value))
+        return;
+    gsel_arm_cells(&study->table, &study->results->outline, study->tally.arm);
+    gsel_table_text(&study->table, name);
+    gsel_table_number(&study->table, value, GSEL_SIGNIFICANT);
+    gsel_table_end_row(&study->table);
+}
+
+static void write_arm_diagnostics(gsel_study_table *study)
+{
+    static const char *const averaged[] = {"converged", "rhat", "max_mcse", "sweeps"};
+    const gsel_outline *outline = &study->results->outline;
+    const gsel_tally *tally = &study->tally;
+    write_diagnostic(study, "succeeded", gsel_tasks_with_status(tally, GSEL_TASK_OK));
+    write_diagnostic(study, "failed", gsel_tasks_with_status(tally, GSEL_TASK_FAILED));
+    write_diagnostic(study, "rows_used",
+                     outline->shapes[gsel_outline_design(outline, tally->arm)].n);
+    for (size_t i = 0; i < GSEL_COUNT(averaged); i++)
+        for (int metric = 0; metric < outline->metric_count; metric++)
+            if (strcmp(outline->metric_names[metric], averaged[i]) == 0)
+                write_diagnostic(study, averaged[i], gsel_metric_moments(tally, NULL, metric).mean);
+}
+
+static gsel_status write_diagnostics(gsel_study_table *study, gsel_error *err)
+{
+    return write_arms(study, "method,name,value", write_arm_diagnostics, err);
+}
+
+static void write_pair(gsel_study_table *study, const gsel_tally *a, const gsel_tally *b)
+{
+    const gsel_outline *outline = &study->results->outline;
+    gsel_table *table = &study->table;
+    for (int i = 0; i < study->metric_count; i++) {
+        gsel_moments moments = gsel_metric_moments(a, b, study->metrics[i]);
+        if (moments.n == 0)
+            continue;
+        for (int key = 0; key < outline->key_count; key++) {
+            const char *value = gsel_key_value(outline, a->arm, key);
+            gsel_table_text(table, value[0] ? value : gsel_key_value(outline, b->arm, key));
+        }
+        gsel_table_text(table, gsel_arm_label(outline, a->arm));
+        gsel_table_text(table, gsel_arm_label(outline, b->arm));
+        gsel_table_text(table, outline->metric_names[study->metrics[i]]);
+        gsel_table_number(table, moments.mean, 3);
+        gsel_table_number(table, moments.mcse, 4);
+        gsel_table_end_row(table);
+    }
+}
+
+static gsel_status write_design_pairs(gsel_study_table *study, size_t design, gsel_tally *tallies,
+                                      gsel_error *err)
+{
+    const gsel_outline *outline = &study->results->outline;
+    size_t variants = outline->variants, first = design * variants;
+    for (size_t a = 0; a < variants; a++)
+        if (gsel_study_results_read(study->results, first + a, GSEL_STORE_METRICS, &tallies[a],
+                                    err))
+            return err->code;
+    /* A method's variants are adjacent, and are not compared with each other. */
+    for (size_t a = 0, next_method = 0; a < variants; a++) {
+        while (next_method < variants && gsel_outline_method(outline, first + next_method) ==
+                                             gsel_outline_method(outline, first + a))
+            next_method++;
+        for (size_t b = next_method; b < variants; b++)
+            write_pair(study, &tallies[a], &tallies[b]);
+    }
+    return GSEL_OK;
+}
+
+static gsel_status write_paired(gsel_study_table *study, gsel_error *err)
+{
+    const gsel_outline *outline = &study->results->outline;
+    gsel_tally *tallies = GSEL_NEW(&study->arena, gsel_tally, outline->variants);
+    gsel_status status = gsel_arena_check(&study->arena, err);
+    gsel_key_names(&study->table, outline);
+    gsel_table_header(&study->table, "method_a,method_b,metric,difference,mcse");
+    for (size_t design = 0; status == GSEL_OK && design < outline->designs; design++)
+        status = write_design_pairs(study, design, tallies, err);
+    for (size_t i = 0; tallies && i < outline->variants; i++)
+        gsel_tally_free(&tallies[i]);
+    return status;
+}
+
+static gsel_status write_paper_summary(gsel_study_table *study, gsel_error *err)
+{
+    return gsel_paper_table(study, study->results->outline.designs, err);
+}
+
+gsel_study_writer *gsel_study_writer_find(const char *name, gsel_format format)
+{
+    const struct {
+        const char *name;
+        gsel_study_writer *write;
+    } writers[] = {
+        {"summary", format == GSEL_FORMAT_CSV ? write_summary : write_paper_summary},
+        {"replicates", write_replicates},
+        {"paired", write_paired},
+        {"failures", write_failures},
+        {"diagnostics", write_diagnostics},
+    };
+    for (size_t i = 0; i < GSEL_COUNT(writers); i++)
+        if (strcmp(writers[i].name, name) == 0)
+            return writers[i].write;
+    return NULL;
+}
+
+static gsel_status list_design(gsel_study_table *study, const gsel_listing *listing, size_t design,
+                               gsel_error *err)
+{
+    const gsel_outline *outline = &study->results->outline;
+    gsel_data names = {0};
+    gsel_status status = gsel_outline_names(outline, design, &names, err);
+    gsel_view view = gsel_view_of_arm(outline, &study->tally, &names);
+    for (size_t variant = 0; status == GSEL_OK && variant < outline->variants; variant++) {
+        status = gsel_study_results_read(study->results, design * outline->variants + variant,
+                                         GSEL_STORE_MEANS, &study->tally, err);
+        if (status == GSEL_OK)
+            gsel_listing_rows(listing, &view, &study->table);
+    }
+    gsel_data_free(&names);
+    return status;
+}
+
+gsel_status gsel_study_listing(gsel_study_table *study, const gsel_listing *listing,
+                               gsel_error *err)
+{
+    const gsel_outline *outline = &study->results->outline;
+    if (outline->store == GSEL_STORE_METRICS)
+        return gsel_fail(
+            err, GSEL_BAD_INPUT,
+            "this study kept only its metrics; run it with `store: means` for this table");
+    gsel_key_names(&study->table, outline);
+    gsel_table_text(&study->table, "method");
+    gsel_listing_header(listing, true, &study->table);
+    gsel_status status = GSEL_OK;
+    for (size_t design = 0; status == GSEL_OK && design < outline->designs; design++)
+        status = list_design(study, listing, design, err);
+    return status;
+}

@@ -1,0 +1,31 @@
+/* The tables of a study. */
+#ifndef GSEL_REPORT_STUDY_TABLES_H
+#define GSEL_REPORT_STUDY_TABLES_H
+
+#include "io/study_results.h"
+#include "report/listing.h"
+
+/* The caller sets `table` and `results`, chooses metrics, writes one table and finishes. */
+typedef struct gsel_study_table {
+    gsel_table table;
+    gsel_study_results *results;
+    int *metrics, metric_count; /* the chosen ones, as positions in the outline */
+    gsel_tally tally;
+    gsel_arena arena;
+} gsel_study_table;
+
+/* `names` are separated by commas; NULL chooses all. */
+gsel_status gsel_study_table_choose(gsel_study_table *study, const char *names, gsel_error *err);
+
+/* Frees everything, and returns `status` or else any failure to write. */
+gsel_status gsel_study_table_finish(gsel_study_table *study, gsel_status status, gsel_error *err);
+
+typedef gsel_status gsel_study_writer(gsel_study_table *study, gsel_error *err);
+
+/* The writer of a table of tasks or metrics; NULL if `name` is not one. */
+gsel_study_writer *gsel_study_writer_find(const char *name, gsel_format format);
+
+gsel_status gsel_study_listing(gsel_study_table *study, const gsel_listing *listing,
+                               gsel_error *err);
+
+#endif
