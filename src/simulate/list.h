@@ -1,6 +1,7 @@
 /* One line per simulator. Each is defined in its own file. */
 
 /* Binary data */
+GSEL_SIMULATOR(gsel_ising_simulator)
 
 /* Profile graphs */
 

@@ -1,0 +1,48 @@
+/* One group's Ising model, and the ways to draw rows from it. Every sampler leaves a failure to
+ * allocate in the arena. */
+#ifndef GSEL_SIMULATE_ISING_MODEL_H
+#define GSEL_SIMULATE_ISING_MODEL_H
+
+#include "base/rng.h"
+#include "graph/graph.h"
+
+typedef struct gsel_ising_model {
+    int p;
+    /* The log odds of each variable when all its neighbours equal `baseline`. */
+    const double *main_effects;
+    double baseline;
+    /* A vertex's neighbours and weights lie at [first[vertex], first[vertex + 1]). */
+    size_t *first;
+    int *neighbours;
+    double *weights;
+} gsel_ising_model;
+
+/* Where one group's rows go. */
+typedef struct gsel_ising_rows {
+    uint8_t *values; /* variable v starts at values[v * stride] */
+    size_t count, stride;
+} gsel_ising_rows;
+
+/* The log odds of a variable when all its neighbours are 0. */
+static inline double gsel_ising_intercept(const gsel_ising_model *model, int vertex)
+{
+    double intercept = model->main_effects[vertex];
+    for (size_t at = model->first[vertex]; at < model->first[vertex + 1]; at++)
+        intercept -= model->baseline * model->weights[at];
+    return intercept;
+}
+
+/* Walks each tree of a forest from its first leaf; a variable depends only on the one before. */
+void gsel_ising_draw_sequential(const gsel_ising_model *model, gsel_ising_rows rows, gsel_rng *rng,
+                                gsel_arena *arena);
+
+/* Draws exactly every component that variable elimination can sum, and flags the vertices of the
+ * others in left[p]. */
+void gsel_ising_draw_exact(const gsel_ising_model *model, gsel_ising_rows rows, gsel_rng *rng,
+                           bool *left, gsel_arena *arena);
+
+/* Draws the flagged components from one chain, `thinning` sweeps apart. */
+void gsel_ising_draw_gibbs(const gsel_ising_model *model, const bool *flagged, int thinning,
+                           gsel_ising_rows rows, gsel_rng *rng, gsel_arena *arena);
+
+#endif
