@@ -54,6 +54,16 @@ void gsel_lasso_retarget(gsel_lasso *lasso, const double *target)
     GSEL_DISPATCH(lasso->simd, gsel_lasso_refresh)(lasso);
 }
 
+void gsel_lasso_set_gradient(gsel_lasso *lasso, double *gradient)
+{
+    gsel_lasso_retarget(lasso, gradient);
+    for (int j = 0; j < lasso->size; j++) {
+        double product = gradient[j] - lasso->gradient[j];
+        lasso->gradient[j] = gradient[j];
+        gradient[j] += product;
+    }
+}
+
 /* Descent goes on until it has cost about as much as a factor would. */
 static bool factor_pays(const gsel_lasso *lasso, double moves)
 {

@@ -48,6 +48,10 @@ void gsel_lasso_start_empty(gsel_lasso *lasso, const double *gram, size_t stride
 /* A new target for the same G and beta. */
 void gsel_lasso_retarget(gsel_lasso *lasso, const double *target);
 
+/* The same, given the gradient at the present beta. Overwrites it with the target and borrows it.
+ */
+void gsel_lasso_set_gradient(gsel_lasso *lasso, double *gradient);
+
 /* Moves beta until every optimality condition holds to `tolerance`, on the scale of the gradient.
  * lambda is positive. False if the iterations ran out. */
 bool gsel_lasso_solve(gsel_lasso *lasso, double lambda, double tolerance);

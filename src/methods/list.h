@@ -5,6 +5,8 @@
 /* Binary data, exact likelihood */
 
 /* Binary data, penalised */
+GSEL_METHOD(gsel_sl)
+GSEL_METHOD(gsel_dssl)
 
 /* Profile graphs */
 

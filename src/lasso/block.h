@@ -1,0 +1,57 @@
+/* One group's share of a logistic lasso: its likelihood, and a quadratic model of it on the columns
+ * that have been admitted. Coefficients and gradients are on the standardised scale. */
+#ifndef GSEL_LASSO_BLOCK_H
+#define GSEL_LASSO_BLOCK_H
+
+#include "lasso/items.h"
+#include "lasso/lasso.h"
+
+typedef struct gsel_block {
+    const gsel_items *items; /* borrowed */
+    gsel_arena *arena;       /* borrowed; the Hessian grows in it */
+    double per_row;          /* 1 / the rows of all groups in the regression */
+    gsel_logit logit;
+    double *gradient; /* [p], of the log likelihood per row */
+    double *scale;    /* [p]: the items' scale, with the sign that undoes their flips */
+
+    /* A permutation of the columns. The first `admitted` are in the model and those up to `watched`
+     * have their gradient kept current. Those from `usable` on are the response or constant. */
+    int *order, *place;
+    int admitted, watched, usable;
+
+    /* By place. model.beta holds the group's own coefficients. */
+    gsel_lasso model;
+    double *hessian, *centre, *target, *before;
+    int stride;
+    float *model_curvatures, *masked; /* [rows] */
+    double model_curvature, intercept_before;
+    double *sums;
+} gsel_block;
+
+/* For items of up to `rows` stored rows; check the arena before use. */
+gsel_block gsel_block_new(int p, size_t rows, gsel_simd simd, gsel_arena *arena);
+
+/* The fit with an intercept alone. The response must not be constant. */
+void gsel_block_start(gsel_block *block, const gsel_items *items, int response, double per_row);
+
+/* The deviance and the watched gradients, at the own coefficients plus `shared` ([p]). */
+void gsel_block_evaluate(gsel_block *block, const double *shared);
+
+/* Brings the other gradients up to date. */
+void gsel_block_look_around(gsel_block *block);
+
+void gsel_block_watch(gsel_block *block, int column);
+void gsel_block_admit(gsel_block *block, int column); /* may fail the arena */
+
+/* Rebuilds the Hessian at the last evaluation, leaving out columns that have fallen idle. */
+void gsel_block_renew(gsel_block *block, const double *shared);
+
+/* Centres the model on the last evaluation, and remembers that point. */
+void gsel_block_begin_step(gsel_block *block);
+
+/* Moves the intercept to suit the change in own coefficients, and in shared ones ([p]). */
+void gsel_block_end_step(gsel_block *block, const double *shared, const double *shared_before);
+
+void gsel_block_halve_step(gsel_block *block);
+
+#endif

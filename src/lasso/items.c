@@ -1,0 +1,105 @@
+#include "lasso/items.h"
+
+#include "base/numeric.h"
+
+enum { MAX_MERGED_COLUMNS = 22 };
+
+static const uint8_t *column_of(const gsel_data *data, int group, int column)
+{
+    return data->binary + column * data->shape.n + data->group_start[group];
+}
+
+static void describe_columns(gsel_items *items, const gsel_data *data, int group)
+{
+    for (int j = 0; j < items->p; j++) {
+        const uint8_t *values = column_of(data, group, j);
+        size_t ones = 0;
+#pragma omp simd reduction(+ : ones)
+        for (size_t i = 0; i < items->n; i++)
+            ones += values[i];
+        /* A tie goes by the first row, so that the packing is the same under either coding. */
+        items->flipped[j] = 2 * ones > items->n || (2 * ones == items->n && ones && values[0]);
+        size_t rarer = GSEL_MIN(ones, items->n - ones);
+        double mean = items->mean[j] = rarer ? (double)rarer / items->n : 0;
+        items->scale[j] = rarer ? 1 / sqrt(mean * (1 - mean)) : 0;
+    }
+}
+
+static bool reserve_rows(gsel_items *items, size_t rows, gsel_arena *arena)
+{
+    size_t tiles = gsel_round_up(rows, GSEL_TILE_ROWS) / GSEL_TILE_ROWS;
+    items->rows = gsel_round_up(rows, GSEL_MAX_LANES);
+    items->weights = GSEL_NEW(arena, float, items->rows);
+    items->bits = GSEL_NEW(arena, uint32_t, tiles * items->p * GSEL_MAX_LANES);
+    return !arena->failed;
+}
+
+static void put_bit(gsel_items *items, size_t row, int column, uint32_t bit)
+{
+    size_t word =
+        (row / GSEL_TILE_ROWS * items->p + column) * GSEL_MAX_LANES + row % GSEL_MAX_LANES;
+    items->bits[word] |= bit << row / GSEL_MAX_LANES % 32;
+}
+
+static void pack_rows(gsel_items *items, const gsel_data *data, int group, gsel_arena *arena)
+{
+    if (!reserve_rows(items, items->n, arena))
+        return;
+    for (size_t i = 0; i < items->n; i++)
+        items->weights[i] = 1;
+    for (int j = 0; j < items->p; j++) {
+        const uint8_t *values = column_of(data, group, j);
+        for (size_t i = 0; i < items->n; i++)
+            put_bit(items, i, j, values[i] != items->flipped[j]);
+    }
+}
+
+/* Stores each distinct row once, with its count as weight. */
+static void pack_cells(gsel_items *items, const gsel_data *data, int group, gsel_arena *arena)
+{
+    gsel_arena scratch = {0};
+    size_t cells = (size_t)1 << items->p, distinct = 0;
+    uint32_t *codes = GSEL_NEW(&scratch, uint32_t, items->n);
+    uint32_t *counts = GSEL_NEW(&scratch, uint32_t, cells);
+    arena->failed |= scratch.failed;
+    if (scratch.failed)
+        goto out;
+    for (int j = 0; j < items->p; j++) {
+        const uint8_t *values = column_of(data, group, j);
+        uint32_t flip = items->flipped[j];
+#pragma omp simd
+        for (size_t i = 0; i < items->n; i++)
+            codes[i] |= (values[i] ^ flip) << j;
+    }
+    for (size_t i = 0; i < items->n; i++)
+        distinct += counts[codes[i]]++ == 0;
+    if (!reserve_rows(items, distinct, arena))
+        goto out;
+    for (size_t cell = 0, row = 0; cell < cells; cell++) {
+        if (counts[cell] == 0)
+            continue;
+        for (int j = 0; j < items->p; j++)
+            put_bit(items, row, j, cell >> j & 1);
+        items->weights[row++] = (float)counts[cell];
+    }
+out:
+    gsel_arena_free(&scratch);
+}
+
+gsel_items gsel_items_pack(const gsel_data *data, int group, gsel_arena *arena)
+{
+    int p = data->shape.p;
+    gsel_items items = {.p = p,
+                        .n = gsel_data_rows(data, group),
+                        .flipped = GSEL_NEW(arena, bool, p),
+                        .mean = GSEL_NEW(arena, double, p),
+                        .scale = GSEL_NEW(arena, double, p)};
+    if (arena->failed)
+        return items;
+    describe_columns(&items, data, group);
+    if (p <= MAX_MERGED_COLUMNS && (size_t)1 << p <= 64 * items.n)
+        pack_cells(&items, data, group, arena);
+    else
+        pack_rows(&items, data, group, arena);
+    return items;
+}

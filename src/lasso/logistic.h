@@ -1,0 +1,42 @@
+/* The logistic lasso of one binary column on all the others, in one group or several:
+ *
+ *     minimise  deviance / 2N + lambda * (|shared| + sharing * sum over groups of |own|)
+ *
+ * Columns are standardised within each group, which has its own intercept. A group's coefficient is
+ * shared + own. With one group there is no shared part. */
+#ifndef GSEL_LASSO_LOGISTIC_H
+#define GSEL_LASSO_LOGISTIC_H
+
+#include "lasso/shared.h"
+#include "lasso/tuning.h"
+
+typedef struct gsel_logistic_lasso {
+    int p, groups;
+    double sharing;
+    gsel_block *all;     /* [groups] */
+    gsel_block **blocks; /* of the groups in which the response varies */
+    int count;
+    gsel_shared shared;
+    double *total_gradient; /* [p] */
+    double wasted;          /* work, in passes over a column, put down to an old Hessian */
+    gsel_arena arena;
+} gsel_logistic_lasso;
+
+/* Both arrays are [groups][p], and belong to the caller. */
+typedef struct gsel_logistic_fit {
+    double *slopes; /* at the chosen lambda, per unit of the data as given */
+    /* The largest lambda at which a slope is nonzero. For one that never is, the lambda at which
+     * its last gradient would let it in. */
+    double *scores;
+    bool converged;
+} gsel_logistic_fit;
+
+/* Group x may have up to rows[x] stored rows. `solver` must stay where it is; check its arena
+ * before use and after each fit, and free the arena at the end. */
+void gsel_logistic_lasso_init(gsel_logistic_lasso *solver, int p, int groups, const size_t *rows,
+                              double sharing, gsel_simd simd);
+
+void gsel_logistic_lasso_fit(gsel_logistic_lasso *solver, const gsel_items *groups, int response,
+                             gsel_tuning tuning, gsel_logistic_fit *fit);
+
+#endif
