@@ -34,6 +34,15 @@ static inline int gsel_bitset_count(const uint64_t *set, size_t words)
     return count;
 }
 
+/* The number of members in both. */
+static inline int gsel_bitset_overlap(const uint64_t *a, const uint64_t *b, size_t words)
+{
+    int count = 0;
+    for (size_t word = 0; word < words; word++)
+        count += __builtin_popcountll(a[word] & b[word]);
+    return count;
+}
+
 /* The least member from `from` on, or -1. */
 static inline int gsel_bitset_next(const uint64_t *set, size_t words, size_t from)
 {

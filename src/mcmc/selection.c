@@ -189,9 +189,12 @@ void gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
     visit.warming = gsel_selection_warming(step);
 
     uint64_t lots = 0;
-    for (size_t index = 0; index < selection->slots; index++) {
+    /* The slots seen first take the credit, so a random start sends chains to different modes. */
+    size_t start = visit.warming ? gsel_rng_below(visit.rng, selection->slots) : 0;
+    for (size_t turn = 0; turn < selection->slots; turn++) {
+        size_t index = start + turn - (start + turn < selection->slots ? 0 : selection->slots);
         const schedule *plan = &counted->schedules[index];
-        lots = index % 4 == 0 ? gsel_rng_bits(visit.rng) : lots >> 16;
+        lots = turn % 4 == 0 ? gsel_rng_bits(visit.rng) : lots >> 16;
         bool due = (((size_t)step->age + index) & plan->period_mask) == 0;
         if (!(due | (patterns[index] != 0) | ((uint16_t)lots < plan->empty_rate)) ||
             index == itself)

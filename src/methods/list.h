@@ -1,6 +1,9 @@
 /* One line per method, in the order that users see. Each is defined in its own file. */
 
 /* Binary data */
+GSEL_METHOD(gsel_adaptive)
+GSEL_METHOD(gsel_ba)
+GSEL_METHOD(gsel_bal)
 
 /* Binary data, exact likelihood */
 

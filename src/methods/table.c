@@ -15,7 +15,7 @@ const gsel_method *const gsel_methods[] = {
 
 gsel_status gsel_method_find(const char *name, const gsel_method **method, gsel_error *err)
 {
-    gsel_spelling spelling = {.typed = name, .nearest = "", .distance = 999};
+    gsel_spelling spelling = {.typed = name};
     for (const gsel_method *const *entry = gsel_methods; *entry; entry++) {
         if (strcasecmp((*entry)->name, name) == 0) {
             *method = *entry;

@@ -15,7 +15,7 @@ const gsel_simulator *const gsel_simulators[] = {
 
 gsel_status gsel_simulator_find(const char *name, const gsel_simulator **simulator, gsel_error *err)
 {
-    gsel_spelling spelling = {.typed = name, .nearest = "", .distance = 999};
+    gsel_spelling spelling = {.typed = name};
     for (const gsel_simulator *const *entry = gsel_simulators; *entry; entry++) {
         if (strcasecmp((*entry)->name, name) == 0) {
             *simulator = *entry;

@@ -1,0 +1,27 @@
+#include "ising/nodewise.h"
+
+/* The slab's modes lie at sqrt(2 variance), so this expects odds ratios near 3 until the data say
+ * otherwise. With the intercept's prior at the columns' means, it does not matter which value of a
+ * variable is coded 1. */
+static const double SLAB_CENTRE = 0.7, INTERCEPT_VARIANCE = 25;
+
+static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
+{
+    gsel_nodewise_model model = {.prior = {.learned = true, .slab_variance = SLAB_CENTRE},
+                                 .intercept_variance = INTERCEPT_VARIANCE,
+                                 .centred = true};
+    return gsel_nodewise_fit(job, model, estimate, err);
+}
+
+const gsel_method gsel_adaptive = {
+    .name = "adaptive",
+    .summary = "learns the density, the size of weights and how far groups share them; the default "
+               "for binary data",
+    .kind = GSEL_BINARY,
+    .takes_groups = true,
+    .takes_missing = true,
+    .spans_ranks = true,
+    .settings = {gsel_chain_settings},
+    .cost = gsel_nodewise_cost,
+    .fit = fit,
+};

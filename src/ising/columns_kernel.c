@@ -1,0 +1,36 @@
+#include <math.h>
+
+#include "base/bitset.h"
+#include "ising/columns.h"
+
+static double cross_product(const gsel_columns *columns, int a, int b)
+{
+    double sum = 0;
+    for (int x = 0; x < columns->q; x++) {
+        size_t at_a = gsel_column_at(columns, x, a), at_b = gsel_column_at(columns, x, b);
+        size_t words = columns->groups[x].words;
+        const uint64_t *ones = columns->ones, *observed = columns->observed;
+        double mean_a = columns->means[x * columns->p + a],
+               mean_b = columns->means[x * columns->p + b];
+        sum += gsel_bitset_overlap(ones + at_a, ones + at_b, words);
+        if (columns->missing == 0)
+            sum -= mean_a * mean_b * (double)columns->groups[x].rows;
+        else
+            sum += mean_a * mean_b * gsel_bitset_overlap(observed + at_a, observed + at_b, words) -
+                   mean_b * gsel_bitset_overlap(ones + at_a, observed + at_b, words) -
+                   mean_a * gsel_bitset_overlap(observed + at_a, ones + at_b, words);
+    }
+    return sum;
+}
+
+void GSEL_KERNEL(gsel_columns_correlate)(const gsel_columns *columns, float *correlations)
+{
+    float scales[GSEL_MAX_VARIABLES];
+    for (int a = 0; a < columns->p; a++) {
+        double squares = cross_product(columns, a, a);
+        scales[a] = squares > 0.1 ? (float)(1 / sqrt(squares)) : 0;
+    }
+    for (int a = 0; a < columns->p; a++)
+        for (int b = a + 1; b < columns->p; b++)
+            *correlations++ = (float)cross_product(columns, a, b) * scales[a] * scales[b];
+}

@@ -1,0 +1,225 @@
+#include "ising/nodewise.h"
+
+#include "base/numeric.h"
+#include "ising/impute.h"
+#include "mcmc/draws.h"
+#include "mcmc/swap.h"
+
+/* Single-precision odds hold the weights that wider slabs would allow only approximately. */
+const gsel_setting gsel_nodewise_slab_settings[] = {
+    {"slab_variance", GSEL_REAL, "2", 1e-4, 100,
+     .help = "prior variance of the intercept and of each weight that is not zero"},
+    {0},
+};
+
+/* A chain's completed data. */
+typedef struct imputation {
+    gsel_rng rng;
+    uint64_t filled[];
+} imputation;
+
+typedef struct nodewise {
+    gsel_nodewise_model model;
+    gsel_simd simd;
+    int p, q, chains;
+    gsel_columns columns;
+    gsel_selection *selection;
+    gsel_rivals rivals;
+    gsel_draws draws;
+    gsel_state intercepts;          /* float [q] per piece */
+    gsel_state imputations;         /* empty if no value is missing */
+    gsel_conditional *conditionals; /* [threads][q] */
+} nodewise;
+
+static float *intercepts_of(const nodewise *self, size_t piece)
+{
+    return (float *)((char *)self->intercepts.bytes + piece * self->intercepts.item_size);
+}
+
+static imputation *imputation_of(const nodewise *self, int chain)
+{
+    size_t size = self->imputations.item_size / self->chains;
+    return (imputation *)((char *)self->imputations.bytes + chain * size);
+}
+
+static double smoothed_log_odds(const nodewise *self, int group, int node)
+{
+    double rows = (double)self->columns.groups[group].rows;
+    double ones = self->columns.means[group * self->p + node] * rows;
+    return log((ones + 0.5) / (rows - ones + 0.5));
+}
+
+/* Fills the thread's conditionals with a piece's intercepts and neighbours. */
+static gsel_conditional *list_neighbours(const nodewise *self, size_t piece, int thread)
+{
+    gsel_conditional *groups = self->conditionals + (size_t)thread * self->q;
+    gsel_conditionals_list(groups, self->p, self->q, gsel_selection_slot(self->selection, piece, 0),
+                           intercepts_of(self, piece));
+    return groups;
+}
+
+static gsel_conditional *load_node(const nodewise *self, const gsel_step *step)
+{
+    const gsel_columns *columns = &self->columns;
+    const uint64_t *values =
+        columns->missing ? imputation_of(self, step->chain)->filled : columns->ones;
+    gsel_conditional *groups = list_neighbours(self, step->piece, step->thread);
+    for (int x = 0; x < self->q; x++) {
+        size_t at = gsel_column_at(columns, x, step->unit);
+        if (step->age == 0)
+            *groups[x].intercept = (float)smoothed_log_odds(self, x, step->unit);
+        groups[x].columns = values + columns->groups[x].first;
+        groups[x].included = columns->observed + at;
+        groups[x].positive = columns->ones + at;
+        GSEL_DISPATCH(self->simd, gsel_conditional_load)(&groups[x]);
+    }
+    return groups;
+}
+
+static void record_weights(nodewise *self, const gsel_step *step, const gsel_conditional *groups)
+{
+    for (int x = 0; x < self->q; x++) {
+        for (int i = 0; i < groups[x].count; i++) {
+            gsel_neighbour neighbour = groups[x].neighbours[i];
+            gsel_draws_add(&self->draws, step, x,
+                           gsel_pair_index(self->p, step->unit, neighbour.slot), neighbour.weight);
+        }
+    }
+}
+
+static void update_node(void *model, const gsel_step *step, int64_t *counts)
+{
+    nodewise *self = model;
+    gsel_conditional *groups = load_node(self, step);
+    gsel_regressions regressions = GSEL_DISPATCH(self->simd, gsel_conditional_regressions)(groups);
+    gsel_conditionals_move_intercepts(&regressions, self->q, gsel_selection_warming(step),
+                                      gsel_selection_rng(self->selection, step->piece));
+    gsel_selection_sweep(self->selection, step, &regressions);
+    gsel_rivals_swap(&self->rivals, self->selection, step, &regressions);
+    gsel_selection_count(self->selection, step, counts);
+    if (gsel_draws_begin(&self->draws, step))
+        record_weights(self, step, groups);
+}
+
+/* One node after another: values missing from the same row must see each other's new draws. */
+static void impute(const nodewise *self, const gsel_step *step)
+{
+    imputation *chain = imputation_of(self, step->chain);
+    for (int node = 0; node < self->p; node++) {
+        const gsel_conditional *groups =
+            list_neighbours(self, (size_t)node * self->chains + step->chain, step->thread);
+        for (int x = 0; x < self->q; x++)
+            gsel_impute_column(&self->columns, x, node, gsel_conditional_offset(&groups[x]),
+                               groups[x].neighbours, groups[x].count, chain->filled, &chain->rng);
+    }
+}
+
+static void update_shared(void *model, const gsel_step *step, const int64_t *counts)
+{
+    nodewise *self = model;
+    gsel_selection_update_prior(self->selection, step, counts);
+    if (self->columns.missing)
+        impute(self, step);
+}
+
+static void collect(void *model, const gsel_step *step, int64_t *sums)
+{
+    gsel_selection_collect(((nodewise *)model)->selection, step, sums);
+}
+
+static void start_imputations(nodewise *self, const gsel_job *job, gsel_arena *arena)
+{
+    size_t size = gsel_round_up(sizeof(imputation) + self->columns.total_words * 8, 64);
+    self->imputations =
+        (gsel_state){gsel_arena_alloc(arena, self->chains, size), self->chains * size, GSEL_SHARED};
+    for (int chain = 0; chain < self->chains && !arena->failed; chain++) {
+        imputation *start = imputation_of(self, chain);
+        start->rng =
+            gsel_rng_start(gsel_stream_numbered(gsel_stream_named(job->stream, "missing"), chain));
+        for (int x = 0; x < self->q; x++)
+            for (int node = 0; node < self->p; node++)
+                gsel_impute_column(&self->columns, x, node, smoothed_log_odds(self, x, node), NULL,
+                                   0, start->filled, &start->rng);
+    }
+}
+
+static double sweep_seconds(const gsel_shape *shape)
+{
+    return shape->p * (6 + shape->p / 16.0) * (1.5e-7 * shape->q + 5e-11 * (double)shape->n);
+}
+
+static gsel_status set_up(nodewise *self, const gsel_job *job, gsel_sampler *sampler,
+                          gsel_arena *arena, gsel_error *err)
+{
+    size_t intercepts_size = gsel_round_up(self->q * sizeof(float), 64);
+    float *correlations = GSEL_NEW(arena, float, gsel_pairs(self->p));
+    self->columns = gsel_columns_pack(job->data, arena);
+    self->selection = gsel_selection_new(job, self->model.prior, sampler, arena);
+    self->conditionals = GSEL_NEW(arena, gsel_conditional, (size_t)job->team.threads * self->q);
+    self->intercepts =
+        (gsel_state){gsel_arena_alloc(arena, (size_t)self->p * self->chains, intercepts_size),
+                     intercepts_size, GSEL_PER_PIECE};
+    if (arena->failed)
+        return gsel_arena_check(arena, err);
+
+    for (int i = 0; i < job->team.threads * self->q; i++) {
+        int x = i % self->q;
+        self->conditionals[i] = gsel_conditional_new(
+            self->p, self->columns.groups[x].words, self->model.intercept_variance,
+            self->model.centred ? self->columns.means + x * self->p : NULL, arena);
+    }
+    GSEL_DISPATCH(self->simd, gsel_columns_correlate)(&self->columns, correlations);
+    self->rivals =
+        gsel_rivals_find(&job->data->shape, correlations, self->model.prior.learned, arena);
+    if (self->columns.missing) {
+        start_imputations(self, job, arena);
+        sampler->states[0].kind = self->intercepts.kind = GSEL_PER_PIECE_ALL;
+    }
+    gsel_state *states = sampler->states + GSEL_SELECTION_STATES;
+    states[0] = self->intercepts;
+    states[1] = self->imputations;
+    states[2] = gsel_draws_init(&self->draws, job, self->p, arena);
+    self->draws.allows_ties = self->model.prior.learned;
+    if (sampler->counts > 0 || self->columns.missing)
+        sampler->update_shared = update_shared;
+    return gsel_arena_check(arena, err);
+}
+
+gsel_status gsel_nodewise_fit(const gsel_job *job, gsel_nodewise_model model,
+                              gsel_estimate *estimate, gsel_error *err)
+{
+    const gsel_shape *shape = &job->data->shape;
+    gsel_arena arena = {0};
+    nodewise self = {model, job->simd, shape->p, shape->q,
+                     .chains = gsel_chains_count(job->settings)};
+    gsel_sampler sampler = {.model = &self,
+                            .sweep_seconds = sweep_seconds(shape),
+                            .update_unit = update_node,
+                            .collect = collect};
+    gsel_status status = set_up(&self, job, &sampler, &arena, err);
+    double *links = status == GSEL_OK ? gsel_selection_links(self.selection, estimate) : NULL;
+    status = gsel_chains_run(&sampler, job, status, estimate, links, err);
+    if (status == GSEL_OK && job->team.rank == 0) {
+        gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "values_imputed",
+                                 (double)self.columns.missing);
+        status = gsel_draws_report(&self.draws, estimate, err);
+    }
+    gsel_arena_free(&arena);
+    return status;
+}
+
+gsel_status gsel_nodewise_fit_published(const gsel_job *job, gsel_estimate *estimate,
+                                        gsel_error *err)
+{
+    double variance = gsel_settings_number(job->settings, "slab_variance");
+    gsel_nodewise_model model = {.prior.slab_variance = variance, .intercept_variance = variance};
+    return gsel_nodewise_fit(job, model, estimate, err);
+}
+
+gsel_cost gsel_nodewise_cost(const gsel_shape *shape, const gsel_settings *settings)
+{
+    double slots = (double)shape->p * shape->p, chains = gsel_chains_count(settings);
+    return (gsel_cost){sweep_seconds(shape) * gsel_chains_expected_sweeps(settings, 64, 400),
+                       slots * (chains * (20 + 11 * shape->q) + 30 * shape->q) +
+                           (double)shape->n * (40 + 0.25 * shape->p)};
+}
