@@ -24,10 +24,12 @@ typedef struct gsel_swept_key {
 /* Each level keeps what those before it keep. */
 typedef enum gsel_store { GSEL_STORE_METRICS, GSEL_STORE_MEANS, GSEL_STORE_ESTIMATES } gsel_store;
 
-typedef struct gsel_graph_file {
+extern const char *const gsel_store_names[GSEL_STORE_ESTIMATES + 1];
+
+typedef struct gsel_study_graph {
     const char *name; /* made from the contents; the resolved study uses it for the path */
     gsel_graph graph;
-} gsel_graph_file;
+} gsel_study_graph;
 
 typedef struct gsel_outline {
     int seed, replicates;
@@ -41,14 +43,19 @@ typedef struct gsel_outline {
     int key_count, method_count, metric_count, graph_count;
     gsel_swept_key *keys;
     const char **labels, **method_names, **metric_names;
-    gsel_graph_file *graphs;
+    gsel_study_graph *graphs;
 
     size_t designs, variants, arms; /* set by gsel_outline_count */
     gsel_shape *shapes;             /* [designs] */
     int *design_graphs;             /* [designs]: the graph file behind the data, or -1 */
 } gsel_outline;
 
-enum { GSEL_MAX_ARMS = 5000000, GSEL_MAX_REPLICATES = 10000000, GSEL_MAX_TASKS = 2000000000 };
+enum {
+    GSEL_MAX_ARMS = 5000000,
+    GSEL_MAX_REPLICATES = 10000000,
+    GSEL_MAX_SHARDS = 100000,
+    GSEL_MAX_TASKS = 2000000000
+};
 
 /* Works out designs, variants and arms from the keys; false if there are too many. */
 bool gsel_outline_count(gsel_outline *outline);
@@ -62,6 +69,7 @@ int gsel_outline_method(const gsel_outline *outline, size_t arm);
 
 /* The position of the arm's value among the key's values; -1 for another method's key. */
 int gsel_outline_value(const gsel_outline *outline, size_t arm, int key);
+int gsel_outline_design_value(const gsel_outline *outline, size_t design, int key);
 
 /* Such as "data.nodes=10, bal.edge_prior=0.1"; empty without a sweep. */
 const char *gsel_outline_describe(const gsel_outline *outline, size_t arm, bool data_keys_only,
@@ -73,7 +81,16 @@ static inline int gsel_task_shard(size_t arm, int replicate, int shards)
     return (int)((arm + (size_t)replicate) % (size_t)shards);
 }
 
-/* The tasks that belong to this shard. */
+/* Replicates first, first + step, .. of one arm. */
+typedef struct gsel_tasks {
+    size_t arm;
+    int first, step, count;
+} gsel_tasks;
+
+/* Those of the arm's tasks that belong to the outline's shard. */
+gsel_tasks gsel_shard_tasks(const gsel_outline *outline, size_t arm);
+
+/* How many tasks belong to the shard. */
 size_t gsel_outline_tasks(const gsel_outline *outline);
 
 /* The greatest p, q, covariates and n of any design. */

@@ -35,8 +35,8 @@ typedef struct gsel_study {
     const gsel_simulator *simulator;
     gsel_settings data;
     gsel_study_method *methods;
-    gsel_axis_values *axes; /* [outline.key_count] */
-    struct gsel_study_graphs *graphs;
+    gsel_axis_values *axes;            /* [outline.key_count] */
+    struct gsel_structure *structures; /* methods' graph files, in their data's order */
     struct gsel_study_roots *roots;
     gsel_arena arena;
 } gsel_study;
@@ -54,5 +54,15 @@ gsel_status gsel_study_draw(const gsel_study *study, size_t design, int replicat
 
 /* The arm's method, with the swept settings in place. */
 gsel_study_method gsel_study_arm(const gsel_study *study, size_t arm);
+
+/* The data keys of a design, with the swept ones in place. */
+gsel_settings gsel_study_keys(const gsel_study *study, size_t design);
+
+/* The graph file that the arm's settings name, in the order of its data; NULL if there is none. */
+const gsel_graph *gsel_study_structure(const gsel_study *study, size_t arm,
+                                       const gsel_settings *settings);
+
+/* Roughly what one task needs, with the drawing of its data. */
+gsel_cost gsel_study_cost(const gsel_study *study, size_t arm);
 
 #endif

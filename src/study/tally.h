@@ -18,13 +18,15 @@ enum {
     GSEL_TRUE_WEIGHT,             /* [group][pair] */
     GSEL_TRUE_VERTEX,             /* [variable] */
     GSEL_TRUE_PREDICTOR,          /* [covariate] */
-    GSEL_ROC_CURVE, /* sensitivity at the false positive rates of simulate/metrics.h */
+    GSEL_ROC_CURVE,               /* sensitivity at each gsel_roc_rate */
+    /* [3][GSEL_CALIBRATION_BINS]: the bins of gsel_curves, each divided by the number of pairs. */
+    GSEL_CALIBRATION,
     GSEL_SERIES
 };
 
 typedef struct gsel_series_layout {
-    const char *path; /* NULL for a field that studies do not keep */
-    gsel_axis axes[2];
+    const char *path;    /* NULL for a field that studies do not keep */
+    const char *axes[2]; /* names; the second may be NULL, with length 1 */
     size_t lengths[2];
 } gsel_series_layout;
 
@@ -40,10 +42,10 @@ typedef struct gsel_series {
 /* Starts zeroed, and may be filled again and again. */
 typedef struct gsel_tally {
     size_t arm;
-    int replicates;
-    uint8_t *status;      /* [replicates], each a gsel_task_status */
-    const char **reasons; /* [replicates]; NULL unless failed */
-    double *metrics;      /* [metrics][replicates]; NaN if pending, failed or not applicable */
+    int replicates, first, step; /* place i holds replicate first + i * step */
+    uint8_t *status;             /* [replicates], each a gsel_task_status */
+    const char **reasons;        /* [replicates]; NULL unless failed */
+    double *metrics; /* [metrics][replicates]; NaN if pending, failed or not applicable */
     gsel_series series[GSEL_SERIES];
     gsel_arena arena;
 } gsel_tally;
@@ -59,9 +61,15 @@ int64_t gsel_sum_add(int64_t a, int64_t b);
 /* The mean over replicates; NaN if there is none, or any replicate lacked the value. */
 double gsel_series_mean(const gsel_series *series, size_t index);
 
-/* Empties the tally and sizes it for an arm. */
-gsel_status gsel_tally_reset(gsel_tally *tally, const gsel_outline *outline, size_t arm,
+/* Empties the tally and gives it one place for each task. */
+gsel_status gsel_tally_reset(gsel_tally *tally, const gsel_outline *outline, gsel_tasks tasks,
                              gsel_error *err);
+
+/* Where a replicate that the tally covers is kept. */
+static inline size_t gsel_tally_place(const gsel_tally *tally, int replicate)
+{
+    return (size_t)((replicate - tally->first) / tally->step);
+}
 
 /* The series, with room for its sums and, if asked, its estimates; NULL if memory ran out. */
 gsel_series *gsel_tally_series(gsel_tally *tally, const gsel_outline *outline, int series,

@@ -1,0 +1,67 @@
+#include "engine/session.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "engine/comm.h"
+#include "engine/cores.h"
+#include "engine/signals.h"
+
+static gsel_simd lowest_level(const gsel_team *team, gsel_simd mine)
+{
+    int64_t ranks_at[GSEL_SIMD_AVX512 + 1] = {0};
+    ranks_at[mine] = 1;
+    gsel_team_sum(team, ranks_at, GSEL_SIMD_AVX512 + 1);
+    gsel_simd lowest = GSEL_SIMD_GENERIC;
+    while (ranks_at[lowest] == 0)
+        lowest++;
+    return lowest;
+}
+
+gsel_status gsel_session_start(gsel_session *session, int threads, gsel_error *err)
+{
+    *session = (gsel_session){.team = GSEL_TEAM_OF(gsel_cores_count())};
+    gsel_signals_catch();
+    bool launched;
+    gsel_status status = gsel_comm_launched(&launched, err);
+    if (launched)
+        status = gsel_comm_start(&session->team, err);
+    if (threads > 0)
+        session->team.threads = threads;
+    if (status == GSEL_OK && gsel_simd_choose(getenv("GRAPHSEL_SIMD"), &session->simd, err))
+        status = gsel_fail_at(err, "GRAPHSEL_SIMD");
+    status = gsel_team_agree(&session->team, status, err);
+    if (status == GSEL_OK)
+        session->simd = lowest_level(&session->team, session->simd);
+    return status;
+}
+
+gsel_status gsel_session_end(gsel_session *session, gsel_status status)
+{
+    if (session->team.context) {
+        fflush(stdout);
+        gsel_comm_end(&session->team);
+    }
+    return session->team.rank == 0 ? status : GSEL_OK;
+}
+
+gsel_status gsel_session_resume_simd(gsel_session *session, const char *recorded, const char *path,
+                                     gsel_error *err)
+{
+    gsel_simd level = session->simd;
+    gsel_status status = GSEL_OK;
+    if (session->team.rank == 0 && recorded) {
+        const char *forced = getenv("GRAPHSEL_SIMD");
+        if (gsel_simd_choose(recorded, &level, err) != GSEL_OK || level > session->simd ||
+            (forced && *forced && level != session->simd))
+            status = gsel_fail(err, GSEL_BAD_INPUT,
+                               "%s was begun with the instruction set %s, and this run would use "
+                               "%s; go on where %s is available and GRAPHSEL_SIMD allows it, or "
+                               "start again with --force",
+                               path, recorded, gsel_simd_name(session->simd), recorded);
+    }
+    status = gsel_team_agree(&session->team, status, err);
+    if (status == GSEL_OK)
+        session->simd = lowest_level(&session->team, level);
+    return status;
+}

@@ -1,0 +1,29 @@
+#include "engine/signals.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stddef.h>
+
+static atomic_bool stop_wanted;
+
+static void want_stop(int signal_number)
+{
+    (void)signal_number;
+    stop_wanted = true;
+}
+
+void gsel_signals_catch(void)
+{
+    struct sigaction action = {.sa_handler = want_stop, .sa_flags = SA_RESTART};
+    sigaction(SIGUSR1, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    action.sa_flags |= SA_RESETHAND;
+    sigaction(SIGINT, &action, NULL);
+    /* A limit on file size should fail a write, as a full disk does. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+bool gsel_signals_want_stop(void)
+{
+    return stop_wanted;
+}

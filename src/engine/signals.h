@@ -1,0 +1,10 @@
+/* SIGUSR1, SIGTERM and SIGINT ask for an orderly stop. A second SIGINT ends the process. */
+#ifndef GSEL_ENGINE_SIGNALS_H
+#define GSEL_ENGINE_SIGNALS_H
+
+#include <stdbool.h>
+
+void gsel_signals_catch(void);
+bool gsel_signals_want_stop(void);
+
+#endif

@@ -1,0 +1,92 @@
+#include "engine/watch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "engine/clock.h"
+#include "engine/signals.h"
+
+static bool stop(void *context)
+{
+    (void)context;
+    return gsel_signals_want_stop();
+}
+
+static void progress(void *context, double fraction_done)
+{
+    gsel_progress_show(&((gsel_watch *)context)->progress, fraction_done, "");
+}
+
+static bool checkpoint_due(void *context)
+{
+    return gsel_clock() >= ((gsel_watch *)context)->next_checkpoint;
+}
+
+static gsel_status save(void *context, const gsel_span *spans, int count, gsel_error *err)
+{
+    gsel_watch *watch = context;
+    gsel_status status = gsel_checkpoint_save(&watch->checkpoint, spans, count, err);
+    watch->next_checkpoint = gsel_clock() + watch->interval;
+    return status;
+}
+
+static gsel_status load(void *context, const gsel_span *spans, int count, bool *found,
+                        gsel_error *err)
+{
+    const gsel_checkpoint *checkpoint = &((gsel_watch *)context)->checkpoint;
+    *found = checkpoint->found;
+    if (!*found)
+        return GSEL_OK;
+    fprintf(stderr, "Resuming from %s\n", checkpoint->path);
+    return gsel_checkpoint_load(checkpoint, spans, count, err);
+}
+
+static gsel_status read_interval(double *interval, gsel_error *err)
+{
+    const char *text = getenv("GRAPHSEL_CHECKPOINT_SECONDS");
+    char *end;
+    *interval = strtod(text && *text ? text : "60", &end);
+    if (*end || !(*interval >= 0))
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "GRAPHSEL_CHECKPOINT_SECONDS must be a number of seconds, not '%s'", text);
+    return GSEL_OK;
+}
+
+gsel_status gsel_watch_open(gsel_watch *watch, gsel_session *session, const char *output,
+                            const char *identity, bool force, gsel_error *err)
+{
+    gsel_checkpoint *checkpoint = &watch->checkpoint;
+    gsel_status status = read_interval(&watch->interval, err);
+    if (status == GSEL_OK && session->team.rank == 0) {
+        status = gsel_lock_take(&watch->lock, output, err);
+        if (status == GSEL_OK)
+            status = gsel_checkpoint_open(checkpoint, output, identity, force, err);
+    }
+    status = gsel_team_agree(&session->team, status, err);
+    if (status == GSEL_OK) {
+        status = gsel_session_resume_simd(
+            session, checkpoint->found ? gsel_simd_name(checkpoint->simd) : NULL, output, err);
+        if (status != GSEL_OK && force) {
+            checkpoint->found = false;
+            status = GSEL_OK;
+        }
+    }
+
+    checkpoint->simd = session->simd;
+    watch->progress = gsel_progress_start();
+    watch->next_checkpoint = gsel_clock() + watch->interval;
+    watch->monitor = (gsel_monitor){watch, stop, progress, checkpoint_due, save, load};
+    return status;
+}
+
+void gsel_watch_quiet(gsel_watch *watch)
+{
+    gsel_progress_end(&watch->progress);
+}
+
+void gsel_watch_close(gsel_watch *watch, bool finished)
+{
+    gsel_watch_quiet(watch);
+    gsel_checkpoint_close(&watch->checkpoint, finished);
+    gsel_lock_release(&watch->lock);
+}

@@ -1,0 +1,109 @@
+/* The graph files that a study names. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "study/loading.h"
+
+const char *gsel_settings_graph_path(const gsel_settings *settings)
+{
+    for (int i = 0; i < settings->count; i++) {
+        const gsel_value *value = &settings->values[i];
+        if (value->setting->type == GSEL_GRAPH && value->number < 0)
+            return value->text;
+    }
+    return NULL;
+}
+
+static gsel_status read_beside_study(gsel_loading *loading, const char *path,
+                                     const gsel_data *names, gsel_graph *graph, gsel_error *err)
+{
+    const char *study_path = loading->document.path, *slash = strrchr(study_path, '/');
+    int folder = slash && *path != '/' ? (int)(slash + 1 - study_path) : 0;
+    const char *full = gsel_arena_printf(&loading->scratch, "%.*s%s", folder, study_path, path);
+    if (!full)
+        return gsel_arena_check(&loading->scratch, err);
+    return loading->options->read_graph(full, names, graph, &loading->study->arena, err);
+}
+
+static const char *name_by_contents(const gsel_graph *graph, gsel_arena *arena)
+{
+    gsel_stream digest = gsel_stream_numbered((gsel_stream){{0}}, (uint64_t)graph->p);
+    for (int variable = 0; variable < graph->p; variable++)
+        digest = gsel_stream_named(digest, graph->names[variable]);
+    for (int group = 0; group < graph->q; group++)
+        digest = gsel_stream_named(digest, graph->group_names[group]);
+    for (size_t edge = 0; edge < graph->q * gsel_pairs(graph->p); edge++)
+        if (graph->edges[edge])
+            digest = gsel_stream_numbered(digest, edge);
+    return gsel_arena_printf(arena, "graph-%016" PRIx64 ".csv", digest.key[3]);
+}
+
+int gsel_loading_find_graph(const gsel_loading *loading, const char *path)
+{
+    for (int graph = 0; path && graph < loading->study->outline.graph_count; graph++)
+        if (strcmp(loading->graph_paths[graph], path) == 0)
+            return graph;
+    return -1;
+}
+
+bool gsel_loading_add_graph(gsel_loading *loading, const char *path, gsel_error *err)
+{
+    gsel_outline *outline = &loading->study->outline;
+    gsel_arena *arena = &loading->study->arena;
+    if (gsel_loading_find_graph(loading, path) >= 0)
+        return true;
+    if (outline->graph_count == GSEL_MAX_STUDY_GRAPHS) {
+        gsel_fail(err, GSEL_BAD_INPUT, "a study may name %d graph files", GSEL_MAX_STUDY_GRAPHS);
+        return false;
+    }
+    if (!outline->graphs) {
+        outline->graphs = GSEL_NEW(arena, gsel_study_graph, GSEL_MAX_STUDY_GRAPHS);
+        loading->graph_paths = GSEL_NEW(arena, const char *, GSEL_MAX_STUDY_GRAPHS);
+    }
+    gsel_graph graph;
+    if (gsel_arena_check(arena, err) || read_beside_study(loading, path, NULL, &graph, err))
+        return false;
+    loading->graph_paths[outline->graph_count] = path;
+    outline->graphs[outline->graph_count++] =
+        (gsel_study_graph){name_by_contents(&graph, arena), graph};
+    return true;
+}
+
+const gsel_graph *gsel_study_structure(const gsel_study *study, size_t arm,
+                                       const gsel_settings *settings)
+{
+    const char *path = gsel_settings_graph_path(settings);
+    size_t design = gsel_outline_design(&study->outline, arm);
+    const gsel_shape *shape = &study->outline.shapes[design];
+    for (const gsel_structure *own = study->structures; own && path; own = own->next)
+        if (own->p == shape->p && own->q == shape->q &&
+            own->design_graph == study->outline.design_graphs[design] &&
+            strcmp(own->path, path) == 0)
+            return &own->graph;
+    return NULL;
+}
+
+gsel_status gsel_loading_add_structure(gsel_loading *loading, size_t arm,
+                                       const gsel_settings *settings, gsel_error *err)
+{
+    gsel_study *study = loading->study;
+    const char *path = gsel_settings_graph_path(settings);
+    if (!path || gsel_study_structure(study, arm, settings))
+        return GSEL_OK;
+    gsel_structure *own = GSEL_NEW(&study->arena, gsel_structure, 1);
+    if (!own)
+        return gsel_arena_check(&study->arena, err);
+
+    size_t design = gsel_outline_design(&study->outline, arm);
+    gsel_data names;
+    gsel_status status = gsel_outline_names(&study->outline, design, &names, err);
+    *own = (gsel_structure){path, names.shape.p, names.shape.q,
+                            study->outline.design_graphs[design], .next = study->structures};
+    if (status == GSEL_OK)
+        status = read_beside_study(loading, path, &names, &own->graph, err);
+    own->graph.names = own->graph.group_names = NULL;
+    if (status == GSEL_OK)
+        study->structures = own;
+    gsel_data_free(&names);
+    return status;
+}

@@ -1,0 +1,65 @@
+/* What the steps of loading a study share. */
+#ifndef GSEL_STUDY_LOADING_H
+#define GSEL_STUDY_LOADING_H
+
+#include <pthread.h>
+
+#include "study/document.h"
+#include "study/study.h"
+
+enum { GSEL_MAX_STUDY_GRAPHS = 10000 };
+
+/* Where the data keys, or one method's settings, were given. */
+typedef struct gsel_section {
+    const gsel_node *node;
+    gsel_settings *settings; /* NULL if the model or method is unknown */
+    bool sound;              /* free of mistakes, so that its combinations can be checked */
+} gsel_section;
+
+typedef struct gsel_loading {
+    gsel_study *study;
+    const gsel_study_options *options;
+    gsel_document document;
+    gsel_section data, *methods;
+    const gsel_node *sweep;
+    const char **graph_paths; /* [outline.graph_count], as written */
+    gsel_arena scratch;
+} gsel_loading;
+
+/* A graph file renumbered for every design that has the same names. */
+typedef struct gsel_structure {
+    const char *path; /* as written */
+    int p, q, design_graph;
+    gsel_graph graph;
+    struct gsel_structure *next;
+} gsel_structure;
+
+/* SPRNG is slow to start a stream and keeps memory for each, so every root is made once. */
+typedef struct gsel_study_roots {
+    pthread_mutex_t lock;
+    bool *made;
+    gsel_stream *streams;
+} gsel_study_roots;
+
+/* Sets one value from a node, reading any graph file that it names; blames it on failure. */
+bool gsel_loading_set(gsel_loading *loading, gsel_settings *settings, const char *name,
+                      const gsel_node *node);
+
+/* The graph file that the settings name, as written; NULL if there is none. */
+const char *gsel_settings_graph_path(const gsel_settings *settings);
+
+/* The position of a graph file among those read; -1 if `path` is NULL or not among them. */
+int gsel_loading_find_graph(const gsel_loading *loading, const char *path);
+bool gsel_loading_add_graph(gsel_loading *loading, const char *path, gsel_error *err);
+gsel_status gsel_loading_add_structure(gsel_loading *loading, size_t arm,
+                                       const gsel_settings *settings, gsel_error *err);
+
+void gsel_loading_read_sweep(gsel_loading *loading);
+
+/* Finds each design's shape, and checks each arm against it. */
+void gsel_loading_check_arms(gsel_loading *loading);
+
+/* The text for outline.resolved; NULL if memory ran out. */
+const char *gsel_loading_resolve(const gsel_loading *loading);
+
+#endif

@@ -1,0 +1,143 @@
+#include "study/task.h"
+
+#include <math.h>
+#include <time.h>
+
+#include "methods/table.h"
+#include "simulate/metrics.h"
+#include "simulate/table.h"
+
+enum { CONVERGED, SECONDS, OWN_METRICS };
+
+int gsel_task_metric_count(const gsel_simulator *simulator)
+{
+    return gsel_metrics_count(simulator) + OWN_METRICS;
+}
+
+const char *gsel_task_metric_name(const gsel_simulator *simulator, int metric)
+{
+    int own = metric - gsel_metrics_count(simulator);
+    return own < 0          ? gsel_metrics_name(simulator, metric)
+           : own == SECONDS ? "seconds"
+                            : "converged";
+}
+
+/* A lone thread's processor time is its running time, less what other programs took from it. */
+static double read_timer(const gsel_team *team)
+{
+    struct timespec now;
+    clock_gettime(team->ranks * team->threads == 1 ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC,
+                  &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+typedef struct recorder {
+    const gsel_outline *outline;
+    gsel_tally *tally;
+    int place;
+} recorder;
+
+/* Takes whichever of `values` and `flags` is not NULL. */
+static void add_series(const recorder *to, int which, const double *values, const uint8_t *flags)
+{
+    if ((!values && !flags) || !gsel_series_layout_of(which, to->outline->shapes).path)
+        return;
+    gsel_series *series = gsel_tally_series(to->tally, to->outline, which,
+                                            to->outline->store == GSEL_STORE_ESTIMATES);
+    if (!series || series->length == 0)
+        return;
+    series->count++;
+    for (size_t i = 0; i < series->length; i++) {
+        double value = values ? values[i] : flags[i];
+        series->sums[i] = gsel_sum_add(series->sums[i], gsel_sum_of(value));
+        if (series->estimates)
+            series->estimates[to->place * series->length + i] = (float)value;
+    }
+}
+
+static void add_curves(const recorder *to, const gsel_curves *curves)
+{
+    if (curves->roc_count > 0)
+        add_series(to, GSEL_ROC_CURVE, curves->roc_sensitivity, NULL);
+    double pairs = 0, shares[3 * GSEL_CALIBRATION_BINS];
+    for (int bin = 0; bin < GSEL_CALIBRATION_BINS; bin++)
+        pairs += curves->bin_pairs[bin];
+    if (pairs == 0)
+        return;
+    for (int bin = 0; bin < GSEL_CALIBRATION_BINS; bin++) {
+        shares[bin] = curves->bin_pairs[bin] / pairs;
+        shares[GSEL_CALIBRATION_BINS + bin] = curves->bin_edges[bin] / pairs;
+        shares[2 * GSEL_CALIBRATION_BINS + bin] = curves->bin_probability[bin] / pairs;
+    }
+    add_series(to, GSEL_CALIBRATION, shares, NULL);
+}
+
+static gsel_status record_success(const recorder *to, const gsel_simulator *simulator,
+                                  const gsel_truth *truth, const gsel_estimate *estimate,
+                                  double seconds, gsel_error *err)
+{
+    double values[GSEL_MAX_METRICS + OWN_METRICS];
+    gsel_curves curves;
+    if (gsel_metrics_score(simulator, truth, estimate, values, &curves, err) != GSEL_OK)
+        return err->code;
+    double *own = values + gsel_metrics_count(simulator);
+    own[CONVERGED] = gsel_estimate_scalar(estimate, "converged");
+    own[SECONDS] = seconds;
+
+    gsel_tally *tally = to->tally;
+    for (int metric = 0; metric < to->outline->metric_count; metric++)
+        tally->metrics[(size_t)metric * tally->replicates + to->place] = values[metric];
+    if (to->outline->store >= GSEL_STORE_MEANS) {
+        for (int field = 0; field < GSEL_FIELDS; field++)
+            add_series(to, field, estimate->fields[field], NULL);
+        add_series(to, GSEL_TRUE_EDGE, NULL, truth->graph.edges);
+        add_series(to, GSEL_TRUE_WEIGHT, truth->weights, NULL);
+        add_series(to, GSEL_TRUE_VERTEX, NULL, truth->vertices);
+        add_series(to, GSEL_TRUE_PREDICTOR, NULL, truth->predictors);
+        add_curves(to, &curves);
+    }
+    tally->status[to->place] = GSEL_TASK_OK;
+    return gsel_arena_check(&tally->arena, err);
+}
+
+static gsel_status record_failure(gsel_tally *tally, int place, gsel_error *err)
+{
+    tally->status[place] = GSEL_TASK_FAILED;
+    tally->reasons[place] = gsel_arena_printf(&tally->arena, "%.500s", err->message);
+    return gsel_arena_check(&tally->arena, err);
+}
+
+gsel_status gsel_task_run(const gsel_study *study, const gsel_job *means, gsel_tally *tally,
+                          int place, gsel_error *err)
+{
+    gsel_truth truth = {0};
+    gsel_data data = {0};
+    gsel_estimate estimate = {0};
+    gsel_study_method arm = gsel_study_arm(study, tally->arm);
+    gsel_job job = *means;
+    job.data = &data;
+    job.settings = &arm.settings;
+    job.structure = gsel_study_structure(study, tally->arm, &arm.settings);
+    job.wants_weights = study->wants_weights;
+
+    gsel_status status = gsel_job_poll(&job, err);
+    if (status == GSEL_OK)
+        status =
+            gsel_study_draw(study, gsel_outline_design(&study->outline, tally->arm),
+                            tally->first + place * tally->step, &truth, &data, &job.stream, err);
+    status = gsel_team_agree(&job.team, status, err);
+    double started = read_timer(&job.team);
+    if (status == GSEL_OK)
+        status = gsel_method_run(arm.method, &job, &estimate, err);
+    double seconds = read_timer(&job.team) - started;
+
+    if (status == GSEL_NO_FIT || status == GSEL_BAD_INPUT)
+        status = record_failure(tally, place, err);
+    else if (status == GSEL_OK && job.team.rank == 0)
+        status = record_success(&(recorder){&study->outline, tally, place}, study->simulator,
+                                &truth, &estimate, seconds, err);
+    gsel_estimate_free(&estimate);
+    gsel_data_free(&data);
+    gsel_truth_free(&truth);
+    return gsel_team_agree(&job.team, status, err);
+}
