@@ -14,5 +14,7 @@ GSEL_METHOD(gsel_dssl)
 /* Profile graphs */
 
 /* Covariate-adjusted graphs */
+GSEL_METHOD(gsel_obfbf)
+GSEL_METHOD(gsel_hypert)
 
 /* Their penalised competitors */

@@ -5,6 +5,7 @@
 #include "base/cholesky.h"
 #include "base/numeric.h"
 #include "base/rng.h"
+#include "graph/recovery.h"
 #include "simulate/simulator.h"
 
 typedef enum design_kind { SPARSE, MAGNIFIED, BANDED } design_kind;
@@ -214,10 +215,58 @@ static gsel_status draw(const gsel_design *design, gsel_stream truth_stream,
     return GSEL_OK;
 }
 
+enum {
+    WITH_DIAGONAL,
+    MISR,
+    DIAGONAL_SENSITIVITY,
+    PREDICTOR_MCC,
+    PREDICTOR_SENSITIVITY,
+    PREDICTOR_SPECIFICITY,
+    PREDICTORS_EXACT,
+    METRICS
+};
+
+static const char *const metrics[METRICS + 1] = {
+    [WITH_DIAGONAL] = "mcc_with_diagonal",
+    [MISR] = "misr",
+    [DIAGONAL_SENSITIVITY] = "sensitivity_with_diagonal",
+    [PREDICTOR_MCC] = "predictor_mcc",
+    [PREDICTOR_SENSITIVITY] = "predictor_sensitivity",
+    [PREDICTOR_SPECIFICITY] = "predictor_specificity",
+    [PREDICTORS_EXACT] = "predictors_exact",
+};
+
+static void score(const gsel_truth *truth, const gsel_estimate *estimate, double *values)
+{
+    size_t pairs = gsel_pairs(truth->graph.p);
+    gsel_recovery edges =
+        gsel_recovery_count(truth->graph.edges, estimate->fields[GSEL_EDGE_SELECTED], pairs);
+    /* The published figures count every cell of the adjacency matrix. */
+    gsel_recovery cells = {.true_positives = 2 * edges.true_positives + truth->graph.p,
+                           .false_positives = 2 * edges.false_positives,
+                           .true_negatives = 2 * edges.true_negatives,
+                           .false_negatives = 2 * edges.false_negatives};
+    values[WITH_DIAGONAL] = gsel_recovery_mcc(cells);
+    values[DIAGONAL_SENSITIVITY] = gsel_recovery_sensitivity(cells);
+    values[MISR] = (edges.false_positives + edges.false_negatives) / (double)pairs;
+
+    const double *selected = estimate->fields[GSEL_PREDICTOR_SELECTED];
+    if (!selected)
+        return;
+    gsel_recovery found =
+        gsel_recovery_count(truth->predictors, selected, estimate->shape.covariates);
+    values[PREDICTOR_MCC] = gsel_recovery_mcc(found);
+    values[PREDICTOR_SENSITIVITY] = gsel_recovery_sensitivity(found);
+    values[PREDICTOR_SPECIFICITY] = gsel_recovery_specificity(found);
+    values[PREDICTORS_EXACT] = found.false_positives + found.false_negatives == 0;
+}
+
 const gsel_simulator gsel_covariate_simulator = {
     .name = "covariate",
     .summary = "Gaussian responses that share a few of many candidate predictors",
     .keys = {keys},
     .shape = shape_of,
     .draw = draw,
+    .metrics = metrics,
+    .score = score,
 };

@@ -1,0 +1,157 @@
+#include "covariate/chain.h"
+
+#include <string.h>
+
+#include "graph/graph.h"
+
+enum { HEAT_LEVELS = 16, COOLEST_ROWS = 20, SWEEPS_PER_SWAP = 4 };
+
+gsel_sum_offsets gsel_covariate_offsets(const gsel_covariate_model *model)
+{
+    size_t pairs = gsel_pairs(model->columns->responses), predictors = model->columns->predictors;
+    size_t directions = model->directed ? pairs : 0;
+    gsel_sum_offsets at = {.forward = pairs, .identified = pairs + directions};
+    at.predictors = at.identified + directions;
+    at.effects = at.predictors + predictors;
+    at.end = at.effects + (model->own_predictors ? predictors * model->columns->responses : 0);
+    return at;
+}
+
+static gsel_own_effects place_own_effects(const gsel_covariate_model *model, gsel_layout *layout)
+{
+    const gsel_columns *columns = model->columns;
+    size_t responses = columns->responses, most = model->max_predictors;
+    gsel_own_effects own;
+    own.coefficients = GSEL_PLACE(layout, double, (responses * columns->predictors));
+    own.residuals = GSEL_PLACE(layout, double, (responses * columns->rows));
+    own.products = GSEL_PLACE(layout, double, (responses * responses));
+    own.prior_scales = GSEL_PLACE(layout, double, responses);
+    own.slab_variances = GSEL_PLACE(layout, double, responses);
+    own.reach = GSEL_PLACE(layout, int, columns->predictors);
+    own.target = GSEL_PLACE(layout, double, columns->rows);
+    own.spread = GSEL_PLACE(layout, double, (most * most));
+    return own;
+}
+
+gsel_covariate_chain gsel_covariate_chain_place(const gsel_covariate_model *model,
+                                                gsel_layout *layout)
+{
+    const gsel_columns *columns = model->columns;
+    int nodes = columns->responses;
+    size_t cells = (size_t)nodes * nodes, clique = model->score.max_clique;
+    gsel_covariate_chain chain = {.model = model, .at = gsel_covariate_offsets(model)};
+    chain.state = GSEL_PLACE(layout, gsel_chain_state, 1);
+    chain.scorer = (gsel_scorer){.score = &model->score};
+    chain.scorer.family = GSEL_PLACE(layout, int, nodes);
+    chain.scorer.factor = GSEL_PLACE(layout, double, (clique * clique));
+    chain.scorer.solved = GSEL_PLACE(layout, double, clique);
+    chain.regression = gsel_regression_place(columns, model->own_predictors ? 1 : nodes,
+                                             model->max_predictors, layout);
+    if (model->own_predictors) {
+        chain.own = place_own_effects(model, layout);
+        chain.scorer.products = chain.own.products;
+        chain.scorer.stride = nodes;
+    } else if (layout->base) {
+        chain.scorer.products = chain.regression.rows + columns->predictors;
+        chain.scorer.stride = chain.regression.width;
+    }
+    chain.chordal = gsel_chordal_place(nodes, layout);
+    chain.dag = gsel_dag_place(nodes, layout);
+    chain.compelled = gsel_adjacency_place(nodes, layout);
+    chain.factors = GSEL_PLACE(layout, double, cells);
+    chain.precision = GSEL_PLACE(layout, double, cells);
+    chain.sums = GSEL_PLACE(layout, double, chain.at.end);
+    chain.best_parents = gsel_adjacency_place(nodes, layout);
+    chain.best_predictors = GSEL_PLACE(layout, bool, columns->predictors);
+    for (size_t i = 0; i < GSEL_COUNT(chain.nearby); i++)
+        chain.nearby[i] = GSEL_PLACE(layout, uint64_t, chain.compelled.words);
+    chain.weights = GSEL_PLACE(layout, double, columns->width);
+    chain.whitened = GSEL_PLACE(layout, double, (2 * clique * GSEL_WINDOW));
+    return chain;
+}
+
+void gsel_covariate_chain_start(gsel_covariate_chain *chain, gsel_stream stream, bool dispersed)
+{
+    const gsel_covariate_model *model = chain->model;
+    *chain->state = (gsel_chain_state){
+        .rng = gsel_rng_start(gsel_stream_named(stream, "moves")),
+        .weight_rng = gsel_rng_start(gsel_stream_named(stream, "weights")),
+        .best_score = -INFINITY,
+    };
+    gsel_chordal_clear(&chain->chordal);
+    int most = GSEL_MIN(model->max_predictors, model->columns->predictors) / 2;
+    int members = dispersed ? (int)gsel_rng_below(&chain->state->rng, most + 1) : 0;
+    if (model->own_predictors)
+        gsel_start_own_predictors(chain, members);
+    else
+        gsel_start_shared_predictors(chain, members);
+    chain->scorer.heat = 1;
+    if (dispersed && model->directed)
+        gsel_disperse_dag(chain);
+    else if (dispersed)
+        gsel_disperse_chordal(chain);
+}
+
+/* Over the first half of burn-in the evidence for edges grows from that of a few rows to that of
+ * all. Predictors and strong edges then settle before weak edges can lock them out. */
+static double heat_at(size_t n, int64_t age, int64_t burn_in)
+{
+    int64_t level = burn_in > 0 ? age * 2 * HEAT_LEVELS / burn_in : HEAT_LEVELS;
+    if (level >= HEAT_LEVELS || n <= COOLEST_ROWS)
+        return 1;
+    return pow(COOLEST_ROWS / (double)n, 1 - (double)level / HEAT_LEVELS);
+}
+
+static void remember_if_best(gsel_covariate_chain *chain)
+{
+    const gsel_covariate_model *model = chain->model;
+    const gsel_regression_state *set = chain->regression.state;
+    const gsel_adjacency *parents = &chain->dag.parents;
+    double score = gsel_scorer_total(&chain->scorer, parents) +
+                   gsel_graph_prior_log(&model->graph_prior, chain->state->counts) +
+                   gsel_set_prior_log(&model->predictor_prior, set->size);
+    if (model->directed)
+        score -= M_LN2 * chain->state->counts.joining;
+    if (model->score.wishart)
+        score -=
+            model->columns->varying_responses * (set->log_det - set->size * log(set->ridge)) / 2;
+    if (score <= chain->state->best_score)
+        return;
+    chain->state->best_score = score;
+    memcpy(chain->best_parents.sets, parents->sets,
+           parents->nodes * parents->words * sizeof(uint64_t));
+    memcpy(chain->best_predictors, chain->regression.is_member,
+           model->columns->predictors * sizeof(bool));
+}
+
+void gsel_covariate_chain_sweep(gsel_covariate_chain *chain, int64_t age, int64_t burn_in)
+{
+    const gsel_covariate_model *model = chain->model;
+    if (age == burn_in)
+        memset(chain->sums, 0, chain->at.end * sizeof *chain->sums);
+    chain->scorer.heat = heat_at(model->columns->n, age, burn_in);
+    chain->state->factors_current &= chain->scorer.heat == chain->state->heat;
+    chain->state->heat = chain->scorer.heat;
+
+    if (model->own_predictors)
+        gsel_update_own_predictors(chain);
+    else
+        gsel_update_shared_predictors(chain, age % SWEEPS_PER_SWAP == 0);
+    if (model->directed)
+        gsel_update_dag(chain);
+    else
+        gsel_update_chordal(chain);
+    if (!model->own_predictors)
+        remember_if_best(chain);
+}
+
+int gsel_choose_by_log_weight(gsel_rng *rng, double *weights, int count)
+{
+    double largest = -INFINITY;
+    for (int i = 0; i < count; i++)
+        largest = GSEL_MAX(largest, weights[i]);
+    /* Weights below the rounding error of the largest are not worth an exponential. */
+    for (int i = 0; i < count; i++)
+        weights[i] = weights[i] > largest - 40 ? exp(weights[i] - largest) : 0;
+    return largest > -INFINITY ? gsel_rng_choice(rng, weights, count) : -1;
+}

@@ -1,0 +1,95 @@
+/* One Markov chain over graphs and predictors, for a model that all chains share. */
+#ifndef GSEL_COVARIATE_CHAIN_H
+#define GSEL_COVARIATE_CHAIN_H
+
+#include "covariate/prior.h"
+#include "covariate/regression.h"
+#include "covariate/score.h"
+#include "graph/chordal.h"
+#include "graph/dag.h"
+
+typedef struct gsel_covariate_model {
+    const gsel_columns *columns; /* borrowed */
+    gsel_score score;
+    gsel_graph_prior graph_prior;
+    gsel_set_prior predictor_prior;
+    bool directed;
+    bool own_predictors;                 /* whether each response has a set of its own */
+    int max_predictors;                  /* in a set */
+    double prior_df, prior_scale, ridge; /* of a Wishart score; otherwise 0 */
+} gsel_covariate_model;
+
+/* Where each kind of probability starts in a chain's sums; the edges start at 0. */
+typedef struct gsel_sum_offsets {
+    size_t forward, identified, predictors, effects, end;
+} gsel_sum_offsets;
+
+gsel_sum_offsets gsel_covariate_offsets(const gsel_covariate_model *model);
+
+typedef struct gsel_chain_state {
+    gsel_rng rng, weight_rng;
+    gsel_edge_counts counts; /* in a DAG all count as joining */
+    bool factors_current;
+    double heat;
+    double best_score;
+} gsel_chain_state;
+
+/* What responses with their own predictors need. */
+typedef struct gsel_own_effects {
+    double *coefficients;    /* [responses][predictors] */
+    double *residuals;       /* [responses][rows] */
+    double *products;        /* R, in units of each response's prior scale */
+    double *prior_scales;    /* [responses] */
+    double *slab_variances;  /* [responses] */
+    int *reach;              /* [predictors]: on how many responses each acts */
+    double *target, *spread; /* scratch */
+} gsel_own_effects;
+
+/* Every pointer but the model's leads into one block, which is all that a checkpoint needs. */
+typedef struct gsel_covariate_chain {
+    const gsel_covariate_model *model;
+    gsel_sum_offsets at;
+    gsel_chain_state *state;
+    gsel_scorer scorer;
+    gsel_regression regression; /* of all responses, or of the one in hand if they have their own */
+    gsel_own_effects own;
+    gsel_chordal chordal;
+    gsel_dag dag; /* for a chordal graph, the parents are one way to direct it */
+    gsel_adjacency compelled;
+    double *factors;   /* [child][parent]: Bayes factors of edges that are absent */
+    double *precision; /* the last one drawn */
+    double *sums;      /* of conditional probabilities */
+    gsel_adjacency best_parents;
+    bool *best_predictors;
+    uint64_t *nearby[2]; /* this and the rest are scratch */
+    double *weights, *whitened;
+} gsel_covariate_chain;
+
+/* Predictors are weighed this many at a time. */
+enum { GSEL_WINDOW = 128 };
+
+gsel_covariate_chain gsel_covariate_chain_place(const gsel_covariate_model *model,
+                                                gsel_layout *layout);
+
+/* On a zeroed block. A start that is not dispersed has no edges and no predictors. */
+void gsel_covariate_chain_start(gsel_covariate_chain *chain, gsel_stream stream, bool dispersed);
+
+/* Sweep number `age`. Adds to the sums; they are cleared for the first sweep after burn-in. */
+void gsel_covariate_chain_sweep(gsel_covariate_chain *chain, int64_t age, int64_t burn_in);
+
+/* The parts of a sweep. Each leaves the posterior invariant. */
+void gsel_update_chordal(gsel_covariate_chain *chain);
+void gsel_update_dag(gsel_covariate_chain *chain);
+void gsel_update_shared_predictors(gsel_covariate_chain *chain, bool swap);
+void gsel_update_own_predictors(gsel_covariate_chain *chain);
+
+/* The parts of a start. */
+void gsel_disperse_chordal(gsel_covariate_chain *chain);
+void gsel_disperse_dag(gsel_covariate_chain *chain);
+void gsel_start_shared_predictors(gsel_covariate_chain *chain, int random_members);
+void gsel_start_own_predictors(gsel_covariate_chain *chain, int random_members);
+
+/* Draws an index in proportion to the exponentials of `weights`, which it overwrites. */
+int gsel_choose_by_log_weight(gsel_rng *rng, double *weights, int count);
+
+#endif

@@ -1,0 +1,215 @@
+/* Runs the chains and turns their sums into an estimate. */
+#include "covariate/fit.h"
+
+#include <string.h>
+
+#include "mcmc/draws.h"
+
+enum { BURN_IN = 200, USUAL_SWEEPS = 1000, LEAST_CAP = 2000, MOST_CAP = 200000 };
+
+typedef struct run {
+    const gsel_job *job;
+    gsel_columns columns;
+    gsel_covariate_model model;
+    gsel_covariate_chain *chains;
+    gsel_draws draws;
+} run;
+
+static double sweep_seconds(const gsel_shape *shape, bool own_predictors, bool directed)
+{
+    double per_effect = own_predictors ? 40e-9 : 1e-9, per_pair = directed ? 20e-9 : 3e-9;
+    return shape->p * (0.4e-6 + shape->covariates * per_effect) +
+           (double)gsel_pairs(shape->p) * (per_pair + (own_predictors ? 25e-9 : 0));
+}
+
+gsel_cost gsel_covariate_cost(const gsel_shape *shape, const gsel_settings *settings)
+{
+    double width = shape->p + shape->covariates, rows = fmin((double)shape->n, width);
+    double sweeps = gsel_chains_expected_sweeps(settings, BURN_IN, USUAL_SWEEPS);
+    double per_chain = shape->p * (width + 8.0 * shape->p);
+    return (gsel_cost){
+        .seconds = sweeps * sweep_seconds(shape, false, false) + 2e-10 * shape->n * width * rows,
+        .bytes =
+            sizeof(double) * (width * (shape->n + rows) + gsel_chains_count(settings) * per_chain)};
+}
+
+static void draw_weights(run *self, const gsel_step *step)
+{
+    gsel_covariate_chain *chain = &self->chains[step->chain];
+    const gsel_adjacency *parents = &chain->dag.parents;
+    if (!gsel_scorer_draw_precision(&chain->scorer, parents, &chain->state->weight_rng,
+                                    chain->precision))
+        return;
+    size_t nodes = parents->nodes;
+    for (int v = 0; v < parents->nodes; v++)
+        for (int i = gsel_adjacency_list(parents, v, chain->scorer.family); i-- > 0;) {
+            int u = chain->scorer.family[i];
+            const double *of_u = chain->precision + u * nodes, *of_v = chain->precision + v * nodes;
+            gsel_draws_add(&self->draws, step, 0, gsel_pair_index(parents->nodes, u, v),
+                           (float)(-of_v[u] / sqrt(of_u[u] * of_v[v])));
+        }
+}
+
+static void update_chain(void *context, const gsel_step *step, int64_t *counts)
+{
+    (void)counts;
+    run *self = context;
+    gsel_covariate_chain *chain = &self->chains[step->chain];
+    if (step->age == 0)
+        gsel_covariate_chain_start(chain, gsel_stream_numbered(self->job->stream, step->chain),
+                                   step->chain > 0);
+    gsel_covariate_chain_sweep(chain, step->age, step->age - step->sweep);
+    if (gsel_draws_begin(&self->draws, step))
+        draw_weights(self, step);
+}
+
+static void collect(void *context, const gsel_step *step, int64_t *sums)
+{
+    const gsel_covariate_chain *chain = &((run *)context)->chains[step->chain];
+    for (size_t i = 0; i < chain->at.end; i++) {
+        sums[i] += gsel_fixed(chain->sums[i]);
+        chain->sums[i] = 0;
+    }
+}
+
+static gsel_status prepare_sampler(run *self, gsel_sampler *sampler, gsel_arena *arena,
+                                   gsel_error *err)
+{
+    const gsel_covariate_model *model = &self->model;
+    int count = gsel_chains_count(self->job->settings);
+    gsel_layout layout = {0};
+    gsel_covariate_chain_place(model, &layout);
+    gsel_state blocks = {gsel_arena_alloc(arena, count, layout.size), layout.size, GSEL_PER_PIECE};
+    self->chains = GSEL_NEW(arena, gsel_covariate_chain, count);
+    layout = (gsel_layout){.base = blocks.bytes};
+    for (int chain = 0; chain < count && !arena->failed; chain++)
+        self->chains[chain] = gsel_covariate_chain_place(model, &layout);
+
+    /* The cap is about five seconds of work for each chain. */
+    double seconds = sweep_seconds(&self->job->data->shape, model->own_predictors, model->directed);
+    *sampler = (gsel_sampler){
+        .model = self,
+        .units = 1,
+        .probabilities = gsel_covariate_offsets(model).end,
+        .burn_in = BURN_IN,
+        .max_sweeps = (int64_t)fmin(fmax(5 / seconds, LEAST_CAP), MOST_CAP),
+        .sweep_seconds = seconds,
+        .states = {blocks, gsel_draws_init(&self->draws, self->job, 1, arena)},
+        .update_unit = update_chain,
+        .collect = collect,
+    };
+    return gsel_arena_check(arena, err);
+}
+
+static void copy_field(gsel_estimate *estimate, gsel_field field, const double *values)
+{
+    double *copy = gsel_estimate_add(estimate, field);
+    for (size_t i = 0; copy && i < gsel_estimate_field_length(estimate, field); i++)
+        copy[i] = GSEL_MIN(values[i], 1);
+}
+
+/* `rest` holds the probabilities after the edges'. */
+static void report_probabilities(const run *self, const double *rest, gsel_estimate *estimate)
+{
+    gsel_sum_offsets at = self->chains->at;
+    size_t pairs = at.forward;
+    if (self->model.directed) {
+        copy_field(estimate, GSEL_DIRECTION_FORWARD, rest);
+        copy_field(estimate, GSEL_DIRECTION_IDENTIFIED, rest + (at.identified - pairs));
+        double *backward = gsel_estimate_add(estimate, GSEL_DIRECTION_BACKWARD);
+        for (size_t pair = 0; pair < pairs && !estimate->arena.failed; pair++) {
+            double edge = estimate->fields[GSEL_EDGE_PROBABILITY][pair];
+            double *identified = &estimate->fields[GSEL_DIRECTION_IDENTIFIED][pair];
+            backward[pair] = fmax(edge - rest[pair], 0);
+            *identified = fmin(*identified, edge); /* a plain count, so the noisier of the two */
+        }
+    }
+    if (self->columns.predictors > 0) {
+        copy_field(estimate, GSEL_PREDICTOR_PROBABILITY, rest + (at.predictors - pairs));
+        gsel_estimate_select(estimate, GSEL_PREDICTOR_PROBABILITY, GSEL_PREDICTOR_SELECTED);
+    }
+    if (self->model.own_predictors)
+        copy_field(estimate, GSEL_EFFECT_PROBABILITY, rest + (at.effects - pairs));
+}
+
+static void report_best(const run *self, gsel_estimate *estimate)
+{
+    const gsel_covariate_chain *best = self->chains;
+    for (int chain = 1; chain < gsel_chains_count(self->job->settings); chain++)
+        if (self->chains[chain].state->best_score > best->state->best_score)
+            best = &self->chains[chain];
+    int nodes = self->columns.responses, *list = best->scorer.family;
+    double *edges = gsel_estimate_add(estimate, GSEL_EDGE_BEST);
+    for (int v = 0; edges && v < nodes; v++)
+        for (int i = gsel_adjacency_list(&best->best_parents, v, list); i-- > 0;)
+            edges[gsel_pair_index(nodes, list[i], v)] = 1;
+    double *predictors =
+        self->columns.predictors > 0 ? gsel_estimate_add(estimate, GSEL_PREDICTOR_BEST) : NULL;
+    for (int j = 0; predictors && j < self->columns.predictors; j++)
+        predictors[j] = best->best_predictors[j];
+}
+
+static bool fills_cap(const run *self, const gsel_estimate *estimate)
+{
+    double size = 0;
+    for (int j = 0; j < self->columns.predictors && !estimate->arena.failed; j++)
+        size += estimate->fields[GSEL_PREDICTOR_PROBABILITY][j];
+    return self->model.max_predictors < self->columns.varying_predictors &&
+           size > self->model.max_predictors - 1;
+}
+
+static void report_model(const run *self, const gsel_covariate_request *request,
+                         gsel_estimate *estimate)
+{
+    const gsel_columns *columns = &self->columns;
+    bool own = self->model.own_predictors;
+    gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "own_predictors", own);
+    gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "max_predictors",
+                             self->model.max_predictors);
+    if (own && request->sharing == GSEL_SHARING_AUTO)
+        gsel_estimate_note(estimate,
+                           "One set of predictors for all responses would leave some effects out, "
+                           "and show them as edges. Each response was given its own predictors.");
+    if (!own && fills_cap(self, estimate))
+        gsel_estimate_note(estimate,
+                           "The predictors fill max_predictors, so effects that were left "
+                           "out may show as edges. Try obfbf with its defaults.");
+    int constant = columns->width - columns->varying_predictors - columns->varying_responses;
+    if (constant > 0)
+        gsel_estimate_note(
+            estimate, gsel_arena_printf(&estimate->arena,
+                                        "Columns that never vary (%d of them) took no part: their "
+                                        "probabilities are 0.",
+                                        constant));
+}
+
+gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request *request,
+                               gsel_estimate *estimate, gsel_error *err)
+{
+    gsel_arena arena = {0};
+    run self = {.job = job};
+    gsel_status status = gsel_columns_init(&self.columns, job->data, job->simd, &arena, err);
+    status = gsel_team_agree(&job->team, status, err);
+    if (status != GSEL_OK)
+        goto out;
+    status = gsel_covariate_choose_model(job, request, &self.columns, &self.model, &arena, err);
+    status = gsel_team_agree(&job->team, status, err);
+    if (status != GSEL_OK)
+        goto out;
+
+    gsel_sum_offsets at = gsel_covariate_offsets(&self.model);
+    double *rest = GSEL_NEW(&arena, double, at.end - at.forward);
+    gsel_sampler sampler;
+    status = prepare_sampler(&self, &sampler, &arena, err);
+    status = gsel_chains_run(&sampler, job, status, estimate, rest, err);
+    if (status != GSEL_OK || job->team.rank > 0)
+        goto out;
+    report_probabilities(&self, rest, estimate);
+    if (!self.model.own_predictors)
+        report_best(&self, estimate);
+    report_model(&self, request, estimate);
+    status = gsel_draws_report(&self.draws, estimate, err);
+out:
+    gsel_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,35 @@
+/* What obfbf and hypert share: settings, the choice of a model for the data, and the fit. */
+#ifndef GSEL_COVARIATE_FIT_H
+#define GSEL_COVARIATE_FIT_H
+
+#include "covariate/chain.h"
+#include "fit/method.h"
+
+/* The caps and the priors on sets. */
+extern const gsel_setting gsel_covariate_settings[];
+
+/* In the order of the `predictors` setting's choices. */
+typedef enum gsel_sharing { GSEL_SHARING_AUTO, GSEL_SHARING_SHARED, GSEL_SHARING_OWN } gsel_sharing;
+
+/* What a method's own settings ask for. */
+typedef struct gsel_covariate_request {
+    bool directed;
+    gsel_sharing sharing;
+    gsel_training training;
+    double prior_df, prior_scale, coefficient_scale; /* all 0 for the fractional score */
+} gsel_covariate_request;
+
+gsel_status gsel_covariate_check(const gsel_shape *shape, const gsel_settings *settings,
+                                 gsel_error *err);
+gsel_cost gsel_covariate_cost(const gsel_shape *shape, const gsel_settings *settings);
+
+/* Settles, with short pilot chains, what the settings leave open: the cap on predictors, and
+ * whether one set serves all responses. Every rank must call it. */
+gsel_status gsel_covariate_choose_model(const gsel_job *job, const gsel_covariate_request *request,
+                                        const gsel_columns *columns, gsel_covariate_model *model,
+                                        gsel_arena *arena, gsel_error *err);
+
+gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request *request,
+                               gsel_estimate *estimate, gsel_error *err);
+
+#endif

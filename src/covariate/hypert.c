@@ -1,0 +1,35 @@
+/* Decomposable graphs and predictors under conjugate priors (Bhadra and Mallick 2013). */
+#include "covariate/fit.h"
+#include "mcmc/chains.h"
+
+static const gsel_setting settings[] = {
+    {"prior_df", GSEL_REAL, "3", 0, 1e6, true,
+     .help = "degrees of freedom of the hyper-inverse Wishart prior"},
+    {"prior_scale", GSEL_REAL, "1", 0, 1e6, true, .help = "its scale, for standardised responses"},
+    {"coefficient_scale", GSEL_REAL, "1", 0, 1e6, true,
+     .help = "prior variance of a standardised coefficient, over the residual variance"},
+    {0},
+};
+
+static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
+{
+    gsel_covariate_request request = {
+        .sharing = GSEL_SHARING_SHARED,
+        .prior_df = gsel_settings_number(job->settings, "prior_df"),
+        .prior_scale = gsel_settings_number(job->settings, "prior_scale"),
+        .coefficient_scale = gsel_settings_number(job->settings, "coefficient_scale"),
+    };
+    return gsel_covariate_fit(job, &request, estimate, err);
+}
+
+const gsel_method gsel_hypert = {
+    .name = "hypert",
+    .summary = "a Gaussian graph and its predictors under a hyper-inverse Wishart prior",
+    .kind = GSEL_CONTINUOUS,
+    .takes_covariates = true,
+    .spans_ranks = true,
+    .settings = {settings, gsel_covariate_settings, gsel_chain_settings},
+    .check = gsel_covariate_check,
+    .cost = gsel_covariate_cost,
+    .fit = fit,
+};

@@ -1,0 +1,225 @@
+/* From settings and data to a model. */
+#include "covariate/fit.h"
+
+enum {
+    LEAST_ROWS = 8,
+    ROOM = 9,         /* how far the cap should stand above the number of predictors that act */
+    OWN_PRIOR_DF = 3, /* the least for which the prior covariance has a mean */
+    PILOT_BURN_IN = 24,
+    PILOT_SWEEPS = 16,
+    MOST_EFFECTS = 20000000,
+};
+
+const gsel_setting gsel_covariate_settings[] = {
+    {"max_predictors", GSEL_INTEGER, NULL, 0, GSEL_MAX_COVARIATES,
+     .help = "cap on the predictors in a set; kept above the number that a pilot chain finds"},
+    {"max_clique", GSEL_INTEGER, NULL, 1, GSEL_MAX_VARIABLES,
+     .help = "cap on a clique, or on a node and its parents; a quarter of the rows"},
+    {"edge_a", GSEL_REAL, "1", 0, 1e12, true, .help = "first shape of the edge rate's beta prior"},
+    {"edge_b", GSEL_REAL, NULL, 0, 1e12, true,
+     .help = "its second shape; the number of pairs, and then edges that complete triangles of a "
+             "decomposable graph have a rate of their own"},
+    {"predictor_a", GSEL_REAL, "1", 0, 1e12, true,
+     .help = "first shape of the predictor rate's beta prior"},
+    {"predictor_b", GSEL_REAL, NULL, 0, 1e12, true,
+     .help = "its second shape; 1, or the number of candidates if responses have their own"},
+    {0},
+};
+
+static bool cap_is_given(const gsel_settings *settings)
+{
+    return gsel_settings_find(settings, "max_predictors")->text != NULL;
+}
+
+static int clique_cap(const gsel_shape *shape, const gsel_settings *settings)
+{
+    int n = (int)shape->n, beside = (int)gsel_settings_number_or(settings, "max_predictors", 0);
+    int usual = GSEL_MAX(GSEL_MIN(n / 4, n - 1 - beside), 2);
+    int asked = (int)gsel_settings_number_or(settings, "max_clique", usual);
+    return GSEL_MIN(asked, shape->p);
+}
+
+/* The highest that the cap on predictors may go. */
+static int cap_limit(const gsel_shape *shape, const gsel_settings *settings)
+{
+    int n = (int)shape->n, left = n - 1 - GSEL_MAX(clique_cap(shape, settings), 2);
+    return (int)gsel_settings_number_or(settings, "max_predictors",
+                                        GSEL_MAX(GSEL_MIN(n / 2, left), 0));
+}
+
+static int first_cap(const gsel_shape *shape, const gsel_settings *settings)
+{
+    int limit = cap_limit(shape, settings), n = (int)shape->n;
+    int usual = GSEL_MIN(shape->covariates + ROOM, GSEL_MIN(n / 4, (int)(2 * sqrt(n))));
+    return cap_is_given(settings) ? limit : GSEL_MIN(usual, limit);
+}
+
+gsel_status gsel_covariate_check(const gsel_shape *shape, const gsel_settings *settings,
+                                 gsel_error *err)
+{
+    if (shape->n < LEAST_ROWS)
+        return gsel_fail(err, GSEL_BAD_INPUT, "needs at least %d rows, and these data have %zu",
+                         LEAST_ROWS, shape->n);
+    int cap = cap_limit(shape, settings), clique = GSEL_MAX(clique_cap(shape, settings), 2);
+    if (cap + clique >= (int)shape->n)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "max_predictors (%d) plus max_clique (%d) must be below the number of "
+                         "rows (%zu)",
+                         cap, clique, shape->n);
+    if ((size_t)shape->p * shape->covariates > MOST_EFFECTS)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "takes at most %d pairs of a response and a covariate, not %d by %d",
+                         MOST_EFFECTS, shape->p, shape->covariates);
+    return GSEL_OK;
+}
+
+/* Borrows every pointer. */
+typedef struct chooser {
+    const gsel_job *job;
+    const gsel_covariate_request *request;
+    const gsel_columns *columns;
+    gsel_arena *arena;
+} chooser;
+
+static gsel_covariate_model common_model(const chooser *from, double usual_predictor_b)
+{
+    const gsel_settings *settings = from->job->settings;
+    const gsel_columns *columns = from->columns;
+    double pairs = (double)gsel_pairs(GSEL_MAX(columns->varying_responses, 2));
+    bool one_rate = from->request->directed || gsel_settings_find(settings, "edge_b")->text;
+    return (gsel_covariate_model){
+        .columns = columns,
+        .directed = from->request->directed,
+        .graph_prior = {.edges = {gsel_settings_number(settings, "edge_a"),
+                                  gsel_settings_number_or(settings, "edge_b", pairs), pairs},
+                        .triangles = one_rate ? 0 : 2 * columns->varying_responses},
+        .predictor_prior = {gsel_settings_number(settings, "predictor_a"),
+                            gsel_settings_number_or(settings, "predictor_b", usual_predictor_b),
+                            GSEL_MAX(columns->varying_predictors, 1)},
+    };
+}
+
+static gsel_covariate_model shared_model(const chooser *from, int cap)
+{
+    const gsel_covariate_request *request = from->request;
+    int clique = clique_cap(&from->job->data->shape, from->job->settings);
+    gsel_covariate_model model = common_model(from, 1);
+    model.max_predictors = cap;
+    if (request->prior_df > 0) {
+        model.prior_df = request->prior_df;
+        model.prior_scale = request->prior_scale;
+        model.ridge = 1 / request->coefficient_scale;
+        model.score = gsel_score_wishart(from->columns, model.prior_df, model.prior_scale, cap,
+                                         clique, from->arena);
+    } else {
+        model.score =
+            gsel_score_fractional(from->columns, request->training, cap, clique, from->arena);
+    }
+    return model;
+}
+
+static gsel_covariate_model own_model(const chooser *from)
+{
+    const gsel_shape *shape = &from->job->data->shape;
+    gsel_covariate_model model = common_model(from, shape->covariates);
+    model.own_predictors = true;
+    model.max_predictors = GSEL_MIN(cap_limit(shape, from->job->settings), shape->covariates);
+    model.prior_df = OWN_PRIOR_DF;
+    model.score = gsel_score_wishart(from->columns, OWN_PRIOR_DF, 1, 0,
+                                     clique_cap(shape, from->job->settings), from->arena);
+    return model;
+}
+
+/* Fills, for each predictor, its probability under a short chain: that of its likeliest effect if
+ * responses have their own. */
+static gsel_status run_pilot(const gsel_job *job, const gsel_covariate_model *model,
+                             gsel_arena *model_arena, double *probabilities, gsel_error *err)
+{
+    gsel_arena arena = {0};
+    gsel_layout layout = {0};
+    gsel_covariate_chain_place(model, &layout);
+    layout = (gsel_layout){.base = GSEL_NEW(&arena, char, layout.size)};
+    model_arena->failed |= arena.failed;
+    gsel_status status = gsel_team_agree(&job->team, gsel_arena_check(model_arena, err), err);
+    if (status != GSEL_OK)
+        goto out;
+
+    gsel_covariate_chain chain = gsel_covariate_chain_place(model, &layout);
+    gsel_covariate_chain_start(&chain, gsel_stream_named(job->stream, "pilot"), false);
+    for (int age = 0; age < PILOT_BURN_IN + PILOT_SWEEPS && status == GSEL_OK; age++) {
+        gsel_covariate_chain_sweep(&chain, age, PILOT_BURN_IN);
+        status = gsel_team_agree(&job->team, gsel_job_poll(job, err), err);
+    }
+    size_t each = model->own_predictors ? model->columns->responses : 1;
+    const double *sums =
+        chain.sums + (model->own_predictors ? chain.at.effects : chain.at.predictors);
+    for (int j = 0; j < model->columns->predictors; j++) {
+        probabilities[j] = 0;
+        for (size_t i = 0; i < each; i++)
+            probabilities[j] = fmax(probabilities[j], sums[j * each + i] / PILOT_SWEEPS);
+    }
+out:
+    gsel_arena_free(&arena);
+    return status;
+}
+
+/* Raises the cap until it leaves room above the predictors that act. `cramped` says that the rows
+ * allow no such cap. */
+static gsel_status settle_cap(const chooser *from, gsel_covariate_model *model, double *shared,
+                              bool *cramped, gsel_error *err)
+{
+    const gsel_shape *shape = &from->job->data->shape;
+    int limit = cap_limit(shape, from->job->settings), room = GSEL_MIN(ROOM, (int)shape->n / 8);
+    for (;;) {
+        if (run_pilot(from->job, model, from->arena, shared, err))
+            return err->code;
+        double size = 0;
+        for (int j = 0; j < shape->covariates; j++)
+            size += shared[j];
+        int found = (int)lround(size), cap = model->max_predictors;
+        bool all_in = found == from->columns->varying_predictors;
+        *cramped = found + room > cap && !all_in;
+        if (found + room <= cap || cap == limit)
+            return GSEL_OK;
+        /* A set that fills its cap may be far larger. */
+        int wanted = found + 1 >= cap && !all_in ? found + GSEL_MAX(room, found / 4) : found + room;
+        *model = shared_model(from, GSEL_MIN(wanted, limit));
+    }
+}
+
+/* A shared set pays for a predictor on every response, so it leaves out one that drives only a few,
+ * and those responses then look linked. */
+static bool misses_effects(const double *shared, const double *own, int predictors)
+{
+    for (int j = 0; j < predictors; j++)
+        if (own[j] > 0.95 && shared[j] < 0.1)
+            return true;
+    return false;
+}
+
+gsel_status gsel_covariate_choose_model(const gsel_job *job, const gsel_covariate_request *request,
+                                        const gsel_columns *columns, gsel_covariate_model *model,
+                                        gsel_arena *arena, gsel_error *err)
+{
+    chooser from = {job, request, columns, arena};
+    bool has_predictors = columns->varying_predictors > 0, cramped = false;
+    if (request->sharing == GSEL_SHARING_OWN && has_predictors) {
+        *model = own_model(&from);
+        return gsel_arena_check(arena, err);
+    }
+    *model = shared_model(&from, first_cap(&job->data->shape, job->settings));
+    if (!has_predictors || cap_is_given(job->settings))
+        return gsel_arena_check(arena, err);
+
+    double *shared = GSEL_NEW(arena, double, columns->predictors);
+    double *own = GSEL_NEW(arena, double, columns->predictors);
+    gsel_status status = settle_cap(&from, model, shared, &cramped, err);
+    if (status != GSEL_OK || request->sharing == GSEL_SHARING_SHARED)
+        return status;
+    gsel_covariate_model rival = own_model(&from);
+    if (!cramped)
+        status = run_pilot(job, &rival, arena, own, err);
+    if (status == GSEL_OK && (cramped || misses_effects(shared, own, columns->predictors)))
+        *model = rival;
+    return status == GSEL_OK ? gsel_arena_check(arena, err) : status;
+}
