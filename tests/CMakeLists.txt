@@ -14,3 +14,15 @@ foreach(source ${unit_tests})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
     "OPENBLAS_NUM_THREADS=1;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp")
 endforeach()
+
+# The command with the example method added, as docs/c-api.md tells a contributor to add it.
+set(extended ${CMAKE_CURRENT_BINARY_DIR}/extended)
+file(GENERATE OUTPUT ${extended}/methods/list.h CONTENT
+     "#include \"${PROJECT_SOURCE_DIR}/src/methods/list.h\"\nGSEL_METHOD(gsel_correlation)\n")
+add_executable(graphsel_extended ../src/cli/main.c ../src/methods/table.c
+               ../examples/method/correlation.c)
+target_include_directories(graphsel_extended BEFORE PRIVATE ${extended})
+target_link_libraries(graphsel_extended PRIVATE gsel_command)
+
+add_executable(example_fit ../examples/fit.c)
+target_link_libraries(example_fit PRIVATE gsel_core)

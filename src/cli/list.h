@@ -1,8 +1,10 @@
 /* One line per command, in the order that users see. Each is defined in its own file. */
 
 /* Studies */
+GSEL_COMMAND(gsel_simulate_command)
 
 /* A data set */
+GSEL_COMMAND(gsel_fit_command)
 
 /* Results */
 GSEL_COMMAND(gsel_score_command)

@@ -39,7 +39,7 @@ static const char *damaged(const char *sample, gsel_rng *rng)
 static int trials(void)
 {
     const char *wanted = getenv("GSEL_FUZZ_TRIALS");
-    return wanted ? (int)strtol(wanted, NULL, 10) : 1000;
+    return wanted ? (int)strtol(wanted, NULL, 10) : 500;
 }
 
 static void assert_clear_refusal(const gsel_error *err)

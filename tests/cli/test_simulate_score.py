@@ -1,0 +1,79 @@
+"""`simulate` and `score` let another program be judged exactly as a study's methods are."""
+import csv
+import io
+import math
+
+import pytest
+
+STUDY = """
+seed: 7
+replicates: 2
+data: {model: ising, nodes: 6, groups: 2, samples: 80, graph: path, overlap: 0.5}
+methods: [sl]
+sweep:
+  data.samples: [80, 150]
+"""
+
+
+def scores(graphsel, truth, estimate, *options):
+    text = graphsel("score", truth, estimate, "--format", "csv", *options).stdout
+    return {row["metric"]: float(row["value"]) for row in csv.DictReader(io.StringIO(text))}
+
+
+def test_a_fit_of_simulated_files_scores_as_it_does_in_the_study(graphsel, tmp_path):
+    (tmp_path / "study.yaml").write_text(STUDY.replace("[sl]", "[{name: sl, select: bic}]"))
+    graphsel("simulate", "study.yaml", "-o", "sets")
+    graphsel("run", "study.yaml", "-o", "study.h5")
+    in_study = {(row["data.samples"], row["replicate"], row["metric"]): row["value"]
+                for row in graphsel.table("study.h5", "replicates")}
+    index = list(csv.DictReader((tmp_path / "sets" / "index.csv").read_text().splitlines()))
+    assert len(index) == 4
+    for entry in index:
+        graphsel("fit", f"sets/{entry['data']}", "--group", "group", "--method", "sl",
+                 "--set", "select=bic", "-o", "fit.h5", "--force")
+        edges = graphsel("report", "fit.h5", "--format", "csv").stdout
+        (tmp_path / "edges.csv").write_text(edges)
+        scored = scores(graphsel, f"sets/{entry['truth']}", "edges.csv")
+        for metric in ("mcc", "f1", "sensitivity", "specificity", "precision"):
+            key = entry["data.samples"], entry["replicate"], metric
+            assert scored[metric] == float(in_study[key])
+
+
+def test_simulate_keeps_files_that_are_there(graphsel, tmp_path):
+    (tmp_path / "study.yaml").write_text(STUDY)
+    graphsel("simulate", "study.yaml", "-o", "sets")
+    data = tmp_path / "sets" / "data-1-1.csv"
+    first = data.read_text()
+    assert len(first.splitlines()) == 1 + 2 * 150
+    again = ("simulate", "study.yaml", "-o", "sets", "--seed", 8)
+    assert "--force" in graphsel(*again, status=2).stderr
+    assert data.read_text() == first
+    graphsel(*again, "--force")
+    assert data.read_text() != first
+
+
+def test_scores_match_a_count_by_hand(graphsel, tmp_path):
+    (tmp_path / "truth.csv").write_text("group,from,to\nx,a,b\nx,b,c\ny,a,b\nx,d,\n")
+    (tmp_path / "guess.csv").write_text("group,from,to\ny,b,a\nx,a,b\nx,c,d\n")
+    # In x, of 6 pairs: one edge found, one missed and one invented. In y all is right.
+    assert scores(graphsel, "truth.csv", "guess.csv") == pytest.approx({
+        "mcc": (2 / 8 + 1) / 2, "f1": 0.75, "sensitivity": 0.75, "specificity": (3 / 4 + 1) / 2,
+        "precision": 0.75, "false_edges": 1})
+    pooled = scores(graphsel, "truth.csv", "guess.csv", "--pool-groups")
+    assert pooled["mcc"] == pytest.approx((2 * 8 - 1) / math.sqrt(3 * 3 * 9 * 9))
+
+
+def test_a_full_table_adds_vertices_and_probabilities(graphsel, tmp_path):
+    (tmp_path / "truth.csv").write_text("group,from,to\ng0,a,b\n")
+    (tmp_path / "guess.csv").write_text(
+        "group,from,to,probability\nall,a,b,0.6\nall,a,c,0.7\nall,b,c,0.1\n")
+    scored = scores(graphsel, "truth.csv", "guess.csv")
+    assert scored["auc"] == scored["specificity"] == 0.5
+    assert scored["brier"] == pytest.approx((0.16 + 0.49 + 0.01) / 3)
+
+
+def test_a_mistyped_vertex_is_refused(graphsel, tmp_path):
+    (tmp_path / "truth.csv").write_text("from,to\nalpha,beta\n")
+    (tmp_path / "guess.csv").write_text("from,to\nalpha,beta\nalfa,beta\n")
+    error = graphsel("score", "truth.csv", "guess.csv", status=2).stderr
+    assert "guess.csv: the vertex 'alfa' is not in truth.csv" in error
