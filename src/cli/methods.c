@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <strings.h>
 
 #include "cli/command.h"
@@ -62,7 +63,7 @@ static gsel_status describe(const char *kind, const char *name, const char *summ
     if (format == GSEL_FORMAT_TEXT)
         gsel_help_wrap(stdout, printf("%s %s:", kind, name), 0, summary);
     else if (format == GSEL_FORMAT_MARKDOWN)
-        printf("## %s `%s`\n\n%s\n\n", kind, name, summary);
+        printf("## %s `%s`\n\n%c%s.\n\n", kind, name, toupper(*summary), summary + 1);
     if (format != GSEL_FORMAT_TEXT)
         gsel_table_header(&table, "name,default,values,meaning");
 

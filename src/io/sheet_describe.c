@@ -90,15 +90,6 @@ static void describe_codings(const gsel_sheet *sheet, FILE *out)
     }
 }
 
-static void describe_shape(const gsel_sheet *sheet, FILE *out)
-{
-    fprintf(out, "The variables are %s",
-            sheet->shape.kind == GSEL_BINARY ? "binary" : "continuous");
-    if (sheet->group)
-        fprintf(out, ", and the groups come from %s", GSEL_QUOTED(sheet->group->name));
-    fputs(".\n", out);
-}
-
 static void count_if_any(const char *what, size_t count, FILE *out)
 {
     if (count > 0)
@@ -135,7 +126,8 @@ static void describe_omissions(const gsel_sheet *sheet, FILE *out)
 
 void gsel_sheet_describe(const gsel_sheet *sheet, const gsel_data *data, FILE *out)
 {
-    describe_shape(sheet, out);
+    if (sheet->group)
+        fprintf(out, "The groups come from the column %s.\n", GSEL_QUOTED(sheet->group->name));
     describe_codings(sheet, out);
     if (data->shape.kind == GSEL_CONTINUOUS)
         list_any(sheet, "Ordered scales, treated as continuous", is_scale, out);

@@ -21,7 +21,7 @@ def scores(graphsel, truth, estimate, *options):
 
 
 def test_a_fit_of_simulated_files_scores_as_it_does_in_the_study(graphsel, tmp_path):
-    (tmp_path / "study.yaml").write_text(STUDY.replace("[sl]", "[{name: sl, select: bic}]"))
+    (tmp_path / "study.yaml").write_text(STUDY)
     graphsel("simulate", "study.yaml", "-o", "sets")
     graphsel("run", "study.yaml", "-o", "study.h5")
     in_study = {(row["data.samples"], row["replicate"], row["metric"]): row["value"]
@@ -30,7 +30,7 @@ def test_a_fit_of_simulated_files_scores_as_it_does_in_the_study(graphsel, tmp_p
     assert len(index) == 4
     for entry in index:
         graphsel("fit", f"sets/{entry['data']}", "--group", "group", "--method", "sl",
-                 "--set", "select=bic", "-o", "fit.h5", "--force")
+                 "-o", "fit.h5", "--force")
         edges = graphsel("report", "fit.h5", "--format", "csv").stdout
         (tmp_path / "edges.csv").write_text(edges)
         scored = scores(graphsel, f"sets/{entry['truth']}", "edges.csv")

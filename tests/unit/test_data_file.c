@@ -55,7 +55,7 @@ static void test_every_way_of_saving_gives_one_data_set(void **state)
 {
     (void)state;
     const char *forms[][2] = {
-        {"g,a,b\nx,1,0\ny,0,\nx,0,1\n", "binary|'g'|'1' is 1 and '0' is 0|Missing values: 1"},
+        {"g,a,b\nx,1,0\ny,0,\nx,0,1\n", "column 'g'|'1' is 1 and '0' is 0|Missing values: 1"},
         {"g;a;b\r\nx;1;0\r\ny;0;NA\r\nx;0;1", ""},
         {"g\ta\tb\rx\t1\t0\ry\t0\t\rx\t0\t1\r", ""},
         {"\xEF\xBB\xBF\"g\",\"a\",\"b\"\n\"x\",\" 1\",\"0\"\n\"y \",\"0\",\"\"\nx,0,1\n", ""},
@@ -88,7 +88,7 @@ static void test_numbers_keep_their_values(void **state)
 {
     (void)state;
     const example forms[] = {
-        {"a,b\n1.5,-2\n1.234,30\n7,0.1\n", "continuous", {0}},
+        {"a,b\n1.5,-2\n1.234,30\n7,0.1\n", "", {0}},
         {"a;b\n1,5;-2\n1,234;3e1\n7;,1\n", "decimal marks", {0}},
         {"a,b\n\"1,5\",-2\n\"1,234\",30\n7,\"0,1\"\n", "decimal marks", {0}},
     };
