@@ -16,6 +16,8 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# An installed command still finds the libraries of the modules that it was built with.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # No fused multiply-add outside the kernels: simulated data must not depend on the processor.
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla -ffp-contract=off
@@ -29,6 +31,7 @@ if(GSEL_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 
 function(gsel_sources variable)
@@ -50,8 +53,8 @@ gsel_sources(library_sources base graph fit simulate mcmc lasso ising profile co
 set(kernel_sources ${library_sources})
 list(FILTER kernel_sources INCLUDE REGEX "_kernel\\.c$")
 list(FILTER library_sources EXCLUDE REGEX "_kernel\\.c$")
-add_library(gsel_core STATIC ${library_sources})
-target_link_libraries(gsel_core PUBLIC gsel_common)
+add_library(gsel_portable OBJECT ${library_sources})
+target_link_libraries(gsel_portable PRIVATE gsel_common)
 
 # Each *_kernel.c is compiled once per instruction set; see src/base/simd.h.
 function(gsel_add_kernels level lanes)
@@ -60,7 +63,6 @@ function(gsel_add_kernels level lanes)
   target_compile_definitions(gsel_${level} PRIVATE GSEL_LEVEL=${level} GSEL_LANES=${lanes})
   target_compile_options(gsel_${level} PRIVATE -ftree-vectorize -fno-trapping-math
                          -ffp-contract=fast -Wno-psabi ${ARGN})
-  target_sources(gsel_core PRIVATE $<TARGET_OBJECTS:gsel_${level}>)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -74,6 +76,19 @@ gsel_add_kernels(generic 4)
 gsel_add_kernels(avx2 8 ${avx2_flags})
 gsel_add_kernels(avx512 16 ${avx512_flags})
 
+# The command and the tests link all of the library; libgraphsel.so exports only its public API.
+set(library_parts gsel_portable gsel_generic gsel_avx2 gsel_avx512)
+list(TRANSFORM library_parts REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>")
+add_library(gsel_core STATIC ${library_parts})
+target_link_libraries(gsel_core PUBLIC gsel_common)
+
+add_library(gsel_shared SHARED ${library_parts})
+target_link_libraries(gsel_shared PRIVATE gsel_common)
+target_include_directories(gsel_shared INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_options(gsel_shared PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+set_target_properties(gsel_shared PROPERTIES OUTPUT_NAME graphsel EXPORT_NAME graphsel
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
 # The command: studies, the engine, files and tables.
 gsel_sources(command_sources study io report engine cli)
 list(FILTER command_sources EXCLUDE REGEX "/cli/main\\.c$")
@@ -82,6 +97,8 @@ target_link_libraries(gsel_command PUBLIC gsel_core MPI::MPI_C HDF5::HDF5 ZLIB::
                       gsel::CSV)
 add_executable(graphsel src/cli/main.c)
 target_link_libraries(graphsel PRIVATE gsel_command)
+
+include(cmake/Install.cmake)
 
 if(GSEL_TESTS)
   enable_testing()

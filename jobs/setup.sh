@@ -1,6 +1,6 @@
 #!/bin/bash
 # Usage: jobs/setup.sh SET..
-# Installs the Debian packages that are missing from each SET: build, analysis, test, bench, lint.
+# Installs the Debian packages that are missing from each SET, as listed below.
 # Where it may not install, it names them and succeeds, since a cluster provides its libraries in
 # other ways; CMake then names any that it cannot find.
 set -euo pipefail
@@ -11,8 +11,8 @@ declare -A packages=(
     [analysis]="python3 python3-h5py python3-matplotlib python3-numpy python3-pandas
                 python3-networkx python3-igraph graphviz r-base-core r-cran-hdf5r r-cran-igraph"
     [test]="libcmocka-dev python3-pytest python3-pytest-xdist python3-scipy python3-yaml python3-pip
-            python3-setuptools python3-wheel iproute2 procps dpkg-dev file r-cran-glmnet
-            r-cran-glasso"
+            python3-setuptools python3-wheel iproute2 procps hostname"
+    [package]="dpkg-dev file"
     [bench]="r-cran-bdgraph r-cran-glmnet r-cran-glasso time"
     [lint]="git clang-format clang-tidy libomp-dev shellcheck flake8 mypy"
 )

@@ -6,7 +6,7 @@ set -euo pipefail
 . "$(dirname "$0")/../jobs/common.sh"
 cd "$root"
 
-jobs/setup.sh build analysis test bench
+jobs/setup.sh build package analysis test bench
 build_in build -DGSEL_TESTS=ON "$@"
 (cd build && ctest --parallel "$(nproc)" --output-on-failure --no-tests=error)
 

@@ -3,6 +3,7 @@ import csv
 import io
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -41,3 +42,32 @@ class Command:
 @pytest.fixture
 def graphsel(tmp_path):
     return Command(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """The prefix of an installation, moved after it was made."""
+    folder = tmp_path_factory.mktemp("installed")
+    subprocess.run(["cmake", "--install", Path(GRAPHSEL).parent, "--prefix", folder / "first"],
+                   check=True, stdout=subprocess.DEVNULL)
+    return (folder / "first").rename(folder / "prefix")
+
+
+@pytest.fixture
+def shell(installed, tmp_path):
+    """Runs a bash script in a scratch folder, as a user of the installation would."""
+    libraries = next(installed.rglob("libgraphsel.so")).parent
+    environment = {name: value for name, value in os.environ.items() if name != "GRAPHSEL"}
+    environment.update(
+        PATH=f"{installed}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}",
+        PKG_CONFIG_PATH=f"{libraries}/pkgconfig", CMAKE_PREFIX_PATH=str(installed),
+        LD_LIBRARY_PATH=":".join(filter(None, [str(libraries), os.getenv("LD_LIBRARY_PATH")])),
+        PREFIX=str(installed))
+
+    def run(script):
+        done = subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=tmp_path, text=True,
+                              env=environment, capture_output=True, timeout=600)
+        assert done.returncode == 0, done.stdout[-2000:] + done.stderr
+        return done.stdout
+
+    return run

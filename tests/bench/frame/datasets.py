@@ -1,5 +1,5 @@
 """Data sets for the cases. Each source is a function from a Bench to a Dataset."""
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -48,25 +48,17 @@ class Dataset:
         return np.mean(scores)
 
 
-def simulated(missing=0, covariate_names=None, **data):
-    """The first replicate of a study with these `data` keys, with a share of its values blanked."""
+def simulated(covariate_names=None, **data):
+    """The first replicate of a study with these `data` keys."""
     def make(bench):
         folder = bench.path()
         method = "ba" if data["model"] == "ising" else "glasso"
         bench.graphsel("simulate", bench.study(data=data, methods=[method]), "-o", folder)
-        path, truth = next(folder.rglob("*data*.csv")), next(folder.rglob("*truth*.csv"))
+        path, truth = next(folder.glob("data-*.csv")), next(folder.glob("truth-*.csv"))
         group = "group" if "group" in pd.read_csv(path, nrows=0) else None
-        dataset = Dataset(path, group, covariate_names, truth)
-        return with_missing(dataset, missing, bench.path(".csv")) if missing else dataset
+        return Dataset(path, group, covariate_names, truth)
 
-    return lambda bench: bench.once(repr((missing, data)), lambda: make(bench))
-
-
-def with_missing(dataset, share, path):
-    frame = pd.read_csv(dataset.path, dtype=str)
-    blank = np.random.default_rng(1).random(frame.shape) < share
-    frame.mask(blank & (frame.columns != dataset.group)).to_csv(path, index=False)
-    return replace(dataset, path=path)
+    return lambda bench: bench.once(repr(data), lambda: make(bench))
 
 
 def real(name, group=None, covariates=None):

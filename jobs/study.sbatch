@@ -1,0 +1,20 @@
+#!/bin/bash
+# Usage: sbatch [SBATCH OPTION].. jobs/study.sbatch STUDY.yaml [OPTION of graphsel run]..
+# Runs a study as one MPI job, into results/STUDY.h5 unless -o is given.
+# Through a link called NAME.sbatch it takes no study, and runs configs/NAME.yaml.
+#SBATCH --signal=B:USR1@120
+#SBATCH --requeue
+#SBATCH --open-mode=append
+set -euo pipefail
+submitted=$(squeue -h -j "$SLURM_JOB_ID" -o %o)
+# shellcheck source=jobs/batch.sh
+. "$(dirname "${submitted%%.sbatch*}")/batch.sh"
+
+name=$(basename "${submitted%%.sbatch*}")
+[ "$name" = study ] || set -- "$root/configs/$name.yaml" "$@"
+study=$(basename "${1:?give a study file}")
+if ! has_option '-o|--output' "$@"; then
+    mkdir -p results
+    set -- "$@" -o "results/${study%.*}.h5"
+fi
+run_until_done run "$@"

@@ -1,0 +1,24 @@
+"""A Spack recipe. UNTESTED: it has not been run through Spack. See docs/install.md."""
+from spack.package import CMakePackage, depends_on, version
+
+
+class Graphsel(CMakePackage):  # type: ignore[misc]
+    """Selection of graphical models across groups: an MPI engine, a C library and a command."""
+
+    has_code = False  # built from a checkout, with `spack dev-build`
+    version("0.1.0")
+
+    # SPRNG 2 and libcsv come from the system: Spack's SPRNG is version 5, with another interface.
+    depends_on("c", type="build")
+    depends_on("cmake@3.18:", type="build")
+    depends_on("pkgconfig", type="build")
+    depends_on("openmpi")
+    depends_on("hdf5~mpi")
+    depends_on("openblas")
+    depends_on("libyaml")
+    depends_on("zlib-api")
+    depends_on("python@3.9:", type="run")
+    depends_on("py-h5py~mpi", type="run")
+    depends_on("py-matplotlib", type="run")
+    depends_on("py-pandas", type="run")
+    depends_on("graphviz", type="run")
