@@ -12,7 +12,8 @@ enum { PREVIEW_ROWS = 100 };
 typedef struct row_outline {
     long line;
     int count, filled; /* `filled` leaves out the first field, which R leaves empty in a header */
-    bool mostly_values, starts_with_fraction, ends_empty;
+    double share_of_values; /* rather than text or nothing */
+    bool starts_with_fraction, ends_empty;
     uLong first_field_hash;
 } row_outline;
 
@@ -22,6 +23,7 @@ typedef struct preview {
     row_outline rows[PREVIEW_ROWS];
     int count;
     int width, rows_of_width; /* the commonest number of fields above one */
+    double values;            /* the rows' shares, added up */
 } preview;
 
 static row_outline outline(const gsel_records *row)
@@ -37,7 +39,7 @@ static row_outline outline(const gsel_records *row)
         values += *row->fields[i] && gsel_cell_parse(row->fields[i]).type != GSEL_CELL_TEXT;
     for (int i = 1; i < row->count; i++)
         result.filled += *row->fields[i] != '\0';
-    result.mostly_values = 2 * values > examined;
+    result.share_of_values = (double)values / examined;
     return result;
 }
 
@@ -54,6 +56,7 @@ static void look_ahead(gsel_records *records, char separator, long first_line, p
 
     for (int i = 0; i < seen->count; i++) {
         int width = seen->rows[i].count, rows = 0;
+        seen->values += seen->rows[i].share_of_values;
         for (int j = 0; j < seen->count; j++)
             rows += seen->rows[j].count == width;
         if (width > 1 && rows >= seen->rows_of_width) {
@@ -63,14 +66,21 @@ static void look_ahead(gsel_records *records, char separator, long first_line, p
     }
 }
 
-/* The separator that gives most rows one width. Commas lose a tie: they may be decimal marks. */
+/* More rows of one width; or, where names and labels hold the other separator, more values. */
+static bool splits_better(const preview *a, const preview *b)
+{
+    if (a->rows_of_width != b->rows_of_width)
+        return a->rows_of_width > b->rows_of_width;
+    return a->values != b->values ? a->values > b->values : a->width > b->width;
+}
+
 static void choose_separator(gsel_records *records, long first_line, preview *best)
 {
     look_ahead(records, ',', first_line, best);
     for (const char *separator = ";\t"; *separator; separator++) {
         preview other;
         look_ahead(records, *separator, first_line, &other);
-        if (other.width > 1 && other.rows_of_width >= best->rows_of_width)
+        if (splits_better(&other, best))
             *best = other;
     }
 }
@@ -81,7 +91,7 @@ static int choose_header(const preview *seen)
     int best = 0, most_named = 0;
     for (int i = 0; i < seen->count; i++) {
         const row_outline *row = &seen->rows[i];
-        if (row->mostly_values && row->count == seen->width && row->filled > 0)
+        if (row->share_of_values > 0.5 && row->count == seen->width && row->filled > 0)
             return most_named > 0 ? best : i;
         int named = row->count > seen->width && row->filled == row->count - 1
                         ? 1 /* prose with many commas, unless nothing better follows */

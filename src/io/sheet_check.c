@@ -40,6 +40,15 @@ static bool is_nearly_binary(const profile *seen)
            (values[0].cell.type == GSEL_CELL_ANSWER && values[1].cell.type == GSEL_CELL_ANSWER);
 }
 
+/* As with 0, 1 and a rarer 7, which are no scale. */
+static bool has_distant_third_value(const profile *seen)
+{
+    if (seen->count != 3 || observed(seen->column) < 8)
+        return false;
+    double a = seen->values[0].cell.number, b = seen->values[1].cell.number;
+    return fabs(seen->values[2].cell.number - (a + b) / 2) > 3 * fabs(a - b);
+}
+
 static bool is_named_like_identifier(const char *name)
 {
     const char *patterns[] = {"id",         "*[ ._-]id", "id[ ._-]*", "subject",  "participant",
@@ -50,21 +59,27 @@ static bool is_named_like_identifier(const char *name)
     return fnmatch("*[a-z]I[Dd]", name, 0) == 0;
 }
 
-/* Whole numbers that count the rows, always rise, or are called an identifier. */
+/* Whole numbers that are called an identifier, count the rows, always rise, or in the first column
+ * number the rows in any order. */
 static bool is_identifier(const gsel_column *column)
 {
     size_t steps = column->rows - 1, unit_steps = 0, rises = 0;
-    double last = NAN;
+    double last = NAN, least = NAN, most = NAN, sum = 0, rows = (double)column->rows;
     for (size_t row = 0; row < column->rows; row++) {
         double value = gsel_column_number(column, row);
         if (value != floor(value) && !isnan(value))
             return false;
         unit_steps += value == last + 1;
         rises += value > last;
+        least = fmin(least, value);
+        most = fmax(most, value);
+        sum += value;
         last = value;
     }
+    bool shuffled =
+        column->position == 1 && most - least + 1 == rows && sum == rows * (least + most) / 2;
     return is_named_like_identifier(column->name) || (steps >= 4 && unit_steps >= 0.9 * steps) ||
-           (steps >= 20 && rises == steps);
+           (steps >= 20 && (rises == steps || shuffled));
 }
 
 /* Two numbers, yes and no, or two other words; F and M are such words. */
@@ -118,7 +133,7 @@ static column_form classify(gsel_sheet *sheet, const profile *seen, int *binary_
         return SETTLED;
     }
     int codes = column->as_is ? 0 : gsel_sheet_check_codes(sheet, column);
-    *binary_lead += seen->count - codes <= 2 ? 1 : -1;
+    *binary_lead += seen->count - codes <= 2 || has_distant_third_value(seen) ? 1 : -1;
     return codes > 0 ? SETTLED : seen->count == 2 ? TWO_VALUES : MANY_VALUES;
 }
 

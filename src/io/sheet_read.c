@@ -9,9 +9,9 @@
 static bool is_blank(const gsel_sheet *sheet)
 {
     const gsel_records *row = &sheet->csv.row;
-    int first = !*sheet->csv.names[0];
-    for (int i = first; i < row->count; i++)
-        if (gsel_cell_parse(row->fields[i]).type != GSEL_CELL_MISSING &&
+    for (int i = 0; i < row->count; i++)
+        if (sheet->columns[i].role != GSEL_UNUSED &&
+            gsel_cell_parse(row->fields[i]).type != GSEL_CELL_MISSING &&
             (sheet->columns[i].role == GSEL_GROUP ||
              !gsel_words_have(&sheet->options->missing, row->fields[i])))
             return false;

@@ -188,6 +188,24 @@ static void test_names_stay_whole(void **state)
     assert_read_as(&(example){file, "", {.group = "group"}}, file);
 }
 
+static void test_the_other_separator_may_stand_in_every_row(void **state)
+{
+    (void)state;
+    assert_read_as(&(example){"g,a;b,c\nx;y,0,1\nx;y,1,0\n", "", {BY_G}},
+                   "group,\"a;b\",c\n\"x;y\",0,1\n\"x;y\",1,0\n");
+    assert_read_as(&(example){"a, kg;b, m\n1,5;2,5\n0,5;3,5\n2,5;0,5\n", "", {0}},
+                   "group,\"a, kg\",\"b, m\"\nall,1.5,2.5\nall,0.5,3.5\nall,2.5,0.5\n");
+}
+
+static void test_shuffled_row_numbers_are_an_identifier(void **state)
+{
+    (void)state;
+    char file[1000] = "record,a,b\n";
+    for (int row = 0; row < 30; row++)
+        snprintf(strchr(file, '\0'), 30, "%d,%d.5,%d.25\n", 100 + row * 7 % 30, row, row % 4);
+    assert_refused(&(example){file, "identifiers|'record'", {0}});
+}
+
 static void test_what_is_doubtful_is_refused_with_its_place_and_remedy(void **state)
 {
     (void)state;
@@ -214,6 +232,7 @@ static void test_what_is_doubtful_is_refused_with_its_place_and_remedy(void **st
         {"who,a,b\nann,0,1\nbo,1,0\ncy,0,0\n", "text|'who'|--exclude", {0}},
         {"a,b\n0,1\n1,0\n0,2\n1,1\n0,0\n", "'b' has '2' on line 4|--missing", {0}},
         {"a,b\ny,n\nn,y\ny,?\ny,y\nn,n\n", "'b' has '?' on line 4|--missing", {0}},
+        {"a,b\n0,1\n1,0\n7,7\n1,1\n0,0\n7,7\n0,1\n1,0\n", "'a' has '7' on line 4 (2 in all)", {0}},
         {"a,b\n0,1\n1,x\n0,1\n", "not one coding|'x' on line 3", {0}},
         {"a,b\n0,1\n1,99\n0,0\n1,99\n", "'b' has 99 on line 3 (2 in all)|--missing", {0}},
         {"a,b\n0,0\n1,99\n0,0\n", "'b' has 99", {0}},
@@ -304,6 +323,8 @@ int main(void)
         cmocka_unit_test(test_lists_split_at_commas),
         cmocka_unit_test(test_options_settle_rows_and_groups),
         cmocka_unit_test(test_names_stay_whole),
+        cmocka_unit_test(test_the_other_separator_may_stand_in_every_row),
+        cmocka_unit_test(test_shuffled_row_numbers_are_an_identifier),
         cmocka_unit_test(test_what_is_doubtful_is_refused_with_its_place_and_remedy),
         cmocka_unit_test(test_one_message_lists_every_problem),
         cmocka_unit_test(test_limits_are_refused),
