@@ -18,3 +18,7 @@ GSEL_METHOD(gsel_obfbf)
 GSEL_METHOD(gsel_hypert)
 
 /* Their penalised competitors */
+GSEL_METHOD(gsel_antac)
+GSEL_METHOD(gsel_glasso)
+GSEL_METHOD(gsel_condit)
+GSEL_METHOD(gsel_lowrank)

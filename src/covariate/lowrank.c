@@ -1,0 +1,72 @@
+/* A sparse precision matrix less one of low rank (Chandrasekaran, Parrilo and Willsky 2012). */
+#include "base/numeric.h"
+#include "covariate/precision_path.h"
+#include "lasso/latent.h"
+
+static const double tried_rank_penalties[] = {1, 0.5, 0.25};
+
+static const gsel_setting own_settings[] = {
+    {.name = "rank_penalty",
+     .type = GSEL_REAL,
+     .min = 1e-3,
+     .max = 1e6,
+     .help = "the penalty on the latent part's trace, in units of lambda * sqrt(variables); "
+             "by default the criterion chooses among 0.25, 0.5 and 1"},
+    {0},
+};
+
+static gsel_cost cost(const gsel_shape *shape, const gsel_settings *settings)
+{
+    (void)settings;
+    double p = shape->p, n = (double)shape->n;
+    return (gsel_cost){.seconds = p * p * (2e-5 + 2e-7 * p + 1e-10 * n),
+                       .bytes = p * (230 * p + 8 * n)};
+}
+
+static gsel_status walk_down(gsel_precision_path *path, gsel_latent *model, double rank_penalty,
+                             gsel_error *err)
+{
+    int p = model->size;
+    gsel_walk walk = gsel_precision_path_walk(path, gsel_latent_reset(model), (p + 3) / 4);
+    for (double previous = walk.lambda; gsel_walk_next(&walk); previous = walk.lambda) {
+        if (gsel_job_poll(path->job, err) != GSEL_OK)
+            return err->code;
+        gsel_latent_shrink(model, fmin(walk.lambda / previous, 1));
+        double mu = rank_penalty * walk.lambda * sqrt(p);
+        path->converged &= gsel_latent_solve(model, walk.lambda, mu, GSEL_PRECISION_TOLERANCE);
+        double loadings = model->rank * (p - (model->rank - 1) / 2.0);
+        if (gsel_precision_path_offer(path, &walk, &model->sparse, model->loss, loadings)) {
+            gsel_estimate_set_scalar(path->estimate, GSEL_DIAGNOSTICS, "rank_penalty",
+                                     rank_penalty);
+            gsel_estimate_set_scalar(path->estimate, GSEL_DIAGNOSTICS, "rank", model->rank);
+        }
+    }
+    gsel_precision_path_end_walk(path, &walk, &model->sparse);
+    return GSEL_OK;
+}
+
+static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
+{
+    gsel_precision_path path;
+    gsel_status status = gsel_precision_path_init(&path, job, false, estimate, err);
+    if (status != GSEL_OK)
+        return gsel_precision_path_finish(&path, status, err);
+
+    gsel_latent model = gsel_latent_new(path.sample, path.size, job->simd, &path.arena);
+    status = gsel_arena_check(&path.arena, err);
+    double fixed = gsel_settings_number_or(job->settings, "rank_penalty", NAN);
+    size_t walks = isnan(fixed) ? GSEL_COUNT(tried_rank_penalties) : 1;
+    for (size_t k = 0; k < walks && status == GSEL_OK; k++)
+        status = walk_down(&path, &model, isnan(fixed) ? tried_rank_penalties[k] : fixed, err);
+    return gsel_precision_path_finish(&path, status, err);
+}
+
+const gsel_method gsel_lowrank = {
+    .name = "lowrank",
+    .summary = "the graphical lasso with latent variables; ignores covariates",
+    .kind = GSEL_CONTINUOUS,
+    .takes_covariates = true,
+    .settings = {gsel_tuning_settings, own_settings},
+    .cost = cost,
+    .fit = fit,
+};
