@@ -19,7 +19,11 @@ void gsel_signals_catch(void)
     sigaction(SIGTERM, &action, NULL);
     action.sa_flags |= SA_RESETHAND;
     sigaction(SIGINT, &action, NULL);
-    /* A limit on file size should fail a write, as a full disk does. */
+    gsel_signals_survive_full_files();
+}
+
+void gsel_signals_survive_full_files(void)
+{
     signal(SIGXFSZ, SIG_IGN);
 }
 

@@ -7,4 +7,7 @@
 void gsel_signals_catch(void);
 bool gsel_signals_want_stop(void);
 
+/* Makes a limit on file size fail a write, as a full disk does. Catching includes this. */
+void gsel_signals_survive_full_files(void);
+
 #endif

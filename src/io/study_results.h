@@ -2,12 +2,14 @@
 #ifndef GSEL_IO_STUDY_RESULTS_H
 #define GSEL_IO_STUDY_RESULTS_H
 
-#include "study/tally.h"
+#include "io/journal.h"
 
 typedef struct gsel_study_results {
     gsel_outline outline;
     const char *simd;
     size_t done, failed; /* of gsel_outline_tasks(&outline); `done` includes `failed` */
+    gsel_ledger ledger;
+    gsel_journal_reader journal;
     struct gsel_study_source *source;
     gsel_arena arena;
 } gsel_study_results;
@@ -21,5 +23,9 @@ void gsel_study_results_close(gsel_study_results *results);
  * order. Reasons last until the tally is refilled or the results are closed. */
 gsel_status gsel_study_results_read(gsel_study_results *results, size_t arm, gsel_store depth,
                                     gsel_tally *tally, gsel_error *err);
+
+/* The same, but adds to a tally that the caller has reset to cover the file's tasks of that arm. */
+gsel_status gsel_study_results_add(gsel_study_results *results, gsel_store depth, gsel_tally *tally,
+                                   gsel_error *err);
 
 #endif

@@ -90,6 +90,7 @@ gsel_series *gsel_tally_series(gsel_tally *tally, const gsel_outline *outline, i
         gsel_series_layout layout = gsel_series_layout_of(
             series, &outline->shapes[gsel_outline_design(outline, tally->arm)]);
         own->length = layout.lengths[0] * layout.lengths[1];
+        own->width = layout.lengths[1];
         own->sums = GSEL_NEW(&tally->arena, int64_t, own->length);
     }
     if (with_estimates && !own->estimates) {
@@ -105,4 +106,13 @@ void gsel_tally_free(gsel_tally *tally)
 {
     gsel_arena_free(&tally->arena);
     *tally = (gsel_tally){0};
+}
+
+const double *gsel_tally_metric(const gsel_tally *tally, int metric)
+{
+    const double *values = tally->metrics + (size_t)metric * tally->replicates;
+    for (int place = 0; place < tally->replicates; place++)
+        if (!isnan(values[place]))
+            return values;
+    return NULL;
 }

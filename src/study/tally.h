@@ -33,10 +33,10 @@ typedef struct gsel_series_layout {
 gsel_series_layout gsel_series_layout_of(int series, const gsel_shape *shape);
 
 typedef struct gsel_series {
-    size_t length;
-    int count;        /* replicates in the sums; 0 if the method does not give this series */
-    int64_t *sums;    /* [length] */
-    float *estimates; /* [replicates][length] with GSEL_STORE_ESTIMATES, NaN where absent */
+    size_t length, width; /* in all, and along the last axis */
+    int count;            /* replicates in the sums; 0 if the method does not give this series */
+    int64_t *sums;        /* [length] */
+    float *estimates;     /* [replicates][length] with GSEL_STORE_ESTIMATES, NaN where absent */
 } gsel_series;
 
 /* Starts zeroed, and may be filled again and again. */
@@ -74,6 +74,9 @@ static inline size_t gsel_tally_place(const gsel_tally *tally, int replicate)
 /* The series, with room for its sums and, if asked, its estimates; NULL if memory ran out. */
 gsel_series *gsel_tally_series(gsel_tally *tally, const gsel_outline *outline, int series,
                                bool with_estimates);
+
+/* One metric of every place; NULL if no task has a value for it. */
+const double *gsel_tally_metric(const gsel_tally *tally, int metric);
 
 void gsel_tally_free(gsel_tally *tally);
 

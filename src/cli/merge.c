@@ -1,0 +1,34 @@
+#include <limits.h>
+
+#include "cli/command.h"
+#include "engine/signals.h"
+#include "io/study_merge.h"
+#include "report/summary.h"
+
+static const gsel_option options[] = {
+    {"output", "OUT.h5", "The file for the whole study", .letter = 'o', .required = true},
+    {"force", .help = "Replace an output that holds something else"},
+    {0},
+};
+
+static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
+{
+    const char *output = gsel_option_text(arguments, "output");
+    gsel_signals_survive_full_files();
+    if (gsel_study_merge(arguments->operands, arguments->operand_count, output,
+                         gsel_option_given(arguments, "force"), err) != GSEL_OK)
+        return err->code;
+    return gsel_study_summary(stdout, output, err);
+}
+
+const gsel_command gsel_merge_command = {
+    .name = "merge",
+    .operands = "PART.h5..",
+    .min_operands = 1,
+    .max_operands = INT_MAX,
+    .summary = "Join the shards of a study",
+    .details = "The result is what one run of the whole study gives. Gaps, overlaps and parts of "
+               "different studies are refused. The parts are left as they are.",
+    .options = options,
+    .run = run,
+};

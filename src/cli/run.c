@@ -1,0 +1,156 @@
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "engine/farm.h"
+#include "io/graph_file.h"
+#include "io/study_output.h"
+#include "report/summary.h"
+
+static const gsel_option options[] = {
+    {"output", "OUT.h5", "The results file; the same command again resumes it", .letter = 'o'},
+    {"replicates", "N", .help = "Override the study's number of replicates; more extend the file"},
+    {"seed", "N", .help = "Override the study's seed"},
+    {"shard", "I/N", .help = "Run part I of N, counted from 0, for `graphsel merge` to join"},
+    {"threads", "N", .help = "Threads for each rank; the default is its share of the cores"},
+    {"force", .help = "Replace an output that holds something other than this study"},
+    {0},
+};
+
+static gsel_status read_shard(const char *text, gsel_outline *outline, gsel_error *err)
+{
+    int length = 0;
+    if (!text || (sscanf(text, "%7d/%7d%n", &outline->shard, &outline->shards, &length) == 2 &&
+                  !text[length] && outline->shard >= 0 && outline->shard < outline->shards &&
+                  outline->shards <= GSEL_MAX_SHARDS))
+        return GSEL_OK;
+    return gsel_fail(err, GSEL_BAD_INPUT,
+                     "--shard must be I/N, with I from 0 to N - 1 and N up to %d, not '%s'",
+                     GSEL_MAX_SHARDS, text);
+}
+
+/* Each rank reads the file for itself, so an edit during the start could part them. */
+static gsel_status check_ranks_agree(const gsel_team *world, const gsel_study *study,
+                                     const char *path, gsel_error *err)
+{
+    gsel_stream identity = gsel_stream_numbered(
+        gsel_journal_identity(&study->outline, GSEL_VERSION), (uint64_t)study->outline.replicates);
+    int64_t own = (int64_t)(identity.key[3] >> 1), first = world->rank == 0 ? own : 0;
+    gsel_team_sum(world, &first, 1);
+    gsel_status status = GSEL_OK;
+    if (own != first)
+        status = gsel_fail(err, GSEL_BAD_INPUT,
+                           "%s is not the same study on rank %d as on rank 0; give every node the "
+                           "same files and the same graphsel",
+                           path, world->rank);
+    return gsel_team_agree(world, status, err);
+}
+
+static gsel_status load(const gsel_arguments *arguments, const gsel_team *world, gsel_study *study,
+                        gsel_error *err)
+{
+    const char *path = arguments->operands[0];
+    gsel_study_options overrides = {.seed = gsel_option_text(arguments, "seed"),
+                                    .replicates = gsel_option_text(arguments, "replicates"),
+                                    .needs_methods = true,
+                                    .read_graph = gsel_graph_file_load};
+    gsel_status status = gsel_study_load(study, path, &overrides, err);
+    if (status == GSEL_OK)
+        status = read_shard(gsel_option_text(arguments, "shard"), &study->outline, err);
+    status = gsel_team_agree(world, status, err);
+    return status == GSEL_OK ? check_ranks_agree(world, study, path, err) : status;
+}
+
+static void announce(const gsel_study_output *output, const gsel_study *study)
+{
+    size_t done = output->results.done, tasks = gsel_outline_tasks(&output->outline);
+    if (output->outline.replicates > study->outline.replicates)
+        fprintf(stderr, "%s was begun with %d replicates, and keeps them.\n", output->path,
+                output->outline.replicates);
+    if (done > 0 && done < tasks)
+        fprintf(stderr, "Resuming %s: %zu of %zu tasks are done.\n", output->path, done, tasks);
+    else if (done > 0)
+        fprintf(stderr, "%s already holds every task.\n", output->path);
+}
+
+static gsel_status open_output(const gsel_arguments *arguments, gsel_session *session,
+                               const gsel_study *study, gsel_study_output *output, gsel_error *err)
+{
+    const char *path = gsel_option_text(arguments, "output");
+    bool force = gsel_option_given(arguments, "force"), writes = session->team.rank == 0;
+    gsel_status status = GSEL_OK;
+    if (writes)
+        status = gsel_study_output_claim(output, path, &study->outline, force, err);
+    if (gsel_team_agree(&session->team, status, err) != GSEL_OK)
+        return err->code;
+    const char *simd = output->resumes ? output->results.simd : NULL;
+    if (gsel_session_resume_simd(session, simd, path, err) != GSEL_OK) {
+        if (!force)
+            return err->code;
+        output->resumes = false;
+    }
+    if (writes)
+        status = gsel_study_output_begin(output, gsel_simd_name(session->simd), err);
+    if (writes && status == GSEL_OK)
+        announce(output, study);
+    return gsel_team_agree(&session->team, status, err);
+}
+
+static gsel_status conclude(gsel_study_output *output, gsel_error *err)
+{
+    if (gsel_study_output_finish(output, err) != GSEL_OK)
+        return gsel_fail_also(err, err->code,
+                              "Every task is saved, partly in %s; run the same command to finish.",
+                              output->journal_path);
+    if (gsel_study_summary(stdout, output->path, err) != GSEL_OK)
+        return err->code;
+    if (output->results.failed == 0)
+        return GSEL_OK;
+    return gsel_fail(err, GSEL_NO_FIT,
+                     "%zu of %zu tasks failed; `graphsel report %s --table failures` gives the "
+                     "reasons",
+                     output->results.failed, output->results.done, output->path);
+}
+
+static gsel_status run_study(const gsel_arguments *arguments, gsel_session *session,
+                             const gsel_study *study, gsel_error *err)
+{
+    if (!gsel_option_given(arguments, "output"))
+        return gsel_fail(err, GSEL_BAD_INPUT, "run needs a results file: add -o OUT.h5");
+    gsel_study_output output = {0};
+    gsel_status status = open_output(arguments, session, study, &output, err);
+    if (status == GSEL_OK)
+        status = gsel_farm_run(session, study, &output.results.ledger, &output.journal, err);
+    if (status == GSEL_OK && session->team.rank == 0)
+        status = conclude(&output, err);
+    gsel_study_output_close(&output);
+    return status;
+}
+
+static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
+{
+    int threads = 0;
+    if (gsel_option_integer(arguments, "threads", 1, GSEL_MAX_THREADS, &threads, err) != GSEL_OK)
+        return err->code;
+    gsel_session session;
+    gsel_study study = {0};
+    gsel_status status = gsel_session_start(&session, threads, err);
+    if (status == GSEL_OK)
+        status = load(arguments, &session.team, &study, err);
+    if (status == GSEL_OK)
+        status = run_study(arguments, &session, &study, err);
+    gsel_study_free(&study);
+    return gsel_session_end(&session, status);
+}
+
+const gsel_command gsel_run_command = {
+    .name = "run",
+    .operands = "STUDY.yaml",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Run a simulation study",
+    .details = "It uses every core that it is allowed, and under mpirun or srun every rank; the "
+               "results do not depend on how many. SIGUSR1, SIGTERM or Ctrl-C stops it with status "
+               "75. Finished tasks are kept in OUT.h5.journal until the study is complete.",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,154 @@
+/* Every rank runs its workers on threads of their own. Rank 0 also has a thread that serves the
+ * other ranks, and its first thread shows progress; both sleep most of the time. */
+#include "engine/farm.h"
+
+#include <stdatomic.h>
+
+#include "base/numeric.h"
+#include "engine/comm.h"
+#include "engine/signals.h"
+#include "engine/worker.h"
+
+enum { STOP_TAG = GSEL_MAX_THREADS };
+
+/* Batches are long enough to hide a reply's delay, and to keep the master's load below this. */
+static const double shortest_batch_seconds = 0.1, most_messages_per_second = 5000;
+
+typedef struct farm {
+    const gsel_team *world;
+    gsel_master master;
+    int remote_workers;
+    atomic_bool stopping;
+} farm;
+
+typedef struct thread {
+    pthread_t id;
+    bool started;
+    gsel_worker worker;
+} thread;
+
+static bool should_stop(void *context)
+{
+    return ((farm *)context)->stopping || gsel_signals_want_stop();
+}
+
+static void *work(void *worker)
+{
+    gsel_worker_run(worker);
+    return NULL;
+}
+
+static void *serve_other_ranks(void *context)
+{
+    farm *all = context;
+    gsel_bytes message = {0}, batch = {0};
+    for (int left = all->remote_workers; left > 0;) {
+        gsel_envelope sender = gsel_comm_receive((gsel_envelope){GSEL_ANY, GSEL_ANY}, &message);
+        gsel_reply reply = gsel_master_serve(&all->master, &message, &batch);
+        if (reply == GSEL_REPLY_BATCH || reply == GSEL_REPLY_DISMISSAL)
+            gsel_comm_send(sender, &batch);
+        left -= reply == GSEL_REPLY_DISMISSAL || reply == GSEL_WORKER_LEFT;
+    }
+    gsel_bytes_free(&message);
+    gsel_bytes_free(&batch);
+    return NULL;
+}
+
+/* If the system has no thread to give, the caller does the job itself. */
+static void start(thread *own, void *(*job)(void *), void *context)
+{
+    own->started = pthread_create(&own->id, NULL, job, context) == 0;
+    if (!own->started)
+        job(context);
+}
+
+/* Returns when rank 0 says that the work has ended or must. */
+static void await_the_end(farm *all)
+{
+    gsel_bytes nothing = {0};
+    if (all->world->rank == 0) {
+        gsel_master_oversee(&all->master);
+        for (int rank = 1; rank < all->world->ranks; rank++)
+            gsel_comm_send((gsel_envelope){rank, STOP_TAG}, &nothing);
+    } else {
+        gsel_comm_receive((gsel_envelope){0, STOP_TAG}, &nothing);
+    }
+    gsel_bytes_free(&nothing);
+    all->stopping = true;
+}
+
+/* With fewer tasks than ranks, neighbouring ranks form one worker for each task. */
+static gsel_team team_for(const gsel_team *world, size_t tasks)
+{
+    if (tasks >= (size_t)world->ranks)
+        return GSEL_TEAM_OF(world->threads);
+    return gsel_comm_split(world, (int)(world->rank * tasks / world->ranks));
+}
+
+/* Otherwise a rank has a worker for each thread, or for each task of its share if those are fewer.
+ */
+static int workers_for(const gsel_team *world, size_t tasks)
+{
+    size_t share =
+        gsel_team_first(world, tasks, world->rank + 1) - gsel_team_first(world, tasks, world->rank);
+    return (int)GSEL_MAX(1, GSEL_MIN(share, (size_t)world->threads));
+}
+
+static void run_threads(farm *all, gsel_worker model, thread *threads, int count)
+{
+    if (all->world->rank == 0 && all->remote_workers > 0)
+        start(&threads[count], serve_other_ranks, all);
+    int cores = model.means.team.threads;
+    for (int i = 0; i < count; i++) {
+        gsel_worker *worker = &threads[i].worker;
+        *worker = model;
+        worker->tag = i;
+        worker->means.team.threads = cores * (i + 1) / count - cores * i / count;
+        start(&threads[i], work, worker);
+    }
+    await_the_end(all);
+    for (int i = 0; i <= count; i++)
+        if (threads[i].started)
+            pthread_join(threads[i].id, NULL);
+}
+
+static gsel_status run_tasks(const gsel_session *session, const gsel_study *study,
+                             gsel_schedule *schedule, const gsel_journal *journal, size_t tasks,
+                             thread *threads, gsel_error *err)
+{
+    const gsel_team *world = &session->team;
+    gsel_team team = team_for(world, tasks);
+    int own = workers_for(world, tasks);
+    int64_t workers = team.rank == 0 ? own : 0;
+    gsel_team_sum(world, &workers, 1);
+
+    farm all = {.world = world, .remote_workers = (int)workers - own};
+    gsel_master_init(&all.master, schedule, journal, (int)workers);
+    gsel_worker model = {
+        .study = study,
+        .means = {.team = team, .simd = session->simd, .monitor = {&all, .stop = should_stop}},
+        .master = world->rank == 0 ? &all.master : NULL,
+        .batch_seconds = fmax(shortest_batch_seconds, (double)workers / most_messages_per_second)};
+    run_threads(&all, model, threads, own);
+    gsel_comm_free(&team);
+    return world->rank == 0 ? gsel_master_finish(&all.master, err) : GSEL_OK;
+}
+
+gsel_status gsel_farm_run(const gsel_session *session, const gsel_study *study,
+                          const gsel_ledger *ledger, const gsel_journal *journal, gsel_error *err)
+{
+    const gsel_team *world = &session->team;
+    gsel_arena arena = {0};
+    gsel_schedule schedule = {0};
+    thread *threads = GSEL_NEW(&arena, thread, world->threads + 1);
+    gsel_status status = gsel_arena_check(&arena, err);
+    if (status == GSEL_OK && world->rank == 0)
+        status = gsel_schedule_init(&schedule, study, ledger, &arena, err);
+    status = gsel_team_agree(world, status, err);
+    int64_t tasks = (int64_t)schedule.tasks_left;
+    gsel_team_sum(world, &tasks, 1);
+    if (status == GSEL_OK && tasks > 0)
+        status = run_tasks(session, study, &schedule, journal, (size_t)tasks, threads, err);
+    gsel_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,33 @@
+/* The tasks still to do, costly arms first, handed out in batches. Costs are predicted seconds. */
+#ifndef GSEL_ENGINE_SCHEDULE_H
+#define GSEL_ENGINE_SCHEDULE_H
+
+#include "base/bytes.h"
+#include "study/ledger.h"
+#include "study/study.h"
+
+/* A batch is an array of these. */
+typedef struct gsel_assignment {
+    gsel_tasks tasks;
+    double cost; /* of each */
+} gsel_assignment;
+
+/* Borrows the outline and the ledger. */
+typedef struct gsel_schedule {
+    const gsel_outline *outline;
+    const gsel_ledger *ledger;
+    struct gsel_costed_arm *order;
+    size_t position; /* in `order` */
+    int place;       /* among that arm's tasks */
+    size_t tasks, tasks_left;
+    double cost, cost_left; /* "left" is neither done earlier nor yet handed out */
+} gsel_schedule;
+
+/* `ledger` is NULL if nothing is done. */
+gsel_status gsel_schedule_init(gsel_schedule *schedule, const gsel_study *study,
+                               const gsel_ledger *ledger, gsel_arena *arena, gsel_error *err);
+
+/* Adds at least one task to the batch, unless none is left, and more while they fit the budget. */
+void gsel_schedule_next(gsel_schedule *schedule, double budget, gsel_bytes *batch);
+
+#endif
