@@ -14,6 +14,7 @@ GSEL_COMMAND(gsel_export_command)
 GSEL_COMMAND(gsel_score_command)
 
 /* Profile graphs */
+GSEL_COMMAND(gsel_graph_command)
 
 /* Reference */
 GSEL_COMMAND(gsel_methods_command)

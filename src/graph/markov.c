@@ -117,9 +117,9 @@ static void list_sets(lister *list, uint64_t set, int first, int more)
     emit_merged(list);
 }
 
-static gsel_status list_connected_sets(lister *list, int max_size, gsel_error *err)
+gsel_status gsel_markov_check_sets(int p, int max_size, gsel_error *err)
 {
-    int p = list->graph->p;
+    max_size = GSEL_MIN(max_size, p);
     if (p > GSEL_MAX_SET_VERTICES)
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "connected sets are listed for up to %d vertices, and the graph has %d",
@@ -129,9 +129,15 @@ static gsel_status list_connected_sets(lister *list, int max_size, gsel_error *e
         sets += of_size *= (p - size + 1.0) / size;
     if (sets > GSEL_MAX_LISTED)
         return gsel_fail(err, GSEL_BAD_INPUT,
-                         "there are %.3g sets of up to %d vertices, and the limit is %d; lower the "
-                         "largest size",
+                         "there are %.3g sets of up to %d vertices, and the limit is %d; lower "
+                         "--max-size",
                          sets, max_size, GSEL_MAX_LISTED);
+    return GSEL_OK;
+}
+
+static void list_connected_sets(lister *list, int max_size)
+{
+    int p = list->graph->p;
     for (int level = 0; level < list->graph->q; level++)
         for (int a = 0; a < p; a++)
             for (int b = 0; b < p; b++)
@@ -139,7 +145,6 @@ static gsel_status list_connected_sets(lister *list, int max_size, gsel_error *e
                     list->neighbours[level * p + a] |= UINT64_C(1) << b;
     for (int size = 2; size <= max_size; size++)
         list_sets(list, 0, 0, size);
-    return GSEL_OK;
 }
 
 gsel_status gsel_markov_list(const gsel_graph *graph, gsel_markov_property property, int max_size,
@@ -160,7 +165,7 @@ gsel_status gsel_markov_list(const gsel_graph *graph, gsel_markov_property prope
     else if (status == GSEL_OK && property == GSEL_LOCAL)
         list_local(&list, alone);
     else if (status == GSEL_OK)
-        status = list_connected_sets(&list, GSEL_MIN(max_size, graph->p), err);
+        list_connected_sets(&list, max_size);
     gsel_arena_free(&arena);
     return status;
 }

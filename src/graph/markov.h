@@ -23,8 +23,11 @@ typedef bool gsel_statement_visitor(void *context, const gsel_statement *stateme
 
 enum { GSEL_MAX_SET_VERTICES = 64, GSEL_MAX_LISTED = 1 << 30 };
 
+/* Refuses more than GSEL_MAX_LISTED sets of up to `max_size` of the p vertices. */
+gsel_status gsel_markov_check_sets(int p, int max_size, gsel_error *err);
+
 /* Visits each statement once. The connected-set property goes through the sets of up to `max_size`
- * vertices, smallest first, and refuses more than GSEL_MAX_LISTED sets. */
+ * vertices, smallest first; they must pass the check above. */
 gsel_status gsel_markov_list(const gsel_graph *graph, gsel_markov_property property, int max_size,
                              gsel_statement_visitor *visit, void *context, gsel_error *err);
 

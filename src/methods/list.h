@@ -12,6 +12,8 @@ GSEL_METHOD(gsel_sl)
 GSEL_METHOD(gsel_dssl)
 
 /* Profile graphs */
+GSEL_METHOD(gsel_profile_lasso)
+GSEL_METHOD(gsel_profile_ml)
 
 /* Covariate-adjusted graphs */
 GSEL_METHOD(gsel_obfbf)

@@ -4,6 +4,7 @@
 GSEL_SIMULATOR(gsel_ising_simulator)
 
 /* Profile graphs */
+GSEL_SIMULATOR(gsel_profile_simulator)
 
 /* Covariate-adjusted graphs */
 GSEL_SIMULATOR(gsel_covariate_simulator)

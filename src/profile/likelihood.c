@@ -1,0 +1,173 @@
+#include "profile/likelihood.h"
+
+#include "base/numeric.h"
+#include "profile/constrained.h"
+#include "profile/tails.h"
+
+/* The sweeps cost p^3 or more, and would outlast the selection itself. */
+enum { MAX_REFITTED_VARIABLES = 200 };
+
+typedef struct totals {
+    double log_likelihood, ratio, parameters;
+    size_t absent;
+} totals;
+
+/* Fills the level's sample correlations, and adds the logs of its variances to log_variances. */
+static gsel_status correlate(const gsel_sample *sample, int level, double *correlations,
+                             double *log_variances, gsel_error *err)
+{
+    int p = sample->p;
+    const gsel_data *data = sample->job->data;
+    const double *cross = gsel_sample_cross(sample, level);
+    for (int a = 0; a < p; a++) {
+        if (cross[a * p + a] == 0)
+            return gsel_fail(err, GSEL_NO_FIT,
+                             "there is no maximum likelihood fit, because %s does not vary in "
+                             "group %s",
+                             data->names[a], data->group_names[level]);
+        *log_variances +=
+            log(cross[a * p + a] / gsel_data_rows(data, level)) + 2 * log(sample->unit[a]);
+        for (int b = 0; b < p; b++)
+            correlations[a * p + b] = cross[a * p + b] / sqrt(cross[a * p + a] * cross[b * p + b]);
+    }
+    return GSEL_OK;
+}
+
+static void record_weights(const gsel_constrained *fit, gsel_reading reading, const uint8_t *edges,
+                           double *weights)
+{
+    const double *matrix = reading == GSEL_UNDIRECTED ? fit->concentration : fit->covariance;
+    double sign = reading == GSEL_UNDIRECTED ? -1 : 1;
+    for (int a = 0, p = fit->p; a < p; a++)
+        for (int b = a + 1; b < p; b++)
+            *weights++ =
+                *edges++ ? sign * matrix[a * p + b] / sqrt(matrix[a * p + a] * matrix[b * p + b])
+                         : 0;
+}
+
+static gsel_status fit_level(const gsel_sample *sample, const gsel_graph *graph, int level,
+                             gsel_constrained *fit, totals *sums, gsel_error *err)
+{
+    int p = sample->p;
+    const gsel_basis *basis = &sample->levels[level];
+    double log_variances = 0, trace = 0;
+    if (correlate(sample, level, fit->observed, &log_variances, err))
+        return err->code;
+    gsel_status status =
+        gsel_constrained_fit(fit, graph, level, gsel_job_reading(sample->job), err);
+    if (status == GSEL_NO_FIT)
+        return gsel_fail(err, status,
+                         "there is no maximum likelihood fit in group %s, whose %zu rows are too "
+                         "few or too collinear for its edges",
+                         sample->job->data->group_names[level], basis->rows);
+    if (status != GSEL_OK)
+        return status;
+
+    for (int cell = 0; cell < p * p; cell++)
+        trace += fit->concentration[cell] * fit->observed[cell];
+    size_t edges = 0, pairs = gsel_pairs(p);
+    for (size_t pair = 0; pair < pairs; pair++)
+        edges += graph->edges[level * pairs + pair];
+    sums->log_likelihood -=
+        basis->rows / 2.0 * (p * log(2 * M_PI) + log_variances + fit->log_det + trace);
+    /* Each covariate takes one row's worth of evidence from the test. */
+    double saturated = gsel_constrained_observed_log_det(fit);
+    if (edges < pairs)
+        sums->ratio += (gsel_sample_df(sample, level) + 1) * (fit->log_det + trace - saturated - p);
+    sums->parameters += p * (basis->rank + 1.0) + edges;
+    sums->absent += pairs - edges;
+    return GSEL_OK;
+}
+
+static void report(const totals *sums, size_t n, gsel_estimate *estimate)
+{
+    double p_value = isnan(sums->ratio) ? NAN : gsel_chi_square_tail(sums->ratio, sums->absent);
+    const gsel_scalar scalars[] = {
+        {GSEL_LIKELIHOOD, "loglik", sums->log_likelihood},
+        {GSEL_LIKELIHOOD, "parameters", sums->parameters},
+        {GSEL_LIKELIHOOD, "df", (double)sums->absent},
+        {GSEL_LIKELIHOOD, "lrt", sums->ratio},
+        {GSEL_LIKELIHOOD, "p_value", p_value},
+        {GSEL_LIKELIHOOD, "aic", 2 * sums->parameters - 2 * sums->log_likelihood},
+        {GSEL_LIKELIHOOD, "bic", log((double)n) * sums->parameters - 2 * sums->log_likelihood},
+    };
+    for (size_t i = 0; i < GSEL_COUNT(scalars); i++)
+        gsel_estimate_set_scalar(estimate, scalars[i].table, scalars[i].name, scalars[i].value);
+    if (isnan(sums->ratio))
+        gsel_estimate_note(estimate,
+                           "There is no likelihood ratio test, because there is no saturated fit: "
+                           "a group has no more rows than variables, or collinear columns.");
+}
+
+gsel_status gsel_likelihood_fit(const gsel_sample *sample, const gsel_graph *graph, double *weights,
+                                bool *converged, gsel_estimate *estimate, gsel_error *err)
+{
+    gsel_arena arena = {0};
+    gsel_constrained fit = gsel_constrained_new(sample->job, &arena);
+    gsel_status status = gsel_arena_check(&arena, err);
+    totals sums = {0};
+    *converged = true;
+    for (int level = 0; status == GSEL_OK && level < sample->q; level++) {
+        status = fit_level(sample, graph, level, &fit, &sums, err);
+        *converged &= fit.converged;
+        size_t first = level * gsel_pairs(sample->p);
+        if (status == GSEL_OK && weights)
+            record_weights(&fit, gsel_job_reading(sample->job), graph->edges + first,
+                           weights + first);
+    }
+    if (status == GSEL_OK)
+        report(&sums, sample->n, estimate);
+    if (status == GSEL_OK && !*converged)
+        gsel_estimate_note(estimate, "The maximum likelihood fit was still moving when it stopped, "
+                                     "so loglik is a lower bound.");
+    gsel_arena_free(&arena);
+    return status;
+}
+
+gsel_graph gsel_selected_graph(const gsel_estimate *estimate, gsel_arena *arena)
+{
+    gsel_graph graph = gsel_graph_new(estimate->shape.p, estimate->shape.q, arena);
+    for (size_t i = 0; graph.edges && i < graph.q * gsel_pairs(graph.p); i++)
+        graph.edges[i] = estimate->fields[GSEL_EDGE_SELECTED][i] > 0;
+    return graph;
+}
+
+static gsel_status refit(const gsel_job *job, gsel_estimate *estimate, gsel_arena *arena,
+                         gsel_error *err)
+{
+    if (gsel_data_missing(job->data) > 0)
+        return gsel_fail(err, GSEL_NO_FIT, "it needs complete rows");
+    if (job->data->shape.p > MAX_REFITTED_VARIABLES)
+        return gsel_fail(err, GSEL_NO_FIT, "above %d variables it is left to profile-ml",
+                         MAX_REFITTED_VARIABLES);
+    gsel_sample sample;
+    gsel_graph graph = gsel_selected_graph(estimate, arena);
+    double *weights = NULL;
+    if (!estimate->fields[GSEL_EDGE_ESTIMATE])
+        weights = GSEL_NEW(&estimate->arena, double, graph.q *gsel_pairs(graph.p));
+    bool converged;
+    if (gsel_sample_init(&sample, job, job->data->values, arena, err) ||
+        gsel_likelihood_fit(&sample, &graph, weights, &converged, estimate, err))
+        return err->code;
+    if (weights)
+        estimate->fields[GSEL_EDGE_ESTIMATE] = weights;
+    return GSEL_OK;
+}
+
+gsel_status gsel_likelihood_of_selection(const gsel_job *job, gsel_estimate *estimate,
+                                         gsel_error *err)
+{
+    if (!job->wants_weights)
+        return GSEL_OK;
+    gsel_arena arena = {0};
+    gsel_status status = refit(job, estimate, &arena, err);
+    if (status == GSEL_NO_FIT) {
+        gsel_estimate_note(estimate, gsel_arena_printf(&estimate->arena,
+                                                       "The selected graph has no likelihood: %s.",
+                                                       err->message));
+        *err = (gsel_error){0};
+        status = GSEL_OK;
+    }
+    gsel_arena_free(&arena);
+    return status;
+}

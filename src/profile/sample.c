@@ -1,0 +1,162 @@
+#include "profile/sample.h"
+
+#include <cblas.h>
+#include <string.h>
+
+#include "base/dot.h"
+#include "base/numeric.h"
+
+const gsel_setting gsel_reading_settings[] = {
+    {"graph", GSEL_CHOICE, "undirected", .choices = GSEL_READINGS,
+     .help = "whether edges are partial correlations (undirected) or correlations (bidirected)"},
+    {0},
+};
+
+enum { SPARE_ROWS = 3 }; /* a mean, and two degrees of freedom for a correlation */
+
+void gsel_basis_remove(const gsel_basis *basis, gsel_simd simd, double *y)
+{
+    size_t rows = basis->rows;
+    /* Subtracting one of the values is exact for a constant, and loses nothing to a large mean. */
+    for (size_t row = rows; row-- > 0;)
+        y[row] -= y[0];
+    double before = GSEL_DISPATCH(simd, gsel_dot)(y, y, rows);
+    for (int k = 0; k < basis->rank; k++) {
+        const double *column = basis->columns + k * rows;
+        double slope = GSEL_DISPATCH(simd, gsel_dot)(column, y, rows);
+        GSEL_DISPATCH(simd, gsel_axpy)(-slope, column, y, rows);
+    }
+    if (GSEL_DISPATCH(simd, gsel_dot)(y, y, rows) <= 1e-18 * before)
+        memset(y, 0, rows * sizeof *y);
+}
+
+/* Copies a column, shifted and scaled into [-1, 1] so that no square overflows. Returns the scale.
+ */
+static double copy_bounded(const double *from, size_t rows, double *to)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (size_t row = 0; row < rows; row++) {
+        low = from[row] < low ? from[row] : low;
+        high = from[row] > high ? from[row] : high;
+    }
+    double middle = low / 2 + high / 2, scale = high > low ? high / 2 - low / 2 : 1;
+    for (size_t row = 0; row < rows; row++)
+        to[row] = (from[row] - middle) / scale;
+    return scale;
+}
+
+static void divide(double *column, size_t rows, double divisor)
+{
+    for (size_t row = 0; row < rows; row++)
+        column[row] /= divisor;
+}
+
+gsel_basis gsel_basis_new(const gsel_job *job, size_t first, size_t rows, gsel_arena *arena)
+{
+    const gsel_shape *shape = &job->data->shape;
+    gsel_basis basis = {first, rows, 1, GSEL_NEW(arena, double, (shape->covariates + 1) * rows)};
+    for (size_t row = 0; basis.columns && row < rows; row++)
+        basis.columns[row] = 1 / sqrt((double)rows);
+    for (int k = 0; basis.columns && k < shape->covariates; k++) {
+        double *column = basis.columns + basis.rank * rows;
+        copy_bounded(job->data->covariates + k * shape->n + first, rows, column);
+        /* The second pass restores the orthogonality that cancellation costs the first. */
+        gsel_basis_remove(&basis, job->simd, column);
+        gsel_basis_remove(&basis, job->simd, column);
+        double norm = sqrt(GSEL_DISPATCH(job->simd, gsel_dot)(column, column, rows));
+        if (norm > 0) {
+            divide(column, rows, norm);
+            basis.rank++;
+        }
+    }
+    return basis;
+}
+
+void gsel_cross_products(const double *columns, int count, size_t rows, size_t stride,
+                         double weight, double *cross)
+{
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, count, (int)rows, weight, columns,
+                (int)stride, 1, cross, count);
+    for (size_t a = 0; a < (size_t)count; a++)
+        for (size_t b = 0; b < a; b++)
+            cross[b * count + a] = cross[a * count + b];
+}
+
+static gsel_status check_rows(size_t rows, int covariates, const char *group, gsel_error *err)
+{
+    if (covariates == 0 || rows >= (size_t)covariates + SPARE_ROWS)
+        return GSEL_OK;
+    return gsel_fail(err, GSEL_BAD_INPUT,
+                     "adjusting for %d covariates needs %d rows in every group, and %s has %zu; "
+                     "name fewer covariates, or choose among them with the method obfbf",
+                     covariates, covariates + SPARE_ROWS, group, rows);
+}
+
+gsel_status gsel_sample_check(const gsel_shape *shape, const gsel_settings *settings,
+                              gsel_error *err)
+{
+    (void)settings;
+    return check_rows(shape->n / shape->q, shape->covariates, "the average group", err);
+}
+
+static void fill_gaps(double *column, size_t rows)
+{
+    /* A running mean stays exactly on a constant. */
+    double mean = 0, seen = 0;
+    size_t gap = 0;
+    while (gap < rows && !isnan(column[gap]))
+        gap++;
+    for (size_t row = 0; gap < rows && row < rows; row++)
+        if (!isnan(column[row]))
+            mean += (column[row] - mean) / ++seen;
+    for (size_t row = gap; row < rows; row++)
+        column[row] = isnan(column[row]) ? mean : column[row];
+}
+
+static void prepare_column(gsel_sample *sample, int variable, const double *column)
+{
+    size_t n = sample->n;
+    double *values = sample->values + variable * n, *residuals = sample->residuals + variable * n;
+    double scale = copy_bounded(column, n, values), mean = 0;
+    for (const gsel_basis *level = sample->levels; level < sample->levels + sample->q; level++) {
+        fill_gaps(values + level->first, level->rows);
+        memcpy(residuals + level->first, values + level->first, level->rows * sizeof *values);
+        gsel_basis_remove(level, sample->job->simd, residuals + level->first);
+    }
+    double spread = sqrt(GSEL_DISPATCH(sample->job->simd, gsel_dot)(residuals, residuals, n) / n);
+    spread = spread > 0 ? spread : 1;
+    for (size_t row = 0; row < n; row++)
+        mean += values[row];
+    for (size_t row = 0; row < n; row++)
+        values[row] = (values[row] - mean / n) / spread;
+    divide(residuals, n, spread);
+    sample->unit[variable] = scale * spread;
+}
+
+gsel_status gsel_sample_init(gsel_sample *sample, const gsel_job *job, const double *columns,
+                             gsel_arena *arena, gsel_error *err)
+{
+    const gsel_data *data = job->data;
+    int p = data->shape.p, q = data->shape.q;
+    size_t n = data->shape.n;
+    *sample = (gsel_sample){.job = job, .p = p, .q = q, .n = n};
+    for (int level = 0; level < q; level++) {
+        size_t rows = gsel_data_rows(data, level);
+        if (check_rows(rows, data->shape.covariates, data->group_names[level], err))
+            return err->code;
+        sample->levels[level] = gsel_basis_new(job, data->group_start[level], rows, arena);
+    }
+    sample->values = GSEL_NEW(arena, double, p *n);
+    sample->residuals = GSEL_NEW(arena, double, p *n);
+    sample->unit = GSEL_NEW(arena, double, p);
+    sample->cross = GSEL_NEW(arena, double, (size_t)q *p *p);
+    if (gsel_arena_check(arena, err))
+        return err->code;
+
+    for (int variable = 0; variable < p; variable++)
+        prepare_column(sample, variable, columns + variable * n);
+    for (int level = 0; level < q; level++)
+        gsel_cross_products(sample->residuals + data->group_start[level], p,
+                            gsel_data_rows(data, level), n, 1, gsel_sample_cross(sample, level));
+    return GSEL_OK;
+}

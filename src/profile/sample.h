@@ -1,0 +1,64 @@
+/* Continuous data as every profile method starts from them: free of units, and with each level's
+ * own mean and covariate slopes removed. */
+#ifndef GSEL_PROFILE_SAMPLE_H
+#define GSEL_PROFILE_SAMPLE_H
+
+#include "fit/method.h"
+#include "graph/profile.h"
+
+/* `graph`: the reading. */
+extern const gsel_setting gsel_reading_settings[];
+
+static inline gsel_reading gsel_job_reading(const gsel_job *job)
+{
+    return (gsel_reading)gsel_settings_number(job->settings, "graph");
+}
+
+/* Orthonormal columns that span the intercept and the covariates over a run of rows. */
+typedef struct gsel_basis {
+    size_t first, rows;
+    int rank;
+    double *columns; /* [rank][rows] */
+} gsel_basis;
+
+/* Check the arena before use. */
+gsel_basis gsel_basis_new(const gsel_job *job, size_t first, size_t rows, gsel_arena *arena);
+
+/* Leaves the residual of y[rows], which is exactly 0 if the basis explains y to rounding error. */
+void gsel_basis_remove(const gsel_basis *basis, gsel_simd simd, double *y);
+
+/* Borrows the job. */
+typedef struct gsel_sample {
+    const gsel_job *job;
+    int p, q;
+    size_t n;
+    gsel_basis levels[GSEL_MAX_GROUPS];
+    double *values;    /* [p][n]: centred, in units of `unit`; a gap holds its level's mean */
+    double *residuals; /* [p][n], with pooled mean square 1 */
+    double *unit;      /* [p] */
+    double *cross; /* [q][p][p]: the residuals' cross-products; 0 where a variable is constant */
+} gsel_sample;
+
+/* A method's `check`: refuses more covariates than a level can carry. */
+gsel_status gsel_sample_check(const gsel_shape *shape, const gsel_settings *settings,
+                              gsel_error *err);
+
+/* `columns` is [p][n], NaN where missing: the job's data or a transform of them. */
+gsel_status gsel_sample_init(gsel_sample *sample, const gsel_job *job, const double *columns,
+                             gsel_arena *arena, gsel_error *err);
+
+static inline double gsel_sample_df(const gsel_sample *sample, int level)
+{
+    return (double)sample->levels[level].rows - sample->levels[level].rank;
+}
+
+static inline double *gsel_sample_cross(const gsel_sample *sample, int level)
+{
+    return sample->cross + (size_t)level * sample->p * sample->p;
+}
+
+/* Adds weight * A A' to all of cross[count][count]; A is `count` columns, `stride` apart. */
+void gsel_cross_products(const double *columns, int count, size_t rows, size_t stride,
+                         double weight, double *cross);
+
+#endif

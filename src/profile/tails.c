@@ -1,0 +1,27 @@
+#include "profile/tails.h"
+
+#include "base/numeric.h"
+
+/* Two more degrees of freedom add one Poisson-like term (Abramowitz and Stegun 26.4.8). */
+double gsel_chi_square_tail(double x, size_t df)
+{
+    if (df == 0 || !(x > 0))
+        return 1;
+    if (isinf(x))
+        return 0;
+    double half = x / 2, tail = df % 2 ? erfc(sqrt(half)) : 0;
+    for (size_t below = df % 2; below < df; below += 2)
+        tail += exp(below / 2.0 * log(half) - half - gsel_log_gamma(below / 2.0 + 1));
+    return GSEL_MIN(tail, 1);
+}
+
+/* Abramowitz and Stegun 26.2.23, then one step of Halley's method: right to 1e-9. */
+double gsel_normal_quantile(double area)
+{
+    double tail = GSEL_MIN(area, 1 - area), t = sqrt(-2 * log(tail));
+    double z = t - (2.515517 + t * (0.802853 + t * 0.010328)) /
+                       (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
+    double step = (erfc(z * M_SQRT1_2) / 2 - tail) * sqrt(2 * M_PI) * exp(z * z / 2);
+    z += step / (1 - z * step / 2);
+    return area < 0.5 ? -z : z;
+}
