@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "cli/command.h"
+#include "cli/run.h"
 #include "engine/farm.h"
 #include "io/graph_file.h"
 #include "io/study_output.h"
@@ -13,6 +13,11 @@ static const gsel_option options[] = {
     {"shard", "I/N", .help = "Run part I of N, counted from 0, for `graphsel merge` to join"},
     {"threads", "N", .help = "Threads for each rank; the default is its share of the cores"},
     {"force", .help = "Replace an output that holds something other than this study"},
+    {"plan", .help = "Run nothing but a few trial tasks, and estimate time, memory and file size"},
+    {"only", "KEY=VALUE",
+     "Run one task and print its metrics: name its replicate, method and swept keys",
+     .repeats = true},
+    {"write-data", "DIR", .help = "With --only, also write the task's data set and truth as CSV"},
     {0},
 };
 
@@ -34,10 +39,10 @@ static gsel_status check_ranks_agree(const gsel_team *world, const gsel_study *s
 {
     gsel_stream identity = gsel_stream_numbered(
         gsel_journal_identity(&study->outline, GSEL_VERSION), (uint64_t)study->outline.replicates);
-    int64_t own = (int64_t)(identity.key[3] >> 1), first = world->rank == 0 ? own : 0;
-    gsel_team_sum(world, &first, 1);
+    gsel_stream first = identity;
+    gsel_team_broadcast(world, 0, &first, sizeof first);
     gsel_status status = GSEL_OK;
-    if (own != first)
+    if (first.key[3] != identity.key[3])
         status = gsel_fail(err, GSEL_BAD_INPUT,
                            "%s is not the same study on rank %d as on rank 0; give every node the "
                            "same files and the same graphsel",
@@ -114,8 +119,6 @@ static gsel_status conclude(gsel_study_output *output, gsel_error *err)
 static gsel_status run_study(const gsel_arguments *arguments, gsel_session *session,
                              const gsel_study *study, gsel_error *err)
 {
-    if (!gsel_option_given(arguments, "output"))
-        return gsel_fail(err, GSEL_BAD_INPUT, "run needs a results file: add -o OUT.h5");
     gsel_study_output output = {0};
     gsel_status status = open_output(arguments, session, study, &output, err);
     if (status == GSEL_OK)
@@ -124,6 +127,31 @@ static gsel_status run_study(const gsel_arguments *arguments, gsel_session *sess
         status = conclude(&output, err);
     gsel_study_output_close(&output);
     return status;
+}
+
+static gsel_status check_options(const gsel_arguments *arguments, gsel_error *err)
+{
+    bool only = gsel_option_given(arguments, "only"), plan = gsel_option_given(arguments, "plan");
+    bool output = gsel_option_given(arguments, "output");
+    if (only && (plan || output || gsel_option_given(arguments, "shard")))
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "--only prints one task's metrics; leave out -o, --plan and --shard");
+    if (!only && gsel_option_given(arguments, "write-data"))
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "--write-data needs --only; `graphsel simulate` writes every data set");
+    if (!only && !plan && !output)
+        return gsel_fail(err, GSEL_BAD_INPUT, "run needs a results file: add -o OUT.h5");
+    return GSEL_OK;
+}
+
+static gsel_status dispatch(const gsel_arguments *arguments, gsel_session *session,
+                            const gsel_study *study, gsel_error *err)
+{
+    if (gsel_option_given(arguments, "only"))
+        return gsel_run_only(arguments, session, study, err);
+    if (gsel_option_given(arguments, "plan"))
+        return gsel_run_plan(session, study, err);
+    return run_study(arguments, session, study, err);
 }
 
 static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
@@ -137,7 +165,9 @@ static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
     if (status == GSEL_OK)
         status = load(arguments, &session.team, &study, err);
     if (status == GSEL_OK)
-        status = run_study(arguments, &session, &study, err);
+        status = check_options(arguments, err);
+    if (status == GSEL_OK)
+        status = dispatch(arguments, &session, &study, err);
     gsel_study_free(&study);
     return gsel_session_end(&session, status);
 }

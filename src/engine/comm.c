@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "base/numeric.h"
-#include "engine/clock.h"
 #include "engine/cores.h"
+#include "study/clock.h"
 
 /* Every call that overlaps another thread's is non-blocking and made under this lock, which needs
  * only MPI_THREAD_SERIALIZED. */
@@ -30,7 +30,8 @@ static void pause_after(double waited, bool expected_soon)
         if (cores_are_oversubscribed)
             sched_yield();
     } else {
-        gsel_sleep(fmin(waited / 8, waited < 1 ? 1e-3 : 5e-3));
+        double nap = fmin(waited / 8, waited < 1 ? 1e-3 : 5e-3);
+        nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * nap)}, NULL);
     }
 }
 

@@ -11,8 +11,8 @@
 
 enum { STOP_TAG = GSEL_MAX_THREADS };
 
-/* Batches are long enough to hide a reply's delay, and to keep the master's load below this. */
-static const double shortest_batch_seconds = 0.1, most_messages_per_second = 5000;
+/* With many workers, batches lengthen to keep the master's load below this. */
+static const double most_messages_per_second = 5000;
 
 typedef struct farm {
     const gsel_team *world;
@@ -128,7 +128,7 @@ static gsel_status run_tasks(const gsel_session *session, const gsel_study *stud
         .study = study,
         .means = {.team = team, .simd = session->simd, .monitor = {&all, .stop = should_stop}},
         .master = world->rank == 0 ? &all.master : NULL,
-        .batch_seconds = fmax(shortest_batch_seconds, (double)workers / most_messages_per_second)};
+        .batch_seconds = fmax(GSEL_BATCH_SECONDS, (double)workers / most_messages_per_second)};
     run_threads(&all, model, threads, own);
     gsel_comm_free(&team);
     return world->rank == 0 ? gsel_master_finish(&all.master, err) : GSEL_OK;

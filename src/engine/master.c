@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "engine/clock.h"
 #include "engine/progress.h"
 #include "engine/signals.h"
+#include "study/clock.h"
 
 static const double sync_seconds = 1;
 static const long tick_nanoseconds = 50000000;

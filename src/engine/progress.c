@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/numeric.h"
-#include "engine/clock.h"
+#include "study/clock.h"
 
 enum { BAR_WIDTH = 20 };
 

@@ -6,6 +6,9 @@
 #include "study/ledger.h"
 #include "study/study.h"
 
+/* Long enough to hide the wait for the next batch, and short enough to lose without regret. */
+#define GSEL_BATCH_SECONDS 0.1
+
 /* A batch is an array of these. */
 typedef struct gsel_assignment {
     gsel_tasks tasks;

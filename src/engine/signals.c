@@ -31,3 +31,9 @@ bool gsel_signals_want_stop(void)
 {
     return stop_wanted;
 }
+
+bool gsel_signals_stop_hook(void *context)
+{
+    (void)context;
+    return gsel_signals_want_stop();
+}

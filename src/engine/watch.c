@@ -3,14 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "engine/clock.h"
 #include "engine/signals.h"
-
-static bool stop(void *context)
-{
-    (void)context;
-    return gsel_signals_want_stop();
-}
+#include "study/clock.h"
 
 static void progress(void *context, double fraction_done)
 {
@@ -75,7 +69,8 @@ gsel_status gsel_watch_open(gsel_watch *watch, gsel_session *session, const char
     checkpoint->simd = session->simd;
     watch->progress = gsel_progress_start();
     watch->next_checkpoint = gsel_clock() + watch->interval;
-    watch->monitor = (gsel_monitor){watch, stop, progress, checkpoint_due, save, load};
+    watch->monitor =
+        (gsel_monitor){watch, gsel_signals_stop_hook, progress, checkpoint_due, save, load};
     return status;
 }
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "engine/clock.h"
 #include "engine/comm.h"
+#include "study/clock.h"
 #include "study/task.h"
 
 typedef struct shift {
@@ -70,23 +70,20 @@ static void resign(shift *work, gsel_status status)
     send_message(work, &(gsel_bytes){.data = (uint8_t *)&last, .size = sizeof last}, false);
 }
 
-/* A sum in which only the leader is not zero is a broadcast. */
 static gsel_status share_batch(shift *work)
 {
     const gsel_team *team = &work->worker->means.team;
-    int64_t size = leads(work) ? (int64_t)work->batch.size : 0;
-    gsel_team_sum(team, &size, 1);
+    size_t size = work->batch.size;
+    gsel_team_broadcast(team, 0, &size, sizeof size);
     gsel_status status = GSEL_OK;
     if (!leads(work)) {
         work->batch.size = 0;
-        if (gsel_bytes_extend(&work->batch, (size_t)size))
-            memset(work->batch.data, 0, (size_t)size);
-        else
+        if (!gsel_bytes_extend(&work->batch, size))
             status = gsel_fail(&work->err, GSEL_NO_MEMORY, "out of memory");
     }
     if (gsel_team_agree(team, status, &work->err) != GSEL_OK)
         return work->err.code;
-    gsel_team_sum(team, (int64_t *)work->batch.data, (size_t)size / sizeof(int64_t));
+    gsel_team_broadcast(team, 0, work->batch.data, size);
     return GSEL_OK;
 }
 

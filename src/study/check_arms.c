@@ -10,6 +10,7 @@ typedef struct checker {
     gsel_loading *loading;
     const char *blamed[MOST_BLAMED];
     int blamed_count;
+    bool missing; /* whether the design in hand has missing values */
 } checker;
 
 /* A message names the key at fault first, perhaps after the method's name. */
@@ -56,10 +57,13 @@ static void blame(checker *check, int owner, size_t arm, const char *message)
                         message, *where ? " (with " : "", where, *where ? ")" : "");
 }
 
-static gsel_status find_shape(gsel_loading *loading, size_t design, gsel_error *err)
+static gsel_status find_shape(checker *check, size_t design, gsel_error *err)
 {
+    gsel_loading *loading = check->loading;
     gsel_outline *outline = &loading->study->outline;
     gsel_settings keys = gsel_study_keys(loading->study, design);
+    const gsel_value *missing = gsel_settings_find(&keys, "missing");
+    check->missing = missing && missing->number > 0;
     int graph = gsel_loading_find_graph(loading, gsel_settings_graph_path(&keys));
     outline->design_graphs[design] = graph;
     gsel_shape *shape = &outline->shapes[design];
@@ -82,7 +86,7 @@ static void check_arm(checker *check, size_t arm)
     gsel_study_method own = gsel_study_arm(loading->study, arm);
     const gsel_shape *shape = &outline->shapes[gsel_outline_design(outline, arm)];
     gsel_error err;
-    if (gsel_method_check(own.method, shape, false, &own.settings, &err) != GSEL_OK ||
+    if (gsel_method_check(own.method, shape, check->missing, &own.settings, &err) != GSEL_OK ||
         gsel_loading_add_structure(loading, arm, &own.settings, &err) != GSEL_OK)
         blame(check, method, arm, err.message);
 }
@@ -108,7 +112,7 @@ void gsel_loading_check_arms(gsel_loading *loading)
          design++) {
         gsel_error err;
         size_t first_arm = design * outline->variants;
-        if (find_shape(loading, design, &err) != GSEL_OK)
+        if (find_shape(&check, design, &err) != GSEL_OK)
             blame(&check, GSEL_DATA_KEY, first_arm, err.message);
         else
             for (size_t variant = 0; variant < outline->variants; variant++)

@@ -1,11 +1,9 @@
 #include "study/task.h"
 
-#include <math.h>
-#include <time.h>
-
 #include "methods/table.h"
 #include "simulate/metrics.h"
 #include "simulate/table.h"
+#include "study/clock.h"
 
 enum { CONVERGED, SECONDS, OWN_METRICS };
 
@@ -25,10 +23,7 @@ const char *gsel_task_metric_name(const gsel_simulator *simulator, int metric)
 /* A lone thread's processor time is its running time, less what other programs took from it. */
 static double read_timer(const gsel_team *team)
 {
-    struct timespec now;
-    clock_gettime(team->ranks * team->threads == 1 ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC,
-                  &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return team->ranks * team->threads == 1 ? gsel_thread_clock() : gsel_clock();
 }
 
 typedef struct recorder {
