@@ -110,8 +110,6 @@ static void remember_if_best(gsel_covariate_chain *chain)
     double score = gsel_scorer_total(&chain->scorer, parents) +
                    gsel_graph_prior_log(&model->graph_prior, chain->state->counts) +
                    gsel_set_prior_log(&model->predictor_prior, set->size);
-    if (model->directed)
-        score -= M_LN2 * chain->state->counts.joining;
     if (model->score.wishart)
         score -=
             model->columns->varying_responses * (set->log_det - set->size * log(set->ridge)) / 2;

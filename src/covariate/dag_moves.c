@@ -25,10 +25,10 @@ static double log_factor(gsel_covariate_chain *chain, int from, int to)
     return gsel_scorer_edge(&chain->scorer, given, from, to);
 }
 
-/* Of one more arrow: half those of an edge. */
+/* Of one more arrow. */
 static double prior_odds(const gsel_covariate_chain *chain)
 {
-    return gsel_graph_prior_odds(&chain->model->graph_prior, chain->state->counts, false) / 2;
+    return gsel_graph_prior_odds(&chain->model->graph_prior, chain->state->counts, false);
 }
 
 static void flip_arrow(gsel_covariate_chain *chain, int u, int v, arrow which)

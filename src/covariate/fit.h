@@ -16,7 +16,8 @@ typedef struct gsel_covariate_request {
     bool directed;
     gsel_sharing sharing;
     gsel_training training;
-    double prior_df, prior_scale, coefficient_scale; /* all 0 for the fractional score */
+    double prior_df;                       /* 0 for the fractional score */
+    double prior_scale, coefficient_scale; /* 0 if left to the data */
 } gsel_covariate_request;
 
 gsel_status gsel_covariate_check(const gsel_shape *shape, const gsel_settings *settings,

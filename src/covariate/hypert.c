@@ -5,9 +5,11 @@
 static const gsel_setting settings[] = {
     {"prior_df", GSEL_REAL, "3", 0, 1e6, true,
      .help = "degrees of freedom of the hyper-inverse Wishart prior"},
-    {"prior_scale", GSEL_REAL, "1", 0, 1e6, true, .help = "its scale, for standardised responses"},
-    {"coefficient_scale", GSEL_REAL, "1", 0, 1e6, true,
-     .help = "prior variance of a standardised coefficient, over the residual variance"},
+    {"prior_scale", GSEL_REAL, NULL, 0, 1e6, true,
+     .help = "its scale, for standardised responses; 1, or less if predictors explain nearly all"},
+    {"coefficient_scale", GSEL_REAL, NULL, 0, 1e6, true,
+     .help = "prior variance of a standardised coefficient, over the residual variance; 1, or more "
+             "if predictors explain nearly all"},
     {0},
 };
 
@@ -16,8 +18,8 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
     gsel_covariate_request request = {
         .sharing = GSEL_SHARING_SHARED,
         .prior_df = gsel_settings_number(job->settings, "prior_df"),
-        .prior_scale = gsel_settings_number(job->settings, "prior_scale"),
-        .coefficient_scale = gsel_settings_number(job->settings, "coefficient_scale"),
+        .prior_scale = gsel_settings_number_or(job->settings, "prior_scale", 0),
+        .coefficient_scale = gsel_settings_number_or(job->settings, "coefficient_scale", 0),
     };
     return gsel_covariate_fit(job, &request, estimate, err);
 }

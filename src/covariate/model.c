@@ -17,8 +17,8 @@ const gsel_setting gsel_covariate_settings[] = {
      .help = "cap on a clique, or on a node and its parents; a quarter of the rows"},
     {"edge_a", GSEL_REAL, "1", 0, 1e12, true, .help = "first shape of the edge rate's beta prior"},
     {"edge_b", GSEL_REAL, NULL, 0, 1e12, true,
-     .help = "its second shape; the number of pairs, and then edges that complete triangles of a "
-             "decomposable graph have a rate of their own"},
+     .help = "its second shape; 1, with the odds of edges that join components halved, or for a "
+             "DAG the number of pairs"},
     {"predictor_a", GSEL_REAL, "1", 0, 1e12, true,
      .help = "first shape of the predictor rate's beta prior"},
     {"predictor_b", GSEL_REAL, NULL, 0, 1e12, true,
@@ -81,25 +81,39 @@ typedef struct chooser {
     gsel_arena *arena;
 } chooser;
 
+/* Under a flat prior on the edge rate, false edges between unrelated nodes raise the rate and so
+ * invite more. Halving their odds ends that. In a decomposable graph only edges that join
+ * components need it, since the others have few places to go. A DAG's edge may go anywhere, so all
+ * are halved, by edge_b; and once more, to share the odds between the two directions. */
+static gsel_graph_prior graph_prior(const chooser *from)
+{
+    const gsel_settings *settings = from->job->settings;
+    double pairs = (double)gsel_pairs(GSEL_MAX(from->columns->varying_responses, 2));
+    bool directed = from->request->directed, given = gsel_settings_find(settings, "edge_b")->text;
+    return (gsel_graph_prior){
+        .edges = {gsel_settings_number(settings, "edge_a"),
+                  gsel_settings_number_or(settings, "edge_b", directed ? pairs : 1), pairs},
+        .discount = directed || !given ? 0.5 : 1};
+}
+
 static gsel_covariate_model common_model(const chooser *from, double usual_predictor_b)
 {
     const gsel_settings *settings = from->job->settings;
     const gsel_columns *columns = from->columns;
-    double pairs = (double)gsel_pairs(GSEL_MAX(columns->varying_responses, 2));
-    bool one_rate = from->request->directed || gsel_settings_find(settings, "edge_b")->text;
     return (gsel_covariate_model){
         .columns = columns,
         .directed = from->request->directed,
-        .graph_prior = {.edges = {gsel_settings_number(settings, "edge_a"),
-                                  gsel_settings_number_or(settings, "edge_b", pairs), pairs},
-                        .triangles = one_rate ? 0 : 2 * columns->varying_responses},
+        .graph_prior = graph_prior(from),
         .predictor_prior = {gsel_settings_number(settings, "predictor_a"),
                             gsel_settings_number_or(settings, "predictor_b", usual_predictor_b),
                             GSEL_MAX(columns->varying_predictors, 1)},
     };
 }
 
-static gsel_covariate_model shared_model(const chooser *from, int cap)
+/* Wishart scales of 1 suit standardised responses that are largely noise. Where `found` predictors
+ * leave a far smaller `variance`, they would make edges free and shrink the effects, whose remains
+ * would show as edges; so scales that were not given follow it. */
+static gsel_covariate_model shared_model(const chooser *from, int cap, int found, double variance)
 {
     const gsel_covariate_request *request = from->request;
     int clique = clique_cap(&from->job->data->shape, from->job->settings);
@@ -107,8 +121,10 @@ static gsel_covariate_model shared_model(const chooser *from, int cap)
     model.max_predictors = cap;
     if (request->prior_df > 0) {
         model.prior_df = request->prior_df;
-        model.prior_scale = request->prior_scale;
-        model.ridge = 1 / request->coefficient_scale;
+        model.prior_scale =
+            request->prior_scale > 0 ? request->prior_scale : fmin(1, model.prior_df * variance);
+        model.ridge = request->coefficient_scale > 0 ? 1 / request->coefficient_scale
+                                                     : fmin(1, (found + 1) * variance);
         model.score = gsel_score_wishart(from->columns, model.prior_df, model.prior_scale, cap,
                                          clique, from->arena);
     } else {
@@ -130,17 +146,17 @@ static gsel_covariate_model own_model(const chooser *from)
     return model;
 }
 
-/* Fills, for each predictor, its probability under a short chain: that of its likeliest effect if
- * responses have their own. */
-static gsel_status run_pilot(const gsel_job *job, const gsel_covariate_model *model,
-                             gsel_arena *model_arena, double *probabilities, gsel_error *err)
+/* Fills the probabilities, under a short chain, of the predictors or else of their own effects. */
+static gsel_status run_pilot(const chooser *from, const gsel_covariate_model *model,
+                             double *probabilities, gsel_error *err)
 {
+    const gsel_job *job = from->job;
     gsel_arena arena = {0};
     gsel_layout layout = {0};
     gsel_covariate_chain_place(model, &layout);
     layout = (gsel_layout){.base = GSEL_NEW(&arena, char, layout.size)};
-    model_arena->failed |= arena.failed;
-    gsel_status status = gsel_team_agree(&job->team, gsel_arena_check(model_arena, err), err);
+    from->arena->failed |= arena.failed;
+    gsel_status status = gsel_team_agree(&job->team, gsel_arena_check(from->arena, err), err);
     if (status != GSEL_OK)
         goto out;
 
@@ -150,17 +166,36 @@ static gsel_status run_pilot(const gsel_job *job, const gsel_covariate_model *mo
         gsel_covariate_chain_sweep(&chain, age, PILOT_BURN_IN);
         status = gsel_team_agree(&job->team, gsel_job_poll(job, err), err);
     }
-    size_t each = model->own_predictors ? model->columns->responses : 1;
-    const double *sums =
-        chain.sums + (model->own_predictors ? chain.at.effects : chain.at.predictors);
-    for (int j = 0; j < model->columns->predictors; j++) {
-        probabilities[j] = 0;
-        for (size_t i = 0; i < each; i++)
-            probabilities[j] = fmax(probabilities[j], sums[j * each + i] / PILOT_SWEEPS);
-    }
+    size_t first = model->own_predictors ? chain.at.effects : chain.at.predictors;
+    for (size_t i = first; i < chain.at.end; i++)
+        probabilities[i - first] = chain.sums[i] / PILOT_SWEEPS;
 out:
     gsel_arena_free(&arena);
     return status;
+}
+
+/* The smallest residual variance of a response, after least squares on the likely predictors. */
+static double least_residual_variance(const chooser *from, int cap, const double *probabilities)
+{
+    const gsel_columns *columns = from->columns;
+    gsel_arena arena = {0};
+    gsel_layout layout = {0};
+    gsel_regression_place(columns, columns->responses, cap, &layout);
+    layout = (gsel_layout){.base = GSEL_NEW(&arena, char, layout.size)};
+    from->arena->failed |= arena.failed;
+    if (arena.failed)
+        return 1;
+    gsel_regression fit = gsel_regression_place(columns, columns->responses, cap, &layout);
+    gsel_regression_start_responses(&fit, 0, 0);
+    for (int j = 0; j < columns->predictors && fit.state->size < cap; j++)
+        if (probabilities[j] > 0.5 && gsel_regression_can_add(&fit, j))
+            gsel_regression_flip(&fit, j);
+    double least = INFINITY, df = (double)columns->n - 1 - fit.state->size;
+    for (int v = 0; v < columns->responses; v++)
+        if (!gsel_response_is_constant(columns, v))
+            least = fmin(least, gsel_regression_row(&fit, v)[columns->predictors + v]);
+    gsel_arena_free(&arena);
+    return fmax(least, columns->negligible) / df;
 }
 
 /* Raises the cap until it leaves room above the predictors that act. `cramped` says that the rows
@@ -171,7 +206,7 @@ static gsel_status settle_cap(const chooser *from, gsel_covariate_model *model, 
     const gsel_shape *shape = &from->job->data->shape;
     int limit = cap_limit(shape, from->job->settings), room = GSEL_MIN(ROOM, (int)shape->n / 8);
     for (;;) {
-        if (run_pilot(from->job, model, from->arena, shared, err))
+        if (run_pilot(from, model, shared, err))
             return err->code;
         double size = 0;
         for (int j = 0; j < shape->covariates; j++)
@@ -179,21 +214,28 @@ static gsel_status settle_cap(const chooser *from, gsel_covariate_model *model, 
         int found = (int)lround(size), cap = model->max_predictors;
         bool all_in = found == from->columns->varying_predictors;
         *cramped = found + room > cap && !all_in;
-        if (found + room <= cap || cap == limit)
-            return GSEL_OK;
+        bool settled = found + room <= cap || cap == limit;
         /* A set that fills its cap may be far larger. */
-        int wanted = found + 1 >= cap && !all_in ? found + GSEL_MAX(room, found / 4) : found + room;
-        *model = shared_model(from, GSEL_MIN(wanted, limit));
+        int wanted = found + (found + 1 >= cap && !all_in ? GSEL_MAX(room, found / 4) : room);
+        double variance = model->score.wishart ? least_residual_variance(from, cap, shared) : 1;
+        *model = shared_model(from, settled ? cap : GSEL_MIN(wanted, limit), found, variance);
+        if (settled)
+            return GSEL_OK;
     }
 }
 
 /* A shared set pays for a predictor on every response, so it leaves out one that drives only a few,
- * and those responses then look linked. */
-static bool misses_effects(const double *shared, const double *own, int predictors)
+ * and those responses then look linked. Chance gives many a likely effect among so many, but seldom
+ * two of one predictor, or a certain one. */
+static bool misses_effects(const gsel_columns *columns, const double *shared, const double *effects)
 {
-    for (int j = 0; j < predictors; j++)
-        if (own[j] > 0.95 && shared[j] < 0.1)
+    for (int j = 0; j < columns->predictors; j++) {
+        int likely = 0;
+        for (int v = 0; v < columns->responses; v++, effects++)
+            likely += (*effects > 0.9) + (*effects > 0.9999);
+        if (likely >= 2 && shared[j] < 0.5)
             return true;
+    }
     return false;
 }
 
@@ -207,19 +249,19 @@ gsel_status gsel_covariate_choose_model(const gsel_job *job, const gsel_covariat
         *model = own_model(&from);
         return gsel_arena_check(arena, err);
     }
-    *model = shared_model(&from, first_cap(&job->data->shape, job->settings));
+    *model = shared_model(&from, first_cap(&job->data->shape, job->settings), 0, 1);
     if (!has_predictors || cap_is_given(job->settings))
         return gsel_arena_check(arena, err);
 
     double *shared = GSEL_NEW(arena, double, columns->predictors);
-    double *own = GSEL_NEW(arena, double, columns->predictors);
     gsel_status status = settle_cap(&from, model, shared, &cramped, err);
     if (status != GSEL_OK || request->sharing == GSEL_SHARING_SHARED)
         return status;
     gsel_covariate_model rival = own_model(&from);
+    double *effects = GSEL_NEW(arena, double, ((size_t)columns->predictors * columns->responses));
     if (!cramped)
-        status = run_pilot(job, &rival, arena, own, err);
-    if (status == GSEL_OK && (cramped || misses_effects(shared, own, columns->predictors)))
+        status = run_pilot(&from, &rival, effects, err);
+    if (status == GSEL_OK && (cramped || misses_effects(columns, shared, effects)))
         *model = rival;
     return status == GSEL_OK ? gsel_arena_check(arena, err) : status;
 }

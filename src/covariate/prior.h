@@ -32,30 +32,23 @@ typedef struct gsel_edge_counts {
     int joining, closing;
 } gsel_edge_counts;
 
-/* An edge that joins two components is one of about all the pairs. In a chordal graph any other
- * edge must complete a triangle, and such places are about as few as the nodes. If `triangles` is
- * positive, closing edges therefore have a rate of their own, with Beta(1, triangles) odds. */
+/* A set prior on the edges, times `discount` for each edge of a spanning forest. */
 typedef struct gsel_graph_prior {
     gsel_set_prior edges;
-    double triangles;
+    double discount;
 } gsel_graph_prior;
 
 static inline double gsel_graph_prior_odds(const gsel_graph_prior *prior, gsel_edge_counts others,
                                            bool closes)
 {
-    if (prior->triangles == 0)
-        return gsel_set_prior_odds(&prior->edges, others.joining + others.closing);
-    if (closes)
-        return (1.0 + others.closing) / (1.0 + others.closing + prior->triangles);
-    return gsel_set_prior_odds(&prior->edges, others.joining);
+    return gsel_set_prior_odds(&prior->edges, others.joining + others.closing) *
+           (closes ? 1 : prior->discount);
 }
 
 static inline double gsel_graph_prior_log(const gsel_graph_prior *prior, gsel_edge_counts counts)
 {
-    if (prior->triangles == 0)
-        return gsel_set_prior_log(&prior->edges, counts.joining + counts.closing);
-    return gsel_set_prior_log(&prior->edges, counts.joining) +
-           gsel_log_beta(1 + counts.closing, prior->triangles);
+    return gsel_set_prior_log(&prior->edges, counts.joining + counts.closing) +
+           counts.joining * log(prior->discount);
 }
 
 #endif
