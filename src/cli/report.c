@@ -24,7 +24,7 @@ static gsel_status report_study(gsel_report *report, const char *path, gsel_erro
     if (status == GSEL_OK && report->empty)
         fprintf(stderr, "The table is empty: no finished task has a row in it.\n");
     if (status == GSEL_OK)
-        gsel_study_remarks(stderr, &results);
+        status = gsel_study_remarks(stderr, &results, err);
     gsel_study_results_close(&results);
     return status;
 }
@@ -50,7 +50,8 @@ const gsel_command gsel_report_command = {
     .summary = "Print a table of a fit or a study",
     .details = "Both have the tables summary, edges, differences, links, vertices, predictors, "
                "effects, directions, best-edges, best-predictors and diagnostics. A fit also has "
-               "likelihood; a study has replicates, paired, failures and roc. A study may still be "
+               "likelihood; a study has replicates, paired, failures, roc and calibration. A study "
+               "may still be "
                "running.",
     .options =
         (const gsel_option[]){

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "graph/roc.h"
 #include "report/arm_columns.h"
+#include "simulate/metrics.h"
 
 enum { MAX_COLUMNS = 8 };
 
@@ -143,6 +143,21 @@ static void walk_roc(cursor *at)
     }
 }
 
+static void walk_calibration(cursor *at)
+{
+    for (size_t bin = 0; bin < GSEL_CALIBRATION_BINS; bin++) {
+        double parts[3]; /* pairs, true edges, total probability */
+        for (size_t part = 0; part < GSEL_COUNT(parts); part++)
+            parts[part] =
+                gsel_view_value(at->view, GSEL_CALIBRATION, part * GSEL_CALIBRATION_BINS + bin);
+        start_row(at);
+        gsel_table_number(at->table, bin + 1, 0);
+        gsel_table_number(at->table, parts[2] / parts[0], 3);
+        gsel_table_number(at->table, parts[1] / parts[0], 3);
+        end_row(at);
+    }
+}
+
 static const gsel_listing listings[] = {
     {.name = "edges",
      .keys = "group,from,to",
@@ -203,6 +218,11 @@ static const gsel_listing listings[] = {
      .walk = walk_roc,
      .study_only = true,
      .columns = {{"sensitivity", GSEL_ROC_CURVE, NUMBER}}},
+    {.name = "calibration",
+     .keys = "decile,probability,truth",
+     .walk = walk_calibration,
+     .study_only = true,
+     .columns = {{"share", GSEL_CALIBRATION, FINE_NUMBER}}},
 };
 
 const char *gsel_listing_name(size_t index, bool study)

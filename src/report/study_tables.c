@@ -11,12 +11,12 @@
 static gsel_status find_metric(const gsel_outline *outline, const char *name, int *metric,
                                gsel_error *err)
 {
+    *metric = gsel_outline_metric(outline, name);
+    if (*metric >= 0)
+        return GSEL_OK;
     gsel_spelling spelling = {.typed = name};
-    for (*metric = 0; *metric < outline->metric_count; ++*metric) {
-        if (strcmp(outline->metric_names[*metric], name) == 0)
-            return GSEL_OK;
-        gsel_spelling_offer(&spelling, outline->metric_names[*metric]);
-    }
+    for (int i = 0; i < outline->metric_count; i++)
+        gsel_spelling_offer(&spelling, outline->metric_names[i]);
     return gsel_fail(err, GSEL_BAD_INPUT, "the study has no metric '%s'; did you mean '%s'?", name,
                      spelling.nearest);
 }
@@ -85,25 +85,24 @@ static gsel_status write_summary(gsel_study_table *study, gsel_error *err)
     return write_arms(study, "method,metric,mean,sd,mcse,n,failed", write_arm_summary, err);
 }
 
-static void start_task_row(gsel_study_table *study, int replicate)
+static void start_task_row(gsel_study_table *study, int place)
 {
     const gsel_outline *outline = &study->results->outline;
     gsel_key_cells(&study->table, outline, study->tally.arm);
-    gsel_table_number(&study->table, replicate, 0);
+    gsel_table_number(&study->table, study->tally.first + place * study->tally.step, 0);
     gsel_table_text(&study->table, gsel_arm_label(outline, study->tally.arm));
 }
 
 static void write_arm_replicates(gsel_study_table *study)
 {
     const gsel_tally *tally = &study->tally;
-    for (int replicate = 0; replicate < tally->replicates; replicate++)
+    for (int place = 0; place < tally->replicates; place++)
         for (int i = 0; i < study->metric_count; i++) {
-            bool failed = tally->status[replicate] == GSEL_TASK_FAILED;
-            double value =
-                tally->metrics[(size_t)study->metrics[i] * tally->replicates + replicate];
+            bool failed = tally->status[place] == GSEL_TASK_FAILED;
+            double value = tally->metrics[(size_t)study->metrics[i] * tally->replicates + place];
             if (isnan(value) && !failed)
                 continue;
-            start_task_row(study, replicate);
+            start_task_row(study, place);
             gsel_table_text(&study->table, failed ? "failed" : "ok");
             gsel_table_text(&study->table, study->results->outline.metric_names[study->metrics[i]]);
             gsel_table_number(&study->table, value, 3);
@@ -118,10 +117,10 @@ static gsel_status write_replicates(gsel_study_table *study, gsel_error *err)
 
 static void write_arm_failures(gsel_study_table *study)
 {
-    for (int replicate = 0; replicate < study->tally.replicates; replicate++)
-        if (study->tally.status[replicate] == GSEL_TASK_FAILED) {
-            start_task_row(study, replicate);
-            gsel_table_text(&study->table, study->tally.reasons[replicate]);
+    for (int place = 0; place < study->tally.replicates; place++)
+        if (study->tally.status[place] == GSEL_TASK_FAILED) {
+            start_task_row(study, place);
+            gsel_table_text(&study->table, study->tally.reasons[place]);
             gsel_table_end_row(&study->table);
         }
 }
@@ -143,17 +142,15 @@ static void write_diagnostic(gsel_study_table *study, const char *name, double v
 
 static void write_arm_diagnostics(gsel_study_table *study)
 {
-    static const char *const averaged[] = {"converged", "rhat", "max_mcse", "sweeps"};
     const gsel_outline *outline = &study->results->outline;
     const gsel_tally *tally = &study->tally;
     write_diagnostic(study, "succeeded", gsel_tasks_with_status(tally, GSEL_TASK_OK));
     write_diagnostic(study, "failed", gsel_tasks_with_status(tally, GSEL_TASK_FAILED));
     write_diagnostic(study, "rows_used",
                      outline->shapes[gsel_outline_design(outline, tally->arm)].n);
-    for (size_t i = 0; i < GSEL_COUNT(averaged); i++)
-        for (int metric = 0; metric < outline->metric_count; metric++)
-            if (strcmp(outline->metric_names[metric], averaged[i]) == 0)
-                write_diagnostic(study, averaged[i], gsel_metric_moments(tally, NULL, metric).mean);
+    int metric = gsel_outline_metric(outline, "converged");
+    if (metric >= 0)
+        write_diagnostic(study, "converged", gsel_metric_moments(tally, NULL, metric).mean);
 }
 
 static gsel_status write_diagnostics(gsel_study_table *study, gsel_error *err)

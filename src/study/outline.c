@@ -1,5 +1,7 @@
 #include "study/outline.h"
 
+#include <string.h>
+
 #include "base/numeric.h"
 
 const char *const gsel_store_names[] = {"metrics", "means", "estimates"};
@@ -35,6 +37,14 @@ static int split_variant(const gsel_outline *outline, size_t *variant)
             return method;
         *variant -= own;
     }
+}
+
+int gsel_outline_metric(const gsel_outline *outline, const char *name)
+{
+    for (int metric = 0; metric < outline->metric_count; metric++)
+        if (strcmp(outline->metric_names[metric], name) == 0)
+            return metric;
+    return -1;
 }
 
 int gsel_outline_method(const gsel_outline *outline, size_t arm)

@@ -65,6 +65,9 @@ static inline size_t gsel_outline_design(const gsel_outline *outline, size_t arm
     return arm / outline->variants;
 }
 
+/* The metric's position, or -1. */
+int gsel_outline_metric(const gsel_outline *outline, const char *name);
+
 int gsel_outline_method(const gsel_outline *outline, size_t arm);
 
 /* The position of the arm's value among the key's values; -1 for another method's key. */

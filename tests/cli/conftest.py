@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+import samples
+
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
 GRAPHSEL = str(Path(os.environ.get("GRAPHSEL", ROOT / "build" / "graphsel")).resolve())
@@ -42,6 +44,39 @@ class Command:
 @pytest.fixture
 def graphsel(tmp_path):
     return Command(tmp_path)
+
+
+def fit_sample(tmp_path_factory, header, rows, *options):
+    folder = tmp_path_factory.mktemp("fit")
+    samples.write_csv(folder / "data.csv", header, rows)
+    Command(folder)("fit", "data.csv", "-o", "fit.h5", "--threads=1", *options)
+    return folder / "fit.h5"
+
+
+@pytest.fixture(scope="session")
+def hostile_fit(tmp_path_factory):
+    return fit_sample(tmp_path_factory, ["group", *samples.HOSTILE_NAMES],
+                      samples.chain_rows(len(samples.HOSTILE_NAMES), samples.HOSTILE_GROUPS),
+                      "--group=group", "--set=sweeps=150", "--set=tolerance=0.0001")
+
+
+@pytest.fixture(scope="session")
+def collider_fit(tmp_path_factory):
+    return fit_sample(tmp_path_factory, [*"abcde", "x1", "x2"], samples.collider_rows(),
+                      "--covariates=x*", "--set=graph=dag")
+
+
+@pytest.fixture(scope="session")
+def profile_fit(tmp_path_factory):
+    return fit_sample(tmp_path_factory, ["group", *"abcd"], samples.profile_rows(), "--group=group")
+
+
+@pytest.fixture(scope="session")
+def small_study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    (folder / "study.yaml").write_text(samples.STUDY)
+    Command(folder)("run", "study.yaml", "-o", "study.h5", "--threads=1")
+    return folder / "study.h5"
 
 
 @pytest.fixture(scope="session")

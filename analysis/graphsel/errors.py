@@ -1,0 +1,2 @@
+class GraphselError(Exception):
+    """Bad input or a failed command, with a message meant for the user."""

@@ -1,0 +1,1 @@
+"""Figures of fits and studies, drawn from the results file alone."""

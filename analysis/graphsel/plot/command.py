@@ -1,0 +1,90 @@
+"""graphsel-plot: draws one figure of a fit or a study."""
+from __future__ import annotations
+
+import argparse
+import math
+import sys
+from pathlib import Path
+from typing import Callable, Sequence
+
+import h5py
+import matplotlib
+from matplotlib.figure import Figure
+
+from .. import store
+from ..errors import GraphselError
+from . import curves, matrices, networks, style, trace
+from .estimate import Estimate, read_fit
+from .study import Study
+
+# How each is drawn, and the array by which a study's arm is chosen for it.
+_OF_ESTIMATE: dict[str, tuple[Callable[[Estimate], Figure], str]] = {
+    "graphs": (networks.graphs, "edges/selected"),
+    "differences": (networks.differences, "differences/selected"),
+    "profile": (networks.profile, "edges/selected"),
+    "heatmap": (matrices.heatmap, "edges/probability"),
+    "links": (matrices.links, "links/probability"),
+    "trace": (trace.trace, "trace/edges"),
+}
+_OF_STUDY = ["metric", "roc", "calibration"]
+_FORMATS = [".png", ".svg", ".pdf"]
+_DOTS_PER_INCH, _MAX_PIXELS = 150, 5e7
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="graphsel-plot", description="Draw a fit or a study.")
+    parser.add_argument("results", type=Path, metavar="OUT.h5")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FIGURE",
+                        help="a name that ends in .png, .svg or .pdf")
+    parser.add_argument("--kind", choices=[*_OF_ESTIMATE, *_OF_STUDY],
+                        help="by default graphs for a fit, metric for a study")
+    parser.add_argument("--metric", default="mcc", help="a study's metric (default: mcc)")
+    parser.add_argument("--key", help="the swept key along the axis (default: the last)")
+    parser.add_argument("--where", action="append", default=[], metavar="KEY=VALUE",
+                        help="keep only this method or swept value, such as method=bal")
+    options = parser.parse_args(arguments)
+    if options.output.suffix.lower() not in _FORMATS:
+        parser.error(f"{options.output}: the name must end in one of {', '.join(_FORMATS)}")
+    return options
+
+
+def _draw_fit(file: h5py.File, options: argparse.Namespace) -> tuple[Figure, str]:
+    if options.kind in _OF_STUDY or options.where or options.key:
+        raise GraphselError(f"this is a fit; its figures are {', '.join(_OF_ESTIMATE)}, "
+                            "and take no --key or --where")
+    estimate = read_fit(file)
+    return _OF_ESTIMATE[options.kind or "graphs"][0](estimate), estimate.title
+
+
+def _draw_study(file: h5py.File, options: argparse.Namespace) -> tuple[Figure, str]:
+    study = Study(file, options.where)
+    if options.kind in _OF_ESTIMATE:
+        draw, path = _OF_ESTIMATE[options.kind]
+        estimate = study.estimate(path)
+        return draw(estimate), f"{estimate.title}\n{study.caution()}"
+    if options.kind == "roc":
+        return curves.roc(study), study.caution()
+    if options.kind == "calibration":
+        return curves.calibration(study), study.caution()
+    return curves.metric(study, options.metric, options.key), study.caution()
+
+
+def _plot(options: argparse.Namespace) -> None:
+    with store.opened(options.results) as file:
+        is_fit = store.attributes(file)["kind"] == "fit"
+        figure, title = (_draw_fit if is_fit else _draw_study)(file, options)
+    if title.strip():
+        figure.text(0.5, 1, style.label(title.strip(), 80), ha="center", va="bottom", size=11)
+    dots = min(_DOTS_PER_INCH, math.sqrt(_MAX_PIXELS / figure.get_size_inches().prod()))
+    figure.savefig(options.output, dpi=dots, bbox_inches="tight")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parse(arguments)
+    try:
+        with matplotlib.rc_context(style.settings()):
+            _plot(options)
+    except (GraphselError, OSError) as problem:
+        print(f"graphsel-plot: {problem}", file=sys.stderr)
+        return 2 if isinstance(problem, GraphselError) else 1
+    return 0

@@ -1,0 +1,78 @@
+"""Places the variables with Graphviz, in inches, so that no two labels overlap."""
+from __future__ import annotations
+
+import subprocess
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import GraphselError
+from . import style
+from .estimate import Array, Estimate
+
+NODE_INCHES = 0.3
+_LETTER_INCHES, _LINE_INCHES = 0.66 * style.LABEL_POINTS / 72, 1.25 * style.LABEL_POINTS / 72
+_LEAST_PANEL_INCHES = 2.6
+_STRONGEST_PER_NODE = 2
+
+
+@dataclass
+class Layout:
+    points: Array
+    labels: list[str]
+    inside: bool  # whether labels fit in the nodes; if not, they hang below
+    width: float
+    height: float
+
+
+def _box(text: str, inside: bool) -> tuple[float, float]:
+    lines = text.split("\n")
+    if inside:
+        return NODE_INCHES, NODE_INCHES
+    return (max(NODE_INCHES, max(map(len, lines)) * _LETTER_INCHES),
+            NODE_INCHES + len(lines) * _LINE_INCHES)
+
+
+def _backbone(estimate: Estimate, pull: Array) -> list[int]:
+    """Each variable's strongest edges. A dense graph laid out on all of them is a ball."""
+    counts = np.zeros(len(estimate.names), dtype=int)
+    pairs, kept = estimate.pairs(), []
+    for pair in np.argsort(-pull, kind="stable")[:np.count_nonzero(pull)]:
+        if counts[pairs[pair]].min() <= _STRONGEST_PER_NODE:
+            kept.append(int(pair))
+        counts[pairs[pair]] += 1
+    return kept
+
+
+def _run_graphviz(source: str, engine: str) -> Array:
+    try:
+        plain = subprocess.run(["dot", f"-K{engine}", "-Tplain"], input=source, text=True,
+                               capture_output=True, check=True).stdout
+    except FileNotFoundError:
+        raise GraphselError("drawing a graph needs Graphviz (the `dot` command)") from None
+    except subprocess.CalledProcessError as problem:
+        raise GraphselError(f"Graphviz failed: {problem.stderr.strip()}") from None
+    nodes = [line.split() for line in plain.splitlines() if line.startswith("node ")]
+    return np.array([node[2:4] for node in sorted(nodes, key=lambda n: int(n[1]))], dtype=float)
+
+
+def lay_out(estimate: Estimate, pull: Array, stretch: float = 1) -> Layout:
+    """`pull` gives each pair's strength, and 0 for no edge. `stretch` lengthens the edges."""
+    labels = [style.label(name, 14) for name in estimate.names]
+    inside = all(len(text) <= 3 for text in labels)
+    boxes = np.array([_box(text, inside) for text in labels])
+    pairs = estimate.pairs()
+    length = stretch * (0.45 + 0.5 * boxes[:, 0].mean())
+    source = "\n".join([
+        'graph { overlap=false; sep="+5"; pack=10; start=1; node [shape=box fixedsize=true]',
+        *(f'{i} [label="" width={w:.3f} height={h:.3f}]' for i, (w, h) in enumerate(boxes)),
+        *(f"{pairs[i, 0]} -- {pairs[i, 1]} [len={length * (1.5 - pull[i] / pull.max() / 2):.3f}]"
+          for i in _backbone(estimate, pull)),
+        "}"])
+    centres = _run_graphviz(source, "neato" if len(labels) <= 300 else "sfdp")
+    centres *= max(1, (_LEAST_PANEL_INCHES - 1) / max(np.ptp(centres, axis=0).max(), 0.1))
+    low, high = (centres - boxes / 2).min(axis=0), (centres + boxes / 2).max(axis=0)
+    size = np.maximum(high - low + 0.2, [_LEAST_PANEL_INCHES, 1])
+    points = centres + (size - low - high) / 2
+    points[:, 1] += (boxes[:, 1] - NODE_INCHES) / 2
+    return Layout(points, labels, inside, size[0], size[1])

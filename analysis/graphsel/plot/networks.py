@@ -1,0 +1,157 @@
+"""Graphs drawn as nodes and edges. Graphs and differences share one layout."""
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyArrowPatch
+from matplotlib.patheffects import withStroke
+
+from . import style
+from .estimate import Array, Estimate
+from .layout import NODE_INCHES, Layout, lay_out
+
+_MAX_COMPARISONS = 36
+_BEND = 0.08  # a slight arc shows that an edge passes a node in line with its ends
+_DECISIVE, _FAINT = 0.9, 0.3
+_DOTS = (0, (1, 1.6))
+
+
+def _selected_weights(estimate: Estimate) -> Array:
+    """[group][pair]: 0 for no edge, and 1 for an edge of a method that gives no weights."""
+    selected, weights = estimate.need("edges/selected") > 0.5, estimate.find("edges/estimate")
+    if weights is None:
+        return selected.astype(np.float64)
+    return np.where(selected, np.where(np.abs(weights) > 0, weights, 1e-9), 0.0)
+
+
+def _shared_layout(estimate: Estimate, stretch: float = 1) -> Layout:
+    return lay_out(estimate, np.abs(_selected_weights(estimate)).mean(axis=0), stretch)
+
+
+def _arrowheads(estimate: Estimate) -> list[str]:
+    identified = estimate.find("directions/identified")
+    if identified is None:
+        return ["<|-|>" if estimate.bidirected else "-"] * len(estimate.pairs())
+    return ["-" if known <= 0.5 else "-|>" if forward > 0.5 else "<|-" if backward > 0.5 else "-"
+            for known, forward, backward in zip(identified, estimate.need("directions/forward"),
+                                                estimate.need("directions/backward"))]
+
+
+def _draw_nodes(axes: Axes, layout: Layout, shapes: list[str] | None = None) -> None:
+    diameter = 72 * NODE_INCHES * (1 if layout.inside else 0.55)
+    shapes = shapes or ["o"] * len(layout.labels)
+    for (x, y), text, shape in zip(layout.points, layout.labels, shapes):
+        axes.plot(x, y, shape, markersize=diameter * (0.9 if shape == "s" else 1), zorder=3,
+                  color="#F4F4F4", markeredgecolor=style.INK, markeredgewidth=0.8)
+        axes.text(x, y if layout.inside else y - 0.11, text, size=style.LABEL_POINTS, zorder=5,
+                  ha="center", va="center_baseline" if layout.inside else "top",
+                  bbox=None if layout.inside else
+                  {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.85})
+    axes.set(xlim=(0, layout.width), ylim=(0, layout.height))
+    axes.set_axis_off()
+
+
+def _draw_edge(axes: Axes, layout: Layout, ends: Any, heads: str, **line: Any) -> None:
+    gap = 72 * NODE_INCHES * (0.5 if layout.inside else 0.28)
+    axes.add_artist(FancyArrowPatch(*layout.points[ends], arrowstyle=heads, mutation_scale=9,
+                                    connectionstyle=f"arc3,rad={_BEND}", shrinkA=gap, shrinkB=gap,
+                                    **line))
+
+
+def _draw_weighted(estimate: Estimate, titles: list[str], weights: Array, heads: list[str],
+                   signs: tuple[str, str] | None, undecided: Any = False) -> Figure:
+    layout, pairs = _shared_layout(estimate), estimate.pairs()
+    figure, panels = style.panels(titles, layout.width, layout.height)
+    largest = np.abs(weights).max()
+
+    def line(weight: float) -> dict[str, Any]:
+        if not signs:
+            return {"color": style.INK, "linewidth": 1.1}
+        return {"color": style.BLUE if weight > 0 else style.VERMILION,
+                "linewidth": 0.4 + 2.8 * abs(weight) / largest}
+
+    faint = undecided & (weights != 0)
+    for axes, row, faint_row in zip(panels, weights, faint):
+        for pair in sorted(np.flatnonzero(row), key=lambda pair: float(abs(row[pair]))):
+            _draw_edge(axes, layout, pairs[pair], heads[pair], **line(row[pair]),
+                       alpha=_FAINT if faint_row[pair] else 1)
+        _draw_nodes(axes, layout)
+    extremes = zip(signs or (), (weights.max(), weights.min()), (1, -1))
+    entries = {f"{meaning} (widest {weight:.2f})": Line2D([], [], **line(weight))
+               for meaning, weight, sign in extremes if weight * sign > 0}
+    if faint.any():
+        entries[f"faint: probability under {_DECISIVE}"] = Line2D([], [], color=style.INK,
+                                                                  alpha=_FAINT)
+    style.legend(figure, entries)
+    return figure
+
+
+def _counted(title: str, row: Array, noun: str) -> str:
+    count = np.count_nonzero(row)
+    return f"{title}: {count} {noun}{'' if count == 1 else 's'}"
+
+
+def graphs(estimate: Estimate) -> Figure:
+    """Each group's selected graph, on one layout."""
+    weights = _selected_weights(estimate)
+    titles = [_counted(group, row, "edge") for group, row in zip(estimate.groups, weights)]
+    signs = None if estimate.find("edges/estimate") is None else ("positive", "negative")
+    probability = estimate.find("edges/probability")
+    return _draw_weighted(estimate, titles, weights, _arrowheads(estimate), signs,
+                          undecided=probability is not None and probability < _DECISIVE)
+
+
+def differences(estimate: Estimate) -> Figure:
+    """The selected differences between each two groups."""
+    sizes = np.where(estimate.need("differences/selected") > 0.5,
+                     estimate.need("differences/difference"), 0.0)
+    titles = [_counted(f"{a} \N{MINUS SIGN} {b}", row, "difference")
+              for (a, b), row in zip(estimate.group_pairs(), sizes)]
+    shown = np.sort(np.argsort(-np.count_nonzero(sizes, axis=1), kind="stable")[:_MAX_COMPARISONS])
+    if len(shown) < len(titles):
+        estimate.title += f"\nThe {len(shown)} of {len(titles)} pairs of groups that differ most"
+    return _draw_weighted(estimate, [titles[i] for i in shown], sizes[shown],
+                          ["-"] * sizes.shape[1], ("higher in the first", "lower in the first"))
+
+
+def _label_edge(axes: Axes, layout: Layout, ends: Any, text: str) -> None:
+    start, end = layout.points[ends]
+    across, up = end - start
+    x, y = (start + end) / 2 + np.array([up, -across]) * _BEND / 2
+    axes.text(x, y, style.label(text, 16), size=style.LABEL_POINTS - 1, color=style.BLUE, zorder=4,
+              ha="center", va="center", path_effects=[withStroke(linewidth=3, foreground="white")])
+
+
+def profile(estimate: Estimate) -> Figure:
+    """All groups in one graph: a dotted edge is labelled with the groups that lack it."""
+    present, circles = _selected_weights(estimate) != 0, estimate.find("vertices/selected")
+    layout = _shared_layout(estimate, stretch=1.7)
+    pairs, heads = estimate.pairs(), _arrowheads(estimate)
+    # Long names would bury the graph, so groups are then numbered.
+    numbered = sum(map(len, estimate.groups)) > 2 * len(estimate.groups) + 6
+    tags = [str(x + 1) if numbered else name for x, name in enumerate(estimate.groups)]
+    figure, (axes,) = style.panels([""], layout.width, layout.height)
+    full = {"color": style.INK, "linewidth": 1.2}
+    dotted = {"color": style.BLUE, "linewidth": 1.2, "linestyle": _DOTS}
+    for pair in np.flatnonzero(present.any(axis=0)):
+        absent = [tag for tag, has in zip(tags, present[:, pair]) if not has]
+        _draw_edge(axes, layout, pairs[pair], heads[pair], **(dotted if absent else full))
+        if absent:
+            _label_edge(axes, layout, pairs[pair], ", ".join(absent))
+    _draw_nodes(axes, layout,
+                None if circles is None else ["o" if circle > 0.5 else "s" for circle in circles])
+
+    entries = {"in every group": Line2D([], [], **full),
+               "absent in the groups named": Line2D([], [], **dotted)}
+    if circles is not None:
+        for meaning, shape in ("depends on the group", "o"), ("does not", "s"):
+            entries[meaning] = Line2D([], [], marker=shape, linestyle="", color=style.INK, mfc="w")
+    style.legend(figure, entries)
+    if numbered:
+        key = ",  ".join(f"{tag} = {name}" for tag, name in zip(tags, estimate.groups))
+        axes.set_title(style.label(key, int(layout.width * 13)), size=style.LABEL_POINTS + 1)
+    return figure

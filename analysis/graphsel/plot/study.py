@@ -1,0 +1,106 @@
+"""A study's arms: each is one method at one value of every swept key that applies to it."""
+from __future__ import annotations
+
+import math
+from typing import Collection, Sequence
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import store
+from ..errors import GraphselError
+from .estimate import Array, Estimate
+
+_DATA_KEY = -1
+
+
+class Study:
+    """`arms` holds those that meet every KEY=VALUE in `where`; `method` counts as a key."""
+
+    def __init__(self, file: h5py.File, where: Sequence[str]) -> None:
+        self.file = file
+        self.keys: list[str] = store.values(file["sweep/keys"])
+        self.data_keys = [key for key, owner in zip(self.keys, file["sweep/method"][()])
+                          if owner == _DATA_KEY]
+        self.values = {"method": store.values(file["study/labels"])}
+        self.positions = {"method": file["arms/method"][()]}
+        for number, key in enumerate(self.keys):
+            self.values[key] = store.values(file[f"sweep/values/{number}"])
+            self.positions[key] = file[f"arms/values/{number}"][()]
+        chosen = np.ones(len(self.positions["method"]), dtype=bool)
+        for condition in where:
+            chosen &= self._meets(*condition.partition("=")[::2])
+        self.arms: list[int] = np.flatnonzero(chosen).tolist()
+        if not self.arms:
+            raise GraphselError("nothing in the study meets every --where")
+
+    def check_key(self, key: str) -> None:
+        if key not in self.values:
+            raise GraphselError(f"the study has no key '{key}'; it has {', '.join(self.values)}")
+
+    def _meets(self, key: str, value: str) -> NDArray[np.bool_]:
+        self.check_key(key)
+        if value not in self.values[key]:
+            raise GraphselError(f"{key} is never '{value}'; it takes {', '.join(self.values[key])}")
+        # One method's setting rules out no other method.
+        return np.isin(self.positions[key], [self.values[key].index(value), -1])
+
+    def describe(self, arm: int, keys: Collection[str]) -> str:
+        return ", ".join(("" if key == "method" else key.rpartition(".")[2] + " ") + values[at]
+                         for key, values in self.values.items()
+                         if key in keys and (at := self.positions[key][arm]) >= 0)
+
+    def grouped(self, apart_from: Collection[str] = ()) -> dict[str, dict[str, list[int]]]:
+        """Arms by cell and then by method, joining those that differ only in the keys given."""
+        cell_keys = set(self.data_keys).difference(apart_from)
+        line_keys = set(self.values).difference(self.data_keys, apart_from)
+        cells: dict[str, dict[str, list[int]]] = {}
+        for arm in self.arms:
+            lines = cells.setdefault(self.describe(arm, cell_keys), {})
+            lines.setdefault(self.describe(arm, line_keys), []).append(arm)
+        return cells
+
+    def metric(self, name: str) -> Array:
+        """[arm][replicate]"""
+        if f"metrics/{name}" not in self.file:
+            known = ", ".join(self.file.get("metrics", [])) or "none yet"
+            raise GraphselError(f"the file has no values of '{name}'; its metrics are {known}")
+        return np.asarray(self.file["metrics"][name][()])
+
+    def mean(self, path: str, arm: int) -> Array | None:
+        """The mean over replicates, still padded to the largest design."""
+        if f"means/{path}" not in self.file or self.file[f"counts/{path}"][arm] == 0:
+            return None
+        return np.asarray(self.file[f"means/{path}"][arm], dtype=float)
+
+    def caution(self) -> str:
+        if self.file.attrs["shards"] > 1:
+            return f"Shard {self.file.attrs['shard']} of {self.file.attrs['shards']}"
+        done, tasks = self.file.attrs["tasks_done"], self.file.attrs["tasks"]
+        return f"Unfinished: {done} of {tasks} tasks" if done < tasks else ""
+
+    def _names(self, design: int, kind: str, prefix: str, first: int) -> list[str]:
+        count, graph = self.file[f"designs/{kind}"][design], self.file["designs/graph"][design]
+        given = store.values(self.file[f"graphs/{graph}/{kind}"]) if graph >= 0 else []
+        if len(given) != count or "" in given:
+            return [f"{prefix}{first + i}" for i in range(count)]
+        return list(given)
+
+    def estimate(self, path: str) -> Estimate:
+        """The means of the first arm that has `path`."""
+        arm = next((arm for arm in self.arms if self.mean(path, arm) is not None), self.arms[0])
+        design = self.file["arms/design"][arm]
+        names = self._names(design, "variables", "v", 1)
+        groups = self._names(design, "groups", "g", 0)
+        lengths = {"variable": len(names), "pair": math.comb(len(names), 2),
+                   "group": len(groups), "group_pair": math.comb(len(groups), 2)}
+
+        def find(path: str) -> Array | None:
+            padded = self.mean(path, arm)
+            if padded is None:
+                return None
+            axes = list(self.file[f"means/{path}"].dims)[1:]
+            return np.asarray(padded[tuple(slice(lengths.get(axis.label)) for axis in axes)])
+
+        return Estimate(names, groups, find, self.describe(arm, self.values) + ": over replicates")

@@ -1,0 +1,29 @@
+"""Finds and runs the graphsel command."""
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Sequence
+
+from .errors import GraphselError
+
+
+def find() -> str:
+    """$GRAPHSEL, or else the command on PATH, or else the build in this checkout."""
+    built = str(Path(__file__).resolve().parents[2] / "build" / "graphsel")
+    chosen = os.environ.get("GRAPHSEL")
+    found = shutil.which(chosen) if chosen else shutil.which("graphsel") or shutil.which(built)
+    if not found:
+        raise GraphselError("cannot find the graphsel command; put it on PATH or set GRAPHSEL")
+    return found
+
+
+def run(arguments: Sequence[str]) -> str:
+    """The command's output, with its line endings as they are."""
+    done = subprocess.run([find(), *arguments], capture_output=True)
+    if done.returncode != 0:
+        raise GraphselError(done.stderr.decode(errors="replace").strip()
+                            or f"graphsel ended with status {done.returncode}")
+    return done.stdout.decode()

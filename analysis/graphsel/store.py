@@ -1,0 +1,44 @@
+"""Reads a results file's arrays with h5py alone."""
+from __future__ import annotations
+
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Iterator
+
+import h5py
+
+from .errors import GraphselError
+
+FORMAT_VERSION = 1
+
+
+def _check(file: h5py.File, path: Path) -> None:
+    if "format_version" not in file.attrs or "program" not in file.attrs:
+        raise GraphselError(f"{path}: an HDF5 file, but not a graphsel results file")
+    version = file.attrs["format_version"]
+    if version > FORMAT_VERSION:
+        raise GraphselError(f"{path}: format version {version} is newer than this package reads "
+                            f"(up to {FORMAT_VERSION}); use a newer graphsel")
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[h5py.File]:
+    """The file, with any failure to read it turned into a message."""
+    if not path.is_file():
+        raise GraphselError(f"{path}: no such file")
+    try:
+        with h5py.File(path, "r") as file:
+            _check(file, path)
+            yield file
+    except (OSError, KeyError, RuntimeError) as problem:
+        raise GraphselError(f"{path}: damaged, or not a graphsel results file: {problem}") from None
+
+
+def attributes(file: h5py.File) -> dict[str, Any]:
+    return {name: value.decode() if isinstance(value, bytes) else value.item()
+            for name, value in file.attrs.items()}
+
+
+def values(dataset: h5py.Dataset) -> Any:
+    """A NumPy array, or for text a list of str."""
+    return dataset.asstr()[()].tolist() if dataset.dtype.kind == "S" else dataset[()]

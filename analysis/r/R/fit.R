@@ -1,0 +1,29 @@
+# write.csv would round numbers to 15 digits.
+write_frame <- function(data, path) {
+  quoted <- function(text) paste0('"', gsub('"', '""', enc2utf8(text), fixed = TRUE), '"')
+  fields <- lapply(data, function(column) {
+    text <- if (is.numeric(column)) sprintf("%.15g", column) else quoted(as.character(column))
+    if (is.numeric(column)) {
+      rounded <- which(suppressWarnings(as.numeric(text)) != column)
+      text[rounded] <- sprintf("%.17g", column[rounded])
+    }
+    ifelse(is.na(column), "NA", text)
+  })
+  header <- paste(quoted(names(data)), collapse = ",")
+  writeLines(c(header, do.call(paste, c(unname(fields), sep = ","))), path, useBytes = TRUE)
+}
+
+graphsel_fit <- function(data, group = NULL, covariates = NULL, method = NULL, settings = list(),
+                         seed = NULL, output = tempfile(fileext = ".h5"), options = character()) {
+  folder <- tempfile()
+  dir.create(folder)
+  on.exit(unlink(folder, recursive = TRUE))
+  path <- file.path(folder, "frame.csv")
+  write_frame(as.data.frame(data), path)
+  unlink(run_graphsel(c(
+    "fit", path, option("output", path.expand(output)), option("group", group),
+    option("covariates", gsub(",", "\\,", covariates, fixed = TRUE)),
+    option("method", method), option("seed", seed), assignments("set", settings), options
+  )))
+  graphsel_load(output)
+}

@@ -1,0 +1,101 @@
+"""The Python and R packages give what the command gives."""
+import os
+import subprocess
+
+import pandas
+import pytest
+
+from conftest import GRAPHSEL, ROOT
+from samples import HOSTILE_GROUPS, HOSTILE_NAMES, collider_rows
+
+import graphsel as package
+
+SETTINGS = {"sweeps": 150, "tolerance": 0.0001}
+
+
+@pytest.fixture(autouse=True)
+def program(monkeypatch):
+    monkeypatch.setenv("GRAPHSEL", GRAPHSEL)
+
+
+def test_python_fits_a_frame_as_the_command_fits_its_file(hostile_fit):
+    frame = pandas.read_csv(hostile_fit.with_name("data.csv"))
+    results = package.fit(frame.set_index(frame.index + 7), group="group", settings=SETTINGS)
+    edges = results.table()
+    assert edges.equals(package.load(hostile_fit).table("edges"))
+    assert edges.probability.tolist() == results.array("edges/probability").ravel().tolist()
+    assert edges.group.unique().tolist() == results.array("names/groups") == HOSTILE_GROUPS
+    assert edges["to"].unique().tolist() == HOSTILE_NAMES[1:]
+    assert results.to_igraph().vs["name"] == list(results.to_networkx()) == HOSTILE_NAMES
+    assert results.to_networkx("-1").number_of_edges() == edges[edges.group == "-1"].selected.sum()
+
+    path = results.path
+    del results
+    assert not path.parent.exists()
+
+
+def test_python_passes_awkward_covariates_and_full_precision(collider_fit, tmp_path):
+    frame = pandas.DataFrame(collider_rows(), columns=[*"abcde", "x, 1", 2])
+    results = package.fit(frame, covariates=["x, 1", 2], settings={"graph": "dag"},
+                          output=tmp_path / "kept.h5")
+    assert results.table("predictors").name.tolist() == ["x, 1", "2"]
+    assert results.table().equals(package.load(collider_fit).table())
+
+
+def test_python_loads_a_study(small_study):
+    results = package.load(small_study)
+    assert results.info["kind"] == "study" and results.info["seed"] == 7
+    summary = results.table().query("metric == 'mcc'")
+    assert summary["mean"].tolist() == pytest.approx(results.array("metrics/mcc").mean(axis=1))
+    assert summary["data.samples"].max() == 80
+
+
+def test_python_raises_the_commands_message():
+    with pytest.raises(package.GraphselError, match="did you mean 'site'"):
+        package.fit(pandas.DataFrame({"site": ["a", "b"], "y": [0, 1]}), group="sight")
+
+
+R_CHECKS = r"""
+library(graphsel)
+paths <- commandArgs(trailingOnly = TRUE)
+read <- function(fit) read.csv(file.path(dirname(fit), "data.csv"), check.names = FALSE)
+
+frame <- read(paths[1])
+names(frame)[-1] <- graphsel_array(graphsel_load(paths[1]), "names/variables")
+fit <- graphsel_fit(frame, group = "group", settings = list(sweeps = 150, tolerance = 1e-4))
+edges <- graphsel_table(fit)
+stopifnot(
+  identical(edges, graphsel_table(graphsel_load(paths[1]), "edges")),
+  identical(unique(edges$to), names(frame)[-(1:2)]),
+  identical(unique(edges$group), unique(frame$group)),
+  all.equal(edges$probability, as.vector(t(graphsel_array(fit, "edges/probability")))),
+  length(graphsel_array(fit, "names/covariates")) == 0,
+  any(grepl("Strongest edges", capture.output(print(fit))))
+)
+graph <- graphsel_igraph(fit, group = "-1")
+stopifnot(identical(igraph::V(graph)$name, names(frame)[-1]),
+          igraph::ecount(graph) == sum(edges$selected[edges$group == "-1"]))
+
+dag <- graphsel_fit(read(paths[2]), covariates = c("x1", "x2"), settings = list(graph = "dag"))
+stopifnot(all.equal(graphsel_table(dag), graphsel_table(graphsel_load(paths[2])), tolerance = 1e-6))
+
+study <- graphsel_load(paths[3])
+summary <- graphsel_table(study)
+stopifnot(study$info$kind == "study",
+          all.equal(summary$mean[summary$metric == "mcc"],
+                    rowMeans(graphsel_array(study, "metrics/mcc"))))
+
+failure <- function(call) tryCatch(call, error = conditionMessage)
+stopifnot(grepl("did you mean 'group'", failure(graphsel_fit(frame, group = "grup"))),
+          grepl("damaged", failure(graphsel_load(file.path(dirname(paths[1]), "data.csv")))))
+"""
+
+
+def test_r_package_installs_fits_and_loads(tmp_path, hostile_fit, collider_fit, small_study):
+    (tmp_path / "checks.R").write_text(R_CHECKS)
+    for call in (["R", "CMD", "INSTALL", "--no-test-load", "--no-byte-compile", "-l", tmp_path,
+                  ROOT / "analysis" / "r"],
+                 ["Rscript", "checks.R", hostile_fit, collider_fit, small_study]):
+        done = subprocess.run(call, cwd=tmp_path, capture_output=True, text=True,
+                              env={**os.environ, "R_LIBS": str(tmp_path), "LC_ALL": "C.UTF-8"})
+        assert done.returncode == 0, done.stderr

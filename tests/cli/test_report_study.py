@@ -1,0 +1,111 @@
+"""The tables of a study, checked against its replicates and its arrays."""
+import io
+import re
+
+import h5py
+import numpy as np
+import pandas
+import pytest
+
+from samples import STUDY
+
+DATA_KEYS = ["data.nodes", "data.samples"]
+KEYS = [*DATA_KEYS, "bal.slab_variance"]
+
+
+@pytest.fixture
+def frame(graphsel, small_study):
+    def read(name, results=small_study):
+        text = graphsel("report", results, "--table", name, "--format", "csv").stdout
+        return pandas.read_csv(io.StringIO(text), dtype=dict.fromkeys(KEYS, str)).fillna(
+            {"bal.slab_variance": ""})
+    return read
+
+
+@pytest.mark.parametrize("name, columns", [
+    ("summary", "method,metric,mean,sd,mcse,n,failed"),
+    ("replicates", "replicate,method,status,metric,value"),
+    ("paired", "method_a,method_b,metric,difference,mcse"),
+    ("edges", "method,group,from,to,probability,selected,estimate,lower,upper,mcse,truth"),
+    ("links", "method,group_a,group_b,probability,prior"),
+    ("diagnostics", "method,name,value"),
+    ("roc", "method,false_positive_rate,sensitivity"),
+    ("calibration", "method,decile,probability,truth,share"),
+])
+def test_columns_are_as_promised(frame, name, columns):
+    table = frame(name)
+    assert list(table.columns) == KEYS + columns.split(",") and len(table) > 0
+
+
+def test_summary_agrees_with_the_replicates(frame):
+    by = [*KEYS, "method", "metric"]
+    expected = frame("replicates").groupby(by).value.agg(["mean", "std", "sem", "count"])
+    summary = frame("summary").set_index(by).sort_index()
+    assert summary.index.equals(expected.index) and set(summary.n) == {4}
+    assert np.allclose(summary[["mean", "sd", "mcse", "n"]], expected, rtol=1e-9, atol=1e-12)
+
+
+def test_paired_differences_agree_with_the_replicates(frame):
+    replicates = frame("replicates")
+    both = replicates[replicates.method == "bal"].merge(
+        replicates[replicates.method == "sl"], on=[*DATA_KEYS, "replicate", "metric"],
+        suffixes=("", "_b"))
+    both["difference"] = both.value - both.value_b
+    expected = both.groupby([*KEYS, "metric"]).difference.agg(["mean", "sem"])
+    paired = frame("paired").set_index([*KEYS, "metric"]).sort_index()
+    assert paired.index.equals(expected.index)
+    assert set(zip(paired.method_a, paired.method_b)) == {("bal", "sl")}
+    assert np.allclose(paired[["difference", "mcse"]], expected, rtol=1e-9, atol=1e-12)
+
+
+def test_edges_are_the_stored_means_at_each_design_size(frame, small_study):
+    edges = frame("edges")
+    with h5py.File(small_study) as file:
+        for column in "probability", "selected", "truth":
+            arms = [means[:, :6 if arm < 6 else 10].ravel()
+                    for arm, means in enumerate(file["means/edges"][column])]
+            assert np.allclose(edges[column], np.concatenate(arms), equal_nan=True, atol=1e-6)
+
+
+def test_calibration_accounts_for_every_pair_and_true_edge(frame):
+    bins = frame("calibration").assign(true_share=lambda rows: rows.share * rows.truth)
+    totals = bins.groupby(KEYS)[["share", "true_share"]].sum()
+    assert np.allclose(totals.share, 1)
+    edges = frame("edges").query("method == 'bal'")
+    assert np.allclose(totals.true_share, edges.groupby(KEYS).truth.mean())
+
+
+@pytest.mark.parametrize("style, separator", [("text", r"\s\s+"), ("markdown", r"\|"),
+                                              ("latex", r"&|\\\\")])
+def test_methods_run_down_and_cells_across(graphsel, small_study, frame, style, separator):
+    text = graphsel("report", small_study, "--format", style, "--metrics", "mcc").stdout
+    rows = [[cell.strip() for cell in re.split(separator, line) if cell.strip()]
+            for line in text.splitlines() if "mcc" in line or "method" in line]
+    assert rows[0] == ["nodes", "metric", "method", "samples 40", "samples 80"] and len(rows) == 7
+    last = frame("summary").query("method == 'sl' and metric == 'mcc' and `data.nodes` == '5'")
+    assert rows[-1] == ["5", "mcc", "sl", *map("{:.3f} ({:.3f})".format, last["mean"], last.sd)]
+
+
+def test_a_long_sweep_continues_in_further_tables(graphsel, tmp_path):
+    sizes = list(range(20, 30))
+    (tmp_path / "long.yaml").write_text(
+        "replicates: 1\ndata: {model: ising, nodes: 3, groups: 1}\nmethods: [sl]\n"
+        f"sweep: {{data.samples: {sizes}}}\n")
+    graphsel("run", "long.yaml", "-o", "long.h5")
+    text = graphsel("report", "long.h5", "--format", "latex", "--metrics", "f1").stdout
+    assert text.count(r"\begin{tabular}") == text.count(r"\end{tabular}") == 2
+    assert re.findall(r"samples (\d+)", text) == list(map(str, sizes))
+
+
+def test_a_shard_says_so_and_numbers_its_own_replicates(graphsel, tmp_path, frame):
+    (tmp_path / "study.yaml").write_text(STUDY)
+    graphsel("run", "study.yaml", "-o", "part.h5", "--shard", "1/3")
+    assert "shard 1 of 3" in graphsel("report", "part.h5").stderr
+    part, whole = (table.query("metric == 'auc'") for table in
+                   (frame("replicates", "part.h5"), frame("replicates")))
+    assert len(part) == len(part.merge(whole)) == 16
+
+
+def test_a_mistyped_metric_gets_the_nearest(graphsel, small_study):
+    done = graphsel("report", small_study, "--metrics", "f1,mcx", status=2)
+    assert "did you mean 'mcc'" in done.stderr and not done.stdout
