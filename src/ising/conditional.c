@@ -33,6 +33,7 @@ void gsel_conditionals_list(gsel_conditional *groups, int p, int q, gsel_slot sl
                             float *intercepts)
 {
     for (int x = 0; x < q; x++) {
+        groups[x].loaded = false;
         groups[x].count = 0;
         groups[x].intercept = &intercepts[x];
     }

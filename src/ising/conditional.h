@@ -25,7 +25,7 @@ typedef struct gsel_conditional {
     const float *centres;
     double intercept_precision;
 
-    /* Set these, then call gsel_conditional_load. */
+    /* The node and its state; gsel_conditionals_list sets the last three. */
     const uint64_t *columns;  /* [p][words] */
     const uint64_t *included; /* the rows where the node was observed */
     const uint64_t *positive; /* and those where it was 1 */
@@ -34,11 +34,11 @@ typedef struct gsel_conditional {
     int count;
 
     /* Cells: fitted probabilities of 1 and of 0, rows, and rows with a 1 in the focused column. */
-    bool by_class;
-    size_t cells;
-    uint64_t *class_rows; /* [1 << most_split][words] */
+    bool loaded, by_class; /* cells are made when first needed */
+    size_t classes, cells;
+    uint64_t *class_rows; /* [classes / 4][words][4] */
     float *fitted, *unfitted, *sizes, *ones;
-    double rows, positives;
+    double rows, positives, pivot_per_one, pivot_per_positive_one;
 
     /* The focus. A change t of its weight moves the predictor by t * (value - pivot). */
     int slot;
@@ -71,8 +71,6 @@ static inline double gsel_conditional_offset(const gsel_conditional *self)
             self->neighbours[i].weight * gsel_conditional_centre(self, self->neighbours[i].slot);
     return offset;
 }
-
-GSEL_DECLARE_KERNEL(void, gsel_conditional_load, (gsel_conditional * self));
 
 /* `groups` has one conditional for each group. */
 GSEL_DECLARE_KERNEL(gsel_regressions, gsel_conditional_regressions, (gsel_conditional * groups));

@@ -49,27 +49,62 @@ GSEL_INLINE void fit_cells(gsel_conditional *self, size_t at, vfloat predictor, 
     vstore(self->unfitted + at, unfitted);
 }
 
+/* Counts each class's rows in `set`, four classes at a time, and returns the total. */
+GSEL_INLINE int count_by_class(const gsel_conditional *self, const uint64_t *set, float *counts)
+{
+    typedef int32_t int_quad __attribute__((vector_size(16)));
+    typedef float float_quad __attribute__((vector_size(16)));
+    const uint64_t *rows = self->class_rows;
+    int total = 0;
+    for (size_t first = 0; first < self->classes; first += 4) {
+        int sums[4] = {0};
+        for (size_t word = 0; word < self->words; word++, rows += 4) {
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++)
+                sums[i] += __builtin_popcountll(rows[i] & set[word]);
+        }
+        float_quad quad =
+            __builtin_convertvector(((int_quad){sums[0], sums[1], sums[2], sums[3]}), float_quad);
+        memcpy(counts + first, &quad, sizeof quad);
+        total += sums[0] + sums[1] + sums[2] + sums[3];
+    }
+    return total;
+}
+
 /* Bit i of a class's number is the value of neighbour i. */
 static void split_into_classes(gsel_conditional *self)
 {
-    size_t words = self->words, classes = 1;
+    size_t words = self->words, classes = 4;
     uint64_t *rows = self->class_rows;
-    for (size_t word = 0; word < words; word++)
-        rows[word] = self->included[word];
-    for (int i = 0; i < self->count; i++, classes *= 2) {
+    const uint64_t *low =
+        column_of(self, self->count > 0 ? self->neighbours[0].slot : GSEL_INTERCEPT_SLOT);
+    const uint64_t *high =
+        column_of(self, self->count > 1 ? self->neighbours[1].slot : GSEL_INTERCEPT_SLOT);
+    for (size_t word = 0; word < words; word++) {
+        uint64_t without = self->included[word] & ~high[word],
+                 with = self->included[word] & high[word];
+        rows[4 * word] = without & ~low[word];
+        rows[4 * word + 1] = without & low[word];
+        rows[4 * word + 2] = with & ~low[word];
+        rows[4 * word + 3] = with & low[word];
+    }
+    for (int i = 2; i < self->count; i++, classes *= 2) {
         const uint64_t *column = column_of(self, self->neighbours[i].slot);
-        for (size_t at = 0; at < classes * words; at += words) {
-            for (size_t word = 0; word < words; word++) {
-                rows[classes * words + at + word] = rows[at + word] & column[word];
-                rows[at + word] &= ~column[word];
+        for (uint64_t *quad = rows; quad < rows + classes * words;) {
+            for (size_t word = 0; word < words; word++, quad += 4) {
+#pragma omp simd
+                for (int j = 0; j < 4; j++) {
+                    quad[classes * words + j] = quad[j] & column[word];
+                    quad[j] &= ~column[word];
+                }
             }
         }
     }
+    self->classes = classes;
     self->cells = gsel_round_up(classes, GSEL_LANES);
     vstore(self->ones, vsplat(0));
-    for (size_t cell = 0; cell < self->cells; cell++)
-        self->sizes[cell] =
-            cell < classes ? (float)gsel_bitset_count(rows + cell * words, words) : 0;
+    vstore(self->sizes, vsplat(0));
+    count_by_class(self, self->included, self->sizes);
 
     float base = (float)gsel_conditional_offset(self);
     for (size_t at = 0; at < self->cells; at += GSEL_LANES) {
@@ -112,44 +147,46 @@ static void split(gsel_conditional *self)
         split_into_rows(self);
 }
 
-void GSEL_KERNEL(gsel_conditional_load)(gsel_conditional *self)
+/* A change of weight turns about a pivot, so that the intercept need not follow. The best pivot is
+ * the column's mean under the logistic weights. Each outcome's rows weigh about as much as the
+ * other outcome is frequent, which gives one that depends on the data alone, as the moves require.
+ */
+static void weigh_outcomes(gsel_conditional *self)
+{
+    double rows = self->rows + 1e-9, negatives = rows - self->positives;
+    double of_positive = negatives / (rows * (self->positives + 1));
+    double of_negative = self->positives / (rows * (negatives + 1));
+    self->pivot_per_one = of_negative + (of_positive + of_negative) / rows;
+    self->pivot_per_positive_one = of_positive - of_negative;
+}
+
+static void load(gsel_conditional *self)
 {
     self->rows = gsel_bitset_count(self->included, self->words);
     self->positives = gsel_bitset_count(self->positive, self->words);
+    self->loaded = true;
+    weigh_outcomes(self);
     split(self);
-}
-
-/* The value about which a change of weight should turn, so that the intercept need not follow: the
- * column's mean under the logistic weights. Each outcome's rows weigh about as much as the other
- * outcome is frequent. That depends on the data alone, as the moves require. */
-static double pivot_of(const gsel_conditional *self, double ones, double positive_ones)
-{
-    double rows = self->rows + 1e-9, negatives = rows - self->positives, mean = ones / rows;
-    return (negatives * (positive_ones + mean) / (self->positives + 1) +
-            self->positives * (ones - positive_ones + mean) / (negatives + 1)) /
-           rows;
 }
 
 static void focus(void *context, int group, int slot, double current)
 {
     gsel_conditional *self = (gsel_conditional *)context + group;
+    if (!self->loaded)
+        load(self);
     const uint64_t *column = column_of(self, slot);
-    size_t words = self->words;
-    int ones = 0, positive_ones = gsel_bitset_overlap(self->positive, column, words);
+    int ones, positive_ones = gsel_bitset_overlap(self->positive, column, self->words);
     if (self->by_class) {
-        for (size_t cell = 0; cell < (size_t)1 << self->count; cell++) {
-            int count = gsel_bitset_overlap(self->class_rows + cell * words, column, words);
-            self->ones[cell] = (float)count;
-            ones += count;
-        }
+        ones = count_by_class(self, column, self->ones);
     } else {
-        expand(column, words, self->ones);
-        ones = gsel_bitset_overlap(self->included, column, words);
+        expand(column, self->words, self->ones);
+        ones = gsel_bitset_overlap(self->included, column, self->words);
     }
     bool intercept = slot == GSEL_INTERCEPT_SLOT;
     self->slot = slot;
     self->current = current;
-    self->pivot = intercept ? 0 : pivot_of(self, ones, positive_ones);
+    self->pivot =
+        intercept ? 0 : self->pivot_per_one * ones + self->pivot_per_positive_one * positive_ones;
     self->statistic = positive_ones - self->pivot * self->positives;
     self->intercept_drift = intercept ? 1 : gsel_conditional_centre(self, slot) - self->pivot;
 }
@@ -312,7 +349,7 @@ static void assign(void *context, int group, double weight)
     *self->intercept = (float)(*self->intercept + change * self->intercept_drift);
     bool regrouped = self->slot != GSEL_INTERCEPT_SLOT && record_weight(self, (float)weight);
     if (regrouped && self->by_class) {
-        split(self);
+        self->loaded = false;
         return;
     }
     factors by = factors_of(self, change);

@@ -71,7 +71,6 @@ static gsel_conditional *load_node(const nodewise *self, const gsel_step *step)
         groups[x].columns = values + columns->groups[x].first;
         groups[x].included = columns->observed + at;
         groups[x].positive = columns->ones + at;
-        GSEL_DISPATCH(self->simd, gsel_conditional_load)(&groups[x]);
     }
     return groups;
 }
@@ -92,10 +91,11 @@ static void update_node(void *model, const gsel_step *step, int64_t *counts)
     nodewise *self = model;
     gsel_conditional *groups = load_node(self, step);
     gsel_regressions regressions = GSEL_DISPATCH(self->simd, gsel_conditional_regressions)(groups);
-    gsel_conditionals_move_intercepts(&regressions, self->q, gsel_selection_warming(step),
-                                      gsel_selection_rng(self->selection, step->piece));
-    gsel_selection_sweep(self->selection, step, &regressions);
-    gsel_rivals_swap(&self->rivals, self->selection, step, &regressions);
+    if (gsel_selection_sweep(self->selection, step, &regressions)) {
+        gsel_rivals_swap(&self->rivals, self->selection, step, &regressions);
+        gsel_conditionals_move_intercepts(&regressions, self->q, gsel_selection_warming(step),
+                                          gsel_selection_rng(self->selection, step->piece));
+    }
     gsel_selection_count(self->selection, step, counts);
     if (gsel_draws_begin(&self->draws, step))
         record_weights(self, step, groups);

@@ -7,9 +7,8 @@
 enum {
     MAX_CHAINS = 64,
     DEFAULT_BATCH = 16,
-    BATCH_GROWTH = 8,   /* a batch is this fraction of the kept sweeps before it */
     FEWEST_BATCHES = 5, /* per chain, before the errors are trusted */
-    MAX_BATCHES = 192,  /* more than 10^9 sweeps need */
+    MAX_BATCHES = 128,  /* more than 10^9 sweeps need */
 };
 static const double DEFAULT_TOLERANCE = 0.01, POLL_SECONDS = 0.1;
 
@@ -66,7 +65,7 @@ static size_t edge_count(const run *self)
 static int64_t batch_end(const run *self)
 {
     int64_t least = GSEL_MAX(self->sampler->least_batch, DEFAULT_BATCH), kept = self->history.kept;
-    int64_t end = kept + GSEL_MAX(least, kept / BATCH_GROWTH);
+    int64_t end = kept + gsel_chains_batch(least, kept);
     return end + least > self->most_sweeps ? self->most_sweeps : end;
 }
 

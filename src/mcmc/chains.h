@@ -70,6 +70,12 @@ typedef struct gsel_sampler {
     void (*restore)(void *model);
 } gsel_sampler;
 
+/* The length of the batch that follows `kept` sweeps. */
+static inline int64_t gsel_chains_batch(int64_t least, int64_t kept)
+{
+    return kept / 5 > least ? kept / 5 : least;
+}
+
 /* The `chains` setting. */
 int gsel_chains_count(const gsel_settings *settings);
 

@@ -2,42 +2,30 @@
 
 #include "base/numeric.h"
 
-/* Each group's chances of being without and with the edge, at these prior odds. */
-static void weigh_groups(const gsel_visit *visit, double log_odds, double *out, double *in)
+static double odds_of(const gsel_visit_group *group, double prior_log_odds)
 {
-    for (int x = 0; x < visit->q; x++) {
-        const gsel_visit_group *group = &visit->groups[x];
-        double odds = group->proposal.factor * exp(GSEL_MIN(group->own_exponent + log_odds, 600));
-        out[x] = 1 / (1 + odds);
-        in[x] = odds * out[x];
-    }
+    return group->proposal.factor * exp(GSEL_MIN(group->own_exponent + prior_log_odds, 600));
 }
 
-static uint64_t choose_independent(const gsel_linking *linking, gsel_visit *visit)
+static uint64_t choose_for_one(const gsel_linking *linking, gsel_visit *visit)
 {
-    double out[GSEL_MAX_GROUPS], empty = 1, occupied = 0;
-    weigh_groups(visit, gsel_linking_log_odds(linking, visit->chain, 0, 0), out,
-                 visit->probability);
-    for (int x = 0; x < visit->q; x++) {
-        occupied += empty * visit->probability[x];
-        empty *= out[x];
-    }
-    if (!gsel_visit_occupies(visit, empty, occupied))
-        return 0;
-    return gsel_visit_draw_members(visit, out, visit->probability);
+    int x = visit->first;
+    double odds = odds_of(&visit->groups[x],
+                          gsel_linking_log_odds(linking, visit->chain, *visit->slot.pattern, x));
+    visit->probability[x] = odds / (1 + odds);
+    return (uint64_t)gsel_visit_occupies(visit, 1, odds) << x;
 }
 
-static uint64_t choose_linked(const double *prior, gsel_visit *visit)
+static uint64_t choose_for_all(const double *prior, gsel_visit *visit)
 {
-    double out[GSEL_MAX_GROUPS], in[GSEL_MAX_GROUPS];
     double weights[1 << GSEL_MAX_LINKED_GROUPS], folded[1 << GSEL_MAX_LINKED_GROUPS];
     int patterns = 1;
-    weigh_groups(visit, 0, out, in);
     weights[0] = 1;
     for (int x = 0; x < visit->q; x++, patterns *= 2) {
+        double odds = odds_of(&visit->groups[x], 0), out = 1 / (1 + odds), in = odds * out;
         for (int pattern = 0; pattern < patterns; pattern++) {
-            weights[patterns + pattern] = weights[pattern] * in[x];
-            weights[pattern] *= out[x];
+            weights[patterns + pattern] = weights[pattern] * in;
+            weights[pattern] *= out;
         }
     }
     for (int pattern = 0; pattern < patterns; pattern++)
@@ -63,10 +51,11 @@ static uint64_t choose_linked(const double *prior, gsel_visit *visit)
 
 void gsel_linking_visit(const gsel_linking *linking, gsel_slab slab, gsel_visit *visit)
 {
-    const double *prior = gsel_linking_patterns(linking, visit->chain);
     gsel_visit_begin(visit, slab);
-    uint64_t pattern = prior ? choose_linked(prior, visit) : choose_independent(linking, visit);
-    for (int x = 0; x < visit->q; x++)
+    uint64_t pattern = visit->end - visit->first == 1
+                           ? choose_for_one(linking, visit)
+                           : choose_for_all(gsel_linking_patterns(linking, visit->chain), visit);
+    for (int x = visit->first; x < visit->end; x++)
         if (pattern >> x & 1)
             visit->groups[x].chosen = visit->groups[x].own;
     gsel_visit_finish(visit);

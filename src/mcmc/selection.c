@@ -2,28 +2,23 @@
 
 #include "base/numeric.h"
 #include "mcmc/linking_visit.h"
+#include "mcmc/schedule.h"
 #include "mcmc/sharing.h"
 
 enum { WARMING_SWEEPS = 8, BURN_IN = 64, MAX_SWEEPS = 20000 };
 
-/* Nearly all Monte Carlo error comes from the few slots that often have an edge. So a slot is
- * measured at a fixed period that is longer the colder it is. Between measurements it is visited if
- * it has an edge, or with a small chance, which the visit corrects for. The rates are learned in
- * burn-in and then revised only between batches, ever more rarely. */
-typedef struct schedule {
-    float heat;
-    uint32_t measurements; /* in this batch */
-    uint16_t empty_rate;   /* of a visit while empty, in 65536ths */
-    uint16_t period_mask;
-} schedule;
+/* Where groups are linked, this share of the visits to one group take in all, since strong links
+ * leave no likely path between having an edge nowhere and everywhere. */
+#define JOINT_VISITS_IN (int)8
 
-static const double MEASUREMENTS_PER_HEAT = 4, VISITS_PER_HEAT = 1.5;
-
+/* A seat is what has a pace of its own: a whole slot under the learned prior, which needs all
+ * groups at once, and otherwise one group's place in a slot. */
 typedef struct tally {
     gsel_rng rng;
     int64_t sweeps; /* in this batch */
-    schedule schedules[];
-    /* then the sums of conditional probabilities, as float [slots][q] */
+    uint64_t phase; /* of the periods in this batch */
+    gsel_pace paces[];
+    /* then gsel_record [seats], and the sums of conditional probabilities as float [slots][q] */
 } tally;
 
 typedef struct learned_state {
@@ -34,7 +29,9 @@ typedef struct learned_state {
 
 struct gsel_selection {
     gsel_selection_plan plan;
-    int p, q, longest_period;
+    int p, q, least_batch;
+    int seats_per_slot, groups_per_seat;
+    bool linked;
     size_t slots, all_slots; /* places in a piece, and slots in a chain */
     gsel_state slot_state, tally_state, prior_state;
     size_t learned_size;
@@ -46,9 +43,14 @@ static void *item_of(const gsel_state *state, size_t piece)
     return (char *)state->bytes + piece * state->item_size;
 }
 
+static gsel_record *records_of(const gsel_selection *selection, tally *counted)
+{
+    return (gsel_record *)(counted->paces + selection->slots * selection->seats_per_slot);
+}
+
 static float *sums_of(const gsel_selection *selection, tally *counted)
 {
-    return (float *)(counted->schedules + selection->slots);
+    return (float *)(records_of(selection, counted) + selection->slots * selection->seats_per_slot);
 }
 
 static learned_state *learned_of(const gsel_selection *selection, int chain)
@@ -71,9 +73,10 @@ gsel_rng *gsel_selection_rng(const gsel_selection *selection, size_t piece)
     return &((tally *)item_of(&selection->tally_state, piece))->rng;
 }
 
-double gsel_selection_heat(const gsel_selection *selection, size_t piece, size_t index)
+double gsel_selection_heat(const gsel_selection *selection, size_t piece, size_t index, int group)
 {
-    return ((tally *)item_of(&selection->tally_state, piece))->schedules[index].heat;
+    const gsel_record *records = records_of(selection, item_of(&selection->tally_state, piece));
+    return records[index * selection->seats_per_slot + (selection->plan.learned ? 0 : group)].heat;
 }
 
 bool gsel_selection_warming(const gsel_step *step)
@@ -116,27 +119,32 @@ gsel_selection *gsel_selection_new(const gsel_job *job, gsel_selection_plan plan
     int p = job->data->shape.p, q = job->data->shape.q, chains = gsel_chains_count(job->settings);
     int units = plan.whole_graph ? 1 : p;
     size_t slots = plan.whole_graph ? gsel_pairs(p) : (size_t)p, pieces = (size_t)units * chains;
+    int seats_per_slot = plan.learned ? 1 : q;
+    size_t per_slot =
+        seats_per_slot * (sizeof(gsel_pace) + sizeof(gsel_record)) + q * sizeof(float);
     *selection = (gsel_selection){
         .plan = plan,
         .p = p,
         .q = q,
-        .longest_period = p <= 100 ? 16 : 64,
+        .least_batch = p <= 100 ? 16 : 64,
+        .seats_per_slot = seats_per_slot,
+        .groups_per_seat = q / seats_per_slot,
         .slots = slots,
         .all_slots = gsel_pairs(p) * (plan.whole_graph ? 1 : 2),
         .slot_state = new_piece_state(pieces, slots * (8 + q * (sizeof(float) + 1)), arena),
-        .tally_state = new_piece_state(
-            pieces, sizeof(tally) + slots * (sizeof(schedule) + q * sizeof(float)), arena),
+        .tally_state = new_piece_state(pieces, sizeof(tally) + slots * per_slot, arena),
     };
     sampler->units = units;
     sampler->probabilities = q * gsel_pairs(p);
     sampler->burn_in = BURN_IN;
     sampler->max_sweeps = MAX_SWEEPS;
-    sampler->least_batch = selection->longest_period;
+    sampler->least_batch = selection->least_batch;
     if (plan.learned)
         start_learned(selection, job, sampler, arena);
     else
         selection->linking =
             gsel_linking_new(job, selection->all_slots, sampler, &selection->prior_state, arena);
+    selection->linked = !plan.learned && q > 1 && sampler->counts > 0;
     sampler->states[0] = selection->slot_state;
     sampler->states[1] = selection->tally_state;
     sampler->states[2] = selection->prior_state;
@@ -149,38 +157,52 @@ gsel_selection *gsel_selection_new(const gsel_job *job, gsel_selection_plan plan
     return selection;
 }
 
-static void set_heat(const gsel_selection *selection, schedule *plan, double heat)
-{
-    int period = 1;
-    while (period < selection->longest_period && 2 * period * MEASUREMENTS_PER_HEAT * heat < 1)
-        period *= 2;
-    plan->heat = (float)heat;
-    plan->period_mask = (uint16_t)(period - 1);
-    plan->empty_rate = (uint16_t)(1 + 65534 * GSEL_MIN(VISITS_PER_HEAT * heat, 1));
-}
-
 static void measure(const gsel_selection *selection, const gsel_step *step, tally *counted,
-                    const gsel_visit *visit)
+                    size_t seat, const double *probabilities)
 {
-    schedule *plan = &counted->schedules[visit->index];
+    gsel_record *record = records_of(selection, counted) + seat;
+    int count = selection->groups_per_seat;
     if (step->sweep < 0) {
         /* Quick to warm and slow to cool: a slot wrongly taken for cold costs the most. */
-        double memory = step->age == 0 ? 0 : visit->occupied > plan->heat ? 0.5 : 0.75;
-        set_heat(selection, plan, memory * plan->heat + (1 - memory) * visit->occupied);
+        gsel_record latest = {0};
+        gsel_record_learn(&latest, probabilities, count, 0);
+        double memory = step->age == 0 ? 0 : latest.heat > record->heat ? 0.5 : 0.75;
+        gsel_record_learn(record, probabilities, count, memory);
+        counted->paces[seat] = gsel_pace_of(record, 0, selection->least_batch);
         return;
     }
-    float *sums = sums_of(selection, counted) + (size_t)visit->index * selection->q;
-    for (int x = 0; x < selection->q; x++)
-        sums[x] += (float)visit->probability[x];
-    plan->measurements++;
+    float *sums = sums_of(selection, counted) + seat * count;
+    for (int x = 0; x < count; x++)
+        sums[x] += (float)probabilities[x];
+    record->measurements++;
 }
 
-void gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
+static void visit_seat(gsel_selection *selection, const gsel_step *step, gsel_visit *visit,
+                       size_t seat, bool due)
+{
+    tally *counted = item_of(&selection->tally_state, step->piece);
+    int first = (int)(seat - (size_t)visit->index * selection->seats_per_slot);
+    bool joint = due && selection->linked && gsel_rng_below(visit->rng, JOINT_VISITS_IN) == 0;
+    visit->slot = gsel_selection_slot(selection, step->piece, visit->index);
+    visit->first = joint ? 0 : first;
+    visit->end = joint ? selection->q : first + selection->groups_per_seat;
+    visit->empty_rate = due ? 1 : counted->paces[seat].empty_rate * 0x1p-16;
+    if (selection->plan.learned)
+        gsel_sharing_visit(&learned_of(selection, step->chain)->sharing, visit);
+    else
+        gsel_linking_visit(selection->linking,
+                           (gsel_slab){.variance = selection->plan.slab_variance}, visit);
+    if (due)
+        measure(selection, step, counted, seat, visit->probability + first);
+}
+
+bool gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
                           const gsel_regressions *regressions)
 {
     tally *counted = item_of(&selection->tally_state, step->piece);
     const uint64_t *patterns = item_of(&selection->slot_state, step->piece);
-    size_t itself = selection->plan.whole_graph ? selection->slots : (size_t)step->unit;
+    size_t slots = selection->slots,
+           itself = selection->plan.whole_graph ? slots : (size_t)step->unit;
     gsel_visit visit; /* large, and filled as it is used */
     visit.regressions = regressions;
     visit.rng = &counted->rng;
@@ -188,29 +210,27 @@ void gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
     visit.chain = step->chain;
     visit.warming = gsel_selection_warming(step);
 
-    uint64_t lots = 0;
     /* The slots seen first take the credit, so a random start sends chains to different modes. */
-    size_t start = visit.warming ? gsel_rng_below(visit.rng, selection->slots) : 0;
-    for (size_t turn = 0; turn < selection->slots; turn++) {
-        size_t index = start + turn - (start + turn < selection->slots ? 0 : selection->slots);
-        const schedule *plan = &counted->schedules[index];
-        lots = turn % 4 == 0 ? gsel_rng_bits(visit.rng) : lots >> 16;
-        bool due = (((size_t)step->age + index) & plan->period_mask) == 0;
-        if (!(due | (patterns[index] != 0) | ((uint16_t)lots < plan->empty_rate)) ||
-            index == itself)
-            continue;
-        visit.index = (int)index;
-        visit.slot = gsel_selection_slot(selection, step->piece, index);
-        visit.empty_rate = due ? 1 : plan->empty_rate * 0x1p-16;
-        if (selection->plan.learned)
-            gsel_sharing_visit(&learned_of(selection, step->chain)->sharing, &visit);
-        else
-            gsel_linking_visit(selection->linking,
-                               (gsel_slab){.variance = selection->plan.slab_variance}, &visit);
-        if (due)
-            measure(selection, step, counted, &visit);
+    size_t index = visit.warming ? gsel_rng_below(visit.rng, slots) : 0;
+    uint64_t clock = counted->phase + (uint64_t)step->age, lots = 0, drawn = 0;
+    uint64_t seat_groups = gsel_group_range(0, selection->groups_per_seat);
+    bool warm_slot_due = step->age % GSEL_LONGEST_HOT_PERIOD == 0;
+    for (size_t left = slots; left > 0; left--, index = index + 1 < slots ? index + 1 : 0) {
+        for (int place = 0; place < selection->seats_per_slot && index != itself; place++) {
+            size_t seat = index * selection->seats_per_slot + place;
+            gsel_pace pace = counted->paces[seat];
+            lots = drawn++ % 4 == 0 ? gsel_rng_bits(visit.rng) : lots >> 16;
+            bool due = ((clock + index) & pace.period_mask) == 0;
+            uint16_t lot = patterns[index] >> place & seat_groups ? 0 : (uint16_t)lots;
+            if (due | (lot < pace.empty_rate)) {
+                warm_slot_due |= due && pace.period_mask < GSEL_LONGEST_HOT_PERIOD;
+                visit.index = (int)index;
+                visit_seat(selection, step, &visit, seat, due);
+            }
+        }
     }
     counted->sweeps += step->sweep >= 0;
+    return warm_slot_due;
 }
 
 double gsel_selection_log_prior(const gsel_selection *selection, int chain, gsel_slot slot)
@@ -265,30 +285,47 @@ static void collect_links(gsel_selection *selection, const gsel_step *step, int6
     }
 }
 
+/* Gives a seat's mean probabilities over the batch, and sets its pace for the next. */
+static void close_seat(const gsel_selection *selection, const gsel_step *step, tally *counted,
+                       size_t seat, double *means)
+{
+    gsel_record *record = records_of(selection, counted) + seat;
+    int count = selection->groups_per_seat;
+    float *sums = sums_of(selection, counted) + seat * count;
+    double per_measurement = 1.0 / GSEL_MAX(record->measurements, 1);
+    for (int x = 0; x < count; x++) {
+        means[x] = sums[x] * per_measurement;
+        sums[x] = 0;
+    }
+    if (record->measurements > 0)
+        gsel_record_learn(record, means, count, 0.7);
+    record->measurements = 0;
+
+    /* If the period is longer than the batch, the phase decided whether it was measured. */
+    double chance = fmin((double)counted->sweeps / (counted->paces[seat].period_mask + 1), 1);
+    for (int x = 0; x < count && chance < 1; x++)
+        means[x] /= chance;
+    counted->paces[seat] =
+        gsel_pace_of(record, step->sweep, gsel_chains_batch(selection->least_batch, step->sweep));
+}
+
 void gsel_selection_collect(gsel_selection *selection, const gsel_step *step, int64_t *sums)
 {
     tally *counted = item_of(&selection->tally_state, step->piece);
-    const uint64_t *patterns = item_of(&selection->slot_state, step->piece);
     bool whole = selection->plan.whole_graph;
-    double sweeps = (double)counted->sweeps * (whole ? 1 : 0.5);
-    for (size_t index = 0, pairs = gsel_pairs(selection->p); index < selection->slots; index++) {
+    double sweeps = (double)counted->sweeps * (whole ? 1 : 0.5), means[GSEL_MAX_GROUPS];
+    for (size_t index = 0; index < selection->slots && counted->sweeps > 0; index++) {
         if (!whole && index == (size_t)step->unit)
             continue;
         size_t pair = whole ? index : gsel_pair_index(selection->p, step->unit, (int)index);
-        schedule *plan = &counted->schedules[index];
-        float *measured = sums_of(selection, counted) + index * selection->q;
-        double heat = 0, scale = 1.0 / GSEL_MAX(plan->measurements, 1);
-        for (int x = 0; x < selection->q; x++) {
-            double mean =
-                plan->measurements ? measured[x] * scale : (double)(patterns[index] >> x & 1);
-            sums[x * pairs + pair] += gsel_fixed(mean * sweeps);
-            heat += (1 - heat) * mean;
-            measured[x] = 0;
-        }
-        plan->measurements = 0;
-        set_heat(selection, plan, 0.75 * plan->heat + 0.25 * heat);
+        for (int place = 0; place < selection->seats_per_slot; place++)
+            close_seat(selection, step, counted, index * selection->seats_per_slot + place,
+                       means + place);
+        for (int x = 0; x < selection->q; x++)
+            sums[x * gsel_pairs(selection->p) + pair] += gsel_fixed(means[x] * sweeps);
     }
     counted->sweeps = 0;
+    counted->phase = gsel_rng_bits(&counted->rng);
     collect_links(selection, step, sums);
 }
 

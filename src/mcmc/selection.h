@@ -38,13 +38,15 @@ gsel_rng *gsel_selection_rng(const gsel_selection *selection, size_t piece);
 /* Whether the chain is so young that moves may head for the mode unchecked. */
 bool gsel_selection_warming(const gsel_step *step);
 
-/* Visits the slots. The regressions must stand at the piece's present weights. */
-void gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
+/* Visits the slots. The regressions must stand at the piece's present weights. Returns whether a
+ * slot that often has an edge was due. That does not depend on the state, so a model may skip its
+ * other moves when none was. */
+bool gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
                           const gsel_regressions *regressions);
 
 /* Roughly how often a slot has an edge, as last learned. It is fixed within a batch of kept sweeps,
  * so moves may be aimed by it. */
-double gsel_selection_heat(const gsel_selection *selection, size_t piece, size_t index);
+double gsel_selection_heat(const gsel_selection *selection, size_t piece, size_t index, int group);
 
 /* Up to a constant that is the same for all slots. */
 double gsel_selection_log_prior(const gsel_selection *selection, int chain, gsel_slot slot);

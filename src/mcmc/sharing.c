@@ -9,17 +9,33 @@ typedef struct beta_prior {
     double a, b;
 } beta_prior;
 
-static const beta_prior BACKGROUND_CHANCE = {1, 6}, COMMON_CHANCE = {3, 0.3},
-                        SUBSET_CHANCE = {0.2, 0.2};
+#define BACKGROUND_CHANCE                                                                          \
+    (beta_prior)                                                                                   \
+    {                                                                                              \
+        1, 6                                                                                       \
+    }
+#define COMMON_CHANCE                                                                              \
+    (beta_prior)                                                                                   \
+    {                                                                                              \
+        3, 0.3                                                                                     \
+    }
+#define SUBSET_CHANCE                                                                              \
+    (beta_prior)                                                                                   \
+    {                                                                                              \
+        0.2, 0.2                                                                                   \
+    }
 /* Chances stay this far inside (0, 1), so that no product over the groups underflows. */
 static const double MARGIN = 1e-4;
 
 /* Dirichlet counts. The subset classes divide theirs, so that few of them are used. */
-static const double EMPTY_COUNT = 3, BACKGROUND_COUNT = 0.5, COMMON_COUNT = 0.5,
-                    SUBSETS_COUNT = 0.5;
-static const double ATOM_COUNTS[1 + GSEL_MAX_ATOMS] = {0.5, 3, 0.3, 0.15, 0.1};
+#define EMPTY_COUNT 3
+#define BACKGROUND_COUNT 0.5
+#define COMMON_COUNT 0.5
+#define SUBSETS_COUNT 0.5
+static const double ATOM_COUNTS[1 + GSEL_MAX_ATOMS] = {0.6, 3, 0.2, 0.05, 0.05};
 
-static const double SLAB_SHAPE = 3; /* of the inverse gamma prior on the slab's variance */
+#define SLAB_SHAPE 3
+/* of the inverse gamma prior on the slab's variance */
 
 /* The counts: these, then for each class its slots and how many of them each group has. */
 enum { WEIGHTS, SQUARES, ATOMS, CLASSES = ATOMS + 1 + GSEL_MAX_ATOMS };

@@ -180,6 +180,23 @@ static void weigh_class(weighing *self, int k)
     }
 }
 
+/* A set with at least one member, where group x weighs in[x] inside and out[x] outside. */
+static uint64_t draw_members(const gsel_visit *visit, const double *out, const double *in)
+{
+    /* needed[x] is the chance that a group from x on joins, were each to decide alone. */
+    double joins[GSEL_MAX_GROUPS], needed[GSEL_MAX_GROUPS + 1];
+    needed[visit->q] = 0;
+    for (int x = visit->q - 1; x >= 0; x--) {
+        joins[x] = in[x] / (in[x] + out[x]);
+        needed[x] = joins[x] + (1 - joins[x]) * needed[x + 1];
+    }
+    uint64_t members = 0;
+    for (int x = 0; x < visit->q; x++)
+        if (gsel_rng_uniform(visit->rng) * (members ? 1 : needed[x]) < joins[x])
+            members |= UINT64_C(1) << x;
+    return members;
+}
+
 static void choose(const weighing *self)
 {
     gsel_visit *visit = self->visit;
@@ -190,9 +207,9 @@ static void choose(const weighing *self)
 
     uint64_t tied = 0, own = 0;
     if (choice % 2 == 0) {
-        own = gsel_visit_draw_members(visit, terms.absent, terms.own);
+        own = draw_members(visit, terms.absent, terms.own);
     } else {
-        tied = gsel_visit_draw_members(visit, terms.untied, terms.tied);
+        tied = draw_members(visit, terms.untied, terms.tied);
         for (int x = 0; x < visit->q; x++)
             if (!(tied >> x & 1) && gsel_rng_uniform(visit->rng) * terms.untied[x] < terms.own[x])
                 own |= UINT64_C(1) << x;
@@ -239,7 +256,6 @@ static void visit_atom(const gsel_sharing *sharing, gsel_visit *visit, int atom)
         /* Nothing can be told apart at this precision, so the slot stays as it is. */
         for (int x = 0; x < visit->q; x++)
             visit->probability[x] = visit->slot.weights[x] != 0;
-        visit->occupied = *visit->slot.pattern != 0;
         return;
     }
     for (int x = 0; x < visit->q; x++)
@@ -261,6 +277,28 @@ static void rename_atoms(const gsel_sharing *sharing, gsel_visit *visit, int oth
             atoms[x] = atoms[x] == other ? 1 : atoms[x] == 1 ? other : atoms[x];
 }
 
+/* A group alone on a later atom has in effect a weight of its own, and would be held for nothing.
+ * While the first atom is in use, which rules out the background, each such weight's name is
+ * redrawn. */
+static void rename_lone_weights(const gsel_sharing *sharing, gsel_visit *visit)
+{
+    uint8_t *atoms = visit->slot.atoms;
+    int members[1 + GSEL_MAX_ATOMS] = {0};
+    for (int x = 0; x < visit->q; x++)
+        members[atoms[x]]++;
+    for (uint64_t rest = members[1] ? *visit->slot.pattern : 0; rest; rest &= rest - 1) {
+        int x = __builtin_ctzll(rest);
+        if (atoms[x] == 1 || (atoms[x] > 1 && members[atoms[x]] > 1))
+            continue;
+        members[atoms[x]]--;
+        double shares[1 + GSEL_MAX_ATOMS] = {sharing->atom_shares[0]};
+        for (int atom = 2; atom <= sharing->atoms; atom++)
+            shares[atom] = members[atom] ? 0 : sharing->atom_shares[atom];
+        atoms[x] = (uint8_t)gsel_rng_choice(visit->rng, shares, 1 + sharing->atoms);
+        members[atoms[x]]++;
+    }
+}
+
 void gsel_sharing_visit(const gsel_sharing *sharing, gsel_visit *visit)
 {
     /* The later atoms are seldom needed. Whether one gets a turn depends only on the groups that
@@ -268,6 +306,7 @@ void gsel_sharing_visit(const gsel_sharing *sharing, gsel_visit *visit)
     if (sharing->atoms > 1 && *visit->slot.pattern) {
         int other = 2 + (int)gsel_rng_below(visit->rng, sharing->atoms - 1);
         rename_atoms(sharing, visit, other);
+        rename_lone_weights(sharing, visit);
         int held = __builtin_popcountll(held_by_others(visit, other));
         if (held > 0 && held < visit->q && gsel_rng_bits(visit->rng) % 8 == 0)
             visit_atom(sharing, visit, other);

@@ -91,8 +91,8 @@ void gsel_rivals_swap(const gsel_rivals *rivals, gsel_selection *selection, cons
         if (!(patterns[a] & groups) == !(patterns[b] & groups))
             continue;
         float correlation = rivals->pairs[i].correlation;
-        double heat = fmin(gsel_selection_heat(selection, step->piece, a),
-                           gsel_selection_heat(selection, step->piece, b));
+        double heat = fmin(gsel_selection_heat(selection, step->piece, a, __builtin_ctzll(groups)),
+                           gsel_selection_heat(selection, step->piece, b, __builtin_ctzll(groups)));
         if (fabsf(correlation) < NEAR_COPY && gsel_rng_uniform(rng) > TRIES_PER_HEAT * heat)
             continue;
         bool forward = patterns[a] & groups;

@@ -44,18 +44,18 @@ void gsel_visit_begin(gsel_visit *visit, gsel_slab slab)
     const gsel_regressions *regressions = visit->regressions;
     const float *weights = visit->slot.weights;
     visit->slab = slab;
-    for (int x = 0; x < visit->q; x++)
+    for (int x = visit->first; x < visit->end; x++)
         regressions->focus(regressions->context, x, visit->index, weights[x]);
-    for (int x = 0; x < visit->q; x++)
+    for (int x = visit->first; x < visit->end; x++)
         visit->groups[x].evidence = approximate(visit, x);
-    for (int x = 0; x < visit->q; x++) {
+    for (int x = visit->first; x < visit->end; x++) {
         gsel_visit_group *group = &visit->groups[x];
         group->proposal = gsel_proposal_of(slab, group->evidence);
         bool in_use = weights[x] != 0 && visit->slot.atoms[x] == 0;
         group->own.weight =
             in_use ? weights[x] : gsel_proposal_draw(slab, &group->proposal, visit->rng);
     }
-    for (int x = 0; x < visit->q; x++) {
+    for (int x = visit->first; x < visit->end; x++) {
         gsel_visit_group *group = &visit->groups[x];
         group->chosen = group->absent = gsel_visit_option(visit, x, 0, 0);
         group->own = gsel_visit_option(visit, x, group->own.weight, 0);
@@ -68,25 +68,10 @@ void gsel_visit_begin(gsel_visit *visit, gsel_slab slab)
 bool gsel_visit_occupies(gsel_visit *visit, double empty, double occupied)
 {
     double uniform = gsel_rng_uniform(visit->rng);
-    visit->occupied = occupied / (empty + occupied);
     empty *= visit->empty_rate;
-    return *visit->slot.pattern ? uniform * occupied >= empty : uniform * empty < occupied;
-}
-
-uint64_t gsel_visit_draw_members(const gsel_visit *visit, const double *out, const double *in)
-{
-    /* needed[x] is the chance that a group from x on joins, were each to decide alone. */
-    double joins[GSEL_MAX_GROUPS], needed[GSEL_MAX_GROUPS + 1];
-    needed[visit->q] = 0;
-    for (int x = visit->q - 1; x >= 0; x--) {
-        joins[x] = in[x] / (in[x] + out[x]);
-        needed[x] = joins[x] + (1 - joins[x]) * needed[x + 1];
-    }
-    uint64_t members = 0;
-    for (int x = 0; x < visit->q; x++)
-        if (gsel_rng_uniform(visit->rng) * (members ? 1 : needed[x]) < joins[x])
-            members |= UINT64_C(1) << x;
-    return members;
+    return *visit->slot.pattern & gsel_group_range(visit->first, visit->end)
+               ? uniform * occupied >= empty
+               : uniform * empty < occupied;
 }
 
 /* Mostly an independent draw; now and then a random walk, which can leave the proposal's tails. */
@@ -125,12 +110,12 @@ static void redraw_weight(gsel_visit *visit, const int *members, int count)
 void gsel_visit_finish(gsel_visit *visit)
 {
     uint64_t pattern = 0;
-    for (int x = 0; x < visit->q; x++) {
+    for (int x = visit->first; x < visit->end; x++) {
         const gsel_option *chosen = &visit->groups[x].chosen;
         if (chosen->weight == 0 || pattern >> x & 1)
             continue;
         int members[GSEL_MAX_GROUPS], count = 0;
-        for (int h = x; h < (chosen->atom ? visit->q : x + 1); h++) {
+        for (int h = x; h < (chosen->atom ? visit->end : x + 1); h++) {
             if (visit->groups[h].chosen.atom == chosen->atom) {
                 members[count++] = h;
                 pattern |= UINT64_C(1) << h;
@@ -140,12 +125,13 @@ void gsel_visit_finish(gsel_visit *visit)
     }
 
     const gsel_regressions *regressions = visit->regressions;
-    for (int x = 0; x < visit->q; x++) {
+    for (int x = visit->first; x < visit->end; x++) {
         const gsel_option *chosen = &visit->groups[x].chosen;
         if (chosen->weight != visit->slot.weights[x])
             regressions->assign(regressions->context, x, chosen->weight);
         visit->slot.weights[x] = chosen->weight;
         visit->slot.atoms[x] = chosen->atom;
     }
-    *visit->slot.pattern = pattern;
+    *visit->slot.pattern =
+        pattern | (*visit->slot.pattern & ~gsel_group_range(visit->first, visit->end));
 }

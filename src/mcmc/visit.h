@@ -1,4 +1,4 @@
-/* One visit to a slot: a joint draw of its weights in all groups.
+/* One visit to a slot: a joint draw of its weights in a range of groups.
  *
  * A weight that is not in use is given a value from a proposal that depends only on the rest of the
  * state (Carlin and Chib 1995). Every configuration of the slot can then be weighed with the exact
@@ -39,16 +39,23 @@ typedef struct gsel_visit {
     const gsel_regressions *regressions;
     gsel_rng *rng;
     int q, chain, index;
+    int first, end; /* the groups in play */
     gsel_slot slot;
     /* The chance of this visit were the slot empty, over its chance were it not. */
     double empty_rate;
     bool warming; /* early in burn-in, when a weight may jump to its proposal unchecked */
 
-    double probability[GSEL_MAX_GROUPS], occupied; /* out: each group's edge, and any group's */
+    double
+        probability[GSEL_MAX_GROUPS]; /* out: of each group's edge, given the rest of the state */
 
     gsel_slab slab;
     gsel_visit_group groups[GSEL_MAX_GROUPS];
 } gsel_visit;
+
+static inline uint64_t gsel_group_range(int first, int end)
+{
+    return UINT64_MAX >> (64 - (end - first)) << first;
+}
 
 /* Fills `groups`, with every group's choice set to `absent`. */
 void gsel_visit_begin(gsel_visit *visit, gsel_slab slab);
@@ -57,10 +64,6 @@ gsel_option gsel_visit_option(const gsel_visit *visit, int group, float weight, 
 
 /* Whether the slot is to have any edge, given the total weights of the two cases. */
 bool gsel_visit_occupies(gsel_visit *visit, double empty, double occupied);
-
-/* A set of groups with at least one member, where group x weighs in[x] inside and out[x] outside.
- */
-uint64_t gsel_visit_draw_members(const gsel_visit *visit, const double *out, const double *in);
 
 /* Redraws the chosen weights, tied ones together, and applies them. */
 void gsel_visit_finish(gsel_visit *visit);

@@ -1,0 +1,33 @@
+/* When to visit a slot.
+ *
+ * Nearly all Monte Carlo error comes from the few slots in doubt. So a slot is measured at a fixed
+ * period that is longer the surer it is, up to limits that rise with the run. Between measurements
+ * a cold slot is visited if it has an edge, or else with a small chance, which the visit corrects
+ * for. The rates are learned in burn-in and then revised only between batches, ever more rarely, so
+ * the chain keeps its exact target. */
+#ifndef GSEL_MCMC_SCHEDULE_H
+#define GSEL_MCMC_SCHEDULE_H
+
+#include <stdint.h>
+
+enum { GSEL_LONGEST_HOT_PERIOD = 8 };
+
+/* Zeroed, it calls for a measurement every sweep. */
+typedef struct gsel_pace {
+    uint16_t period_mask; /* the period less 1 */
+    uint16_t empty_rate;  /* of a visit while empty, in 65536ths; 0 if it is only ever measured */
+} gsel_pace;
+
+typedef struct gsel_record {
+    float heat;            /* how often there is an edge */
+    float doubt;           /* the largest variance of a group's indicator */
+    uint32_t measurements; /* in this batch */
+} gsel_record;
+
+/* Takes in the `count` groups' latest probabilities, keeping the share `memory` of the old. */
+void gsel_record_learn(gsel_record *record, const double *probabilities, int count, double memory);
+
+/* The pace for a batch of `batch` sweeps that follows `kept` others. */
+gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch);
+
+#endif
