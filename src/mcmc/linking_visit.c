@@ -16,13 +16,14 @@ static uint64_t choose_for_one(const gsel_linking *linking, gsel_visit *visit)
     return (uint64_t)gsel_visit_occupies(visit, 1, odds) << x;
 }
 
-static uint64_t choose_for_all(const double *prior, gsel_visit *visit)
+double gsel_linking_weigh(const double *prior, int q, const double *odds, double *weights,
+                          double *margins)
 {
-    double weights[1 << GSEL_MAX_LINKED_GROUPS], folded[1 << GSEL_MAX_LINKED_GROUPS];
+    double folded[1 << GSEL_MAX_LINKED_GROUPS];
     int patterns = 1;
     weights[0] = 1;
-    for (int x = 0; x < visit->q; x++, patterns *= 2) {
-        double odds = odds_of(&visit->groups[x], 0), out = 1 / (1 + odds), in = odds * out;
+    for (int x = 0; x < q; x++, patterns *= 2) {
+        double out = 1 / (1 + odds[x]), in = odds[x] * out;
         for (int pattern = 0; pattern < patterns; pattern++) {
             weights[patterns + pattern] = weights[pattern] * in;
             weights[pattern] *= out;
@@ -33,20 +34,29 @@ static uint64_t choose_for_all(const double *prior, gsel_visit *visit)
 
     /* Summing out the last group each time gives every margin in 2^q steps. */
     folded[0] = 0;
-    for (int x = visit->q - 1, half = patterns / 2; x >= 0; x--, half /= 2) {
+    for (int x = q - 1, half = patterns / 2; x >= 0; x--, half /= 2) {
         double sum = 0;
         for (int pattern = 0; pattern < half; pattern++) {
             sum += folded[half + pattern];
             folded[pattern] += folded[half + pattern];
         }
-        visit->probability[x] = sum;
+        margins[x] = sum;
     }
     double scale = 1 / (weights[0] + folded[0]);
+    for (int x = 0; x < q; x++)
+        margins[x] *= scale;
+    return folded[0];
+}
+
+static uint64_t choose_for_all(const double *prior, gsel_visit *visit)
+{
+    double odds[GSEL_MAX_GROUPS], weights[1 << GSEL_MAX_LINKED_GROUPS];
     for (int x = 0; x < visit->q; x++)
-        visit->probability[x] *= scale;
-    if (!gsel_visit_occupies(visit, weights[0], folded[0]))
+        odds[x] = odds_of(&visit->groups[x], 0);
+    double occupied = gsel_linking_weigh(prior, visit->q, odds, weights, visit->probability);
+    if (!gsel_visit_occupies(visit, weights[0], occupied))
         return 0;
-    return 1 + gsel_rng_choice(visit->rng, weights + 1, patterns - 1);
+    return 1 + gsel_rng_choice(visit->rng, weights + 1, (1 << visit->q) - 1);
 }
 
 void gsel_linking_visit(const gsel_linking *linking, gsel_slab slab, gsel_visit *visit)

@@ -6,6 +6,8 @@ GSEL_METHOD(gsel_ba)
 GSEL_METHOD(gsel_bal)
 
 /* Binary data, exact likelihood */
+GSEL_METHOD(gsel_be)
+GSEL_METHOD(gsel_bel)
 
 /* Binary data, penalised */
 GSEL_METHOD(gsel_sl)

@@ -6,8 +6,9 @@
 #include "simulate/families.h"
 
 /* Random tries for a renumbering or for one edge; and, for a search of all groups, the most fresh
- * starts and the edges that they may place in all. */
-enum { TRIES = 32, MAX_STARTS = 2000, SEARCH_EDGES = 100000 };
+ * starts and the edges that they may place in all. Paths get more starts, because they can be kept
+ * apart whenever their edges fit, which stars and grids cannot. */
+enum { TRIES = 32, STARTS = 20, PATH_STARTS = 2000, SEARCH_EDGES = 100000 };
 
 typedef struct builder {
     const gsel_family *family;
@@ -157,7 +158,8 @@ static void search(builder *work, const int *same_as)
         return;
     }
     gsel_rng best = *work->rng;
-    for (size_t start = 0; start <= GSEL_MIN(MAX_STARTS, SEARCH_EDGES / placed); start++) {
+    size_t starts = work->family->kind == GSEL_FAMILY_PATH ? PATH_STARTS : STARTS;
+    for (size_t start = 0; start <= GSEL_MIN(starts, SEARCH_EDGES / placed); start++) {
         gsel_rng before = *work->rng;
         size_t clashes = build_all(work, same_as);
         if (clashes == 0)

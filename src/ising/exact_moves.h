@@ -1,0 +1,29 @@
+/* One sweep of the chain over the groups' graphs, with the weights integrated out. */
+#ifndef GSEL_ISING_EXACT_MOVES_H
+#define GSEL_ISING_EXACT_MOVES_H
+
+#include "ising/exact_evidence.h"
+#include "mcmc/linking.h"
+
+/* One chain, without pointers. */
+typedef struct gsel_exact_chain {
+    gsel_rng rng, weight_rng;
+    gsel_exact_graph graphs[GSEL_MAX_GROUPS];
+    double gains[GSEL_MAX_GROUPS];
+    uint64_t patterns[GSEL_EXACT_MAX_P * (GSEL_EXACT_MAX_P - 1) / 2]; /* of each pair, by group */
+    double sums[]; /* [q][pairs]: conditional probabilities since they were last collected */
+} gsel_exact_chain;
+
+/* Borrows every pointer. */
+typedef struct gsel_exact_walk {
+    gsel_exact_chain *chain;
+    gsel_exact_evidence *evidence;
+    const gsel_linking *linking;
+    const gsel_step *step;
+    int q;
+} gsel_exact_walk;
+
+/* At age 0 it first draws a start. Failures are left in the evidence. */
+void gsel_exact_sweep(const gsel_exact_walk *walk);
+
+#endif
