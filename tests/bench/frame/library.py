@@ -1,0 +1,48 @@
+"""Times a fit through libgraphsel, for methods that take less time than starting a process."""
+import ctypes
+import time
+from ctypes import byref, c_int, c_size_t, c_void_p
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from frame.bench import Failed
+from frame.table import Result
+
+
+class Observations(ctypes.Structure):
+    _fields_ = [("rows", c_size_t), ("variables", c_int), ("values", c_void_p),
+                ("groups", c_void_p), ("covariates", c_int), ("covariate_values", c_void_p)]
+
+
+class Error(ctypes.Structure):
+    _fields_ = [("code", c_int), ("message", ctypes.c_char * 8192)]
+
+
+def call(function, *arguments):
+    error = Error()
+    if function(*arguments, byref(error)):
+        raise Failed(error.message.decode())
+
+
+def time_fit(bench, frame, method, **settings):
+    """The mean CPU seconds of a fit to `frame`, which is laid out as Dataset.responses()."""
+    library = ctypes.CDLL(Path(bench.command).with_name("libgraphsel.so"))
+    values = np.ascontiguousarray(frame.drop(columns="group"), float)
+    groups = pd.factorize(frame.group)[0].astype(c_int)
+    observations = Observations(*values.shape, values.ctypes.data, groups.ctypes.data)
+    data, fit = c_void_p(), c_void_p()
+    try:
+        call(library.gsel_data_create, byref(observations), byref(data))
+        call(library.gsel_fit_create, data, method.encode(), byref(fit))
+        for name, value in settings.items():
+            call(library.gsel_fit_set, fit, name.encode(), str(value).encode())
+        start, runs = time.process_time(), 0
+        while time.process_time() < start + 0.1:
+            call(library.gsel_fit_run, fit)
+            runs += 1
+        return Result((time.process_time() - start) / runs)
+    finally:
+        library.gsel_fit_destroy(fit)
+        library.gsel_data_destroy(data)
