@@ -14,6 +14,7 @@ GSEL_METHOD(gsel_sl)
 GSEL_METHOD(gsel_dssl)
 
 /* Profile graphs */
+GSEL_METHOD(gsel_profile_bayes)
 GSEL_METHOD(gsel_profile_lasso)
 GSEL_METHOD(gsel_profile_ml)
 

@@ -215,7 +215,7 @@ static gsel_status select_graph(selector *s, gsel_estimate *estimate, gsel_arena
     s->workspaces = GSEL_NEW(arena, gsel_validation, job->team.threads);
     for (int thread = 0; s->workspaces && thread < job->team.threads; thread++)
         s->workspaces[thread] = gsel_validation_new(undirected ? p * q : q, job->simd, arena);
-    if (gsel_sample_init(&s->sample, job, job->data->values, arena, err) ||
+    if (gsel_sample_init(&s->sample, job, arena, err) ||
         (q > 1 && (undirected ? lasso_circles : test_circles)(s, arena, err)))
         return err->code;
     s->folds = gsel_folds_new(job, s->sample.residuals, p, s->fold_count, q > 1, arena);

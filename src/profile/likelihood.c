@@ -146,7 +146,7 @@ static gsel_status refit(const gsel_job *job, gsel_estimate *estimate, gsel_aren
     if (!estimate->fields[GSEL_EDGE_ESTIMATE])
         weights = GSEL_NEW(&estimate->arena, double, graph.q *gsel_pairs(graph.p));
     bool converged;
-    if (gsel_sample_init(&sample, job, job->data->values, arena, err) ||
+    if (gsel_sample_init(&sample, job, arena, err) ||
         gsel_likelihood_fit(&sample, &graph, weights, &converged, estimate, err))
         return err->code;
     if (weights)

@@ -35,8 +35,7 @@ static gsel_status fit_graph(const gsel_job *job, gsel_estimate *estimate, gsel_
     gsel_graph graph = job->structure ? *job->structure : gsel_graph_new(shape->p, shape->q, arena);
     double *selected = gsel_estimate_add(estimate, GSEL_EDGE_SELECTED);
     double *weights = gsel_estimate_add(estimate, GSEL_EDGE_ESTIMATE);
-    if (gsel_arena_check(&estimate->arena, err) ||
-        gsel_sample_init(&sample, job, job->data->values, arena, err))
+    if (gsel_arena_check(&estimate->arena, err) || gsel_sample_init(&sample, job, arena, err))
         return err->code;
     if (!job->structure)
         memset(graph.edges, gsel_settings_is(job->settings, "structure", "complete"), count);

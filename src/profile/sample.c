@@ -3,8 +3,10 @@
 #include <cblas.h>
 #include <string.h>
 
+#include "base/cholesky.h"
 #include "base/dot.h"
 #include "base/numeric.h"
+#include "lasso/standard.h"
 
 const gsel_setting gsel_reading_settings[] = {
     {"graph", GSEL_CHOICE, "undirected", .choices = GSEL_READINGS,
@@ -73,13 +75,21 @@ gsel_basis gsel_basis_new(const gsel_job *job, size_t first, size_t rows, gsel_a
 }
 
 void gsel_cross_products(const double *columns, int count, size_t rows, size_t stride,
-                         double weight, double *cross)
+                         double *cross)
 {
-    cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, count, (int)rows, weight, columns,
-                (int)stride, 1, cross, count);
-    for (size_t a = 0; a < (size_t)count; a++)
-        for (size_t b = 0; b < a; b++)
-            cross[b * count + a] = cross[a * count + b];
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, count, (int)rows, 1, columns, (int)stride,
+                1, cross, count);
+    gsel_mirror_lower(cross, count);
+}
+
+bool gsel_eliminate(double *matrix, int size, int i, double least)
+{
+    double *row = matrix + (size_t)i * size, pivot = row[i];
+    gsel_cholesky_forward(matrix, i, size, row);
+    for (int j = 0; j < i; j++)
+        pivot -= row[j] * row[j];
+    row[i] = pivot > least ? sqrt(pivot) : INFINITY;
+    return pivot > least;
 }
 
 static gsel_status check_rows(size_t rows, int covariates, const char *group, gsel_error *err)
@@ -113,7 +123,7 @@ static void fill_gaps(double *column, size_t rows)
         column[row] = isnan(column[row]) ? mean : column[row];
 }
 
-static void prepare_column(gsel_sample *sample, int variable, const double *column)
+void gsel_sample_set_column(gsel_sample *sample, int variable, const double *column)
 {
     size_t n = sample->n;
     double *values = sample->values + variable * n, *residuals = sample->residuals + variable * n;
@@ -133,8 +143,17 @@ static void prepare_column(gsel_sample *sample, int variable, const double *colu
     sample->unit[variable] = scale * spread;
 }
 
-gsel_status gsel_sample_init(gsel_sample *sample, const gsel_job *job, const double *columns,
-                             gsel_arena *arena, gsel_error *err)
+void gsel_sample_multiply(gsel_sample *sample)
+{
+    memset(sample->cross, 0, (size_t)sample->q * sample->p * sample->p * sizeof *sample->cross);
+    for (int level = 0; level < sample->q; level++)
+        gsel_cross_products(sample->residuals + sample->levels[level].first, sample->p,
+                            sample->levels[level].rows, sample->n,
+                            gsel_sample_cross(sample, level));
+}
+
+gsel_status gsel_sample_init(gsel_sample *sample, const gsel_job *job, gsel_arena *arena,
+                             gsel_error *err)
 {
     const gsel_data *data = job->data;
     int p = data->shape.p, q = data->shape.q;
@@ -154,9 +173,7 @@ gsel_status gsel_sample_init(gsel_sample *sample, const gsel_job *job, const dou
         return err->code;
 
     for (int variable = 0; variable < p; variable++)
-        prepare_column(sample, variable, columns + variable * n);
-    for (int level = 0; level < q; level++)
-        gsel_cross_products(sample->residuals + data->group_start[level], p,
-                            gsel_data_rows(data, level), n, 1, gsel_sample_cross(sample, level));
+        gsel_sample_set_column(sample, variable, data->values + variable * n);
+    gsel_sample_multiply(sample);
     return GSEL_OK;
 }

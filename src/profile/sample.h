@@ -43,9 +43,13 @@ typedef struct gsel_sample {
 gsel_status gsel_sample_check(const gsel_shape *shape, const gsel_settings *settings,
                               gsel_error *err);
 
-/* `columns` is [p][n], NaN where missing: the job's data or a transform of them. */
-gsel_status gsel_sample_init(gsel_sample *sample, const gsel_job *job, const double *columns,
-                             gsel_arena *arena, gsel_error *err);
+gsel_status gsel_sample_init(gsel_sample *sample, const gsel_job *job, gsel_arena *arena,
+                             gsel_error *err);
+
+/* Replaces a variable by column[n], which is NaN where missing. Then gsel_sample_multiply brings
+ * the cross-products up to date. */
+void gsel_sample_set_column(gsel_sample *sample, int variable, const double *column);
+void gsel_sample_multiply(gsel_sample *sample);
 
 static inline double gsel_sample_df(const gsel_sample *sample, int level)
 {
@@ -57,8 +61,13 @@ static inline double *gsel_sample_cross(const gsel_sample *sample, int level)
     return sample->cross + (size_t)level * sample->p * sample->p;
 }
 
-/* Adds weight * A A' to all of cross[count][count]; A is `count` columns, `stride` apart. */
+/* Adds A A' to all of cross[count][count]; A is `count` columns, `stride` apart. */
 void gsel_cross_products(const double *columns, int count, size_t rows, size_t stride,
-                         double weight, double *cross);
+                         double *cross);
+
+/* Turns row i of matrix[size][size] into that of its Cholesky factor, once the earlier rows are.
+ * False if they leave no more than `least` of its sum of squares; an infinite pivot then gives it
+ * no part in later rows. */
+bool gsel_eliminate(double *matrix, int size, int i, double least);
 
 #endif

@@ -27,7 +27,7 @@ static void add_rows(const gsel_folds *folds, const double *columns, size_t n, c
             filled++;
         }
         if (filled == BATCH || (filled > 0 && row + 1 == end)) {
-            gsel_cross_products(batch, folds->width, filled, BATCH, 1, moments);
+            gsel_cross_products(batch, folds->width, filled, BATCH, moments);
             filled = 0;
         }
     }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/cholesky.h"
 #include "base/numeric.h"
 #include "graph/chain_graph.h"
 #include "profile/likelihood.h"
@@ -35,7 +34,7 @@ static design design_new(const gsel_sample *sample, gsel_arena *arena)
             d.columns[(sample->p + level) * n + sample->levels[level].first + row] = 1;
     memcpy(d.columns + (sample->p + sample->q) * n, pooled.columns,
            pooled.rank * n * sizeof(double));
-    gsel_cross_products(d.columns, d.width, n, n, 1, d.cross);
+    gsel_cross_products(d.columns, d.width, n, n, d.cross);
     return d;
 }
 
@@ -57,17 +56,9 @@ static int gather(design *d, int size, const double *observed, size_t n)
     return rows;
 }
 
-/* Turns row i of the system into its row of the Cholesky factor. False if earlier columns explain
- * it; an infinite pivot then gives it no part in later rows. */
 static bool eliminate(design *d, int size, int i)
 {
-    double *row = d->system + i * size, pivot = row[i];
-    gsel_cholesky_forward(d->system, i, size, row);
-    for (int j = 0; j < i; j++)
-        pivot -= row[j] * row[j];
-    bool independent = pivot > 1e-11 * d->cross[d->chosen[i] * (d->width + 1)];
-    row[i] = independent ? sqrt(pivot) : INFINITY;
-    return independent;
+    return gsel_eliminate(d->system, size, i, 1e-11 * d->cross[d->chosen[i] * (d->width + 1)]);
 }
 
 static gsel_level_test test_variable(const gsel_sample *sample, const gsel_graph *graph, design *d,

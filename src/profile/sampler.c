@@ -1,0 +1,273 @@
+#include "profile/sampler.h"
+
+#include <string.h>
+
+#include "base/bitset.h"
+#include "base/numeric.h"
+#include "mcmc/draws.h"
+#include "profile/gaps.h"
+#include "profile/partials.h"
+
+enum { BURN_IN = 128, LONGEST_IMPUTATION_PERIOD = 8, EARLY_SWEEPS = 24 };
+enum { SCALES = GSEL_SELECTION_STATES, ADJACENT, IMPUTED, CROSS, DRAWS };
+
+/* So much evidence for a weight of 0 keeps a slot empty. */
+static const double CERTAIN = 1e15;
+static const double LARGEST_CORRELATION = 1 - 1e-7;
+
+typedef struct ends {
+    uint16_t a, b;
+} ends;
+
+typedef struct model {
+    const gsel_sample *sample;
+    int p, q;
+    bool undirected;
+    gsel_sampler sampler;
+    gsel_selection *selection;
+    gsel_draws draws;
+    ends *ends;       /* [pairs] */
+    uint64_t *varies; /* [p]: the levels where a variable is not constant */
+    double *cross;    /* [p][p][q], before any imputation */
+
+    gsel_gaps gaps;
+    gsel_imputer *imputers; /* by thread */
+    int imputation_period;
+} model;
+
+static void *state_of(const model *self, int state, size_t piece)
+{
+    const gsel_state *all = &self->sampler.states[state];
+    return (char *)all->bytes + piece * all->item_size;
+}
+
+/* One chain, turned to one slot. */
+typedef struct view {
+    const model *model;
+    gsel_partials chain;
+    int slot;
+    gsel_evidence evidence[GSEL_MAX_GROUPS];
+    double current[GSEL_MAX_GROUPS];
+} view;
+
+static gsel_partials chain_of(const model *self, size_t piece)
+{
+    return (gsel_partials){.sample = self->sample,
+                           .p = self->p,
+                           .q = self->q,
+                           .words = gsel_bitset_words(self->p),
+                           .cross = self->gaps.count ? state_of(self, CROSS, piece) : self->cross,
+                           .slots = gsel_selection_slot(self->selection, piece, 0),
+                           .scales = state_of(self, SCALES, piece),
+                           .adjacent = state_of(self, ADJACENT, piece),
+                           .rng = gsel_selection_rng(self->selection, piece)};
+}
+
+static void fisher_evidence(const gsel_partials *chain, size_t a, size_t b, gsel_evidence *evidence)
+{
+    for (size_t x = 0, p = chain->p, q = chain->q; x < q; x++) {
+        const double *cross = chain->cross + x;
+        double squares = cross[(a * p + a) * q] * cross[(b * p + b) * q];
+        double r = squares > 0 ? cross[(a * p + b) * q] / sqrt(squares) : 0;
+        double rows = squares > 0 ? GSEL_MAX(gsel_sample_df(chain->sample, (int)x) - 2, 0) : 0;
+        r = GSEL_MAX(GSEL_MIN(r, LARGEST_CORRELATION), -LARGEST_CORRELATION);
+        evidence[x] = (gsel_evidence){rows * log((1 + r) / (1 - r)) / 2, rows};
+    }
+}
+
+static void focus(void *context, int group, int slot, double current)
+{
+    view *self = context;
+    self->current[group] = current;
+    if (self->slot == slot)
+        return;
+    self->slot = slot;
+    ends pair = self->model->ends[slot];
+    if (!(self->model->varies[pair.a] & self->model->varies[pair.b]))
+        for (int x = 0; x < self->chain.q; x++)
+            self->evidence[x] = (gsel_evidence){0, CERTAIN};
+    else if (self->model->undirected)
+        gsel_partials_evidence(&self->chain, pair.a, pair.b, self->evidence);
+    else
+        fisher_evidence(&self->chain, pair.a, pair.b, self->evidence);
+}
+
+static gsel_slope slope(void *context, int group, double weight)
+{
+    gsel_evidence evidence = ((view *)context)->evidence[group];
+    return (gsel_slope){evidence.score - evidence.information * weight, evidence.information};
+}
+
+static double log_ratio(void *context, int group, double weight)
+{
+    double current = ((view *)context)->current[group];
+    return (weight - current) * slope(context, group, (weight + current) / 2).gradient;
+}
+
+static void assign(void *context, int group, double weight)
+{
+    view *self = context;
+    ends pair = self->model->ends[self->slot];
+    if (self->current[group] == 0 && weight != 0)
+        gsel_partials_join(&self->chain, pair.a, pair.b);
+}
+
+static void impute(const model *self, const gsel_step *step, const gsel_partials *chain)
+{
+    gsel_imputer *imputer = &self->imputers[step->thread];
+    double *cross = state_of(self, CROSS, step->piece);
+    size_t cells = (size_t)self->p * self->p;
+    for (int x = 0; x < self->q; x++) {
+        if (self->gaps.level_start[x] == self->gaps.level_start[x + 1])
+            continue;
+        if (self->undirected) {
+            gsel_partials_concentration(chain, x, imputer->concentration);
+        } else {
+            for (size_t cell = 0; cell < cells; cell++)
+                imputer->cross[cell] = cross[cell * self->q + x];
+            gsel_imputer_draw_regressions(imputer, x, chain->rng);
+        }
+        gsel_imputer_draw_values(imputer, x, state_of(self, IMPUTED, step->piece), chain->rng);
+        for (size_t cell = 0; cell < cells; cell++)
+            cross[cell * self->q + x] = imputer->cross[cell];
+    }
+}
+
+static void record(model *self, const gsel_step *step, gsel_slot slots)
+{
+    for (size_t pair = 0, pairs = gsel_pairs(self->p); pair < pairs; pair++)
+        for (uint64_t rest = slots.pattern[pair]; rest; rest &= rest - 1) {
+            int x = __builtin_ctzll(rest);
+            float weight = slots.weights[pair * self->q + x];
+            gsel_draws_add(&self->draws, step, x, pair,
+                           self->undirected ? GSEL_MAX(GSEL_MIN(weight, 1), -1) : tanhf(weight));
+        }
+}
+
+static void update_unit(void *context, const gsel_step *step, int64_t *counts)
+{
+    model *self = context;
+    view turned = {.model = self, .chain = chain_of(self, step->piece), .slot = -1};
+    const gsel_partials *chain = &turned.chain;
+    if (step->age == 0) {
+        gsel_partials_start(chain);
+        if (self->gaps.count)
+            memcpy(state_of(self, CROSS, step->piece), self->cross,
+                   (size_t)self->p * self->p * self->q * sizeof *self->cross);
+    }
+    gsel_selection_sweep(self->selection, step,
+                         &(gsel_regressions){.context = &turned,
+                                             .quadratic = true,
+                                             .focus = focus,
+                                             .slope = slope,
+                                             .log_ratio = log_ratio,
+                                             .assign = assign});
+    if (self->undirected)
+        gsel_partials_draw_scales(chain);
+    if (self->gaps.count && (step->age < EARLY_SWEEPS || step->age % self->imputation_period == 0))
+        impute(self, step, chain);
+    gsel_selection_count(self->selection, step, counts);
+    if (gsel_draws_begin(&self->draws, step))
+        record(self, step, chain->slots);
+}
+
+static void update_shared(void *context, const gsel_step *step, const int64_t *counts)
+{
+    gsel_selection_update_prior(((model *)context)->selection, step, counts);
+}
+
+static void collect(void *context, const gsel_step *step, int64_t *sums)
+{
+    gsel_selection_collect(((model *)context)->selection, step, sums);
+}
+
+double gsel_profile_sweep_seconds(const gsel_shape *shape)
+{
+    double p = shape->p;
+    return 2e-9 * p * p + 1.5e-7 * (shape->q + 1) * p * (3 + p / 64);
+}
+
+static void add_state(model *self, int place, size_t size, gsel_arena *arena)
+{
+    size = gsel_round_up(size, 64);
+    int chains = gsel_chains_count(self->sample->job->settings);
+    self->sampler.states[place] =
+        (gsel_state){gsel_arena_alloc(arena, chains, size), size, GSEL_PER_PIECE};
+}
+
+/* Imputation is spaced out until it costs about as much as the rest of the chain. */
+static void prepare_imputation(model *self, gsel_arena *arena)
+{
+    int threads = self->sample->job->team.threads;
+    double p = self->p, rows = (double)self->gaps.level_start[self->q];
+    add_state(self, IMPUTED, gsel_gaps_state_length(&self->gaps) * sizeof(double), arena);
+    add_state(self, CROSS, (size_t)self->p * self->p * self->q * sizeof(double), arena);
+    self->imputers = GSEL_NEW(arena, gsel_imputer, threads);
+    for (int thread = 0; self->imputers && thread < threads; thread++)
+        self->imputers[thread] = gsel_imputer_new(&self->gaps, arena);
+
+    double seconds = 1e-10 * (rows * p * (p + 20) + self->gaps.count * (2 * p + 300) +
+                              self->q * p * p * (self->undirected ? 30 : 200 + 10 * p));
+    self->imputation_period =
+        (int)fmin(ceil(seconds / self->sampler.sweep_seconds), LONGEST_IMPUTATION_PERIOD);
+    self->sampler.sweep_seconds += seconds / self->imputation_period;
+}
+
+static gsel_status prepare(model *self, gsel_selection_plan plan, gsel_arena *arena,
+                           gsel_error *err)
+{
+    const gsel_job *job = self->sample->job;
+    size_t p = self->p, q = self->q, pair = 0;
+    self->selection = gsel_selection_new(job, plan, &self->sampler, arena);
+    self->sampler.burn_in = BURN_IN;
+    self->sampler.sweep_seconds = gsel_profile_sweep_seconds(&job->data->shape);
+    self->sampler.states[DRAWS] = gsel_draws_init(&self->draws, job, 1, arena);
+    self->draws.allows_ties = plan.learned;
+    add_state(self, SCALES, p * q * sizeof(double), arena);
+    add_state(self, ADJACENT, p * gsel_bitset_words(p) * sizeof(uint64_t), arena);
+    self->ends = GSEL_NEW(arena, ends, gsel_pairs(self->p));
+    self->varies = GSEL_NEW(arena, uint64_t, p);
+    self->cross = GSEL_NEW(arena, double, p *p *q);
+    self->gaps = gsel_gaps_new(self->sample, arena);
+    if (self->gaps.count)
+        prepare_imputation(self, arena);
+    if (gsel_arena_check(arena, err))
+        return err->code;
+
+    for (size_t a = 0; a < p; a++) {
+        for (size_t b = a + 1; b < p; b++)
+            self->ends[pair++] = (ends){(uint16_t)a, (uint16_t)b};
+        for (size_t x = 0; x < q; x++) {
+            const double *row = gsel_sample_cross(self->sample, (int)x) + a * p;
+            self->varies[a] |= (uint64_t)(row[a] > 0) << x;
+            for (size_t b = 0; b < p; b++)
+                self->cross[(a * p + b) * q + x] = row[b];
+        }
+    }
+    return GSEL_OK;
+}
+
+gsel_status gsel_profile_sample(const gsel_job *job, gsel_sample *sample, gsel_selection_plan plan,
+                                gsel_status ready, gsel_estimate *estimate, gsel_error *err)
+{
+    if (gsel_team_agree(&job->team, ready, err))
+        return err->code;
+    gsel_arena arena = {0};
+    model self = {.sample = sample,
+                  .p = sample->p,
+                  .q = sample->q,
+                  .undirected = gsel_job_reading(job) == GSEL_UNDIRECTED,
+                  .sampler = {.model = &self,
+                              .update_unit = update_unit,
+                              .update_shared = update_shared,
+                              .collect = collect}};
+    gsel_status status = prepare(&self, plan, &arena, err);
+    double *links = status == GSEL_OK ? gsel_selection_links(self.selection, estimate) : NULL;
+    status = gsel_chains_run(&self.sampler, job, status, estimate, links, err);
+    if (status == GSEL_OK && job->team.rank == 0) {
+        gsel_gaps_fill(&self.gaps, state_of(&self, IMPUTED, 0), sample->values);
+        status = gsel_draws_report(&self.draws, estimate, err);
+    }
+    gsel_arena_free(&arena);
+    return status;
+}
