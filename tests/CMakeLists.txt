@@ -26,3 +26,6 @@ target_link_libraries(graphsel_extended PRIVATE gsel_command)
 
 add_executable(example_fit ../examples/fit.c)
 target_link_libraries(example_fit PRIVATE gsel_core)
+
+add_executable(master_rate bench/master_rate.c)
+target_link_libraries(master_rate PRIVATE gsel_command)

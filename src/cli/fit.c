@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/numeric.h"
 #include "cli/data_options.h"
 #include "engine/watch.h"
 #include "io/graph_file.h"
@@ -104,31 +103,15 @@ static gsel_status prepare(fitting *work, gsel_error *err)
     return check_method_suits(work, err);
 }
 
-/* The output has companions, which are replaced or removed as freely as it is. */
-static gsel_status check_input_survives(fitting *work, const char *input, gsel_error *err)
-{
-    static const char *const endings[] = {"", ".tmp", ".lock", ".checkpoint", ".checkpoint.tmp"};
-    struct stat read, written;
-    for (size_t i = 0; input && i < GSEL_COUNT(endings); i++) {
-        const char *path = gsel_arena_printf(&work->arena, "%s%s", work->output, endings[i]);
-        if (path && stat(input, &read) == 0 && stat(path, &written) == 0 &&
-            read.st_dev == written.st_dev && read.st_ino == written.st_ino)
-            return gsel_fail(err, GSEL_BAD_INPUT,
-                             "-o %s would overwrite the input %s; choose another name",
-                             work->output, input);
-    }
-    return gsel_arena_check(&work->arena, err);
-}
-
 static gsel_status check_output_path(fitting *work, gsel_error *err)
 {
     struct stat file;
     if (stat(work->output, &file) == 0 && !S_ISREG(file.st_mode))
         return gsel_fail(err, GSEL_BAD_INPUT, "-o %s is not a file; give a name such as fit.h5",
                          work->output);
-    if (check_input_survives(work, work->source, err) != GSEL_OK)
+    if (gsel_output_spares(work->output, work->source, err) != GSEL_OK)
         return err->code;
-    return check_input_survives(work, gsel_fit_structure_path(work->fit), err);
+    return gsel_output_spares(work->output, gsel_fit_structure_path(work->fit), err);
 }
 
 static gsel_status check_nothing_is_lost(const char *output, const char *fingerprint,

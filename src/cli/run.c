@@ -132,7 +132,7 @@ static gsel_status run_study(const gsel_arguments *arguments, gsel_session *sess
 static gsel_status check_options(const gsel_arguments *arguments, gsel_error *err)
 {
     bool only = gsel_option_given(arguments, "only"), plan = gsel_option_given(arguments, "plan");
-    bool output = gsel_option_given(arguments, "output");
+    const char *output = gsel_option_text(arguments, "output");
     if (only && (plan || output || gsel_option_given(arguments, "shard")))
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "--only prints one task's metrics; leave out -o, --plan and --shard");
@@ -141,7 +141,7 @@ static gsel_status check_options(const gsel_arguments *arguments, gsel_error *er
                          "--write-data needs --only; `graphsel simulate` writes every data set");
     if (!only && !plan && !output)
         return gsel_fail(err, GSEL_BAD_INPUT, "run needs a results file: add -o OUT.h5");
-    return GSEL_OK;
+    return output ? gsel_output_spares(output, arguments->operands[0], err) : GSEL_OK;
 }
 
 static gsel_status dispatch(const gsel_arguments *arguments, gsel_session *session,

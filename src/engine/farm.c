@@ -41,16 +41,7 @@ static void *work(void *worker)
 static void *serve_other_ranks(void *context)
 {
     farm *all = context;
-    gsel_bytes message = {0}, batch = {0};
-    for (int left = all->remote_workers; left > 0;) {
-        gsel_envelope sender = gsel_comm_receive((gsel_envelope){GSEL_ANY, GSEL_ANY}, &message);
-        gsel_reply reply = gsel_master_serve(&all->master, &message, &batch);
-        if (reply == GSEL_REPLY_BATCH || reply == GSEL_REPLY_DISMISSAL)
-            gsel_comm_send(sender, &batch);
-        left -= reply == GSEL_REPLY_DISMISSAL || reply == GSEL_WORKER_LEFT;
-    }
-    gsel_bytes_free(&message);
-    gsel_bytes_free(&batch);
+    gsel_master_serve_ranks(&all->master, all->remote_workers);
     return NULL;
 }
 

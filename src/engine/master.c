@@ -2,9 +2,12 @@
 
 #include <math.h>
 
+#include "engine/comm.h"
 #include "engine/progress.h"
 #include "engine/signals.h"
 #include "study/clock.h"
+
+typedef enum outcome { NO_REPLY, BATCH, DISMISSAL, RESIGNATION } outcome;
 
 static const double sync_seconds = 1;
 static const long tick_nanoseconds = 50000000;
@@ -49,7 +52,7 @@ static void keep_results(gsel_master *master, const gsel_delivery *delivery, gse
     master->cost_done += delivery->cost;
 }
 
-static gsel_reply hand_out(gsel_master *master, double budget, gsel_bytes *batch)
+static outcome hand_out(gsel_master *master, double budget, gsel_bytes *batch)
 {
     /* Batches shrink towards the end, so that the workers finish together. */
     double fair_share = master->schedule->cost_left / (2.0 * master->workers);
@@ -58,27 +61,46 @@ static gsel_reply hand_out(gsel_master *master, double budget, gsel_bytes *batch
         gsel_schedule_next(master->schedule, fmin(budget, fair_share), batch);
     if (batch->failed)
         halt(master, GSEL_NO_MEMORY, "out of memory", sizeof "out of memory");
-    return batch->size > 0 ? GSEL_REPLY_BATCH : GSEL_REPLY_DISMISSAL;
+    return batch->size > 0 ? BATCH : DISMISSAL;
 }
 
-gsel_reply gsel_master_serve(gsel_master *master, const gsel_bytes *message, gsel_bytes *batch)
+static outcome serve(gsel_master *master, const gsel_bytes *message, gsel_bytes *batch)
 {
     gsel_delivery delivery;
     gsel_cursor rest = gsel_cursor_of(message);
     gsel_cursor_get(&rest, &delivery, sizeof delivery);
-    gsel_reply reply = GSEL_WORKER_LEFT;
+    outcome reply = RESIGNATION;
 
     pthread_mutex_lock(&master->lock);
     if (delivery.status == GSEL_OK) {
         keep_results(master, &delivery, rest);
-        reply = delivery.wants_batch ? hand_out(master, delivery.budget, batch) : GSEL_NO_REPLY;
+        reply = delivery.wants_batch ? hand_out(master, delivery.budget, batch) : NO_REPLY;
     } else {
         halt(master, delivery.status, (const char *)rest.next, (int)rest.left);
     }
-    if ((reply == GSEL_REPLY_DISMISSAL || reply == GSEL_WORKER_LEFT) && --master->workers_left == 0)
+    if ((reply == DISMISSAL || reply == RESIGNATION) && --master->workers_left == 0)
         pthread_cond_signal(&master->changed);
     pthread_mutex_unlock(&master->lock);
     return reply;
+}
+
+void gsel_master_serve(gsel_master *master, const gsel_bytes *message, gsel_bytes *batch)
+{
+    serve(master, message, batch);
+}
+
+void gsel_master_serve_ranks(gsel_master *master, int workers)
+{
+    gsel_bytes message = {0}, batch = {0};
+    for (int left = workers; left > 0;) {
+        gsel_envelope sender = gsel_comm_receive((gsel_envelope){GSEL_ANY, GSEL_ANY}, &message);
+        outcome reply = serve(master, &message, &batch);
+        if (reply == BATCH || reply == DISMISSAL)
+            gsel_comm_send(sender, &batch);
+        left -= reply == DISMISSAL || reply == RESIGNATION;
+    }
+    gsel_bytes_free(&message);
+    gsel_bytes_free(&batch);
 }
 
 /* Under the lock, which it gives up while the disk works. */

@@ -35,15 +35,11 @@ typedef struct gsel_master {
 void gsel_master_init(gsel_master *master, gsel_schedule *schedule, const gsel_journal *journal,
                       int workers);
 
-typedef enum gsel_reply {
-    GSEL_NO_REPLY,
-    GSEL_REPLY_BATCH,
-    GSEL_REPLY_DISMISSAL,
-    GSEL_WORKER_LEFT
-} gsel_reply;
-
 /* Replaces `batch` if the message asks for one. */
-gsel_reply gsel_master_serve(gsel_master *master, const gsel_bytes *message, gsel_bytes *batch);
+void gsel_master_serve(gsel_master *master, const gsel_bytes *message, gsel_bytes *batch);
+
+/* Serves the workers on other ranks until that many have left. */
+void gsel_master_serve_ranks(gsel_master *master, int workers);
 
 /* Shows progress and syncs the journal, until all workers have left or the run must stop. */
 void gsel_master_oversee(gsel_master *master);

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -53,4 +55,21 @@ void gsel_lock_release(gsel_lock *lock)
     }
     gsel_arena_free(&lock->arena);
     *lock = (gsel_lock){0};
+}
+
+gsel_status gsel_output_spares(const char *output, const char *input, gsel_error *err)
+{
+    static const char *const endings[] = {
+        "", ".tmp", ".lock", ".journal", ".checkpoint", ".checkpoint.tmp", NULL};
+    struct stat read, written;
+    for (const char *const *ending = endings; input && *ending; ending++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s%s", output, *ending);
+        if (stat(input, &read) == 0 && stat(path, &written) == 0 && read.st_dev == written.st_dev &&
+            read.st_ino == written.st_ino)
+            return gsel_fail(err, GSEL_BAD_INPUT,
+                             "-o %s would overwrite the input %s; choose another name", output,
+                             input);
+    }
+    return GSEL_OK;
 }

@@ -14,4 +14,8 @@ typedef struct gsel_lock {
 gsel_status gsel_lock_take(gsel_lock *lock, const char *output, gsel_error *err);
 void gsel_lock_release(gsel_lock *lock);
 
+/* Bad input if writing `output`, or a companion such as its lock, would replace `input`, which may
+ * be NULL. */
+gsel_status gsel_output_spares(const char *output, const char *input, gsel_error *err);
+
 #endif

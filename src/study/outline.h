@@ -78,19 +78,14 @@ int gsel_outline_design_value(const gsel_outline *outline, size_t design, int ke
 const char *gsel_outline_describe(const gsel_outline *outline, size_t arm, bool data_keys_only,
                                   gsel_arena *arena);
 
-/* A task's shard does not depend on the number of replicates, so shards can be extended. */
-static inline int gsel_task_shard(size_t arm, int replicate, int shards)
-{
-    return (int)((arm + (size_t)replicate) % (size_t)shards);
-}
-
 /* Replicates first, first + step, .. of one arm. */
 typedef struct gsel_tasks {
     size_t arm;
     int first, step, count;
 } gsel_tasks;
 
-/* Those of the arm's tasks that belong to the outline's shard. */
+/* Those of the arm's tasks that belong to the outline's shard. A task's shard is (arm + replicate)
+ * modulo shards, whatever the number of replicates, so shards can be extended. */
 gsel_tasks gsel_shard_tasks(const gsel_outline *outline, size_t arm);
 
 /* How many tasks belong to the shard. */
