@@ -271,7 +271,7 @@ gsel_status gsel_margins_drop_redundant(gsel_sample *sample, gsel_redundancy *fo
     }
     for (int a = 0; a < p && df >= p + SPARE_DF; a++) {
         double squares = pooled[a * p + a];
-        dropped[a] |= !gsel_eliminate(pooled, p, a, EXACTLY * squares) && squares > 0;
+        dropped[a] |= !gsel_pivot_out(pooled, p, a, EXACTLY * squares) && squares > 0;
     }
     for (int a = 0; a < p; a++)
         for (int level = 0; dropped[a] && level < sample->q; level++)

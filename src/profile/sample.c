@@ -82,7 +82,7 @@ void gsel_cross_products(const double *columns, int count, size_t rows, size_t s
     gsel_mirror_lower(cross, count);
 }
 
-bool gsel_eliminate(double *matrix, int size, int i, double least)
+bool gsel_pivot_out(double *matrix, int size, int i, double least)
 {
     double *row = matrix + (size_t)i * size, pivot = row[i];
     gsel_cholesky_forward(matrix, i, size, row);

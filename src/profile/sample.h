@@ -68,6 +68,6 @@ void gsel_cross_products(const double *columns, int count, size_t rows, size_t s
 /* Turns row i of matrix[size][size] into that of its Cholesky factor, once the earlier rows are.
  * False if they leave no more than `least` of its sum of squares; an infinite pivot then gives it
  * no part in later rows. */
-bool gsel_eliminate(double *matrix, int size, int i, double least);
+bool gsel_pivot_out(double *matrix, int size, int i, double least);
 
 #endif

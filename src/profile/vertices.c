@@ -58,7 +58,7 @@ static int gather(design *d, int size, const double *observed, size_t n)
 
 static bool eliminate(design *d, int size, int i)
 {
-    return gsel_eliminate(d->system, size, i, 1e-11 * d->cross[d->chosen[i] * (d->width + 1)]);
+    return gsel_pivot_out(d->system, size, i, 1e-11 * d->cross[d->chosen[i] * (d->width + 1)]);
 }
 
 static gsel_level_test test_variable(const gsel_sample *sample, const gsel_graph *graph, design *d,
