@@ -39,12 +39,24 @@ const char *gsel_csv_unguard(const char *field)
     return field + (field[0] == '\'' && needs_guard(field));
 }
 
+/* Most cells of a large table are counts, and printf would take half of its time over them. */
+static const char *spell_count(int count, char *end)
+{
+    *end = '\0';
+    do
+        *--end = (char)('0' + count % 10);
+    while (count /= 10);
+    return end;
+}
+
 const char *gsel_full_precision(double value, char text[GSEL_NUMBER_SIZE])
 {
     if (isnan(value))
         return "";
-    snprintf(text, GSEL_NUMBER_SIZE, "%.15g", value);
-    if (strtod(text, NULL) != value)
-        snprintf(text, GSEL_NUMBER_SIZE, "%.17g", value);
+    /* Fifteen digits keep 0.1 short, and are enough for any such value of nine decimals. */
+    bool is_short = fabs(value) < 1e6 && rint(value * 1e9) / 1e9 == value;
+    if (is_short && value >= 0 && value == (int)value)
+        return spell_count((int)value, text + GSEL_NUMBER_SIZE - 1);
+    strfromd(text, GSEL_NUMBER_SIZE, is_short ? "%.15g" : "%.17g", value);
     return text;
 }

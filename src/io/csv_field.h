@@ -13,7 +13,8 @@ const char *gsel_csv_unguard(const char *field);
 
 enum { GSEL_NUMBER_SIZE = 32 };
 
-/* A spelling that reads back as the same double, short where it can be; empty for NaN. */
+/* A spelling that reads back as the same double, short where it can be; empty for NaN. It need
+ * not start where `text` does. */
 const char *gsel_full_precision(double value, char text[GSEL_NUMBER_SIZE]);
 
 #endif

@@ -5,6 +5,7 @@ import subprocess
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import GraphselError
 from . import style
@@ -14,6 +15,7 @@ NODE_INCHES = 0.3
 _LETTER_INCHES, _LINE_INCHES = 0.66 * style.LABEL_POINTS / 72, 1.25 * style.LABEL_POINTS / 72
 _LEAST_PANEL_INCHES = 2.6
 _STRONGEST_PER_NODE = 2
+_BENDS = [0.0, 0.1, -0.1, 0.2, -0.2, 0.32, -0.32, 0.45, -0.45]
 
 
 @dataclass
@@ -23,6 +25,28 @@ class Layout:
     inside: bool  # whether labels fit in the nodes; if not, they hang below
     width: float
     height: float
+
+    @property
+    def radius(self) -> float:
+        return NODE_INCHES * (0.5 if self.inside else 0.28)
+
+    def arc(self, ends: NDArray[np.intp], bend: float, along: Array) -> Array:
+        """Points at fractions `along` the curve that Matplotlib draws for this bend."""
+        start, end = self.points[ends]
+        across, up = end - start
+        return np.asarray(start + np.outer(along, end - start)
+                          + np.outer(2 * bend * along * (1 - along), [up, -across]))
+
+    def bend(self, ends: NDArray[np.intp]) -> float:
+        """The least bend that clears the other nodes, which the edge would seem to join."""
+        others = np.delete(self.points, ends, axis=0)
+        clearances = []
+        for bend in _BENDS:
+            gaps = self.arc(ends, bend, np.linspace(0.05, 0.95, 25))[:, None] - others
+            clearances.append(np.linalg.norm(gaps, axis=2).min(initial=np.inf))
+            if clearances[-1] > self.radius + 0.06:
+                break
+        return _BENDS[int(np.argmax(clearances))]
 
 
 def _box(text: str, inside: bool) -> tuple[float, float]:

@@ -12,10 +12,9 @@ from matplotlib.patheffects import withStroke
 
 from . import style
 from .estimate import Array, Estimate
-from .layout import NODE_INCHES, Layout, lay_out
+from .layout import Layout, lay_out
 
 _MAX_COMPARISONS = 36
-_BEND = 0.08  # a slight arc shows that an edge passes a node in line with its ends
 _DECISIVE, _FAINT = 0.9, 0.3
 _DOTS = (0, (1, 1.6))
 
@@ -42,7 +41,7 @@ def _arrowheads(estimate: Estimate) -> list[str]:
 
 
 def _draw_nodes(axes: Axes, layout: Layout, shapes: list[str] | None = None) -> None:
-    diameter = 72 * NODE_INCHES * (1 if layout.inside else 0.55)
+    diameter = 2 * 72 * layout.radius
     shapes = shapes or ["o"] * len(layout.labels)
     for (x, y), text, shape in zip(layout.points, layout.labels, shapes):
         axes.plot(x, y, shape, markersize=diameter * (0.9 if shape == "s" else 1), zorder=3,
@@ -56,10 +55,10 @@ def _draw_nodes(axes: Axes, layout: Layout, shapes: list[str] | None = None) -> 
 
 
 def _draw_edge(axes: Axes, layout: Layout, ends: Any, heads: str, **line: Any) -> None:
-    gap = 72 * NODE_INCHES * (0.5 if layout.inside else 0.28)
+    gap = 72 * layout.radius
     axes.add_artist(FancyArrowPatch(*layout.points[ends], arrowstyle=heads, mutation_scale=9,
-                                    connectionstyle=f"arc3,rad={_BEND}", shrinkA=gap, shrinkB=gap,
-                                    **line))
+                                    connectionstyle=f"arc3,rad={layout.bend(ends)}", shrinkA=gap,
+                                    shrinkB=gap, **line))
 
 
 def _draw_weighted(estimate: Estimate, titles: list[str], weights: Array, heads: list[str],
@@ -119,9 +118,7 @@ def differences(estimate: Estimate) -> Figure:
 
 
 def _label_edge(axes: Axes, layout: Layout, ends: Any, text: str) -> None:
-    start, end = layout.points[ends]
-    across, up = end - start
-    x, y = (start + end) / 2 + np.array([up, -across]) * _BEND / 2
+    (x, y), = layout.arc(ends, layout.bend(ends), np.array([0.5]))
     axes.text(x, y, style.label(text, 16), size=style.LABEL_POINTS - 1, color=style.BLUE, zorder=4,
               ha="center", va="center", path_effects=[withStroke(linewidth=3, foreground="white")])
 
