@@ -52,7 +52,7 @@ def simulated(covariate_names=None, **data):
     """The first replicate of a study with these `data` keys."""
     def make(bench):
         folder = bench.path()
-        method = "ba" if data["model"] == "ising" else "glasso"
+        method = {"ising": "ba", "profile": "profile-bayes"}.get(data["model"], "glasso")
         bench.graphsel("simulate", bench.study(data=data, methods=[method]), "-o", folder)
         path, truth = next(folder.glob("data-*.csv")), next(folder.glob("truth-*.csv"))
         group = "group" if "group" in pd.read_csv(path, nrows=0) else None
