@@ -102,9 +102,9 @@ static void start_learned(gsel_selection *selection, const gsel_job *job, gsel_s
         learned_state *state = learned_of(selection, chain);
         state->rng =
             gsel_rng_start(gsel_stream_numbered(gsel_stream_named(job->stream, "prior"), chain));
-        state->sharing =
-            gsel_sharing_draw(selection->q, selection->plan.slab_variance, &state->rng);
-        gsel_sharing_start(&state->sharing, selection->p, &state->rng);
+        state->sharing = gsel_sharing_draw(selection->p, selection->q,
+                                           selection->plan.slab_variance, &state->rng);
+        gsel_sharing_start(&state->sharing, &state->rng);
         sampler->counts = gsel_sharing_counts(&state->sharing);
     }
     sampler->probabilities += links;
@@ -336,7 +336,7 @@ double *gsel_selection_links(const gsel_selection *selection, gsel_estimate *est
     if (!selection->plan.learned)
         return gsel_linking_report(selection->linking, estimate);
     double *prior = gsel_estimate_add(estimate, GSEL_LINK_PRIOR);
-    double probability = gsel_sharing_link_prior(selection->q);
+    double probability = gsel_sharing_link_prior(selection->p, selection->q);
     for (size_t link = 0; prior && link < gsel_pairs(selection->q); link++)
         prior[link] = probability;
     return gsel_estimate_add(estimate, GSEL_LINK_PROBABILITY);

@@ -1,78 +1,59 @@
 #include "mcmc/sharing.h"
 
+#include <string.h>
+
 #include "base/numeric.h"
 #include "mcmc/chains.h"
 
-enum { COMMON = 1 }; /* the class that expects every group to join; later ones expect a subset */
+enum { NOBODY, EVERYBODY, FIRST_SUBSET };
 
-typedef struct beta_prior {
-    double a, b;
-} beta_prior;
-
-#define BACKGROUND_CHANCE                                                                          \
-    (beta_prior)                                                                                   \
-    {                                                                                              \
-        1, 6                                                                                       \
-    }
-#define COMMON_CHANCE                                                                              \
-    (beta_prior)                                                                                   \
-    {                                                                                              \
-        3, 0.3                                                                                     \
-    }
-#define SUBSET_CHANCE                                                                              \
-    (beta_prior)                                                                                   \
-    {                                                                                              \
-        0.2, 0.2                                                                                   \
-    }
-/* Chances stay this far inside (0, 1), so that no product over the groups underflows. */
-static const double MARGIN = 1e-4;
-
-/* Dirichlet counts. The subset classes divide theirs, so that few of them are used. */
-#define EMPTY_COUNT 3
-#define BACKGROUND_COUNT 0.5
-#define COMMON_COUNT 0.5
-#define SUBSETS_COUNT 0.5
+/* Beta and Dirichlet counts. The subsets divide theirs, so that few of them are used. */
+#define EVERYBODY_COUNT 1
+#define SUBSETS_COUNT 1
+#define DENSITY_A 1
+#define DROPOUT_A 0.7
+#define DROPOUT_B 12
 static const double ATOM_COUNTS[1 + GSEL_MAX_ATOMS] = {0.6, 3, 0.2, 0.05, 0.05};
 
-#define SLAB_SHAPE 3
-/* of the inverse gamma prior on the slab's variance */
+/* A subset is all groups with this chance, which is how a family is found among many groups: it
+ * takes a slot or two and shrinks to fit them. Otherwise every size from 2 up is equally likely. */
+static const double FULL_SUBSET = 0.25;
 
-/* The counts: these, then for each class its slots and how many of them each group has. */
-enum { WEIGHTS, SQUARES, ATOMS, CLASSES = ATOMS + 1 + GSEL_MAX_ATOMS };
+#define SLAB_SHAPE 10
 
-static size_t class_counts_at(const gsel_sharing *sharing, int k)
+/* Rates stay this far inside (0, 1), so that a product over the groups has a finite logarithm. */
+static const double SMALLEST_RATE = 1e-12;
+
+/* The counts: these, then for each family its slots, and for each group its edges and its ties. */
+enum { WEIGHTS, SQUARES, ATOMS, FAMILIES = ATOMS + 1 + GSEL_MAX_ATOMS };
+enum { MOST_COUNTS = FAMILIES + GSEL_MAX_FAMILIES * (1 + 2 * GSEL_MAX_GROUPS) };
+
+static size_t slots_at(const gsel_sharing *sharing, int family)
 {
-    return CLASSES + (size_t)k * (1 + sharing->q);
+    return FAMILIES + (size_t)family * (1 + 2 * sharing->q);
+}
+
+static size_t edges_at(const gsel_sharing *sharing, int family, int group)
+{
+    return slots_at(sharing, family) + 1 + 2 * (size_t)group;
 }
 
 size_t gsel_sharing_counts(const gsel_sharing *sharing)
 {
-    return class_counts_at(sharing, sharing->classes);
+    return slots_at(sharing, sharing->families);
 }
 
-static beta_prior chance_prior(int k)
+/* The prior count of slots without an edge. Growing with the number of pairs, it guards against
+ * multiplicity, and against the ridge along which many tiny weights fit as well as a few real ones.
+ */
+static double absent_count(const gsel_sharing *sharing)
 {
-    return k == GSEL_BACKGROUND ? BACKGROUND_CHANCE : k == COMMON ? COMMON_CHANCE : SUBSET_CHANCE;
+    return 2 + 0.5 * (double)gsel_pairs(sharing->p);
 }
 
-static double class_count(const gsel_sharing *sharing, int k)
+static double draw_rate(double a, double b, gsel_rng *rng)
 {
-    return k == GSEL_BACKGROUND ? BACKGROUND_COUNT
-           : k == COMMON        ? COMMON_COUNT
-                                : SUBSETS_COUNT / (sharing->classes - 2);
-}
-
-static bool allowed(double chance)
-{
-    return chance > MARGIN && chance < 1 - MARGIN;
-}
-
-static double chance_of_any(const double *chances, int q)
-{
-    double any = 0;
-    for (int x = 0; x < q; x++)
-        any += (1 - any) * chances[x];
-    return any;
+    return fmin(fmax(gsel_rng_beta(rng, a, b), SMALLEST_RATE), 1 - SMALLEST_RATE);
 }
 
 static void draw_dirichlet(double *shapes, int count, gsel_rng *rng)
@@ -84,24 +65,77 @@ static void draw_dirichlet(double *shapes, int count, gsel_rng *rng)
         shapes[i] /= total;
 }
 
-/* Everything but the chances has a conjugate update. */
-static void draw_shares(gsel_sharing *sharing, size_t slots, const int64_t *counts, gsel_rng *rng)
+static uint64_t draw_subset(int q, gsel_rng *rng)
 {
-    double shares[1 + GSEL_MAX_CLASSES] = {EMPTY_COUNT + (double)slots};
-    for (int k = 0; k < sharing->classes; k++) {
-        double members = (double)counts[class_counts_at(sharing, k)];
-        shares[1 + k] = class_count(sharing, k) + members;
-        shares[0] -= members;
+    int size = gsel_rng_uniform(rng) < FULL_SUBSET ? q : 2 + (int)gsel_rng_below(rng, q - 2);
+    uint64_t members = 0;
+    for (int x = 0; x < q; x++)
+        if ((int)gsel_rng_below(rng, q - x) < size - __builtin_popcountll(members))
+            members |= UINT64_C(1) << x;
+    return members;
+}
+
+/* The prior odds of a subset with `others` members and one more, against the same without it. */
+static double joining_odds(int q, int others)
+{
+    double by_size = others + 1 < q ? 1 : FULL_SUBSET * (q - 2) / (1 - FULL_SUBSET);
+    return by_size * (others + 1) / (q - others);
+}
+
+static void update_subset(gsel_sharing *sharing, int family, const int64_t *counts, gsel_rng *rng)
+{
+    uint64_t *members = &sharing->members[family];
+    double slots = (double)counts[slots_at(sharing, family)];
+    if (slots == 0) {
+        *members = draw_subset(sharing->q, rng);
+        return;
     }
-    draw_dirichlet(shares, 1 + sharing->classes, rng);
-    sharing->empty_share = shares[0];
-    for (int k = 0; k < sharing->classes; k++) {
-        sharing->class_shares[k] = shares[1 + k];
-        sharing->class_weights[k] = shares[1 + k] / chance_of_any(sharing->chances[k], sharing->q);
+    for (int x = 0; x < sharing->q; x++) {
+        uint64_t bit = UINT64_C(1) << x;
+        int others = __builtin_popcountll(*members & ~bit);
+        const int64_t *edges = counts + edges_at(sharing, family, x), *ties = edges + 1;
+        if (others < 2 || *ties > 0)
+            continue;
+        double density = sharing->densities[x], dropout = sharing->dropout;
+        double log_ratio = (double)*edges * log((1 - dropout) * sharing->atom_shares[0] / density) +
+                           (slots - (double)*edges) * log(dropout / (1 - density));
+        double odds = joining_odds(sharing->q, others) * exp(log_ratio);
+        *members = gsel_rng_uniform(rng) * (1 + odds) > 1 ? *members | bit : *members & ~bit;
     }
+}
+
+/* `counts` covers the empty slots too. */
+static void draw_parameters(gsel_sharing *sharing, const int64_t *counts, gsel_rng *rng)
+{
+    for (int k = FIRST_SUBSET; k < sharing->families; k++)
+        update_subset(sharing, k, counts, rng);
+
+    int64_t kept = 0, dropped = 0, own = 0;
+    for (int x = 0; x < sharing->q; x++) {
+        int64_t with = 0, without = 0;
+        for (int k = 0; k < sharing->families; k++) {
+            const int64_t *edges = counts + edges_at(sharing, k, x), *ties = edges + 1;
+            bool member = sharing->members[k] >> x & 1;
+            *(member ? &kept : &with) += *edges;
+            *(member ? &dropped : &without) += counts[slots_at(sharing, k)] - *edges;
+            own += member ? *edges - *ties : 0;
+        }
+        sharing->densities[x] =
+            draw_rate(DENSITY_A + (double)with, absent_count(sharing) + (double)without, rng);
+    }
+    sharing->dropout = draw_rate(DROPOUT_A + (double)dropped, DROPOUT_B + (double)kept, rng);
+
+    for (int k = 0; k < sharing->families; k++)
+        sharing->family_shares[k] =
+            (double)counts[slots_at(sharing, k)] +
+            (k == NOBODY      ? absent_count(sharing)
+             : k == EVERYBODY ? EVERYBODY_COUNT
+                              : SUBSETS_COUNT / (sharing->families - FIRST_SUBSET));
+    draw_dirichlet(sharing->family_shares, sharing->families, rng);
 
     for (int atom = 0; atom <= sharing->atoms; atom++)
-        sharing->atom_shares[atom] = ATOM_COUNTS[atom] + (double)counts[ATOMS + atom];
+        sharing->atom_shares[atom] =
+            ATOM_COUNTS[atom] + (double)(atom ? counts[ATOMS + atom] : own);
     draw_dirichlet(sharing->atom_shares, 1 + sharing->atoms, rng);
 
     double scale = (SLAB_SHAPE - 1) * sharing->slab_centre + gsel_unfixed(counts[SQUARES]) / 2;
@@ -109,53 +143,49 @@ static void draw_shares(gsel_sharing *sharing, size_t slots, const int64_t *coun
         scale / gsel_rng_gamma(rng, SLAB_SHAPE + 1.5 * (double)counts[WEIGHTS]);
 }
 
-gsel_sharing gsel_sharing_draw(int q, double slab_centre, gsel_rng *rng)
+gsel_sharing gsel_sharing_draw(int p, int q, double slab_centre, gsel_rng *rng)
 {
-    static const int64_t nothing[CLASSES + GSEL_MAX_CLASSES * (1 + GSEL_MAX_GROUPS)];
-    gsel_sharing sharing = {.q = q,
-                            .classes = q <= 2 ? q : GSEL_MIN(2 + q, GSEL_MAX_CLASSES),
+    static const int64_t nothing[MOST_COUNTS];
+    gsel_sharing sharing = {.p = p,
+                            .q = q,
+                            .families = q <= 2 ? q : GSEL_MIN(FIRST_SUBSET + q, GSEL_MAX_FAMILIES),
                             .atoms = GSEL_MIN(q / 2, GSEL_MAX_ATOMS),
                             .slab_centre = slab_centre,
-                            .slab.moment = true};
-    for (int k = 0; k < sharing.classes; k++) {
-        beta_prior prior = chance_prior(k);
-        for (double *chance = sharing.chances[k]; chance < sharing.chances[k] + q; chance++)
-            while (!allowed(*chance))
-                *chance = gsel_rng_beta(rng, prior.a, prior.b);
-    }
-    draw_shares(&sharing, 0, nothing, rng);
+                            .slab.moment = true,
+                            .members[EVERYBODY] = gsel_group_range(0, q)};
+    draw_parameters(&sharing, nothing, rng);
     return sharing;
 }
 
-void gsel_sharing_start(gsel_sharing *sharing, int p, gsel_rng *rng)
+void gsel_sharing_start(gsel_sharing *sharing, gsel_rng *rng)
 {
-    double density = GSEL_MIN(exp2(3 * gsel_rng_uniform(rng) - 1) / p, 0.8);
-    sharing->empty_share = 1 - density;
-    for (int k = 0; k < sharing->classes; k++) {
-        for (int x = 0; k > COMMON && x < sharing->q; x++)
-            sharing->chances[k][x] = 0.25 + 0.5 * gsel_rng_uniform(rng);
-        sharing->class_shares[k] = density / sharing->classes;
-        sharing->class_weights[k] =
-            sharing->class_shares[k] / chance_of_any(sharing->chances[k], sharing->q);
-    }
+    double density = GSEL_MIN(exp2(3 * gsel_rng_uniform(rng) - 1) / sharing->p, 0.5);
+    for (int x = 0; x < sharing->q; x++)
+        sharing->densities[x] = density / 2;
+    sharing->family_shares[NOBODY] = 1;
+    for (int k = EVERYBODY; k < sharing->families; k++)
+        sharing->family_shares[NOBODY] -= sharing->family_shares[k] =
+            density / (k == EVERYBODY ? 2 : 20);
 }
 
-/* Each class's joint probability with the slot's pattern and atoms. */
-static void weigh_classes(const gsel_sharing *sharing, gsel_slot slot, double *weights)
+/* Each family's joint probability with a pattern and its atoms, and their total. */
+static double weigh_families(const gsel_sharing *sharing, uint64_t pattern, const uint8_t *atoms,
+                             double *weights)
 {
-    double atoms = 1;
-    bool tied = false;
+    double as[2][GSEL_MAX_GROUPS], total = 0; /* each group's factor as outsider and as member */
     for (int x = 0; x < sharing->q; x++) {
-        atoms *= *slot.pattern >> x & 1 ? sharing->atom_shares[slot.atoms[x]] : 1;
-        tied |= slot.atoms[x] != 0;
+        bool edge = pattern >> x & 1;
+        as[0][x] = !edge ? 1 - sharing->densities[x] : atoms[x] ? 0 : sharing->densities[x];
+        as[1][x] =
+            edge ? (1 - sharing->dropout) * sharing->atom_shares[atoms[x]] : sharing->dropout;
     }
-    for (int k = 0; k < sharing->classes; k++) {
-        const double *chances = sharing->chances[k];
-        double weight = sharing->class_weights[k] * (k == GSEL_BACKGROUND ? !tied : atoms);
+    for (int k = 0; k < sharing->families; k++) {
+        double weight = sharing->family_shares[k];
         for (int x = 0; x < sharing->q; x++)
-            weight *= *slot.pattern >> x & 1 ? chances[x] : 1 - chances[x];
-        weights[k] = weight;
+            weight *= as[sharing->members[k] >> x & 1][x];
+        total += weights[k] = weight;
     }
+    return total;
 }
 
 /* The groups that are the first to have their weight. */
@@ -174,13 +204,8 @@ static uint64_t distinct_weights(gsel_slot slot)
 
 double gsel_sharing_log_prior(const gsel_sharing *sharing, gsel_slot slot)
 {
-    if (!*slot.pattern)
-        return log(sharing->empty_share);
-    double weights[GSEL_MAX_CLASSES], total = 0;
-    weigh_classes(sharing, slot, weights);
-    for (int k = 0; k < sharing->classes; k++)
-        total += weights[k];
-    double sum = log(total);
+    double weights[GSEL_MAX_FAMILIES];
+    double sum = log(weigh_families(sharing, *slot.pattern, slot.atoms, weights));
     for (uint64_t rest = distinct_weights(slot); rest; rest &= rest - 1)
         sum += gsel_slab_log_density(sharing->slab, slot.weights[__builtin_ctzll(rest)]);
     return sum;
@@ -188,15 +213,15 @@ double gsel_sharing_log_prior(const gsel_sharing *sharing, gsel_slot slot)
 
 void gsel_sharing_count(const gsel_sharing *sharing, gsel_slot slot, gsel_rng *rng, int64_t *counts)
 {
-    double weights[GSEL_MAX_CLASSES];
-    weigh_classes(sharing, slot, weights);
-    int k = gsel_rng_choice(rng, weights, sharing->classes);
-    int64_t *of_class = counts + class_counts_at(sharing, k);
-    of_class[0]++;
+    double weights[GSEL_MAX_FAMILIES];
+    weigh_families(sharing, *slot.pattern, slot.atoms, weights);
+    int family = gsel_rng_choice(rng, weights, sharing->families);
+    counts[slots_at(sharing, family)]++;
     for (uint64_t rest = *slot.pattern; rest; rest &= rest - 1) {
         int x = __builtin_ctzll(rest);
-        of_class[1 + x]++;
-        counts[ATOMS + slot.atoms[x]] += k != GSEL_BACKGROUND;
+        counts[edges_at(sharing, family, x)]++;
+        counts[edges_at(sharing, family, x) + 1] += slot.atoms[x] != 0;
+        counts[ATOMS + slot.atoms[x]]++;
     }
     for (uint64_t rest = distinct_weights(slot); rest; rest &= rest - 1) {
         double weight = slot.weights[__builtin_ctzll(rest)];
@@ -205,100 +230,61 @@ void gsel_sharing_count(const gsel_sharing *sharing, gsel_slot slot, gsel_rng *r
     }
 }
 
-/* One class's chances. But for the condition that some group joins they would be conjugate, with
- * posterior[x]; Metropolis moves put that right. */
-typedef struct chance_update {
-    int q;
-    double slots, *chances;
-    beta_prior posterior[GSEL_MAX_GROUPS];
-    gsel_rng *rng;
-} chance_update;
-
-static void try_chances(const chance_update *update, int first, int end, const double *proposed,
-                        double log_ratio)
+/* Nearly all empty slots are nobody's. The few whose members all dropped out are found by skipping
+ * geometrically from one to the next. */
+static void count_empty_slots(const gsel_sharing *sharing, int64_t empty, int64_t *counts,
+                              gsel_rng *rng)
 {
-    double before = chance_of_any(update->chances, update->q), old[GSEL_MAX_GROUPS];
-    for (int x = first; x < end; x++)
-        if (!allowed(proposed[x]))
-            return;
-    for (int x = first; x < end; x++) {
-        old[x] = update->chances[x];
-        update->chances[x] = proposed[x];
+    double weights[GSEL_MAX_FAMILIES], total = weigh_families(sharing, 0, NULL, weights);
+    double rate = fabs(log(weights[NOBODY] / total)), place = 0;
+    counts[slots_at(sharing, NOBODY)] += empty;
+    while ((place += ceil(-log(gsel_rng_uniform(rng)) / rate)) <= (double)empty) {
+        int family =
+            EVERYBODY + gsel_rng_choice(rng, weights + EVERYBODY, sharing->families - EVERYBODY);
+        counts[slots_at(sharing, family)]++;
+        counts[slots_at(sharing, NOBODY)]--;
     }
-    if (update->slots > 0)
-        log_ratio += update->slots * log(before / chance_of_any(update->chances, update->q));
-    if (log_ratio < 0 && log(gsel_rng_uniform(update->rng)) >= log_ratio)
-        for (int x = first; x < end; x++)
-            update->chances[x] = old[x];
-}
-
-/* Moves the log odds of some groups by one common step. */
-static void shift_chances(const chance_update *update, int first, int end, double spread)
-{
-    double step = spread * gsel_rng_normal(update->rng), factor = exp(step);
-    double proposed[GSEL_MAX_GROUPS], log_ratio = 0;
-    for (int x = first; x < end; x++) {
-        beta_prior posterior = update->posterior[x];
-        double total = 1 + (factor - 1) * update->chances[x];
-        proposed[x] = update->chances[x] * factor / total;
-        log_ratio += posterior.a * step - (posterior.a + posterior.b) * log(total);
-    }
-    try_chances(update, first, end, proposed, log_ratio);
-}
-
-static void update_chances(gsel_sharing *sharing, int k, const int64_t *counts, gsel_rng *rng)
-{
-    chance_update update = {sharing->q, (double)counts[0], sharing->chances[k], .rng = rng};
-    beta_prior prior = chance_prior(k);
-    double proposed[GSEL_MAX_GROUPS], overlaps = -update.slots;
-    for (int x = 0; x < sharing->q; x++) {
-        double joined = (double)counts[1 + x];
-        beta_prior posterior = {prior.a + joined, prior.b + update.slots - joined};
-        update.posterior[x] = posterior;
-        overlaps += joined;
-        proposed[x] = gsel_rng_beta(rng, posterior.a, posterior.b);
-        try_chances(&update, x, x + 1, proposed, 0);
-        if (update.slots > 0)
-            shift_chances(&update, x, x + 1, 2 * sqrt(1 / posterior.a + 1 / posterior.b));
-    }
-    /* Only slots with several groups tell the chances' common level. */
-    if (update.slots > 0)
-        shift_chances(&update, 0, sharing->q, 2 / sqrt(2 + overlaps));
 }
 
 void gsel_sharing_update(gsel_sharing *sharing, size_t slots, const int64_t *counts, gsel_rng *rng)
 {
-    for (int k = 0; k < sharing->classes && sharing->q > 1; k++)
-        update_chances(sharing, k, counts + class_counts_at(sharing, k), rng);
-    draw_shares(sharing, slots, counts, rng);
+    int64_t all[MOST_COUNTS], empty = (int64_t)slots;
+    memcpy(all, counts, gsel_sharing_counts(sharing) * sizeof *all);
+    for (int k = 0; k < sharing->families; k++)
+        empty -= counts[slots_at(sharing, k)];
+    count_empty_slots(sharing, empty, all, rng);
+    draw_parameters(sharing, all, rng);
 }
 
 void gsel_sharing_add_links(const gsel_sharing *sharing, double *links)
 {
-    double density[GSEL_MAX_GROUPS] = {0};
-    for (int k = 0; k < sharing->classes; k++)
-        for (int x = 0; x < sharing->q; x++)
-            density[x] += sharing->class_weights[k] * sharing->chances[k][x];
+    double chances[GSEL_MAX_GROUPS][GSEL_MAX_FAMILIES], overall[GSEL_MAX_GROUPS];
+    for (int x = 0; x < sharing->q; x++) {
+        overall[x] = 0;
+        for (int k = 0; k < sharing->families; k++) {
+            chances[x][k] = gsel_sharing_chance(sharing, k, x);
+            overall[x] += sharing->family_shares[k] * chances[x][k];
+        }
+    }
     for (int x = 0; x < sharing->q; x++) {
         for (int h = x + 1; h < sharing->q; h++) {
-            double covariance = -density[x] * density[h];
-            for (int k = 0; k < sharing->classes; k++)
-                covariance +=
-                    sharing->class_weights[k] * sharing->chances[k][x] * sharing->chances[k][h];
-            double variances = density[x] * (1 - density[x]) * density[h] * (1 - density[h]);
+            double covariance = -overall[x] * overall[h];
+            for (int k = 0; k < sharing->families; k++)
+                covariance += sharing->family_shares[k] * chances[x][k] * chances[h][k];
+            double variances = overall[x] * (1 - overall[x]) * overall[h] * (1 - overall[h]);
             *links++ += covariance > GSEL_LINK_CORRELATION * sqrt(variances);
         }
     }
 }
 
-double gsel_sharing_link_prior(int q)
+double gsel_sharing_link_prior(int p, int q)
 {
     enum { DRAWS = 4000 };
     int draws = DRAWS / q;
     gsel_rng rng = gsel_rng_start((gsel_stream){{0}});
     double links[GSEL_MAX_GROUPS * (GSEL_MAX_GROUPS - 1) / 2] = {0}, sum = 0;
     for (int draw = 0; draw < draws; draw++) {
-        gsel_sharing sharing = gsel_sharing_draw(q, 1, &rng);
+        gsel_sharing sharing = gsel_sharing_draw(p, q, 1, &rng);
         gsel_sharing_add_links(&sharing, links);
     }
     for (size_t link = 0; link < gsel_pairs(q); link++)

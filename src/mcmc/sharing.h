@@ -1,34 +1,40 @@
 /* The learned prior on a slot's weights in all groups, at a cost linear in the number of groups.
  *
- * A slot is empty, or belongs to one of a few classes. A class gives each group its own chance of
- * having the edge, on condition that some group has it. In the background class edges are rare and
- * every weight is the group's own. In the others, a group that has the edge takes one of the slot's
- * shared weights (its atoms) or a weight of its own. Weights come from a moment slab. The classes'
- * shares and chances, the atoms' shares and the slab's variance are all learned. */
+ * A slot belongs to one of a few families, which are sets of groups: none, all, or a learned
+ * subset. Each member has the edge unless it drops out, and takes one of the slot's shared weights
+ * (its atoms) or a weight of its own. Every other group has an edge of its own with the group's own
+ * density. Weights come from a moment slab. The subsets, the families' and atoms' shares, the
+ * dropout rate, the densities and the slab's variance are all learned, by Gibbs steps. */
 #ifndef GSEL_MCMC_SHARING_H
 #define GSEL_MCMC_SHARING_H
 
 #include "mcmc/visit.h"
 
-enum { GSEL_MAX_CLASSES = 8, GSEL_MAX_ATOMS = 4, GSEL_BACKGROUND = 0 };
+enum { GSEL_MAX_FAMILIES = 10, GSEL_MAX_ATOMS = 4 };
 
-/* One chain's parameters. */
+/* One chain's parameters. Family 0 has no members, and family 1 has every group. */
 typedef struct gsel_sharing {
-    int q, classes, atoms;
+    int p, q, families, atoms;
     double slab_centre; /* the prior mean of the slab's variance */
     gsel_slab slab;
-    double empty_share, class_shares[GSEL_MAX_CLASSES];
-    double class_weights[GSEL_MAX_CLASSES]; /* the share, over the chance that some group joins */
-    double chances[GSEL_MAX_CLASSES][GSEL_MAX_GROUPS];
+    uint64_t members[GSEL_MAX_FAMILIES];
+    double family_shares[GSEL_MAX_FAMILIES];
     double atom_shares[1 + GSEL_MAX_ATOMS]; /* a group's own weight comes first */
+    double dropout, densities[GSEL_MAX_GROUPS];
 } gsel_sharing;
 
-/* Parameters drawn from their prior. */
-gsel_sharing gsel_sharing_draw(int q, double slab_centre, gsel_rng *rng);
+/* That the group has the edge, in a slot of this family. */
+static inline double gsel_sharing_chance(const gsel_sharing *sharing, int family, int group)
+{
+    return sharing->members[family] >> group & 1 ? 1 - sharing->dropout : sharing->densities[group];
+}
 
-/* Resets the shares to where a chain on p variables starts: every class open, and from half an edge
- * to four edges per variable. The prior's own densities would make the first sweeps very slow. */
-void gsel_sharing_start(gsel_sharing *sharing, int p, gsel_rng *rng);
+/* Parameters drawn from their prior. */
+gsel_sharing gsel_sharing_draw(int p, int q, double slab_centre, gsel_rng *rng);
+
+/* Resets the shares and densities to where a chain starts: from half an edge to four edges per
+ * variable, with every family open. */
+void gsel_sharing_start(gsel_sharing *sharing, gsel_rng *rng);
 
 /* How many integers gsel_sharing_count adds to. */
 size_t gsel_sharing_counts(const gsel_sharing *sharing);
@@ -48,7 +54,7 @@ double gsel_sharing_log_prior(const gsel_sharing *sharing, gsel_slot slot);
 void gsel_sharing_add_links(const gsel_sharing *sharing, double *links);
 
 /* The prior probability of a link, which is the same for every pair. */
-double gsel_sharing_link_prior(int q);
+double gsel_sharing_link_prior(int p, int q);
 
 void gsel_sharing_visit(const gsel_sharing *sharing, gsel_visit *visit);
 

@@ -1,18 +1,23 @@
 /* A visit under the learned prior. One atom is in play at a time: each group not held by another
- * atom chooses among no edge, that atom and a weight of its own. Given the class and the atom's
+ * atom chooses among no edge, that atom and a weight of its own. Given the family and the atom's
  * value the groups are independent, so all configurations are weighed in time linear in q. */
 #include "base/numeric.h"
 #include "mcmc/sharing.h"
 
-/* The proposal for the atom's value is a mixture: mostly each class's pooled evidence, and a little
- * of each group's alone, in case the classes pool groups that the data set far apart. */
-static const double SINGLE_GROUP_SHARE = 0.05, SMALLEST_CLASS_SHARE = 0.01;
+/* The proposal for the atom's value is a mixture: mostly each family's pooled evidence, and a
+ * little of each group's alone, in case the families pool groups that the data set far apart. */
+static const double SINGLE_GROUP_SHARE = 0.05, SMALLEST_FAMILY_SHARE = 0.01;
 
 typedef struct mixture {
     int count;
-    double weights[GSEL_MAX_CLASSES + GSEL_MAX_GROUPS];
-    gsel_proposal parts[GSEL_MAX_CLASSES + GSEL_MAX_GROUPS];
+    double weights[GSEL_MAX_FAMILIES + GSEL_MAX_GROUPS];
+    gsel_proposal parts[GSEL_MAX_FAMILIES + GSEL_MAX_GROUPS];
 } mixture;
+
+/* Prior times likelihood of a group's three options, on a scale of the group's own. */
+typedef struct group_terms {
+    double absent, own, tied;
+} group_terms;
 
 typedef struct weighing {
     const gsel_sharing *sharing;
@@ -21,45 +26,37 @@ typedef struct weighing {
     uint64_t held; /* by other atoms */
 
     gsel_option tied[GSEL_MAX_GROUPS];
-    double atom_odds; /* slab over proposal at the atom's value */
-    /* The likelihood of each group's three options, on a scale of the group's own. */
-    double if_absent[GSEL_MAX_GROUPS], if_own[GSEL_MAX_GROUPS], if_tied[GSEL_MAX_GROUPS];
+    double atom_odds;                   /* slab over proposal at the atom's value */
+    group_terms as[2][GSEL_MAX_GROUPS]; /* as an outsider of the family, and as a member */
 
-    /* The mass of the empty slot, and of each class without and with the atom in use. */
-    double empty, masses[GSEL_MAX_CLASSES][2];
+    /* The mass of the empty slot, and of each family without and with the atom in use. */
+    double empty, masses[GSEL_MAX_FAMILIES][2];
 } weighing;
-
-/* Prior times likelihood of each group's options within a class. */
-typedef struct class_terms {
-    double absent[GSEL_MAX_GROUPS], own[GSEL_MAX_GROUPS], untied[GSEL_MAX_GROUPS];
-    double tied[GSEL_MAX_GROUPS];
-} class_terms;
 
 static double peak_exponent(const gsel_proposal *proposal)
 {
     return 0.5 * proposal->mean * proposal->mean / proposal->variance;
 }
 
-static void add_class_parts(const weighing *self, mixture *mix)
+static void add_family_parts(const weighing *self, mixture *mix)
 {
     const gsel_sharing *sharing = self->sharing;
-    double exponents[GSEL_MAX_CLASSES], largest = 0, total = 0;
-    for (int k = 1; k < sharing->classes; k++)
-        largest = GSEL_MAX(largest, sharing->class_shares[k]);
-    double least_share = SMALLEST_CLASS_SHARE * largest;
+    double exponents[GSEL_MAX_FAMILIES], largest = 0, total = 0;
+    for (int k = 1; k < sharing->families; k++)
+        largest = GSEL_MAX(largest, sharing->family_shares[k]);
+    double least_share = SMALLEST_FAMILY_SHARE * largest;
     largest = 0;
-    for (int k = 1; k < sharing->classes; k++) {
-        if (sharing->class_shares[k] < least_share)
+    for (int k = 1; k < sharing->families; k++) {
+        if (sharing->family_shares[k] < least_share)
             continue;
         gsel_evidence pooled = {0};
-        double joins = sharing->class_weights[k] / sharing->class_shares[k];
-        for (int x = 0; x < sharing->q; x++) {
-            double share = self->held >> x & 1 ? 0 : joins * sharing->chances[k][x];
-            pooled.score += share * self->visit->groups[x].evidence.score;
-            pooled.information += share * self->visit->groups[x].evidence.information;
+        for (uint64_t rest = sharing->members[k] & ~self->held; rest; rest &= rest - 1) {
+            const gsel_evidence *evidence = &self->visit->groups[__builtin_ctzll(rest)].evidence;
+            pooled.score += evidence->score;
+            pooled.information += evidence->information;
         }
         gsel_proposal part = mix->parts[mix->count] = gsel_proposal_of(sharing->slab, pooled);
-        mix->weights[mix->count] = sharing->class_shares[k] * part.factor;
+        mix->weights[mix->count] = sharing->family_shares[k] * part.factor;
         exponents[mix->count++] = peak_exponent(&part);
         largest = GSEL_MAX(largest, peak_exponent(&part));
     }
@@ -86,7 +83,7 @@ static float propose_atom(weighing *self)
     const gsel_visit *visit = self->visit;
     mixture mix;
     mix.count = 0;
-    add_class_parts(self, &mix);
+    add_family_parts(self, &mix);
     add_group_parts(self, &mix);
 
     float value = 0;
@@ -118,7 +115,15 @@ static void weigh_groups(weighing *self)
             held ? gsel_visit_option(visit, x, visit->slot.weights[x], visit->slot.atoms[x])
                  : gsel_visit_option(visit, x, value, self->atom);
     }
+    const gsel_sharing *sharing = self->sharing;
+    double stays = 1 - sharing->dropout;
     for (int x = 0; x < visit->q; x++) {
+        if (self->held >> x & 1) {
+            /* It has one option, which stands in the place of its own weight. */
+            self->as[0][x] = (group_terms){0};
+            self->as[1][x] = (group_terms){.own = 1};
+            continue;
+        }
         const gsel_visit_group *group = &visit->groups[x];
         double exponent = self->tied[x].log_ratio - group->absent.log_ratio;
         double largest = GSEL_MAX(exponent, group->own_exponent),
@@ -126,57 +131,49 @@ static void weigh_groups(weighing *self)
         double absent = shift > 0 ? exp(-GSEL_MIN(shift, 600)) : 1;
         double own = group->proposal.factor * exp(group->own_exponent - shift);
         double tied = has_atom ? exp(exponent - shift) : 0, scale = 1 / (absent + own + tied);
-        self->if_absent[x] = absent * scale;
-        self->if_own[x] = own * scale;
-        self->if_tied[x] = tied * scale;
+        self->as[0][x] = (group_terms){(1 - sharing->densities[x]) * absent * scale,
+                                       sharing->densities[x] * own * scale, 0};
+        self->as[1][x] = (group_terms){sharing->dropout * absent * scale,
+                                       stays * sharing->atom_shares[0] * own * scale,
+                                       stays * sharing->atom_shares[self->atom] * tied * scale};
     }
 }
 
-static void fill_terms(const weighing *self, int k, class_terms *terms)
+static group_terms terms_of(const weighing *self, int family, int group)
 {
-    const gsel_sharing *sharing = self->sharing;
-    double own_share = k == GSEL_BACKGROUND ? 1 : sharing->atom_shares[0];
-    double tied_share = k == GSEL_BACKGROUND ? 0 : sharing->atom_shares[self->atom];
-    for (int x = 0; x < sharing->q; x++) {
-        double chance = sharing->chances[k][x];
-        bool held = self->held >> x & 1;
-        /* A held group has one option, which stands in the place of its own weight. */
-        terms->absent[x] = held ? 0 : (1 - chance) * self->if_absent[x];
-        terms->own[x] = held ? chance : chance * own_share * self->if_own[x];
-        terms->tied[x] = held ? 0 : chance * tied_share * self->if_tied[x];
-        terms->untied[x] = terms->absent[x] + terms->own[x];
-    }
+    return self->as[self->sharing->members[family] >> group & 1][group];
 }
 
-/* Fills the class's masses, and adds the mass with each group's edge to visit->probability. */
-static void weigh_class(weighing *self, int k)
+/* Fills the family's masses, and adds the mass with each group's edge to visit->probability. */
+static void weigh_family(weighing *self, int k)
 {
-    class_terms terms;
-    fill_terms(self, k, &terms);
     /* Sums over configurations, built up group by group so that nothing is subtracted. */
     double untied_before[GSEL_MAX_GROUPS], tied_before[GSEL_MAX_GROUPS];
-    double weight = k == GSEL_BACKGROUND && self->held ? 0 : self->sharing->class_weights[k];
-    double none = weight, some_own = 0, some_tied = 0;
+    double none = self->sharing->family_shares[k], some_own = 0, some_tied = 0;
     int q = self->sharing->q;
     for (int x = 0; x < q; x++) {
+        group_terms terms = terms_of(self, k, x);
+        double untied = terms.absent + terms.own;
         untied_before[x] = none + some_own;
         tied_before[x] = some_tied;
-        some_tied =
-            some_tied * (terms.untied[x] + terms.tied[x]) + untied_before[x] * terms.tied[x];
-        some_own = some_own * terms.untied[x] + none * terms.own[x];
-        none *= terms.absent[x];
+        some_tied = some_tied * (untied + terms.tied) + untied_before[x] * terms.tied;
+        some_own = some_own * untied + none * terms.own;
+        none *= terms.absent;
     }
+    self->empty += none;
     self->masses[k][0] = some_own;
     self->masses[k][1] = some_tied * self->atom_odds;
 
     /* The mass of the later groups, given that the atom is not yet in use, and that it is. */
     double after_untied = 1, after_tied = self->atom_odds;
     for (int x = q - 1; x >= 0; x--) {
+        group_terms terms = terms_of(self, k, x);
+        double untied = terms.absent + terms.own;
         self->visit->probability[x] +=
-            untied_before[x] * (terms.own[x] * after_untied + terms.tied[x] * after_tied) +
-            tied_before[x] * (terms.own[x] + terms.tied[x]) * after_tied;
-        after_untied = terms.untied[x] * after_untied + terms.tied[x] * after_tied;
-        after_tied *= terms.untied[x] + terms.tied[x];
+            untied_before[x] * (terms.own * after_untied + terms.tied * after_tied) +
+            tied_before[x] * (terms.own + terms.tied) * after_tied;
+        after_untied = untied * after_untied + terms.tied * after_tied;
+        after_tied *= untied + terms.tied;
     }
 }
 
@@ -201,19 +198,20 @@ static void choose(const weighing *self)
 {
     gsel_visit *visit = self->visit;
     int choice =
-        gsel_rng_choice(visit->rng, (const double *)self->masses, 2 * self->sharing->classes);
-    class_terms terms;
-    fill_terms(self, choice / 2, &terms);
-
-    uint64_t tied = 0, own = 0;
-    if (choice % 2 == 0) {
-        own = draw_members(visit, terms.absent, terms.own);
-    } else {
-        tied = draw_members(visit, terms.untied, terms.tied);
-        for (int x = 0; x < visit->q; x++)
-            if (!(tied >> x & 1) && gsel_rng_uniform(visit->rng) * terms.untied[x] < terms.own[x])
-                own |= UINT64_C(1) << x;
+        gsel_rng_choice(visit->rng, (const double *)self->masses, 2 * self->sharing->families);
+    bool uses_atom = choice % 2;
+    double out[GSEL_MAX_GROUPS], in[GSEL_MAX_GROUPS];
+    for (int x = 0; x < visit->q; x++) {
+        group_terms terms = terms_of(self, choice / 2, x);
+        out[x] = uses_atom ? terms.absent + terms.own : terms.absent;
+        in[x] = uses_atom ? terms.tied : terms.own;
     }
+    uint64_t drawn = draw_members(visit, out, in);
+    uint64_t tied = uses_atom ? drawn : 0, own = uses_atom ? 0 : drawn;
+    for (int x = 0; x < visit->q && uses_atom; x++)
+        if (!(tied >> x & 1) &&
+            gsel_rng_uniform(visit->rng) * out[x] < terms_of(self, choice / 2, x).own)
+            own |= UINT64_C(1) << x;
     for (int x = 0; x < visit->q; x++) {
         if ((tied | self->held) >> x & 1)
             visit->groups[x].chosen = self->tied[x];
@@ -241,14 +239,12 @@ static void visit_atom(const gsel_sharing *sharing, gsel_visit *visit, int atom)
     gsel_visit_begin(visit, sharing->slab);
     weigh_groups(&self);
 
-    self.empty = self.held ? 0 : sharing->empty_share;
-    for (int x = 0; x < visit->q; x++) {
-        self.empty *= self.if_absent[x];
+    self.empty = 0;
+    for (int x = 0; x < visit->q; x++)
         visit->probability[x] = 0;
-    }
     double occupied = 0;
-    for (int k = 0; k < sharing->classes; k++) {
-        weigh_class(&self, k);
+    for (int k = 0; k < sharing->families; k++) {
+        weigh_family(&self, k);
         occupied += self.masses[k][0] + self.masses[k][1];
     }
     double total = self.empty + occupied;
@@ -278,25 +274,23 @@ static void rename_atoms(const gsel_sharing *sharing, gsel_visit *visit, int oth
 }
 
 /* A group alone on a later atom has in effect a weight of its own, and would be held for nothing.
- * While the first atom is in use, which rules out the background, each such weight's name is
- * redrawn. */
-static void rename_lone_weights(const gsel_sharing *sharing, gsel_visit *visit)
+ * So a slot's one such group is offered the other name for its weight. */
+static void rename_lone_weight(const gsel_sharing *sharing, gsel_visit *visit, int other)
 {
     uint8_t *atoms = visit->slot.atoms;
-    int members[1 + GSEL_MAX_ATOMS] = {0};
-    for (int x = 0; x < visit->q; x++)
-        members[atoms[x]]++;
-    for (uint64_t rest = members[1] ? *visit->slot.pattern : 0; rest; rest &= rest - 1) {
-        int x = __builtin_ctzll(rest);
-        if (atoms[x] == 1 || (atoms[x] > 1 && members[atoms[x]] > 1))
-            continue;
-        members[atoms[x]]--;
-        double shares[1 + GSEL_MAX_ATOMS] = {sharing->atom_shares[0]};
-        for (int atom = 2; atom <= sharing->atoms; atom++)
-            shares[atom] = members[atom] ? 0 : sharing->atom_shares[atom];
-        atoms[x] = (uint8_t)gsel_rng_choice(visit->rng, shares, 1 + sharing->atoms);
-        members[atoms[x]]++;
+    uint64_t sharers = 0, loners = 0;
+    for (int x = 0; x < visit->q; x++) {
+        sharers |= (uint64_t)(atoms[x] == 1) << x;
+        loners |= (uint64_t)(atoms[x] == other || (atoms[x] == 0 && visit->slot.weights[x] != 0))
+                  << x;
     }
+    if (!sharers || __builtin_popcountll(loners) != 1)
+        return;
+    int x = __builtin_ctzll(loners);
+    double before = gsel_sharing_log_prior(sharing, visit->slot);
+    atoms[x] ^= other;
+    if (log(gsel_rng_uniform(visit->rng)) >= gsel_sharing_log_prior(sharing, visit->slot) - before)
+        atoms[x] ^= other;
 }
 
 void gsel_sharing_visit(const gsel_sharing *sharing, gsel_visit *visit)
@@ -306,7 +300,7 @@ void gsel_sharing_visit(const gsel_sharing *sharing, gsel_visit *visit)
     if (sharing->atoms > 1 && *visit->slot.pattern) {
         int other = 2 + (int)gsel_rng_below(visit->rng, sharing->atoms - 1);
         rename_atoms(sharing, visit, other);
-        rename_lone_weights(sharing, visit);
+        rename_lone_weight(sharing, visit, other);
         int held = __builtin_popcountll(held_by_others(visit, other));
         if (held > 0 && held < visit->q && gsel_rng_bits(visit->rng) % 8 == 0)
             visit_atom(sharing, visit, other);
