@@ -26,6 +26,7 @@ gsel_block gsel_block_new(int p, size_t rows, gsel_simd simd, gsel_arena *arena)
         .stride = FIRST_STRIDE,
         .model_curvatures = GSEL_NEW(arena, float, rows),
         .masked = GSEL_NEW(arena, float, rows),
+        .earlier = GSEL_NEW(arena, double, p),
         .sums = GSEL_NEW(arena, double, p),
     };
 }
@@ -64,12 +65,13 @@ void gsel_block_start(gsel_block *block, const gsel_items *items, int response, 
     for (int j = 0, unusable = items->p; j < items->p; j++) {
         block->place[j] = j != response && items->scale[j] > 0 ? block->usable++ : --unusable;
         block->order[block->place[j]] = j;
-        block->gradient[j] = 0;
+        block->gradient[j] = block->earlier[j] = 0;
         block->scale[j] =
             items->flipped[j] == items->flipped[response] ? items->scale[j] : -items->scale[j];
     }
     block->logit.response = response;
     block->logit.intercept = log(items->mean[response] / (1 - items->mean[response]));
+    block->earlier_intercept = block->logit.intercept;
     gsel_block_evaluate(block, NULL);
     gsel_block_look_around(block);
     gsel_block_renew(block, NULL);
@@ -191,4 +193,13 @@ void gsel_block_halve_step(gsel_block *block)
     block->logit.intercept = (block->logit.intercept + block->intercept_before) / 2;
     for (int k = 0; k < block->admitted; k++)
         block->model.beta[k] = (block->model.beta[k] + block->before[k]) / 2;
+}
+
+void gsel_block_extrapolate(gsel_block *block, double reach)
+{
+    double intercept = block->logit.intercept, *beta = block->model.beta;
+    block->logit.intercept += reach * (intercept - block->earlier_intercept);
+    block->earlier_intercept = intercept;
+    for (int k = 0; k < block->admitted; k++)
+        beta[k] = gsel_extrapolated(beta[k], &block->earlier[block->order[k]], reach);
 }

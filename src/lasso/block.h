@@ -26,6 +26,7 @@ typedef struct gsel_block {
     float *model_curvatures, *masked; /* [rows] */
     double model_curvature, intercept_before;
     double *sums;
+    double *earlier, earlier_intercept; /* [p]: the solution before the last */
 } gsel_block;
 
 /* For items of up to `rows` stored rows; check the arena before use. */
@@ -53,5 +54,16 @@ void gsel_block_begin_step(gsel_block *block);
 void gsel_block_end_step(gsel_block *block, const double *shared, const double *shared_before);
 
 void gsel_block_halve_step(gsel_block *block);
+
+/* Carries the solution on by `reach` times its last move along the path. */
+void gsel_block_extrapolate(gsel_block *block, double reach);
+
+/* The same for one coefficient, which stops at 0. Updates `earlier`. */
+static inline double gsel_extrapolated(double value, double *earlier, double reach)
+{
+    double ahead = value + reach * (value - *earlier);
+    *earlier = value;
+    return ahead * value > 0 ? ahead : 0;
+}
 
 #endif

@@ -10,6 +10,10 @@
 enum { PATH_STEPS = 100, MAX_NEWTON_STEPS = 200, MAX_HALVINGS = 30 };
 
 static const double largest_tolerance = 1e-5;
+static const double rough_coarseness =
+    5; /* multiplies the tolerance of a fit that cannot be kept */
+/* Of a guess, in last moves: 1 suits separated data, and the ratio of lambdas suits the rest. */
+static const double reach = 0.95;
 static const double objective_noise = 1e-6; /* of a deviance per row, computed in floats */
 
 void gsel_logistic_lasso_init(gsel_logistic_lasso *solver, int p, int groups, const size_t *rows,
@@ -21,6 +25,7 @@ void gsel_logistic_lasso_init(gsel_logistic_lasso *solver, int p, int groups, co
     solver->blocks = GSEL_NEW(arena, gsel_block *, groups);
     solver->shared = (gsel_shared){.values = GSEL_NEW(arena, double, p),
                                    .before = GSEL_NEW(arena, double, p),
+                                   .earlier = GSEL_NEW(arena, double, p),
                                    .columns = GSEL_NEW(arena, int, p)};
     solver->total_gradient = GSEL_NEW(arena, double, p);
     for (int x = 0; x < groups && !arena->failed; x++)
@@ -183,7 +188,7 @@ static bool newton_step(gsel_logistic_lasso *solver, double lambda, double toler
     return halvings == 0;
 }
 
-/* Renews the Hessians once the steps lost to their age have cost as much as new ones would. */
+/* Renews the Hessians once the steps lost to their age have cost more than new ones would. */
 static void age_hessians(gsel_logistic_lasso *solver, bool overshot)
 {
     double price = 0;
@@ -194,21 +199,34 @@ static void age_hessians(gsel_logistic_lasso *solver, bool overshot)
         solver->wasted +=
             30 + size + block->watched + 40 * size * size / (double)block->items->rows;
     }
-    if (!overshot && solver->wasted < price)
+    if (!overshot && solver->wasted < 2 * price)
         return;
     for (int x = 0; x < solver->count; x++)
         gsel_block_renew(solver->blocks[x], solver->shared.values);
     solver->wasted = 0;
 }
 
-/* Starts and ends with all gradients current. */
-static bool solve(gsel_logistic_lasso *solver, double lambda, double previous)
+/* Guesses the solution at `lambda`, and which columns matter there. */
+static void predict(gsel_logistic_lasso *solver, double lambda, double previous)
 {
-    double tolerance = GSEL_MIN(largest_tolerance, 0.01 * lambda * GSEL_MIN(solver->sharing, 1));
+    gsel_shared *shared = &solver->shared;
     for (int x = 0; x < solver->count; x++)
         solver->blocks[x]->watched = solver->blocks[x]->admitted;
     screen(solver, 2 * lambda - previous); /* the strong rule of Tibshirani et al. (2012) */
+    for (int k = 0; k < shared->count; k++) {
+        int j = shared->columns[k];
+        shared->values[j] = gsel_extrapolated(shared->values[j], &shared->earlier[j], reach);
+    }
+    for (int x = 0; x < solver->count; x++)
+        gsel_block_extrapolate(solver->blocks[x], reach);
+    evaluate(solver);
+}
 
+/* Ends with all gradients current. */
+static bool solve(gsel_logistic_lasso *solver, double lambda, double coarseness)
+{
+    double tolerance =
+        coarseness * GSEL_MIN(largest_tolerance, 0.01 * lambda * GSEL_MIN(solver->sharing, 1));
     for (int step = 0; step < MAX_NEWTON_STEPS && !solver->arena.failed; step++) {
         double violation = admit(solver, lambda);
         if (violation <= tolerance) {
@@ -239,6 +257,8 @@ static double start(gsel_logistic_lasso *solver, const gsel_items *groups, int r
     solver->count = solver->shared.count = 0;
     solver->wasted = 0;
     memset(solver->shared.values, 0, solver->p * sizeof(double));
+    memset(solver->shared.before, 0, solver->p * sizeof(double));
+    memset(solver->shared.earlier, 0, solver->p * sizeof(double));
     for (int x = 0; x < solver->groups; x++) {
         if (groups[x].scale[response] == 0)
             continue;
@@ -302,8 +322,14 @@ void gsel_logistic_lasso_fit(gsel_logistic_lasso *solver, const gsel_items *grou
     double cost = log(rows) + (tuning.extended ? 0.5 * log(columns) : 0);
     gsel_walk walk =
         gsel_walk_start(tuning, previous, rows < columns ? 1e-2 : 1e-4, PATH_STEPS, cost);
+    bool contends = true;
     while (gsel_walk_next(&walk)) {
-        fit->converged &= solve(solver, walk.lambda, GSEL_MAX(previous, walk.lambda));
+        if (walk.step > 1)
+            predict(solver, walk.lambda, previous);
+        bool rough = !contends;
+        bool solved = solve(solver, walk.lambda, rough ? rough_coarseness : 1);
+        contends = gsel_walk_contends(&walk, deviance(solver) + cost * parameters(solver));
+        fit->converged &= rough && contends ? solve(solver, walk.lambda, 1) : solved;
         previous = walk.lambda;
         bool chosen = gsel_walk_offer(&walk, deviance(solver), cost * parameters(solver));
         record(solver, walk.lambda, chosen, fit);

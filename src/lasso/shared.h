@@ -5,8 +5,8 @@
 #include "lasso/block.h"
 
 typedef struct gsel_shared {
-    double *values, *before; /* [p] */
-    int *columns, count;     /* those that may be nonzero, admitted by every block that can */
+    double *values, *before, *earlier; /* [p]: now, before this step, and a lambda earlier */
+    int *columns, count; /* those that may be nonzero, admitted by every block that can */
 } gsel_shared;
 
 /* Minimises the models plus lambda |shared| + own_lambda |own|, to `tolerance`. */

@@ -57,6 +57,11 @@ bool gsel_walk_next(gsel_walk *walk)
     return true;
 }
 
+bool gsel_walk_contends(const gsel_walk *walk, double criterion)
+{
+    return isnan(walk->tuning.lambda) ? criterion <= walk->best + walk->margin : walk->over;
+}
+
 bool gsel_walk_offer(gsel_walk *walk, double deviance, double complexity)
 {
     walk->gain = walk->deviance - deviance;

@@ -33,6 +33,9 @@ gsel_walk gsel_walk_start(gsel_tuning tuning, double largest, double last_share,
 /* Moves to the next lambda; false at the end. */
 bool gsel_walk_next(gsel_walk *walk);
 
+/* Whether a fit with about this criterion might be kept, so that it needs full accuracy. */
+bool gsel_walk_contends(const gsel_walk *walk, double criterion);
+
 /* Takes the fit at this lambda, whose criterion is deviance + complexity. True if it is the one to
  * keep so far. A short path ends once the criterion has clearly left its minimum behind. */
 bool gsel_walk_offer(gsel_walk *walk, double deviance, double complexity);
