@@ -7,7 +7,7 @@ set(data_dir ${CMAKE_INSTALL_DATADIR}/graphsel)
 install(TARGETS graphsel)
 install(TARGETS gsel_shared EXPORT graphsel)
 install(DIRECTORY include/graphsel TYPE INCLUDE)
-install(DIRECTORY analysis configs jobs DESTINATION ${data_dir} USE_SOURCE_PERMISSIONS
+install(DIRECTORY analysis configs examples jobs DESTINATION ${data_dir} USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE PATTERN *.egg-info EXCLUDE PATTERN build EXCLUDE)
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
 file(CREATE_LINK ${data_from_bin}/graphsel/analysis/plot.py ${PROJECT_BINARY_DIR}/plot-link SYMBOLIC)

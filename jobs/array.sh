@@ -16,7 +16,7 @@ folder=${out%.h5}.$shards-shards
 
 # A mistake in the study is better found here than N times in the queue.
 graphsel=$(find_graphsel)
-"$graphsel" run "$study" -o "$out" --plan
+"$graphsel" run "$study" --plan
 mkdir -p "$folder"
 
 array=$(sbatch --parsable --array="0-$((shards - 1))" "$@" \

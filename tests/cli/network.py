@@ -11,7 +11,7 @@ def wait_for(condition, what, seconds=180):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.1)
+        time.sleep(0.2)
 
 
 def require_namespaces(*programs):

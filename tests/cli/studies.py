@@ -43,6 +43,12 @@ def assert_same_bits(first, second):
     assert [name for name in {*one, *other} if one.get(name) != other.get(name)] == []
 
 
+def assert_same_fit(graphsel, first, second):
+    for name in ("edges", "links"):
+        table = graphsel.table(first, name)
+        assert table and table == graphsel.table(second, name)
+
+
 def start(graphsel, *arguments, ranks=None, env=None):
     return subprocess.Popen(graphsel.argv(*arguments, ranks=ranks), cwd=graphsel.folder, text=True,
                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,

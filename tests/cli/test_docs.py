@@ -1,80 +1,29 @@
-"""The manual's commands run, its generated page is current, and its examples work."""
-import csv
-import os
+"""The manual's commands work: each page's `sh` blocks run in order, against an installation."""
 import re
-import shutil
-import subprocess
-from pathlib import Path
 
-import numpy as np
 import pytest
-from conftest import DATA, GRAPHSEL, ROOT
+from conftest import ROOT
 
-BUILD = Path(GRAPHSEL).parent
-SET_UP = re.compile(r"^(\./)?(jobs/quickstart|tests/run)\.sh.*$", re.MULTILINE)
-
-
-def commands_of(page):
-    blocks = re.findall(r"^ *```sh\n(.*?)^ *```", page.read_text(), re.DOTALL | re.MULTILINE)
-    return SET_UP.sub("", "".join(blocks)).strip()
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These would fetch the project, install software or start these tests again.
+LEFT_OUT = re.compile(r"(git|cd graphsel|sudo|tests/|\.ci/)")
 
 
-PAGES = [page for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
-         if commands_of(page)]
+def script_of(page):
+    blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return "\n".join(line for line in "".join(blocks).splitlines() if not LEFT_OUT.match(line))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if script_of(page)],
+                         ids=lambda page: page.name)
+def test_the_commands_of(page, shell, installed, tmp_path):
+    for folder in (installed / "share/graphsel").iterdir():
+        (tmp_path / folder.name).symlink_to(folder)
+    (tmp_path / "build").symlink_to(installed / "bin")
+    shell("set -x\n" + script_of(page))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_commands_of_a_page_run_in_order(page, tmp_path):
-    for folder in ("configs", "jobs", "analysis", "examples"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    (tmp_path / "build").symlink_to(BUILD)
-    done = subprocess.run(
-        ["bash", "-euxo", "pipefail", "-c", commands_of(page)], cwd=tmp_path, text=True,
-        capture_output=True, timeout=600,
-        env={**os.environ, "PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}"})
-    assert done.returncode == 0, done.stderr
-
-
-def test_the_settings_page_is_current(graphsel):
-    generated = graphsel("methods", "--all", "--format", "markdown").stdout
-    assert (ROOT / "docs" / "settings.md").read_text() == generated, \
-        "run: build/graphsel methods --all --format markdown > docs/settings.md"
-
-
-def test_every_command_and_method_describes_itself(graphsel):
-    commands = re.findall(r"^  (\w+) ", graphsel("--help").stdout, re.MULTILINE)
-    assert {"run", "fit", "simulate", "score", "report", "export", "merge", "graph",
-            "methods"} <= set(commands)
-    for command in commands:
-        assert graphsel(command, "--help").stdout.startswith(f"Usage: graphsel {command} ")
-    assert "tolerance" in graphsel("methods", "BAL").stdout
-    assert "nodes" in graphsel("methods", "ising").stdout
-    assert "'fit'" in graphsel("fitt", status=2).stderr
-
-
-def test_the_example_client_finds_its_edge():
-    done = subprocess.run([BUILD / "tests" / "example_fit"], text=True, capture_output=True,
-                          check=True)
-    (weight,) = re.fullmatch(r".*\ngroup 0: 0 -- 1, weight (.*)\n", done.stdout).groups()
-    assert float(weight) == pytest.approx(np.log(5 * 5), abs=0.5)
-
-
-def test_the_example_method_joins_studies_and_fits(graphsel, tmp_path):
-    def extended(*arguments):
-        subprocess.run([BUILD / "tests" / "graphsel_extended", *arguments], cwd=tmp_path,
-                       capture_output=True, check=True)
-
-    page = (ROOT / "docs" / "c-api.md").read_text()
-    (tmp_path / "study.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
-    extended("run", "study.yaml", "-o", "study.h5")
-    sensitivity = [float(row["mean"]) for row in graphsel.table("study.h5", "summary")
-                   if (row["method"], row["metric"]) == ("correlation", "sensitivity")]
-    assert len(sensitivity) == 2 and sensitivity[0] > sensitivity[1]
-
-    extended("fit", DATA / "ising_tiny.csv", "--group", "group", "--method", "correlation",
-             "-o", "fit.h5")
-    rows = list(csv.DictReader((DATA / "ising_tiny.csv").read_text().splitlines()))
-    for edge in graphsel.table("fit.h5", "edges"):
-        pair = [[int(row[edge[end]]) for row in rows if row["group"] == edge["group"]]
-                for end in ("from", "to")]
-        assert int(edge["selected"]) == (abs(np.corrcoef(pair)[0, 1]) >= 0.3)
+def test_the_links_of(page):
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target

@@ -10,7 +10,6 @@ import pytest
 import kills
 import studies
 from conftest import DATA, Command
-from same_bits import assert_same_fit
 
 
 @pytest.fixture(scope="module")
@@ -163,5 +162,5 @@ def test_a_fit_goes_on_from_its_checkpoint(graphsel, tmp_path, ranks, how, then)
 
     assert "different" in graphsel(*fit, "-o", "out.h5", "--seed", 2, status=2).stderr
     assert "Resuming" in graphsel(*fit, "-o", "out.h5", ranks=then).stderr
-    assert_same_fit(graphsel, "whole.h5", "out.h5")
+    studies.assert_same_fit(graphsel, "whole.h5", "out.h5")
     assert [path.name for path in tmp_path.glob("out.h5*")] == ["out.h5"]

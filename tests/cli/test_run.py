@@ -9,7 +9,6 @@ import pytest
 
 import studies
 from conftest import DATA
-from same_bits import assert_same_fit
 
 LAYOUTS = [(None, 2), (2, 1), (3, 2), (5, 1)]
 
@@ -42,7 +41,7 @@ def test_a_linked_fit_has_the_same_bits_on_any_ranks_and_threads(graphsel):
     graphsel(*fit, "-o", "one.h5", "--threads", 1)
     for ranks, threads in LAYOUTS:
         graphsel(*fit, "-o", f"{ranks}.h5", "--threads", threads, ranks=ranks)
-        assert_same_fit(graphsel, "one.h5", f"{ranks}.h5")
+        studies.assert_same_fit(graphsel, "one.h5", f"{ranks}.h5")
 
 
 def test_h5py_reads_the_results(graphsel, tmp_path):
