@@ -20,8 +20,8 @@ static inline double gsel_lasso_violation(double beta, double gradient, double p
 /* Recomputes the gradient from beta. */
 GSEL_DECLARE_KERNEL(void, gsel_lasso_refresh, (gsel_lasso * lasso));
 
-/* One pass over all columns, then up to `passes` over the nonzero ones. Returns the number of
- * coordinates moved, so 0 means that beta was optimal. */
+/* From 1 to `passes` passes over the nonzero coefficients, then one over the zeros. Returns the
+ * number of coordinates moved, so 0 means that beta was optimal. */
 GSEL_DECLARE_KERNEL(int, gsel_lasso_descend,
                     (gsel_lasso * lasso, double lambda, double tolerance, int passes));
 

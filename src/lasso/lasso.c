@@ -67,10 +67,10 @@ void gsel_lasso_set_gradient(gsel_lasso *lasso, double *gradient)
 /* Descent goes on until it has cost about as much as a factor would. */
 static bool factor_pays(const gsel_lasso *lasso, double moves)
 {
-    double count = 0;
+    int count = 0;
     for (int j = 0; j < lasso->size; j++)
         count += lasso->beta[j] != 0;
-    return moves * (lasso->size + 50) > count * count * (count / 4 + 40) + 400 * count;
+    return moves * (lasso->size + 50) > count * (count * (count / 4.0 + 40) + 400);
 }
 
 bool gsel_lasso_solve(gsel_lasso *lasso, double lambda, double tolerance)
@@ -80,7 +80,7 @@ bool gsel_lasso_solve(gsel_lasso *lasso, double lambda, double tolerance)
     for (int round = 0; round < MAX_ROUNDS; round++) {
         if (newton)
             GSEL_DISPATCH(lasso->simd, gsel_lasso_newton)(lasso, lambda);
-        int passes = newton && lasso->basis.size < MAX_BASIS ? 0 : PASSES;
+        int passes = newton && lasso->basis.size < MAX_BASIS ? 1 : PASSES;
         int moves =
             GSEL_DISPATCH(lasso->simd, gsel_lasso_descend)(lasso, lambda, tolerance, passes);
         if (moves == 0)

@@ -103,7 +103,7 @@ void gsel_shared_solve(gsel_shared *shared, gsel_block *const *blocks, int count
         for (int x = 0; x < count; x++) {
             gsel_lasso *model = &blocks[x]->model;
             moves +=
-                GSEL_DISPATCH(model->simd, gsel_lasso_descend)(model, own_lambda, tolerance, 0);
+                GSEL_DISPATCH(model->simd, gsel_lasso_descend)(model, own_lambda, tolerance, 1);
         }
     }
 }
