@@ -62,10 +62,10 @@ double gsel_averages_mcse(const gsel_averages *averages, size_t index)
     return sqrt(squared_error(averages, index, variance_between_chains(averages, index)));
 }
 
-gsel_accuracy gsel_averages_accuracy(const gsel_averages *averages)
+gsel_accuracy gsel_averages_accuracy(const gsel_averages *averages, size_t first, size_t end)
 {
     double worst_error = 0, worst_ratio = 0;
-    for (size_t i = 0; i < averages->count; i++) {
+    for (size_t i = first; i < end; i++) {
         double mean = averages->means[i], between = variance_between_chains(averages, i);
         double error = squared_error(averages, i, between);
         /* R-hat of the indicator. The floor keeps a near-certain one from counting as disagreement

@@ -33,7 +33,7 @@ void gsel_averages_add(gsel_averages *averages, int chain, const int64_t *sums, 
 /* NaN until there are two batches. */
 double gsel_averages_mcse(const gsel_averages *averages, size_t index);
 
-/* The worst of each over all probabilities. */
-gsel_accuracy gsel_averages_accuracy(const gsel_averages *averages);
+/* The worst of each over a range of the probabilities. */
+gsel_accuracy gsel_averages_accuracy(const gsel_averages *averages, size_t first, size_t end);
 
 #endif

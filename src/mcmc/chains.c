@@ -28,6 +28,7 @@ typedef struct history {
     int64_t age, kept; /* `kept` counts whole batches */
     int batches;
     gsel_accuracy accuracy;
+    double loose_mcse; /* of the probabilities that have leeway */
     double batch_ends[MAX_BATCHES];
 } history;
 
@@ -82,7 +83,10 @@ static void close_batch(run *self)
         self->trace[chain * MAX_BATCHES + past->batches] =
             edges / (double)(length * self->job->data->shape.q);
     }
-    past->accuracy = gsel_averages_accuracy(&self->averages);
+    size_t count = self->averages.count,
+           strict = self->sampler->rest_leeway ? edge_count(self) : count;
+    past->accuracy = gsel_averages_accuracy(&self->averages, 0, strict);
+    past->loose_mcse = gsel_averages_accuracy(&self->averages, strict, count).max_mcse;
     past->batch_ends[past->batches++] = (double)end;
     past->kept = end;
 }
@@ -94,6 +98,7 @@ static bool converged(const run *self)
     double largest_rhat = GSEL_MIN(1 + 0.01 * looseness * looseness, 1.1);
     const history *past = &self->history;
     return past->batches >= FEWEST_BATCHES && past->accuracy.max_mcse < self->tolerance &&
+           past->loose_mcse <= self->sampler->rest_leeway * self->tolerance &&
            !(past->accuracy.rhat > largest_rhat);
 }
 

@@ -52,6 +52,7 @@ typedef struct gsel_sampler {
     int units;
     size_t counts;        /* integers exchanged per chain and sweep; may be 0 */
     size_t probabilities; /* tracked; the [q][pairs] edge probabilities come first */
+    double rest_leeway;   /* how many tolerances the errors of the others may be; 0 for 1 */
     int64_t burn_in;      /* the default */
     int64_t max_sweeps;   /* the cap on kept sweeps when `sweeps` is not given */
     int64_t least_batch;  /* sweeps between calls of `collect`, unless `sweeps` is less; 0 for 16 */

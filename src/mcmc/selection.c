@@ -5,6 +5,10 @@
 #include "mcmc/schedule.h"
 #include "mcmc/sharing.h"
 
+/* A learned link is counted, not averaged, and is read only roughly; at full precision it alone
+ * would set the length of a run. */
+static const double LINK_LEEWAY = 4;
+
 enum { WARMING_SWEEPS = 8, BURN_IN = 64, MAX_SWEEPS = 20000 };
 
 /* Where groups are linked, this share of the visits to one group take in all, since strong links
@@ -108,6 +112,7 @@ static void start_learned(gsel_selection *selection, const gsel_job *job, gsel_s
         sampler->counts = gsel_sharing_counts(&state->sharing);
     }
     sampler->probabilities += links;
+    sampler->rest_leeway = LINK_LEEWAY;
 }
 
 gsel_selection *gsel_selection_new(const gsel_job *job, gsel_selection_plan plan,

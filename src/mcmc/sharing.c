@@ -8,9 +8,10 @@
 enum { NOBODY, EVERYBODY, FIRST_SUBSET };
 
 /* Beta and Dirichlet counts. The subsets divide theirs, so that few of them are used. */
-#define EVERYBODY_COUNT 1
-#define SUBSETS_COUNT 1
-#define DENSITY_A 1
+#define EVERYBODY_COUNT 0.4
+#define SUBSETS_COUNT 0.4
+#define LEVEL_SHAPE 0.5
+#define DENSITY_SHAPE 2
 #define DROPOUT_A 0.7
 #define DROPOUT_B 12
 static const double ATOM_COUNTS[1 + GSEL_MAX_ATOMS] = {0.6, 3, 0.2, 0.05, 0.05};
@@ -22,7 +23,7 @@ static const double FULL_SUBSET = 0.25;
 #define SLAB_SHAPE 10
 
 /* Rates stay this far inside (0, 1), so that a product over the groups has a finite logarithm. */
-static const double SMALLEST_RATE = 1e-12;
+static const double SMALLEST_RATE = 1e-12, SMALLEST_LEVEL = 1e-9;
 
 /* The counts: these, then for each family its slots, and for each group its edges and its ties. */
 enum { WEIGHTS, SQUARES, ATOMS, FAMILIES = ATOMS + 1 + GSEL_MAX_ATOMS };
@@ -43,12 +44,11 @@ size_t gsel_sharing_counts(const gsel_sharing *sharing)
     return slots_at(sharing, sharing->families);
 }
 
-/* The prior count of slots without an edge. Growing with the number of pairs, it guards against
- * multiplicity, and against the ridge along which many tiny weights fit as well as a few real ones.
- */
+/* The prior count of slots without an edge. It guards against the ridge along which many tiny
+ * weights fit as well as a few real ones. */
 static double absent_count(const gsel_sharing *sharing)
 {
-    return 2 + 0.5 * (double)gsel_pairs(sharing->p);
+    return 2 * sharing->p;
 }
 
 static double draw_rate(double a, double b, gsel_rng *rng)
@@ -104,25 +104,58 @@ static void update_subset(gsel_sharing *sharing, int family, const int64_t *coun
     }
 }
 
+/* Given the level, a density is Beta(DENSITY_SHAPE, this), with a mean a little below the level. */
+static double density_b(const gsel_sharing *sharing, double level)
+{
+    return absent_count(sharing) + DENSITY_SHAPE / level;
+}
+
+/* Of the level's logarithm, with the densities integrated out. */
+static double level_log_posterior(const gsel_sharing *sharing, double level, const int64_t *with,
+                                  const int64_t *without)
+{
+    double b = density_b(sharing, level);
+    double sum = LEVEL_SHAPE * log(level) - absent_count(sharing) * level +
+                 sharing->q * (gsel_log_gamma(DENSITY_SHAPE + b) - gsel_log_gamma(b));
+    for (int x = 0; x < sharing->q; x++)
+        sum += gsel_log_gamma(b + (double)without[x]) -
+               gsel_log_gamma(DENSITY_SHAPE + b + (double)(with[x] + without[x]));
+    return level > SMALLEST_LEVEL ? sum : -INFINITY;
+}
+
+/* The groups' densities scatter about a common level, so a small group borrows the others'. */
+static void draw_densities(gsel_sharing *sharing, const int64_t *with, const int64_t *without,
+                           gsel_rng *rng)
+{
+    double proposal = sharing->level * exp(1.5 * gsel_rng_normal(rng));
+    if (log(gsel_rng_uniform(rng)) <
+        level_log_posterior(sharing, proposal, with, without) -
+            level_log_posterior(sharing, sharing->level, with, without))
+        sharing->level = proposal;
+    for (int x = 0; x < sharing->q; x++)
+        sharing->densities[x] =
+            draw_rate(DENSITY_SHAPE + (double)with[x],
+                      density_b(sharing, sharing->level) + (double)without[x], rng);
+}
+
 /* `counts` covers the empty slots too. */
 static void draw_parameters(gsel_sharing *sharing, const int64_t *counts, gsel_rng *rng)
 {
     for (int k = FIRST_SUBSET; k < sharing->families; k++)
         update_subset(sharing, k, counts, rng);
 
-    int64_t kept = 0, dropped = 0, own = 0;
+    int64_t kept = 0, dropped = 0, own = 0, with[GSEL_MAX_GROUPS] = {0},
+            without[GSEL_MAX_GROUPS] = {0};
     for (int x = 0; x < sharing->q; x++) {
-        int64_t with = 0, without = 0;
         for (int k = 0; k < sharing->families; k++) {
             const int64_t *edges = counts + edges_at(sharing, k, x), *ties = edges + 1;
             bool member = sharing->members[k] >> x & 1;
-            *(member ? &kept : &with) += *edges;
-            *(member ? &dropped : &without) += counts[slots_at(sharing, k)] - *edges;
+            *(member ? &kept : &with[x]) += *edges;
+            *(member ? &dropped : &without[x]) += counts[slots_at(sharing, k)] - *edges;
             own += member ? *edges - *ties : 0;
         }
-        sharing->densities[x] =
-            draw_rate(DENSITY_A + (double)with, absent_count(sharing) + (double)without, rng);
     }
+    draw_densities(sharing, with, without, rng);
     sharing->dropout = draw_rate(DROPOUT_A + (double)dropped, DROPOUT_B + (double)kept, rng);
 
     for (int k = 0; k < sharing->families; k++)
@@ -153,6 +186,8 @@ gsel_sharing gsel_sharing_draw(int p, int q, double slab_centre, gsel_rng *rng)
                             .slab_centre = slab_centre,
                             .slab.moment = true,
                             .members[EVERYBODY] = gsel_group_range(0, q)};
+    while (sharing.level <= SMALLEST_LEVEL)
+        sharing.level = gsel_rng_gamma(rng, LEVEL_SHAPE) / absent_count(&sharing);
     draw_parameters(&sharing, nothing, rng);
     return sharing;
 }
@@ -161,7 +196,7 @@ void gsel_sharing_start(gsel_sharing *sharing, gsel_rng *rng)
 {
     double density = GSEL_MIN(exp2(3 * gsel_rng_uniform(rng) - 1) / sharing->p, 0.5);
     for (int x = 0; x < sharing->q; x++)
-        sharing->densities[x] = density / 2;
+        sharing->level = sharing->densities[x] = density / 2;
     sharing->family_shares[NOBODY] = 1;
     for (int k = EVERYBODY; k < sharing->families; k++)
         sharing->family_shares[NOBODY] -= sharing->family_shares[k] =

@@ -4,7 +4,8 @@
  * subset. Each member has the edge unless it drops out, and takes one of the slot's shared weights
  * (its atoms) or a weight of its own. Every other group has an edge of its own with the group's own
  * density. Weights come from a moment slab. The subsets, the families' and atoms' shares, the
- * dropout rate, the densities and the slab's variance are all learned, by Gibbs steps. */
+ * dropout rate, the densities, their common level and the slab's variance are all learned, by Gibbs
+ * steps. */
 #ifndef GSEL_MCMC_SHARING_H
 #define GSEL_MCMC_SHARING_H
 
@@ -20,7 +21,7 @@ typedef struct gsel_sharing {
     uint64_t members[GSEL_MAX_FAMILIES];
     double family_shares[GSEL_MAX_FAMILIES];
     double atom_shares[1 + GSEL_MAX_ATOMS]; /* a group's own weight comes first */
-    double dropout, densities[GSEL_MAX_GROUPS];
+    double dropout, level, densities[GSEL_MAX_GROUPS];
 } gsel_sharing;
 
 /* That the group has the edge, in a slot of this family. */
