@@ -4,13 +4,9 @@
 #include <lapacke.h>
 
 #include "base/numeric.h"
+#include "lasso/standard.h"
 
 enum { CHUNK_ROWS = 512, PANEL = 16, MOST_CACHED_PREDICTORS = 2048 };
-
-/* Dividing by `size` first keeps squares finite whatever the units. */
-typedef struct scaling {
-    double size, mean, deviation;
-} scaling;
 
 static const double *raw_column(const gsel_data *data, int column)
 {
@@ -26,36 +22,12 @@ static const char *column_name(const gsel_data *data, int column)
     return name ? name : "(unnamed)";
 }
 
-/* The deviation is 0 for a constant column and NaN if any value is not finite. */
-static scaling measure(const double *x, size_t n)
-{
-    scaling found = {0};
-    bool varies = false;
-    for (size_t row = 0; row < n; row++) {
-        if (!isfinite(x[row]))
-            return (scaling){.deviation = NAN};
-        found.size = GSEL_MAX(found.size, fabs(x[row]));
-        varies |= x[row] != x[0];
-    }
-    if (!varies)
-        return found;
-    double sum = 0, squares = 0;
-    for (size_t row = 0; row < n; row++)
-        sum += (x[row] / found.size - x[0] / found.size);
-    found.mean = x[0] / found.size + sum / (double)n;
-    for (size_t row = 0; row < n; row++) {
-        double centred = x[row] / found.size - found.mean;
-        squares += centred * centred;
-    }
-    found.deviation = sqrt(squares / (double)(n - 1));
-    return found;
-}
-
-static gsel_status measure_all(gsel_columns *columns, const gsel_data *data, scaling *scalings,
+static gsel_status measure_all(gsel_columns *columns, const gsel_data *data, gsel_scaling *scalings,
                                gsel_error *err)
 {
     for (int column = 0; column < columns->width; column++) {
-        scaling found = scalings[column] = measure(raw_column(data, column), columns->n);
+        gsel_scaling found = scalings[column] =
+            gsel_scaling_measure(raw_column(data, column), columns->n, (double)columns->n - 1);
         if (isnan(found.deviation))
             return gsel_fail(err, GSEL_BAD_INPUT,
                              "column '%s' has missing or infinite values, and this method needs "
@@ -76,20 +48,16 @@ static gsel_status measure_all(gsel_columns *columns, const gsel_data *data, sca
 }
 
 /* Writes [width][count] scaled values, from row `first` on. */
-static void scale_rows(const gsel_data *data, const scaling *scalings, int width, size_t first,
+static void scale_rows(const gsel_data *data, const gsel_scaling *scalings, int width, size_t first,
                        int count, double *scaled)
 {
-    for (int column = 0; column < width; column++) {
-        const double *x = raw_column(data, column) + first;
-        scaling by = scalings[column];
-        for (int row = 0; row < count; row++)
-            *scaled++ = by.deviation > 0 ? (x[row] / by.size - by.mean) / by.deviation : 0;
-    }
+    for (int column = 0; column < width; column++, scaled += count)
+        gsel_scaling_apply(scalings[column], raw_column(data, column) + first, count, scaled);
 }
 
 /* Replaces the rows by the triangle of their QR decomposition, a chunk at a time. */
-static void compress_rows(gsel_columns *columns, const gsel_data *data, const scaling *scalings,
-                          gsel_arena *arena)
+static void compress_rows(gsel_columns *columns, const gsel_data *data,
+                          const gsel_scaling *scalings, gsel_arena *arena)
 {
     int width = columns->width, panel = GSEL_MIN(PANEL, width);
     double *chunk = GSEL_NEW(arena, double, ((size_t)width * CHUNK_ROWS));
@@ -154,7 +122,7 @@ gsel_status gsel_columns_init(gsel_columns *columns, const gsel_data *data, gsel
     if (predictors > 0 && predictors <= MOST_CACHED_PREDICTORS)
         columns->predictor_products = GSEL_NEW(arena, double, ((size_t)predictors * predictors));
     columns->constant = GSEL_NEW(arena, bool, width);
-    scaling *scalings = GSEL_NEW(arena, scaling, width);
+    gsel_scaling *scalings = GSEL_NEW(arena, gsel_scaling, width);
     if (gsel_arena_check(arena, err) || measure_all(columns, data, scalings, err))
         return err->code;
 

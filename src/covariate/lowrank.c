@@ -3,6 +3,8 @@
 #include "covariate/precision_path.h"
 #include "lasso/latent.h"
 
+enum { MAX_VARIABLES = 2500 }; /* every iteration is an eigendecomposition */
+
 static const double tried_rank_penalties[] = {1, 0.5, 0.25};
 
 static const gsel_setting own_settings[] = {
@@ -15,6 +17,16 @@ static const gsel_setting own_settings[] = {
     {0},
 };
 
+static gsel_status check(const gsel_shape *shape, const gsel_settings *settings, gsel_error *err)
+{
+    (void)settings;
+    if (shape->p > MAX_VARIABLES)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "takes at most %d variables, and these data have %d; glasso takes more",
+                         MAX_VARIABLES, shape->p);
+    return GSEL_OK;
+}
+
 static gsel_cost cost(const gsel_shape *shape, const gsel_settings *settings)
 {
     (void)settings;
@@ -23,17 +35,16 @@ static gsel_cost cost(const gsel_shape *shape, const gsel_settings *settings)
                        .bytes = p * (230 * p + 8 * n)};
 }
 
-static gsel_status walk_down(gsel_precision_path *path, gsel_latent *model, double rank_penalty,
-                             gsel_error *err)
+static gsel_status walk_down(gsel_precision_path *path, gsel_latent *model, double rank_penalty)
 {
     int p = model->size;
     gsel_walk walk = gsel_precision_path_walk(path, gsel_latent_reset(model), (p + 3) / 4);
     for (double previous = walk.lambda; gsel_walk_next(&walk); previous = walk.lambda) {
-        if (gsel_job_poll(path->job, err) != GSEL_OK)
-            return err->code;
         gsel_latent_shrink(model, fmin(walk.lambda / previous, 1));
         double mu = rank_penalty * walk.lambda * sqrt(p);
         path->converged &= gsel_latent_solve(model, walk.lambda, mu, GSEL_PRECISION_TOLERANCE);
+        if (model->sparse.stopped)
+            return GSEL_STOPPED;
         double loadings = model->rank * (p - (model->rank - 1) / 2.0);
         if (gsel_precision_path_offer(path, &walk, &model->sparse, model->loss, loadings)) {
             gsel_estimate_set_scalar(path->estimate, GSEL_DIAGNOSTICS, "rank_penalty",
@@ -54,10 +65,11 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
 
     gsel_latent model = gsel_latent_new(path.sample, path.size, job->simd, &path.arena);
     status = gsel_arena_check(&path.arena, err);
+    model.sparse.monitor = job->monitor;
     double fixed = gsel_settings_number_or(job->settings, "rank_penalty", NAN);
     size_t walks = isnan(fixed) ? GSEL_COUNT(tried_rank_penalties) : 1;
     for (size_t k = 0; k < walks && status == GSEL_OK; k++)
-        status = walk_down(&path, &model, isnan(fixed) ? tried_rank_penalties[k] : fixed, err);
+        status = walk_down(&path, &model, isnan(fixed) ? tried_rank_penalties[k] : fixed);
     return gsel_precision_path_finish(&path, status, err);
 }
 
@@ -67,6 +79,7 @@ const gsel_method gsel_lowrank = {
     .kind = GSEL_CONTINUOUS,
     .takes_covariates = true,
     .settings = {gsel_tuning_settings, own_settings},
+    .check = check,
     .cost = cost,
     .fit = fit,
 };

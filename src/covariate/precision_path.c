@@ -102,20 +102,23 @@ gsel_status gsel_precision_path_finish(gsel_precision_path *path, gsel_status st
 {
     gsel_estimate_set_scalar(path->estimate, GSEL_DIAGNOSTICS, "converged", path->converged);
     gsel_arena_free(&path->arena);
+    if (status == GSEL_STOPPED)
+        return gsel_fail(err, status, "stopped on request");
     if (status == GSEL_OK && isinf(path->best))
         return gsel_fail(err, GSEL_NO_FIT,
                          "the precision matrix is singular at this penalty; give a larger lambda");
     return status;
 }
 
-static gsel_status walk_down(gsel_precision_path *path, gsel_graphical *model, gsel_error *err)
+static gsel_status walk_down(gsel_precision_path *path, gsel_graphical *model)
 {
+    model->monitor = path->job->monitor;
     gsel_walk walk = gsel_precision_path_walk(path, gsel_graphical_reset(model), 1);
     for (double previous = walk.lambda; gsel_walk_next(&walk); previous = walk.lambda) {
-        if (gsel_job_poll(path->job, err) != GSEL_OK)
-            return err->code;
         gsel_graphical_shrink(model, path->sample, fmin(walk.lambda / previous, 1));
         path->converged &= gsel_graphical_solve(model, walk.lambda, GSEL_PRECISION_TOLERANCE);
+        if (model->stopped)
+            return GSEL_STOPPED;
         /* Rescaling a solution cannot improve it, so its trace and penalty add up to its order. */
         double trace = path->size - path->given - walk.lambda * model->absolute_sum;
         gsel_precision_path_offer(path, &walk, model, trace - model->log_det,
@@ -133,8 +136,7 @@ gsel_status gsel_precision_path_fit(const gsel_job *job, bool with_covariates,
     if (status == GSEL_OK) {
         gsel_graphical model =
             gsel_graphical_new(path.sample, path.given, path.size, job->simd, &path.arena);
-        status =
-            path.arena.failed ? gsel_arena_check(&path.arena, err) : walk_down(&path, &model, err);
+        status = path.arena.failed ? gsel_arena_check(&path.arena, err) : walk_down(&path, &model);
     }
     return gsel_precision_path_finish(&path, status, err);
 }

@@ -7,7 +7,7 @@
 #include "base/dot.h"
 #include "base/numeric.h"
 
-enum { MAX_SWEEPS = 2000 };
+enum { MAX_SWEEPS = 2000, POLLED_SIZE = 64 };
 
 /* An entry of K counts twice in the penalty and an entry of T once. */
 static const double effect_factor = 0.5;
@@ -126,6 +126,13 @@ static double update_column(gsel_graphical *model, const component *part, int k,
     return change;
 }
 
+static bool poll_stop(gsel_graphical *model)
+{
+    if (!model->stopped && model->monitor.stop)
+        model->stopped = model->monitor.stop(model->monitor.context);
+    return model->stopped;
+}
+
 static bool ascend(gsel_graphical *model, const component *part, double lambda, double tolerance)
 {
     for (int k = 0; k < part->size; k++)
@@ -141,7 +148,7 @@ static bool ascend(gsel_graphical *model, const component *part, double lambda, 
         }
         if (error <= tolerance && accuracy <= tolerance)
             return true;
-        if (isinf(change))
+        if (isinf(change) || (part->size >= POLLED_SIZE && poll_stop(model)))
             break;
         accuracy = GSEL_MAX(GSEL_MIN(accuracy / 2, 0.03 * change), 0.3 * tolerance / heaviest);
     }
@@ -211,7 +218,8 @@ bool gsel_graphical_solve(gsel_graphical *model, double lambda, double tolerance
     model->log_det = model->absolute_sum = 0;
     model->edges = model->effects = 0;
     memset(model->seen, 0, model->size * sizeof *model->seen);
-    for (int root = 0; root < model->size; root++) {
+    poll_stop(model);
+    for (int root = 0; root < model->size && !model->stopped; root++) {
         if (model->seen[root])
             continue;
         component part = find_component(model, root, lambda);
@@ -220,5 +228,5 @@ bool gsel_graphical_solve(gsel_graphical *model, double lambda, double tolerance
         scatter(model, &part);
         summarise(model, &part);
     }
-    return converged && !isnan(model->log_det);
+    return converged && !model->stopped && !isnan(model->log_det);
 }

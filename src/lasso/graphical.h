@@ -7,6 +7,7 @@
 #ifndef GSEL_LASSO_GRAPHICAL_H
 #define GSEL_LASSO_GRAPHICAL_H
 
+#include "fit/method.h"
 #include "lasso/lasso.h"
 
 typedef struct gsel_graphical {
@@ -17,6 +18,9 @@ typedef struct gsel_graphical {
     double *covariance;
     double *slopes; /* [size - given][size]: each response regressed on all the other variables */
     double *scales; /* [size - given]: the diagonal of K */
+
+    gsel_monitor monitor; /* may be set; is polled between sweeps */
+    bool stopped;         /* once true, every solve fails quickly */
 
     /* Of the last solution. */
     double log_det, absolute_sum; /* log det K, and what lambda multiplies */

@@ -29,6 +29,12 @@ gsel_lasso gsel_lasso_new(int capacity, gsel_simd simd, gsel_arena *arena)
     return lasso;
 }
 
+static void retarget(gsel_lasso *lasso, const double *target)
+{
+    lasso->target = target;
+    GSEL_DISPATCH(lasso->simd, gsel_lasso_refresh)(lasso);
+}
+
 void gsel_lasso_start(gsel_lasso *lasso, const double *gram, size_t stride, int size,
                       const double *target)
 {
@@ -38,7 +44,7 @@ void gsel_lasso_start(gsel_lasso *lasso, const double *gram, size_t stride, int 
     lasso->gram = gram;
     lasso->stride = stride;
     lasso->size = size;
-    gsel_lasso_retarget(lasso, target);
+    retarget(lasso, target);
 }
 
 void gsel_lasso_start_empty(gsel_lasso *lasso, const double *gram, size_t stride, int size,
@@ -48,15 +54,9 @@ void gsel_lasso_start_empty(gsel_lasso *lasso, const double *gram, size_t stride
     gsel_lasso_start(lasso, gram, stride, size, target);
 }
 
-void gsel_lasso_retarget(gsel_lasso *lasso, const double *target)
-{
-    lasso->target = target;
-    GSEL_DISPATCH(lasso->simd, gsel_lasso_refresh)(lasso);
-}
-
 void gsel_lasso_set_gradient(gsel_lasso *lasso, double *gradient)
 {
-    gsel_lasso_retarget(lasso, gradient);
+    retarget(lasso, gradient);
     for (int j = 0; j < lasso->size; j++) {
         double product = gradient[j] - lasso->gradient[j];
         lasso->gradient[j] = gradient[j];

@@ -45,10 +45,8 @@ void gsel_lasso_start(gsel_lasso *lasso, const double *gram, size_t stride, int 
 void gsel_lasso_start_empty(gsel_lasso *lasso, const double *gram, size_t stride, int size,
                             const double *target);
 
-/* A new target for the same G and beta. */
-void gsel_lasso_retarget(gsel_lasso *lasso, const double *target);
-
-/* The same, given the gradient at the present beta. Overwrites it with the target and borrows it.
+/* A new target for the same G, given as the gradient at the present beta. Overwrites that array
+ * with the target, and borrows it.
  */
 void gsel_lasso_set_gradient(gsel_lasso *lasso, double *gradient);
 

@@ -125,7 +125,7 @@ bool gsel_latent_solve(gsel_latent *model, double lambda, double mu, double tole
     double least = INFINITY, accuracy = INFINITY;
     bool settled = false, definite = false;
     model->history.seen = 0;
-    for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+    for (int iteration = 0; iteration < MAX_ITERATIONS && !model->sparse.stopped; iteration++) {
         double distance = 0;
         definite = decompose(model, lambda, mu);
         if (definite) {

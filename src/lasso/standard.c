@@ -1,29 +1,39 @@
 #include "lasso/standard.h"
 
 #include <cblas.h>
-#include <string.h>
+#include <float.h>
 
 #include "base/numeric.h"
 
+gsel_scaling gsel_scaling_measure(const double *column, size_t n, double divisor)
+{
+    double size = DBL_MIN, sum = 0, squares = 0;
+#pragma omp simd reduction(max : size)
+    for (size_t i = 0; i < n; i++)
+        size = GSEL_MAX(size, fabs(column[i]));
+    /* Measuring from the first value makes a constant column exactly 0. */
+    double unit = 1 / size, first = column[0] * unit;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < n; i++)
+        sum += column[i] * unit - first;
+    double mean = first + sum / (double)n;
+#pragma omp simd reduction(+ : squares)
+    for (size_t i = 0; i < n; i++)
+        squares += (column[i] * unit - mean) * (column[i] * unit - mean);
+    return (gsel_scaling){size, mean, squares == 0 ? 0 : sqrt(squares / divisor)};
+}
+
+void gsel_scaling_apply(gsel_scaling by, const double *values, size_t count, double *scaled)
+{
+    double unit = 1 / by.size, stretch = by.deviation > 0 ? 1 / by.deviation : 0;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        scaled[i] = (values[i] * unit - by.mean) * stretch;
+}
+
 void gsel_standardise(double *column, size_t n)
 {
-    /* Measuring from the first value makes a constant exactly 0, and dividing by the range keeps
-     * the squares from overflowing or underflowing. */
-    double origin = column[0] / 2, range = 0, mean = 0, squares = 0;
-    for (size_t i = 0; i < n; i++) {
-        column[i] = column[i] / 2 - origin;
-        range = GSEL_MAX(range, fabs(column[i]));
-    }
-    if (range == 0)
-        return;
-    for (size_t i = 0; i < n; i++)
-        mean += column[i] /= range;
-    mean /= (double)n;
-    for (size_t i = 0; i < n; i++)
-        squares += (column[i] - mean) * (column[i] - mean);
-    double scale = sqrt((double)n / squares);
-    for (size_t i = 0; i < n; i++)
-        column[i] = (column[i] - mean) * scale;
+    gsel_scaling_apply(gsel_scaling_measure(column, n, (double)n), column, n, column);
 }
 
 double *gsel_standard_columns(const gsel_data *data, bool with_covariates, gsel_arena *arena)
@@ -33,8 +43,7 @@ double *gsel_standard_columns(const gsel_data *data, bool with_covariates, gsel_
     double *columns = GSEL_NEW(arena, double, count *n);
     for (size_t j = 0; columns && j < count; j++) {
         const double *given = j < first ? data->covariates + j * n : data->values + (j - first) * n;
-        memcpy(columns + j * n, given, n * sizeof *columns);
-        gsel_standardise(columns + j * n, n);
+        gsel_scaling_apply(gsel_scaling_measure(given, n, (double)n), given, n, columns + j * n);
     }
     return columns;
 }

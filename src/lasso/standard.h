@@ -4,6 +4,17 @@
 
 #include "fit/data.h"
 
+/* Dividing by `size` first keeps squares finite whatever the units. */
+typedef struct gsel_scaling {
+    double size, mean, deviation;
+} gsel_scaling;
+
+/* The deviation is 0 for a constant column and NaN if any value is not finite. */
+gsel_scaling gsel_scaling_measure(const double *column, size_t n, double divisor);
+
+/* `scaled` may be `values`. */
+void gsel_scaling_apply(gsel_scaling by, const double *values, size_t count, double *scaled);
+
 /* To mean 0 and variance 1, with divisor n. A constant column becomes 0. */
 void gsel_standardise(double *column, size_t n);
 

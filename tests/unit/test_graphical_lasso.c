@@ -215,6 +215,33 @@ static void test_units_and_the_short_path_change_nothing(void **state)
     }
 }
 
+static void test_constant_and_repeated_columns_are_fitted(void **state)
+{
+    (void)state;
+    const char *methods[] = {"antac", "glasso", "condit", "lowrank"};
+    gsel_truth truth;
+    gsel_data data;
+    test_simulate("covariate", "design=banded nodes=10 covariates=4", 1, &truth, &data);
+    for (size_t i = 0, n = data.shape.n; i < n; i++) {
+        data.values[n + i] = -2 * data.values[i];
+        data.values[2 * n + i] = data.covariates[n + i] = 0.1;
+        data.values[3 * n + i] = data.covariates[2 * n + i] = data.covariates[3 * n + i];
+    }
+    for (int k = 0; k < 4; k++) {
+        gsel_estimate estimate = test_fit(methods[k], "", &data, 1);
+        const double *partial = estimate.fields[GSEL_EDGE_ESTIMATE];
+        assert_true(partial[0] < -0.5 || gsel_estimate_scalar(&estimate, "rank") > 0);
+        for (size_t pair = 0; pair < gsel_pairs(10); pair++)
+            assert_true(fabs(partial[pair]) <= 1 && estimate.fields[GSEL_EDGE_SCORE][pair] >= 0);
+        for (int other = 3; other < 10; other++)
+            assert_true(partial[gsel_pair_index(10, 2, other)] == 0);
+        assert_false(gsel_estimate_scalar(&estimate, "converged") == 0);
+        gsel_estimate_free(&estimate);
+    }
+    gsel_data_free(&data);
+    gsel_truth_free(&truth);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -222,6 +249,7 @@ int main(void)
         cmocka_unit_test(test_latent_paths_are_optimal),
         cmocka_unit_test(test_partial_correlations_match_r),
         cmocka_unit_test(test_units_and_the_short_path_change_nothing),
+        cmocka_unit_test(test_constant_and_repeated_columns_are_fitted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
