@@ -1,4 +1,4 @@
-"""Kills runs of a study at random moments. tests/bench/kills.py does it many times."""
+"""Kills runs of a study at random moments."""
 import os
 import signal
 import subprocess

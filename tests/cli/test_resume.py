@@ -1,4 +1,5 @@
 """No finished work is lost, and going on from it gives the bits of an unbroken run."""
+import os
 import random
 import resource
 import shutil
@@ -10,6 +11,8 @@ import pytest
 import kills
 import studies
 from conftest import DATA, Command
+
+KILLS = int(os.environ.get("GRAPHSEL_KILLS", 8))
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +47,7 @@ def finish(graphsel, long_run):
 
 def test_a_stopped_study_reports_and_goes_on_elsewhere(graphsel, long_run, journal):
     done = tasks_done(graphsel, "out.h5")
-    assert 0 < done < 360 and f"{done} of 360" in graphsel("report", "out.h5").stdout
+    assert 0 < done < 360 and f"{done} of 360" in graphsel("report", "out.h5").stderr
     assert f"{done} of 360 tasks are done" in finish(graphsel, long_run)
 
 
@@ -72,13 +75,15 @@ def test_a_journal_already_in_the_file_is_not_counted_twice(graphsel, long_run, 
 
 
 def test_kills_at_random_moments(graphsel, tmp_path):
-    kills.kill_and_resume(graphsel, studies.write_long(tmp_path, 15), 8, random.Random(1))
+    kills.kill_and_resume(graphsel, studies.write_long(tmp_path, 15), KILLS, random.Random(1))
 
 
 def run_with_room(graphsel, study, size):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
     return subprocess.run(graphsel.argv("run", study, "-o", "out.h5"), cwd=graphsel.folder,
-                          text=True, capture_output=True,
-                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
+                          text=True, capture_output=True, preexec_fn=limit)
 
 
 def test_a_full_disk_at_each_step(graphsel, tmp_path):

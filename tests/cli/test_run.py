@@ -139,7 +139,7 @@ def test_a_plan_counts_tasks_and_writes_nothing(graphsel, tmp_path):
     study = studies.write(tmp_path)
     lines = graphsel("run", study, "-o", "out.h5", "--plan").stdout.splitlines()
     said = {line.split()[0]: line.split()[1:] for line in lines if line}
-    assert (said["cells"], said["tasks"], said["sl"][0], said["bal"][0]) == (["4"], ["30"], "10", "20")
+    assert [said[name][0] for name in ("cells", "tasks", "sl", "bal")] == ["4", "30", "10", "20"]
     assert {"time", "memory", "file", "request"} <= set(said)
     assert list(tmp_path.iterdir()) == [study]
 
