@@ -14,9 +14,9 @@ data:
   centred: true
   redraw_graph: true
 methods:
-  - {name: adaptive, tolerance: 0.02}
-  - {name: ba, tolerance: 0.02}
-  - {name: bal, tolerance: 0.02}
+  - {name: adaptive, tolerance: 0.04}
+  - {name: ba, tolerance: 0.04}
+  - {name: bal, tolerance: 0.04}
   - sl
   - dssl
 sweep:

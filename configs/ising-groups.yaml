@@ -8,8 +8,8 @@ data:
   overlap: 0.7
   redraw_graph: true
 methods:
-  - {name: adaptive, tolerance: 0.02}
-  - {name: ba, tolerance: 0.02}
+  - {name: adaptive, tolerance: 0.04}
+  - {name: ba, tolerance: 0.04}
   - sl
   - dssl
 sweep:

@@ -10,10 +10,10 @@ data:
   scenario: C
   sampler: sequential
 methods:
-  - {name: ba, tolerance: 0.02}
-  - {name: bal, tolerance: 0.02}
-  - {name: be, tolerance: 0.02}
-  - {name: adaptive, tolerance: 0.02}
+  - {name: ba, tolerance: 0.04}
+  - {name: bal, tolerance: 0.04}
+  - {name: be, tolerance: 0.04}
+  - {name: adaptive, tolerance: 0.04}
 sweep:
   ba.edge_prior: [0.05, 0.2, 0.5]
   bal.slab_variance: [0.5, 2, 10]

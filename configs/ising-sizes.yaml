@@ -8,9 +8,9 @@ data:
   samples: [40, 100, 300, 700]
   redraw_graph: true
 methods:
-  - {name: adaptive, tolerance: 0.02}
-  - {name: ba, tolerance: 0.02}
-  - {name: bal, tolerance: 0.02}
+  - {name: adaptive, tolerance: 0.04}
+  - {name: ba, tolerance: 0.04}
+  - {name: bal, tolerance: 0.04}
   - sl
   - dssl
 sweep:

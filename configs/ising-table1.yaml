@@ -9,16 +9,16 @@ data:
   samples: 100
   graph: path
   sampler: sequential   # as the published data were drawn
-# A Monte Carlo error of 0.02 in the least certain edge is far below the spread between replicates.
+# A Monte Carlo error of 0.04, in the least certain edge, is enough for averages of MCC.
 methods:
   - sl
   - dssl
-  - {name: ba, tolerance: 0.02}
-  - {name: bal, tolerance: 0.02}
-  - {name: be, tolerance: 0.02}
-  - {name: bel, tolerance: 0.02}
-  - {name: be, label: be-0.02, prior_count: 0.02, tolerance: 0.02}     # the published prior
-  - {name: bel, label: bel-0.02, prior_count: 0.02, tolerance: 0.02}
-  - {name: adaptive, tolerance: 0.02}
+  - {name: ba, tolerance: 0.04}
+  - {name: bal, tolerance: 0.04}
+  - {name: be, chains: 2, tolerance: 0.04}
+  - {name: bel, chains: 2, tolerance: 0.04}
+  - {name: be, label: be-0.02, prior_count: 0.02, tolerance: 0.04}     # the published prior
+  - {name: bel, label: bel-0.02, prior_count: 0.02, tolerance: 0.04}
+  - {name: adaptive, tolerance: 0.04}
 sweep:
   data.scenario: [A, B, C, D]

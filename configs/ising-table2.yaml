@@ -9,12 +9,12 @@ data:
   samples: 200
   graph: path
   sampler: sequential   # as the published data were drawn
-# A Monte Carlo error of 0.02 in the least certain edge is far below the spread between replicates.
+# One chain to a Monte Carlo error of 0.04, in the least certain edge, is enough for averages of MCC.
 methods:
   - sl
   - dssl
-  - {name: ba, slab_variance: 10, edge_prior: 0.1, tolerance: 0.02}
-  - {name: bal, slab_variance: 10, tolerance: 0.02}
-  - {name: adaptive, tolerance: 0.02}
+  - {name: ba, slab_variance: 10, edge_prior: 0.1, chains: 1, tolerance: 0.04}
+  - {name: bal, slab_variance: 10, chains: 1, tolerance: 0.04}
+  - {name: adaptive, chains: 1, tolerance: 0.04}
 sweep:
   data.scenario: [A, B, C, D]
