@@ -4,6 +4,7 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
+import warnings
 from pathlib import Path
 from typing import Sequence
 
@@ -20,10 +21,12 @@ def find() -> str:
     return found
 
 
-def run(arguments: Sequence[str]) -> str:
-    """The command's output, with its line endings as they are."""
+def run(arguments: Sequence[str], quiet: bool = False) -> str:
+    """The command's output. Its remarks, such as that a study is unfinished, become a warning."""
     done = subprocess.run([find(), *arguments], capture_output=True)
+    remarks = done.stderr.decode(errors="replace").strip()
     if done.returncode != 0:
-        raise GraphselError(done.stderr.decode(errors="replace").strip()
-                            or f"graphsel ended with status {done.returncode}")
+        raise GraphselError(remarks or f"graphsel ended with status {done.returncode}")
+    if remarks and not quiet:
+        warnings.warn(remarks, stacklevel=3)
     return done.stdout.decode()

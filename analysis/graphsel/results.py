@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import tempfile
+import warnings
 import weakref
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Mapping, Sequence
@@ -118,11 +119,13 @@ def fit(frame: pandas.DataFrame, *, group: str | None = None, covariates: Sequen
         data, path = folder / "frame.csv", Path(output or folder / "fit.h5").absolute()
         frame.to_csv(data, index=False, na_rep="NA", quoting=csv.QUOTE_NONNUMERIC)
         program.run(["fit", str(data), f"--output={path}", *arguments,
-                     *_assignments("set", settings), *options])
+                     *_assignments("set", settings), *options], quiet=True)
         data.unlink()
         results = Results(path)
     except BaseException:
         shutil.rmtree(folder)
         raise
     weakref.finalize(results, shutil.rmtree, folder, ignore_errors=True)
+    if not results.table("diagnostics").query("name == 'converged' and value == 0").empty:
+        warnings.warn("the fit did not converge; see its summary()", stacklevel=2)
     return results

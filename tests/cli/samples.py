@@ -30,7 +30,7 @@ def write_csv(path, header, rows):
 def chain_rows(variables, groups, size=150):
     """Binary rows in which each variable follows the one before it, except that the first group
     reverses the link between the first two, and the last lacks the link between the last two."""
-    random = np.random.default_rng(1)
+    random = np.random.default_rng(5)
     for group in groups:
         agree = np.full(variables, 0.88)
         agree[1] = 0.12 if group == groups[0] else 0.88

@@ -20,7 +20,8 @@ def program(monkeypatch):
 
 def test_python_fits_a_frame_as_the_command_fits_its_file(hostile_fit):
     frame = pandas.read_csv(hostile_fit.with_name("data.csv"))
-    results = package.fit(frame.set_index(frame.index + 7), group="group", settings=SETTINGS)
+    with pytest.warns(UserWarning, match="did not converge"):
+        results = package.fit(frame.set_index(frame.index + 7), group="group", settings=SETTINGS)
     edges = results.table()
     assert edges.equals(package.load(hostile_fit).table("edges"))
     assert edges.probability.tolist() == results.array("edges/probability").ravel().tolist()
@@ -45,7 +46,8 @@ def test_python_passes_awkward_covariates_and_full_precision(collider_fit, tmp_p
 def test_python_loads_a_study(small_study):
     results = package.load(small_study)
     assert results.info["kind"] == "study" and results.info["seed"] == 7
-    summary = results.table().query("metric == 'mcc'")
+    with pytest.warns(UserWarning, match="fits did not converge"):
+        summary = results.table().query("metric == 'mcc'")
     assert summary["mean"].tolist() == pytest.approx(results.array("metrics/mcc").mean(axis=1))
     assert summary["data.samples"].max() == 80
 
@@ -62,9 +64,14 @@ read <- function(fit) read.csv(file.path(dirname(fit), "data.csv"), check.names 
 
 frame <- read(paths[1])
 names(frame)[-1] <- graphsel_array(graphsel_load(paths[1]), "names/variables")
-fit <- graphsel_fit(frame, group = "group", settings = list(sweeps = 150, tolerance = 1e-4))
+warned <- ""
+fit <- withCallingHandlers(
+  graphsel_fit(frame, group = "group", settings = list(sweeps = 150, tolerance = 1e-4)),
+  warning = function(problem) warned <<- conditionMessage(problem)
+)
 edges <- graphsel_table(fit)
 stopifnot(
+  grepl("did not converge", warned),
   identical(edges, graphsel_table(graphsel_load(paths[1]), "edges")),
   identical(unique(edges$to), names(frame)[-(1:2)]),
   identical(unique(edges$group), unique(frame$group)),

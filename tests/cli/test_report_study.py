@@ -7,6 +7,7 @@ import numpy as np
 import pandas
 import pytest
 
+from conftest import DATA
 from samples import STUDY
 
 DATA_KEYS = ["data.nodes", "data.samples"]
@@ -104,6 +105,20 @@ def test_a_shard_says_so_and_numbers_its_own_replicates(graphsel, tmp_path, fram
     part, whole = (table.query("metric == 'auc'") for table in
                    (frame("replicates", "part.h5"), frame("replicates")))
     assert len(part) == len(part.merge(whole)) == 16
+
+
+def test_failed_tasks_are_counted_and_given_their_reasons(graphsel):
+    study = DATA / "format1_study.h5"
+    failures = graphsel.table(study, "failures")
+    assert [(row["data.samples"], row["replicate"], row["method"]) for row in failures] == [
+        ("3", str(replicate), "profile-ml") for replicate in range(3)]
+    assert all("rows" in row["reason"] for row in failures)
+    assert {(row["mean"], row["n"], row["failed"]) for row in graphsel.table(study, "summary")
+            if (row["data.samples"], row["method"]) == ("3", "profile-ml")} == {("", "0", "3")}
+    assert {row["value"] for row in graphsel.table(study, "replicates")
+            if row["status"] == "failed"} == {""}
+    done = graphsel("report", study)
+    assert "3 failed" in done.stdout and "3 of 12 tasks failed" in done.stderr
 
 
 def test_a_mistyped_metric_gets_the_nearest(graphsel, small_study):

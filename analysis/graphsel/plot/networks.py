@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
-from matplotlib.patheffects import withStroke
 
 from . import style
 from .estimate import Array, Estimate
@@ -16,6 +15,7 @@ from .layout import Layout, lay_out
 
 _MAX_COMPARISONS = 36
 _DECISIVE, _FAINT = 0.9, 0.3
+_BACKING = {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.85}
 _DOTS = (0, (1, 1.6))
 
 
@@ -48,8 +48,7 @@ def _draw_nodes(axes: Axes, layout: Layout, shapes: list[str] | None = None) -> 
                   color="#F4F4F4", markeredgecolor=style.INK, markeredgewidth=0.8)
         axes.text(x, y if layout.inside else y - 0.11, text, size=style.LABEL_POINTS, zorder=5,
                   ha="center", va="center_baseline" if layout.inside else "top",
-                  bbox=None if layout.inside else
-                  {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.85})
+                  bbox=None if layout.inside else _BACKING)
     axes.set(xlim=(0, layout.width), ylim=(0, layout.height))
     axes.set_axis_off()
 
@@ -120,7 +119,7 @@ def differences(estimate: Estimate) -> Figure:
 def _label_edge(axes: Axes, layout: Layout, ends: Any, text: str) -> None:
     (x, y), = layout.arc(ends, layout.bend(ends), np.array([0.5]))
     axes.text(x, y, style.label(text, 16), size=style.LABEL_POINTS - 1, color=style.BLUE, zorder=4,
-              ha="center", va="center", path_effects=[withStroke(linewidth=3, foreground="white")])
+              ha="center", va="center", bbox=_BACKING)
 
 
 def profile(estimate: Estimate) -> Figure:

@@ -103,4 +103,5 @@ class Study:
             axes = list(self.file[f"means/{path}"].dims)[1:]
             return np.asarray(padded[tuple(slice(lengths.get(axis.label)) for axis in axes)])
 
-        return Estimate(names, groups, find, self.describe(arm, self.values) + ": means over replicates")
+        title = f"{self.describe(arm, self.values)}: means over replicates"
+        return Estimate(names, groups, find, title)

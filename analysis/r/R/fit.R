@@ -24,6 +24,11 @@ graphsel_fit <- function(data, group = NULL, covariates = NULL, method = NULL, s
     "fit", path, option("output", path.expand(output)), option("group", group),
     option("covariates", gsub(",", "\\,", covariates, fixed = TRUE)),
     option("method", method), option("seed", seed), assignments("set", settings), options
-  )))
-  graphsel_load(output)
+  ), quiet = TRUE))
+  results <- graphsel_load(output)
+  diagnostics <- graphsel_table(results, "diagnostics")
+  if (any(diagnostics$name == "converged" & diagnostics$value == 0)) {
+    warning("the fit did not converge; print it for the details", call. = FALSE)
+  }
+  results
 }

@@ -1,5 +1,6 @@
-# Runs the command and returns the name of a temporary file that holds its output.
-run_graphsel <- function(arguments) {
+# Runs the command and returns the name of a temporary file that holds its output. Its remarks,
+# such as that a study is unfinished, become a warning.
+run_graphsel <- function(arguments, quiet = FALSE) {
   program <- Sys.which(Sys.getenv("GRAPHSEL", "graphsel"))
   if (!nzchar(program)) {
     stop("cannot find the graphsel command; put it on PATH or set GRAPHSEL", call. = FALSE)
@@ -7,10 +8,13 @@ run_graphsel <- function(arguments) {
   output <- tempfile()
   messages <- tempfile()
   on.exit(unlink(messages))
-  if (system2(program, shQuote(arguments), stdout = output, stderr = messages) != 0) {
+  status <- system2(program, shQuote(arguments), stdout = output, stderr = messages)
+  remarks <- paste(readLines(messages, encoding = "UTF-8"), collapse = "\n")
+  if (status != 0) {
     unlink(output)
-    stop(paste(readLines(messages, encoding = "UTF-8"), collapse = "\n"), call. = FALSE)
+    stop(remarks, call. = FALSE)
   }
+  if (nzchar(remarks) && !quiet) warning(remarks, call. = FALSE)
   output
 }
 
