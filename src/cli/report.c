@@ -1,6 +1,8 @@
-#include "report/report.h"
+#include <string.h>
+
 #include "cli/command.h"
 #include "io/h5.h"
+#include "report/report.h"
 #include "report/summary.h"
 
 static gsel_status report_fit(gsel_report *report, const char *path, gsel_error *err)
@@ -23,8 +25,11 @@ static gsel_status report_study(gsel_report *report, const char *path, gsel_erro
         status = gsel_report_study(report, &results, err);
     if (status == GSEL_OK && report->empty)
         fprintf(stderr, "The table is empty: no finished task has a row in it.\n");
+    /* Remarks belong with a summary that a person reads, but would spoil any other table. */
+    bool readable = report->format == GSEL_FORMAT_TEXT &&
+                    (!report->table || strcmp(report->table, "summary") == 0);
     if (status == GSEL_OK)
-        status = gsel_study_remarks(stderr, &results, err);
+        status = gsel_study_remarks(readable ? stdout : stderr, &results, err);
     gsel_study_results_close(&results);
     return status;
 }

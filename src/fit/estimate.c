@@ -6,6 +6,16 @@
 
 #include "graph/graph.h"
 
+const char *const gsel_axis_names[] = {
+    [GSEL_AXIS_GROUP] = "group",
+    [GSEL_AXIS_GROUP_PAIR] = "group_pair",
+    [GSEL_AXIS_VARIABLE] = "variable",
+    [GSEL_AXIS_PAIR] = "pair",
+    [GSEL_AXIS_COVARIATE] = "covariate",
+    [GSEL_AXIS_CHAIN] = "chain",
+    [GSEL_AXIS_TRACE_POINT] = "trace_point",
+};
+
 const gsel_field_layout gsel_field_layouts[GSEL_FIELDS] = {
     [GSEL_EDGE_SELECTED] = {"edges/selected", {GSEL_AXIS_GROUP, GSEL_AXIS_PAIR}},
     [GSEL_EDGE_PROBABILITY] = {"edges/probability", {GSEL_AXIS_GROUP, GSEL_AXIS_PAIR}},

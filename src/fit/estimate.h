@@ -16,6 +16,9 @@ typedef enum gsel_axis {
     GSEL_AXIS_TRACE_POINT,
 } gsel_axis;
 
+/* As results files label them; NULL for GSEL_NO_AXIS. */
+extern const char *const gsel_axis_names[];
+
 typedef enum gsel_field {
     /* [group][pair]. Every method gives GSEL_EDGE_SELECTED. */
     GSEL_EDGE_SELECTED,

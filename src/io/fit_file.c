@@ -9,16 +9,6 @@
 #include "base/numeric.h"
 #include "io/h5.h"
 
-static const char *const axis_names[] = {
-    [GSEL_AXIS_GROUP] = "group",
-    [GSEL_AXIS_GROUP_PAIR] = "group_pair",
-    [GSEL_AXIS_VARIABLE] = "variable",
-    [GSEL_AXIS_PAIR] = "pair",
-    [GSEL_AXIS_COVARIATE] = "covariate",
-    [GSEL_AXIS_CHAIN] = "chain",
-    [GSEL_AXIS_TRACE_POINT] = "trace_point",
-};
-
 static const struct {
     const char *axis, *names, *values;
 } scalar_paths[] = {
@@ -94,7 +84,7 @@ const char *gsel_fit_record_setting(const gsel_fit_record *record, const char *n
 
 static gsel_h5_axis axis_of(const gsel_estimate *estimate, gsel_axis axis)
 {
-    return (gsel_h5_axis){axis_names[axis], gsel_estimate_axis_length(estimate, axis)};
+    return (gsel_h5_axis){gsel_axis_names[axis], gsel_estimate_axis_length(estimate, axis)};
 }
 
 static gsel_h5_layout field_layout(const gsel_estimate *estimate, gsel_field field)

@@ -7,12 +7,6 @@
 /* GSEL_MAX_REPLICATES values of this size still fit a sum. */
 static const double largest_summand = 900;
 
-static const char *const axis_names[] = {
-    [GSEL_AXIS_GROUP] = "group",         [GSEL_AXIS_GROUP_PAIR] = "group_pair",
-    [GSEL_AXIS_VARIABLE] = "variable",   [GSEL_AXIS_PAIR] = "pair",
-    [GSEL_AXIS_COVARIATE] = "covariate",
-};
-
 static const gsel_field_layout truth_layouts[] = {
     {"edges/truth", {GSEL_AXIS_GROUP, GSEL_AXIS_PAIR}},
     {"edges/true_weight", {GSEL_AXIS_GROUP, GSEL_AXIS_PAIR}},
@@ -41,7 +35,7 @@ gsel_series_layout gsel_series_layout_of(int series, const gsel_shape *shape)
     sized.shape = *shape;
     sized.chains = sized.trace_points = 0;
     return (gsel_series_layout){field->path,
-                                {axis_names[field->axes[0]], axis_names[field->axes[1]]},
+                                {gsel_axis_names[field->axes[0]], gsel_axis_names[field->axes[1]]},
                                 {gsel_estimate_axis_length(&sized, field->axes[0]),
                                  gsel_estimate_axis_length(&sized, field->axes[1])}};
 }

@@ -101,7 +101,7 @@ def test_a_long_sweep_continues_in_further_tables(graphsel, tmp_path):
 def test_a_shard_says_so_and_numbers_its_own_replicates(graphsel, tmp_path, frame):
     (tmp_path / "study.yaml").write_text(STUDY)
     graphsel("run", "study.yaml", "-o", "part.h5", "--shard", "1/3")
-    assert "shard 1 of 3" in graphsel("report", "part.h5").stderr
+    assert "shard 1 of 3" in graphsel("report", "part.h5", "--format=csv").stderr
     part, whole = (table.query("metric == 'auc'") for table in
                    (frame("replicates", "part.h5"), frame("replicates")))
     assert len(part) == len(part.merge(whole)) == 16
@@ -118,7 +118,7 @@ def test_failed_tasks_are_counted_and_given_their_reasons(graphsel):
     assert {row["value"] for row in graphsel.table(study, "replicates")
             if row["status"] == "failed"} == {""}
     done = graphsel("report", study)
-    assert "3 failed" in done.stdout and "3 of 12 tasks failed" in done.stderr
+    assert "3 failed" in done.stdout and "3 of 12 tasks failed" in done.stdout
 
 
 def test_a_mistyped_metric_gets_the_nearest(graphsel, small_study):
