@@ -1,5 +1,6 @@
 #include "ising/conditional.h"
 
+#include "base/bitset.h"
 #include "base/numeric.h"
 
 /* A class costs a popcount per word and two logarithms; a row costs a few multiplications. */
@@ -11,11 +12,13 @@ static int most_split(size_t words)
     return neighbours;
 }
 
-gsel_conditional gsel_conditional_new(int p, size_t words, double intercept_variance,
+gsel_conditional gsel_conditional_new(int p, size_t height, double intercept_variance,
                                       const float *centres, gsel_arena *arena)
 {
+    size_t words = gsel_bitset_words(height);
     size_t classes = (size_t)1 << most_split(words), cells = GSEL_MAX(64 * words, classes);
     return (gsel_conditional){
+        .height = height,
         .words = words,
         .most_split = most_split(words),
         .centres = centres,
@@ -24,8 +27,8 @@ gsel_conditional gsel_conditional_new(int p, size_t words, double intercept_vari
         .class_rows = GSEL_NEW(arena, uint64_t, classes * words),
         .fitted = GSEL_NEW(arena, float, cells),
         .unfitted = GSEL_NEW(arena, float, cells),
-        .sizes = GSEL_NEW(arena, float, cells),
-        .ones = GSEL_NEW(arena, float, cells),
+        .sizes = GSEL_NEW(arena, float, GSEL_MAX(classes, GSEL_MAX_LANES)),
+        .ones = GSEL_NEW(arena, float, GSEL_MAX(classes, GSEL_MAX_LANES)),
     };
 }
 

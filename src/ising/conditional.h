@@ -19,8 +19,8 @@ typedef struct gsel_neighbour {
 
 /* Scratch space of one thread for one group. It owns none of what it points to. */
 typedef struct gsel_conditional {
-    size_t words;
-    int most_split; /* neighbours up to which rows are gathered into classes */
+    size_t height, words; /* of a column */
+    int most_split;       /* neighbours up to which rows are gathered into classes */
     /* The predictor is intercept + sum of weight * (value - centre); NULL centres are zeros. */
     const float *centres;
     double intercept_precision;
@@ -46,7 +46,7 @@ typedef struct gsel_conditional {
 } gsel_conditional;
 
 /* Check the arena before use. */
-gsel_conditional gsel_conditional_new(int p, size_t words, double intercept_variance,
+gsel_conditional gsel_conditional_new(int p, size_t height, double intercept_variance,
                                       const float *centres, gsel_arena *arena);
 
 /* Sets every group's intercept and neighbours from a node's [q] intercepts and its first slot. */

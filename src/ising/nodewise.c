@@ -165,7 +165,7 @@ static gsel_status set_up(nodewise *self, const gsel_job *job, gsel_sampler *sam
     for (int i = 0; i < job->team.threads * self->q; i++) {
         int x = i % self->q;
         self->conditionals[i] = gsel_conditional_new(
-            self->p, self->columns.groups[x].words, self->model.intercept_variance,
+            self->p, self->columns.groups[x].rows, self->model.intercept_variance,
             self->model.centred ? self->columns.means + x * self->p : NULL, arena);
     }
     GSEL_DISPATCH(self->simd, gsel_columns_correlate)(&self->columns, correlations);

@@ -49,10 +49,15 @@ static chain_state *state_of(const gsel_linking *linking, int chain)
     return (chain_state *)(linking->states + chain * linking->state_size);
 }
 
+bool gsel_linking_links_groups(const gsel_settings *settings)
+{
+    return gsel_settings_find(settings, "link_prior") != NULL;
+}
+
 gsel_status gsel_linking_check(const gsel_shape *shape, const gsel_settings *settings,
                                gsel_error *err)
 {
-    if (shape->q <= GSEL_MAX_LINKED_GROUPS || gsel_settings_find(settings, "edge_prior"))
+    if (shape->q <= GSEL_MAX_LINKED_GROUPS || !gsel_linking_links_groups(settings))
         return GSEL_OK;
     return gsel_fail(err, GSEL_BAD_INPUT,
                      "the linking prior takes at most %d groups, and there are %d; use adaptive",
@@ -152,7 +157,7 @@ gsel_linking *gsel_linking_new(const gsel_job *job, size_t slots, gsel_sampler *
     if (!linking)
         return NULL;
     int q = linking->q = job->data->shape.q, chains = gsel_chains_count(settings);
-    if (gsel_settings_find(settings, "edge_prior")) {
+    if (!gsel_linking_links_groups(settings)) {
         double edge_prior = gsel_settings_number(settings, "edge_prior");
         linking->edge_log_odds = log(edge_prior / (1 - edge_prior));
         return linking;

@@ -16,6 +16,9 @@ enum { GSEL_MAX_LINKED_GROUPS = 12 };
 
 typedef struct gsel_linking gsel_linking;
 
+/* Whether the settings are the linking ones. */
+bool gsel_linking_links_groups(const gsel_settings *settings);
+
 /* A method's `check`. */
 gsel_status gsel_linking_check(const gsel_shape *shape, const gsel_settings *settings,
                                gsel_error *err);

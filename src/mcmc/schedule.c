@@ -4,8 +4,8 @@
 
 #include "base/numeric.h"
 
-#define MEASUREMENTS_PER_DOUBT 8
-#define VISITS_PER_HEAT 0.5
+#define MEASUREMENTS_PER_DOUBT 5
+#define VISITS_PER_HEAT 0.4
 #define HOT 0.5
 /* A period longer than a batch leaves it to chance which batches measure the slot. That is noisy,
  * so it is kept for slots this many times surer. */

@@ -9,14 +9,10 @@
  * would set the length of a run. */
 static const double LINK_LEEWAY = 4;
 
-enum { WARMING_SWEEPS = 8, BURN_IN = 64, MAX_SWEEPS = 20000 };
+enum { WARMING_SWEEPS = 8, BURN_IN = 32, LEARNED_BURN_IN = 64, MAX_SWEEPS = 20000 };
 
-/* Where groups are linked, this share of the visits to one group take in all, since strong links
- * leave no likely path between having an edge nowhere and everywhere. */
-#define JOINT_VISITS_IN (int)8
-
-/* A seat is what has a pace of its own: a whole slot under the learned prior, which needs all
- * groups at once, and otherwise one group's place in a slot. */
+/* A seat is what has a pace of its own: one group's place in a slot if the groups are independent,
+ * and otherwise the whole slot. */
 typedef struct tally {
     gsel_rng rng;
     int64_t sweeps; /* in this batch */
@@ -35,7 +31,6 @@ struct gsel_selection {
     gsel_selection_plan plan;
     int p, q, least_batch;
     int seats_per_slot, groups_per_seat;
-    bool linked;
     size_t slots, all_slots; /* places in a piece, and slots in a chain */
     gsel_state slot_state, tally_state, prior_state;
     size_t learned_size;
@@ -80,7 +75,7 @@ gsel_rng *gsel_selection_rng(const gsel_selection *selection, size_t piece)
 double gsel_selection_heat(const gsel_selection *selection, size_t piece, size_t index, int group)
 {
     const gsel_record *records = records_of(selection, item_of(&selection->tally_state, piece));
-    return records[index * selection->seats_per_slot + (selection->plan.learned ? 0 : group)].heat;
+    return records[index * selection->seats_per_slot + group % selection->seats_per_slot].heat;
 }
 
 bool gsel_selection_warming(const gsel_step *step)
@@ -124,7 +119,7 @@ gsel_selection *gsel_selection_new(const gsel_job *job, gsel_selection_plan plan
     int p = job->data->shape.p, q = job->data->shape.q, chains = gsel_chains_count(job->settings);
     int units = plan.whole_graph ? 1 : p;
     size_t slots = plan.whole_graph ? gsel_pairs(p) : (size_t)p, pieces = (size_t)units * chains;
-    int seats_per_slot = plan.learned ? 1 : q;
+    int seats_per_slot = plan.learned || gsel_linking_links_groups(job->settings) ? 1 : q;
     size_t per_slot =
         seats_per_slot * (sizeof(gsel_pace) + sizeof(gsel_record)) + q * sizeof(float);
     *selection = (gsel_selection){
@@ -141,7 +136,7 @@ gsel_selection *gsel_selection_new(const gsel_job *job, gsel_selection_plan plan
     };
     sampler->units = units;
     sampler->probabilities = q * gsel_pairs(p);
-    sampler->burn_in = BURN_IN;
+    sampler->burn_in = plan.learned ? LEARNED_BURN_IN : BURN_IN;
     sampler->max_sweeps = MAX_SWEEPS;
     sampler->least_batch = selection->least_batch;
     if (plan.learned)
@@ -149,7 +144,6 @@ gsel_selection *gsel_selection_new(const gsel_job *job, gsel_selection_plan plan
     else
         selection->linking =
             gsel_linking_new(job, selection->all_slots, sampler, &selection->prior_state, arena);
-    selection->linked = !plan.learned && q > 1 && sampler->counts > 0;
     sampler->states[0] = selection->slot_state;
     sampler->states[1] = selection->tally_state;
     sampler->states[2] = selection->prior_state;
@@ -186,11 +180,9 @@ static void visit_seat(gsel_selection *selection, const gsel_step *step, gsel_vi
                        size_t seat, bool due)
 {
     tally *counted = item_of(&selection->tally_state, step->piece);
-    int first = (int)(seat - (size_t)visit->index * selection->seats_per_slot);
-    bool joint = due && selection->linked && gsel_rng_below(visit->rng, JOINT_VISITS_IN) == 0;
     visit->slot = gsel_selection_slot(selection, step->piece, visit->index);
-    visit->first = joint ? 0 : first;
-    visit->end = joint ? selection->q : first + selection->groups_per_seat;
+    visit->first = (int)(seat - (size_t)visit->index * selection->seats_per_slot);
+    visit->end = visit->first + selection->groups_per_seat;
     visit->empty_rate = due ? 1 : counted->paces[seat].empty_rate * 0x1p-16;
     if (selection->plan.learned)
         gsel_sharing_visit(&learned_of(selection, step->chain)->sharing, visit);
@@ -198,7 +190,7 @@ static void visit_seat(gsel_selection *selection, const gsel_step *step, gsel_vi
         gsel_linking_visit(selection->linking,
                            (gsel_slab){.variance = selection->plan.slab_variance}, visit);
     if (due)
-        measure(selection, step, counted, seat, visit->probability + first);
+        measure(selection, step, counted, seat, visit->probability + visit->first);
 }
 
 bool gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
