@@ -6,7 +6,7 @@
 #include "ising/exact_moves.h"
 #include "mcmc/draws.h"
 
-enum { BURN_IN = 15, USUAL_SWEEPS = 150, MAX_SWEEPS = 20000, LINK_ROUNDS = 6 };
+enum { BURN_IN = 15, USUAL_SWEEPS = 250, MAX_SWEEPS = 20000, LINK_ROUNDS = 6 };
 
 static const gsel_setting exact_settings[] = {
     {"prior_count", GSEL_REAL, "4", 0.001, 1e6,
@@ -80,11 +80,11 @@ static void update_links(void *context, const gsel_step *step, const int64_t *co
 static void collect(void *context, const gsel_step *step, int64_t *sums)
 {
     exact_model *model = context;
-    double *own = chain_of(model, step->chain)->sums;
+    gsel_exact_slot *slots = chain_of(model, step->chain)->slots;
     size_t edges = model->q * gsel_pairs(model->p);
     for (size_t i = 0; i < edges; i++) {
-        sums[i] += gsel_fixed(own[i]);
-        own[i] = 0;
+        sums[i] += gsel_fixed(slots[i].sum);
+        slots[i].sum = 0;
     }
     gsel_linking_collect(model->linking, step, sums);
     for (size_t i = edges; i < model->probabilities; i++)
@@ -94,14 +94,15 @@ static void collect(void *context, const gsel_step *step, int64_t *sums)
 /* Fitted to timings on paths at the default prior. */
 static double sweep_seconds(const gsel_shape *shape)
 {
-    return 5e-10 * shape->q * pow(shape->p, 5.6);
+    return 3e-9 * shape->q * pow(shape->p, 4.6);
 }
 
 static void set_up(exact_model *model, const gsel_job *job, gsel_arena *arena)
 {
     int chains = gsel_chains_count(job->settings);
     size_t slots = model->q * gsel_pairs(model->p);
-    model->chain_size = gsel_round_up(sizeof(gsel_exact_chain) + slots * sizeof(double), 64);
+    model->chain_size =
+        gsel_round_up(sizeof(gsel_exact_chain) + slots * sizeof(gsel_exact_slot), 64);
     model->chains = gsel_arena_alloc(arena, chains, model->chain_size);
     model->evidences = GSEL_NEW(arena, gsel_exact_evidence, job->team.threads);
     gsel_exact_table *tables = GSEL_NEW(arena, gsel_exact_table, model->q);

@@ -4,6 +4,8 @@
 #include "graph/components.h"
 #include "mcmc/linking_visit.h"
 
+static const double VISITS_PER_CHANCE = 3, LEAST_RATE = 0.02;
+
 static void toggle(const gsel_exact_walk *walk, int group, int a, int b)
 {
     gsel_exact_toggle(&walk->chain->graphs[group], a, b);
@@ -62,45 +64,69 @@ static double edge_evidence(const gsel_exact_walk *walk, int group, int a, int b
     return gsel_exact_has(&other, a, b) ? change : -change;
 }
 
-/* Draws a pair's pattern over all groups at once, and gives each group's chance of the edge. */
-static uint64_t draw_pattern(const gsel_exact_walk *walk, const double *log_factors,
-                             double *chances)
+/* The pattern of one pair in groups [first, first + count), given everything else. */
+typedef struct conditional {
+    int first, count;
+    double log_factors[GSEL_MAX_LINKED_GROUPS], chances[GSEL_MAX_LINKED_GROUPS];
+    double weights[1 << GSEL_MAX_LINKED_GROUPS]; /* of the patterns */
+    double occupied;                             /* the chance that it is not empty */
+} conditional;
+
+static void weigh_patterns(const gsel_exact_walk *walk, int a, int b, conditional *given)
 {
     const double *prior = gsel_linking_patterns(walk->linking, walk->step->chain);
-    double log_odds = prior ? 0 : gsel_linking_log_odds(walk->linking, walk->step->chain, 0, 0);
-    double odds[GSEL_MAX_GROUPS];
-    for (int group = 0; group < walk->q; group++) {
-        odds[group] = exp(GSEL_MIN(log_factors[group] + log_odds, 600));
-        chances[group] = odds[group] / (1 + odds[group]);
+    double odds[GSEL_MAX_LINKED_GROUPS], independent[2] = {1};
+    if (!prior)
+        independent[1] = exp(gsel_linking_log_odds(walk->linking, walk->step->chain, 0, 0));
+    for (int i = 0; i < given->count; i++) {
+        given->log_factors[i] = edge_evidence(walk, given->first + i, a, b);
+        odds[i] = exp(GSEL_MIN(given->log_factors[i], 600));
     }
-    if (prior) {
-        double weights[1 << GSEL_MAX_LINKED_GROUPS];
-        gsel_linking_weigh(prior, walk->q, odds, weights, chances);
-        return gsel_rng_choice(&walk->chain->rng, weights, 1 << walk->q);
-    }
-    uint64_t pattern = 0;
-    for (int group = 0; group < walk->q; group++)
-        pattern |= (uint64_t)(gsel_rng_uniform(&walk->chain->rng) < chances[group]) << group;
-    return pattern;
+    double total = gsel_linking_weigh(prior ? prior : independent, given->count, odds,
+                                      given->weights, given->chances);
+    given->occupied = total / (total + given->weights[0]);
 }
 
-static void update_pair(const gsel_exact_walk *walk, int a, int b)
+/* Most patterns are empty and stay so. An empty one is therefore visited only at a rate, learned
+ * during the burn-in, and the draw discounts the empty pattern by that rate to stay exact. */
+static double visit_rate(const gsel_step *step, const gsel_exact_slot *slot)
 {
-    double log_factors[GSEL_MAX_GROUPS], chances[GSEL_MAX_GROUPS];
-    for (int group = 0; group < walk->q; group++)
-        log_factors[group] = edge_evidence(walk, group, a, b);
+    double sweeps = (double)(step->age - GSEL_MAX(step->sweep, 0));
+    double rate = (1 + VISITS_PER_CHANCE * slot->occupancy) / (1 + sweeps);
+    return GSEL_MIN(GSEL_MAX(rate, LEAST_RATE), 1);
+}
+
+static void update_pattern(const gsel_exact_walk *walk, int a, int b, int first, int count)
+{
+    gsel_exact_chain *chain = walk->chain;
+    size_t pairs = gsel_pairs(walk->evidence->p), pair = gsel_pair_index(walk->evidence->p, a, b);
+    gsel_exact_slot *slots = &chain->slots[first * pairs + pair];
+    uint64_t old = chain->patterns[pair] >> first & ((1U << count) - 1);
+    double rate = visit_rate(walk->step, slots);
+    if (!old && gsel_rng_uniform(&chain->rng) > rate)
+        return;
+    conditional given;
+    given.first = first;
+    given.count = count;
+    weigh_patterns(walk, a, b, &given);
     if (walk->evidence->outcome)
         return;
 
-    gsel_exact_chain *chain = walk->chain;
-    size_t pairs = gsel_pairs(walk->evidence->p), pair = gsel_pair_index(walk->evidence->p, a, b);
-    uint64_t pattern = draw_pattern(walk, log_factors, chances);
-    for (int group = 0; group < walk->q; group++) {
+    /* An indicator's distance from its conditional probability has mean 0, and still has when
+     * scaled by anything that does not depend on the pattern. This scale keeps estimates in [0, 1].
+     */
+    double scale = GSEL_MIN(1, rate / given.occupied) / (old ? 1 : rate);
+    if (walk->step->sweep < 0)
+        slots->occupancy += !!old + (given.occupied - !!old) * scale;
+    given.weights[0] *= rate;
+    uint64_t pattern = gsel_rng_choice(&chain->rng, given.weights, 1 << count);
+    for (int i = 0; i < count; i++) {
+        int was = old >> i & 1, is = pattern >> i & 1;
         if (walk->step->sweep >= 0)
-            chain->sums[group * pairs + pair] += chances[group];
-        if ((pattern ^ chain->patterns[pair]) >> group & 1) {
-            chain->gains[group] += pattern >> group & 1 ? log_factors[group] : -log_factors[group];
-            toggle(walk, group, a, b);
+            slots[i * pairs].sum += was + (given.chances[i] - was) * scale;
+        if (is != was) {
+            chain->gains[first + i] += (is - was) * given.log_factors[i];
+            toggle(walk, first + i, a, b);
         }
     }
 }
@@ -154,9 +180,11 @@ void gsel_exact_sweep(const gsel_exact_walk *walk)
     int p = walk->evidence->p;
     for (int group = 0; group < walk->q && walk->step->age == 0; group++)
         start(walk, group);
-    for (int a = 0; a < p; a++)
-        for (int b = a + 1; b < p && !walk->evidence->outcome; b++)
-            update_pair(walk, a, b);
+    int together = gsel_linking_patterns(walk->linking, walk->step->chain) ? walk->q : 1;
+    for (int first = 0; first < walk->q; first += together)
+        for (int a = 0; a < p; a++)
+            for (int b = a + 1; b < p && !walk->evidence->outcome; b++)
+                update_pattern(walk, a, b, first, together);
     for (int group = 0; group < walk->q; group++)
         swap_ends(walk, group);
 }

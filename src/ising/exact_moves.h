@@ -5,13 +5,18 @@
 #include "ising/exact_evidence.h"
 #include "mcmc/linking.h"
 
+typedef struct gsel_exact_slot {
+    double sum;       /* of estimates of the edge's probability, since they were last collected */
+    double occupancy; /* sweeps of the burn-in in which the pattern that starts here had an edge */
+} gsel_exact_slot;
+
 /* One chain, without pointers. */
 typedef struct gsel_exact_chain {
     gsel_rng rng, weight_rng;
     gsel_exact_graph graphs[GSEL_MAX_GROUPS];
     double gains[GSEL_MAX_GROUPS];
     uint64_t patterns[GSEL_EXACT_MAX_P * (GSEL_EXACT_MAX_P - 1) / 2]; /* of each pair, by group */
-    double sums[]; /* [q][pairs]: conditional probabilities since they were last collected */
+    gsel_exact_slot slots[];                                          /* [q][pairs] */
 } gsel_exact_chain;
 
 /* Borrows every pointer. */
