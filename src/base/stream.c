@@ -20,19 +20,11 @@ gsel_stream gsel_stream_root(int seed, int replicate)
     return stream;
 }
 
-static uint64_t splitmix64(uint64_t x)
-{
-    x += 0x9e3779b97f4a7c15;
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-    x = (x ^ x >> 27) * 0x94d049bb133111eb;
-    return x ^ x >> 31;
-}
-
 gsel_stream gsel_stream_numbered(gsel_stream parent, uint64_t number)
 {
-    uint64_t carry = splitmix64(number) ^ parent.key[3];
+    uint64_t carry = gsel_splitmix64(number) ^ parent.key[3];
     for (int word = 0; word < 4; word++)
-        carry = parent.key[word] = splitmix64(parent.key[word] + carry);
+        carry = parent.key[word] = gsel_splitmix64(parent.key[word] + carry);
     return parent;
 }
 

@@ -11,6 +11,14 @@ typedef struct gsel_stream {
     uint64_t key[4];
 } gsel_stream;
 
+static inline uint64_t gsel_splitmix64(uint64_t x)
+{
+    x += 0x9e3779b97f4a7c15;
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+    x = (x ^ x >> 27) * 0x94d049bb133111eb;
+    return x ^ x >> 31;
+}
+
 /* Seed and replicate lie in [0, 2^31 - 1). SPRNG keeps 128 bytes per call: cache the result. */
 gsel_stream gsel_stream_root(int seed, int replicate);
 

@@ -4,7 +4,13 @@
 
 #include "graph/graph.h"
 
-enum { HEAT_LEVELS = 16, COOLEST_ROWS = 20, SWEEPS_PER_SWAP = 4 };
+enum {
+    HEAT_LEVELS = 16,
+    COOLEST_ROWS = 20,
+    UPDATES_PER_SWAP = 4,
+    LONG_PERIOD = 8,
+    REMEMBERED_PER_NODE = 64
+};
 
 gsel_sum_offsets gsel_covariate_offsets(const gsel_covariate_model *model)
 {
@@ -58,6 +64,9 @@ gsel_covariate_chain gsel_covariate_chain_place(const gsel_covariate_model *mode
     chain.chordal = gsel_chordal_place(nodes, layout);
     chain.dag = gsel_dag_place(nodes, layout);
     chain.compelled = gsel_adjacency_place(nodes, layout);
+    chain.remembered_count = (size_t)nodes * REMEMBERED_PER_NODE;
+    chain.remembered = GSEL_PLACE(layout, gsel_remembered_edge, chain.remembered_count);
+    chain.last_probabilities = GSEL_PLACE(layout, double, columns->predictors);
     chain.factors = GSEL_PLACE(layout, double, cells);
     chain.precision = GSEL_PLACE(layout, double, cells);
     chain.sums = GSEL_PLACE(layout, double, chain.at.end);
@@ -76,6 +85,8 @@ void gsel_covariate_chain_start(gsel_covariate_chain *chain, gsel_stream stream,
     *chain->state = (gsel_chain_state){
         .rng = gsel_rng_start(gsel_stream_named(stream, "moves")),
         .weight_rng = gsel_rng_start(gsel_stream_named(stream, "weights")),
+        .epoch = 1,
+        .predictor_period = 1,
         .best_score = -INFINITY,
     };
     gsel_chordal_clear(&chain->chordal);
@@ -122,6 +133,30 @@ static void remember_if_best(gsel_covariate_chain *chain)
            model->columns->predictors * sizeof(bool));
 }
 
+const gsel_adjacency *gsel_covariate_chain_parents(gsel_covariate_chain *chain)
+{
+    if (!chain->model->directed)
+        gsel_chordal_direct(&chain->chordal, &chain->dag.parents);
+    return &chain->dag.parents;
+}
+
+/* A set that hardly moved in the second half of burn-in is updated less often from then on. */
+static void visit_shared_predictors(gsel_covariate_chain *chain, int64_t age, int64_t burn_in)
+{
+    gsel_chain_state *state = chain->state;
+    if (age == burn_in / 2)
+        state->predictor_flips = 0;
+    if (age == burn_in && state->predictor_flips < burn_in / (4 * LONG_PERIOD))
+        state->predictor_period = LONG_PERIOD;
+    if (age % state->predictor_period == 0) {
+        gsel_covariate_chain_parents(chain);
+        gsel_update_shared_predictors(chain, age / state->predictor_period % UPDATES_PER_SWAP == 0);
+        remember_if_best(chain);
+    }
+    for (int j = 0; j < chain->model->columns->predictors; j++)
+        chain->sums[chain->at.predictors + j] += chain->last_probabilities[j];
+}
+
 void gsel_covariate_chain_sweep(gsel_covariate_chain *chain, int64_t age, int64_t burn_in)
 {
     const gsel_covariate_model *model = chain->model;
@@ -130,17 +165,17 @@ void gsel_covariate_chain_sweep(gsel_covariate_chain *chain, int64_t age, int64_
     chain->scorer.heat = heat_at(model->columns->n, age, burn_in);
     chain->state->factors_current &= chain->scorer.heat == chain->state->heat;
     chain->state->heat = chain->scorer.heat;
+    if (!model->own_predictors)
+        chain->scorer.predictors = chain->regression.state->size;
 
     if (model->own_predictors)
         gsel_update_own_predictors(chain);
     else
-        gsel_update_shared_predictors(chain, age % SWEEPS_PER_SWAP == 0);
+        visit_shared_predictors(chain, age, burn_in);
     if (model->directed)
         gsel_update_dag(chain);
     else
         gsel_update_chordal(chain);
-    if (!model->own_predictors)
-        remember_if_best(chain);
 }
 
 int gsel_choose_by_log_weight(gsel_rng *rng, double *weights, int count)

@@ -17,6 +17,7 @@ typedef struct gsel_covariate_model {
     bool own_predictors;                 /* whether each response has a set of its own */
     int max_predictors;                  /* in a set */
     double prior_df, prior_scale, ridge; /* of a Wishart score; otherwise 0 */
+    const double *first_set; /* a shared set starts with the predictors above 0.5 here; or NULL */
 } gsel_covariate_model;
 
 /* Where each kind of probability starts in a chain's sums; the edges start at 0. */
@@ -30,6 +31,9 @@ typedef struct gsel_chain_state {
     gsel_rng rng, weight_rng;
     gsel_edge_counts counts; /* in a DAG all count as joining */
     bool factors_current;
+    uint32_t epoch; /* changes whenever the Bayes factors of edges do */
+    int predictor_period,
+        predictor_flips; /* sweeps between updates of the shared set; its changes */
     double heat;
     double best_score;
 } gsel_chain_state;
@@ -45,6 +49,12 @@ typedef struct gsel_own_effects {
     double *target, *spread; /* scratch */
 } gsel_own_effects;
 
+/* The Bayes factor of an edge, under a hash of its ends, their shared neighbours and the epoch. */
+typedef struct gsel_remembered_edge {
+    uint64_t key;
+    double log_factor, inverse_factor;
+} gsel_remembered_edge;
+
 /* Every pointer but the model's leads into one block, which is all that a checkpoint needs. */
 typedef struct gsel_covariate_chain {
     const gsel_covariate_model *model;
@@ -54,11 +64,14 @@ typedef struct gsel_covariate_chain {
     gsel_regression regression; /* of all responses, or of the one in hand if they have their own */
     gsel_own_effects own;
     gsel_chordal chordal;
-    gsel_dag dag; /* for a chordal graph, the parents are one way to direct it */
+    gsel_dag dag; /* for a chordal graph, the parents are those of gsel_covariate_chain_parents */
     gsel_adjacency compelled;
-    double *factors;   /* [child][parent]: Bayes factors of edges that are absent */
-    double *precision; /* the last one drawn */
-    double *sums;      /* of conditional probabilities */
+    gsel_remembered_edge *remembered;
+    size_t remembered_count;
+    double *factors;            /* [child][parent]: Bayes factors of edges that are absent */
+    double *precision;          /* the last one drawn */
+    double *sums;               /* of conditional probabilities */
+    double *last_probabilities; /* of the shared predictors */
     gsel_adjacency best_parents;
     bool *best_predictors;
     uint64_t *nearby[2]; /* this and the rest are scratch */
@@ -76,6 +89,9 @@ void gsel_covariate_chain_start(gsel_covariate_chain *chain, gsel_stream stream,
 
 /* Sweep number `age`. Adds to the sums; they are cleared for the first sweep after burn-in. */
 void gsel_covariate_chain_sweep(gsel_covariate_chain *chain, int64_t age, int64_t burn_in);
+
+/* The present graph as a DAG. */
+const gsel_adjacency *gsel_covariate_chain_parents(gsel_covariate_chain *chain);
 
 /* The parts of a sweep. Each leaves the posterior invariant. */
 void gsel_update_chordal(gsel_covariate_chain *chain);

@@ -7,8 +7,24 @@
 typedef struct edge_flip {
     int u, v;
     bool present, closes;
-    double log_factor, prior_odds; /* for the edge, whether present or not */
+    double log_factor, inverse_factor, prior_odds; /* for the edge, whether present or not */
 } edge_flip;
+
+/* A chain keeps returning to the same few edges and separators. */
+static const gsel_remembered_edge *recall(gsel_covariate_chain *chain, int shared, int u, int v)
+{
+    uint64_t key = (uint64_t)chain->state->epoch << 32 |
+                   gsel_pair_index(chain->chordal.neighbours.nodes, u, v);
+    key = gsel_splitmix64(key);
+    for (int i = 0; i < shared; i++)
+        key = gsel_splitmix64(key + chain->scorer.family[i] + 1);
+    gsel_remembered_edge *edge = &chain->remembered[(key >> 32) * chain->remembered_count >> 32];
+    if (edge->key != key) {
+        double log_factor = gsel_scorer_edge(&chain->scorer, shared, u, v);
+        *edge = (gsel_remembered_edge){key, log_factor, exp(-log_factor)};
+    }
+    return edge;
+}
 
 /* False if the flip would leave the decomposable graphs. */
 static bool weigh(gsel_covariate_chain *chain, int u, int v, edge_flip *flip)
@@ -23,7 +39,9 @@ static bool weigh(gsel_covariate_chain *chain, int u, int v, edge_flip *flip)
     gsel_edge_counts others = chain->state->counts;
     *(flip->closes ? &others.closing : &others.joining) -= flip->present;
     flip->prior_odds = gsel_graph_prior_odds(&chain->model->graph_prior, others, flip->closes);
-    flip->log_factor = gsel_scorer_edge(&chain->scorer, shared, u, v);
+    const gsel_remembered_edge *edge = recall(chain, shared, u, v);
+    flip->log_factor = edge->log_factor;
+    flip->inverse_factor = edge->inverse_factor;
     return true;
 }
 
@@ -56,7 +74,7 @@ static bool draw_near_pair(gsel_covariate_chain *chain, int u, int v, double *su
         *sum += flip.present;
         return false;
     }
-    double probability = flip.prior_odds / (flip.prior_odds + exp(-flip.log_factor));
+    double probability = flip.prior_odds / (flip.prior_odds + flip.inverse_factor);
     *sum += probability;
     if ((gsel_rng_uniform(&chain->state->rng) < probability) == flip.present)
         return false;
@@ -170,6 +188,7 @@ static void refresh_factors(gsel_covariate_chain *chain)
             chain->factors[v * nodes + u] = chain->factors[u * nodes + v];
     }
     chain->state->factors_current = true;
+    chain->state->epoch++;
 }
 
 void gsel_update_chordal(gsel_covariate_chain *chain)
@@ -180,7 +199,6 @@ void gsel_update_chordal(gsel_covariate_chain *chain)
         draw_row(chain, u);
         swap_edge(chain, u);
     }
-    gsel_chordal_direct(&chain->chordal, &chain->dag.parents);
 }
 
 void gsel_disperse_chordal(gsel_covariate_chain *chain)
@@ -192,5 +210,4 @@ void gsel_disperse_chordal(gsel_covariate_chain *chain)
         if (v < u && weigh(chain, u, v, &flip) && isfinite(flip.log_factor))
             apply(chain, &flip);
     }
-    gsel_chordal_direct(&chain->chordal, &chain->dag.parents);
 }

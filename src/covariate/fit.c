@@ -5,7 +5,7 @@
 
 #include "mcmc/draws.h"
 
-enum { BURN_IN = 200, USUAL_SWEEPS = 1000, LEAST_CAP = 2000, MOST_CAP = 200000 };
+enum { BURN_IN = 200, OWN_BURN_IN = 600, USUAL_SWEEPS = 1000, LEAST_CAP = 2000, MOST_CAP = 200000 };
 
 typedef struct run {
     const gsel_job *job;
@@ -36,7 +36,7 @@ gsel_cost gsel_covariate_cost(const gsel_shape *shape, const gsel_settings *sett
 static void draw_weights(run *self, const gsel_step *step)
 {
     gsel_covariate_chain *chain = &self->chains[step->chain];
-    const gsel_adjacency *parents = &chain->dag.parents;
+    const gsel_adjacency *parents = gsel_covariate_chain_parents(chain);
     if (!gsel_scorer_draw_precision(&chain->scorer, parents, &chain->state->weight_rng,
                                     chain->precision))
         return;
@@ -91,7 +91,7 @@ static gsel_status prepare_sampler(run *self, gsel_sampler *sampler, gsel_arena 
         .model = self,
         .units = 1,
         .probabilities = gsel_covariate_offsets(model).end,
-        .burn_in = BURN_IN,
+        .burn_in = model->own_predictors ? OWN_BURN_IN : BURN_IN,
         .max_sweeps = (int64_t)fmin(fmax(5 / seconds, LEAST_CAP), MOST_CAP),
         .sweep_seconds = seconds,
         .states = {blocks, gsel_draws_init(&self->draws, self->job, 1, arena)},

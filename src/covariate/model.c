@@ -146,7 +146,8 @@ static gsel_covariate_model own_model(const chooser *from)
     return model;
 }
 
-/* Fills the probabilities, under a short chain, of the predictors or else of their own effects. */
+/* Fills the probabilities, under a short chain, of the predictors or else of their own effects.
+ * Its stream is always the same, so that the seed has no say in the model. */
 static gsel_status run_pilot(const chooser *from, const gsel_covariate_model *model,
                              double *probabilities, gsel_error *err)
 {
@@ -161,7 +162,7 @@ static gsel_status run_pilot(const chooser *from, const gsel_covariate_model *mo
         goto out;
 
     gsel_covariate_chain chain = gsel_covariate_chain_place(model, &layout);
-    gsel_covariate_chain_start(&chain, gsel_stream_named(job->stream, "pilot"), false);
+    gsel_covariate_chain_start(&chain, gsel_stream_named((gsel_stream){0}, "pilot"), false);
     for (int age = 0; age < PILOT_BURN_IN + PILOT_SWEEPS && status == GSEL_OK; age++) {
         gsel_covariate_chain_sweep(&chain, age, PILOT_BURN_IN);
         status = gsel_team_agree(&job->team, gsel_job_poll(job, err), err);
@@ -174,8 +175,8 @@ out:
     return status;
 }
 
-/* The smallest residual variance of a response, after least squares on the likely predictors. */
-static double least_residual_variance(const chooser *from, int cap, const double *probabilities)
+/* The geometric mean of the residual variances, after least squares on the likely predictors. */
+static double residual_variance(const chooser *from, int cap, const double *probabilities)
 {
     const gsel_columns *columns = from->columns;
     gsel_arena arena = {0};
@@ -190,12 +191,13 @@ static double least_residual_variance(const chooser *from, int cap, const double
     for (int j = 0; j < columns->predictors && fit.state->size < cap; j++)
         if (probabilities[j] > 0.5 && gsel_regression_can_add(&fit, j))
             gsel_regression_flip(&fit, j);
-    double least = INFINITY, df = (double)columns->n - 1 - fit.state->size;
+    double log_sum = 0, df = (double)columns->n - 1 - fit.state->size;
     for (int v = 0; v < columns->responses; v++)
         if (!gsel_response_is_constant(columns, v))
-            least = fmin(least, gsel_regression_row(&fit, v)[columns->predictors + v]);
+            log_sum += log(
+                fmax(gsel_regression_row(&fit, v)[columns->predictors + v], columns->negligible));
     gsel_arena_free(&arena);
-    return fmax(least, columns->negligible) / df;
+    return exp(log_sum / GSEL_MAX(columns->varying_responses, 1)) / df;
 }
 
 /* Raises the cap until it leaves room above the predictors that act. `cramped` says that the rows
@@ -217,8 +219,11 @@ static gsel_status settle_cap(const chooser *from, gsel_covariate_model *model, 
         bool settled = found + room <= cap || cap == limit;
         /* A set that fills its cap may be far larger. */
         int wanted = found + (found + 1 >= cap && !all_in ? GSEL_MAX(room, found / 4) : room);
-        double variance = model->score.wishart ? least_residual_variance(from, cap, shared) : 1;
+        double variance = model->score.wishart ? residual_variance(from, cap, shared) : 1;
         *model = shared_model(from, settled ? cap : GSEL_MIN(wanted, limit), found, variance);
+        /* Under a wide prior, predictors pay only all together, so no chain would gather them. */
+        if (model->score.wishart && model->ridge < 1)
+            model->first_set = shared;
         if (settled)
             return GSEL_OK;
     }

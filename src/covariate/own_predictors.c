@@ -201,8 +201,8 @@ void gsel_update_own_predictors(gsel_covariate_chain *chain)
 {
     const gsel_columns *columns = chain->model->columns;
     /* R is at least the identity, so the draw cannot fail. */
-    gsel_scorer_draw_precision(&chain->scorer, &chain->dag.parents, &chain->state->rng,
-                               chain->precision);
+    gsel_scorer_draw_precision(&chain->scorer, gsel_covariate_chain_parents(chain),
+                               &chain->state->rng, chain->precision);
     rescale(chain, chain->precision);
 
     turn now = {.chain = chain};

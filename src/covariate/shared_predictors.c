@@ -36,10 +36,11 @@ static void draw_each(gsel_covariate_chain *chain)
         double prior =
             gsel_set_prior_odds(&model->predictor_prior, chain->scorer.predictors - member);
         double probability = prior / (prior + exp(member ? chain->weights[j] : -chain->weights[j]));
-        chain->sums[chain->at.predictors + j] += probability;
+        chain->last_probabilities[j] = probability;
         if ((gsel_rng_uniform(&chain->state->rng) < probability) != member) {
             flip(chain, j);
             chain->state->factors_current = false;
+            chain->state->predictor_flips++;
             weighed = j + 1;
         }
     }
@@ -59,12 +60,13 @@ static void swap_member(gsel_covariate_chain *chain)
     int new = gsel_choose_by_log_weight(&chain->state->rng, chain->weights, predictors);
     flip(chain, new < 0 ? old : new);
     chain->state->factors_current &= new == old;
+    chain->state->predictor_flips += new != old;
 }
 
 void gsel_update_shared_predictors(gsel_covariate_chain *chain, bool swap)
 {
     const gsel_regression_state *set = chain->regression.state;
-    chain->scorer.predictors = set->size;
+
     if (set->flips > FLIPS_PER_REBUILD + 4 * set->size)
         rebuild(chain);
     draw_each(chain);
@@ -72,14 +74,21 @@ void gsel_update_shared_predictors(gsel_covariate_chain *chain, bool swap)
         swap_member(chain);
 }
 
+static void try_to_add(gsel_covariate_chain *chain, int predictor)
+{
+    weigh_from(chain, predictor);
+    if (!chain->regression.is_member[predictor] && isfinite(chain->weights[predictor]))
+        flip(chain, predictor);
+}
+
 void gsel_start_shared_predictors(gsel_covariate_chain *chain, int random_members)
 {
+    const gsel_covariate_model *model = chain->model;
     rebuild(chain);
     chain->scorer.predictors = 0;
-    for (int i = 0; i < random_members; i++) {
-        int j = (int)gsel_rng_below(&chain->state->rng, chain->model->columns->predictors);
-        weigh_from(chain, j);
-        if (isfinite(chain->weights[j]))
-            flip(chain, j);
-    }
+    for (int j = 0; model->first_set && j < model->columns->predictors; j++)
+        if (model->first_set[j] > 0.5)
+            try_to_add(chain, j);
+    for (int i = 0; i < random_members; i++)
+        try_to_add(chain, (int)gsel_rng_below(&chain->state->rng, model->columns->predictors));
 }
