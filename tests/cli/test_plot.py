@@ -69,6 +69,12 @@ def test_fifty_labels_never_overlap(density):
         assert abs(a[0] - b[0]) > 0.6 or abs(a[1] - b[1]) > 0.4
 
 
+def test_a_long_chain_fits_a_page():
+    estimate = Estimate([f"v{i}" for i in range(50)], ["all"], lambda path: None)
+    placed = layout.lay_out(estimate, 1.0 * (np.diff(estimate.pairs()).ravel() == 1))
+    assert max(placed.width, placed.height) < 10
+
+
 def test_curves_are_those_of_the_tables(graphsel, small_study):
     def column(table, name, method, **wanted):
         return [float(row[name]) for row in graphsel.table(small_study, table)

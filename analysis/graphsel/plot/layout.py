@@ -68,7 +68,10 @@ def _backbone(estimate: Estimate, pull: Array) -> list[int]:
     return kept
 
 
-def _run_graphviz(source: str, engine: str) -> Array:
+def _run_graphviz(statements: list[str], engine: str) -> Array:
+    source = "\n".join([
+        'graph { overlap=false; overlap_scaling=0; overlap_shrink=false; sep="+6"; pack=10',
+        'start=1; node [shape=box fixedsize=true label=""]', *statements, "}"])
     try:
         plain = subprocess.run(["dot", f"-K{engine}", "-Tplain"], input=source, text=True,
                                capture_output=True, check=True).stdout
@@ -87,13 +90,18 @@ def lay_out(estimate: Estimate, pull: Array, stretch: float = 1) -> Layout:
     boxes = np.array([_box(text, inside) for text in labels])
     pairs = estimate.pairs()
     length = stretch * (0.45 + 0.5 * boxes[:, 0].mean())
-    source = "\n".join([
-        'graph { overlap=false; sep="+5"; pack=10; start=1; node [shape=box fixedsize=true]',
-        *(f'{i} [label="" width={w:.3f} height={h:.3f}]' for i, (w, h) in enumerate(boxes)),
+    statements = [
+        *(f'{i} [width={w:.3f} height={h:.3f}]' for i, (w, h) in enumerate(boxes)),
         *(f"{pairs[i, 0]} -- {pairs[i, 1]} [len={length * (1.5 - pull[i] / pull.max() / 2):.3f}]"
-          for i in _backbone(estimate, pull)),
-        "}"])
-    centres = _run_graphviz(source, "neato" if len(labels) <= 300 else "sfdp")
+          for i in _backbone(estimate, pull))]
+    count = len(labels)
+    engine, span = "neato" if count <= 300 else "sfdp", 1.6 * length * np.sqrt(count)
+    centres = _run_graphviz(statements, engine)
+    if engine == "neato" and np.ptp(centres, axis=0).max() > 1.3 * span:
+        # A long chain comes out as a line; ties to a hidden node curl it up.
+        ties = [f"{count} -- {i} [len={span / 2:.3f}]" for i in range(count)]
+        centres = _run_graphviz([*statements, f"{count} [width=0.01 height=0.01]", *ties],
+                                engine)[:count]
     centres *= max(1, (_LEAST_PANEL_INCHES - 1) / max(np.ptp(centres, axis=0).max(), 0.1))
     low, high = (centres - boxes / 2).min(axis=0), (centres + boxes / 2).max(axis=0)
     size = np.maximum(high - low + 0.2, [_LEAST_PANEL_INCHES, 1])

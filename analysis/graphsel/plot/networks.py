@@ -16,6 +16,7 @@ from .layout import Layout, lay_out
 _MAX_COMPARISONS = 36
 _DECISIVE, _FAINT = 0.9, 0.3
 _BACKING = {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.85}
+_LABEL_PLACES = np.array([0.5, 0.42, 0.58, 0.33, 0.67, 0.25, 0.75])
 _DOTS = (0, (1, 1.6))
 
 
@@ -55,7 +56,8 @@ def _draw_nodes(axes: Axes, layout: Layout, shapes: list[str] | None = None) -> 
 
 def _draw_edge(axes: Axes, layout: Layout, ends: Any, heads: str, **line: Any) -> None:
     gap = 72 * layout.radius
-    axes.add_artist(FancyArrowPatch(*layout.points[ends], arrowstyle=heads, mutation_scale=9,
+    axes.add_artist(FancyArrowPatch(*layout.points[ends], arrowstyle=heads, joinstyle="miter",
+                                    mutation_scale=8 + 2 * line["linewidth"],
                                     connectionstyle=f"arc3,rad={layout.bend(ends)}", shrinkA=gap,
                                     shrinkB=gap, **line))
 
@@ -116,8 +118,13 @@ def differences(estimate: Estimate) -> Figure:
                           ["-"] * sizes.shape[1], ("higher in the first", "lower in the first"))
 
 
-def _label_edge(axes: Axes, layout: Layout, ends: Any, text: str) -> None:
-    (x, y), = layout.arc(ends, layout.bend(ends), np.array([0.5]))
+def _label_edge(axes: Axes, layout: Layout, ends: Any, text: str, taken: list[Array]) -> None:
+    """Labels the edge where it is farthest from the `taken` points, and takes that point."""
+    places = layout.arc(ends, layout.bend(ends), _LABEL_PLACES)
+    # Labels are about three times as wide as they are high.
+    room = np.linalg.norm((places[:, None] - np.array(taken)) * [1, 3], axis=2).min(axis=1)
+    taken.append(places[np.argmax(np.minimum(room, 0.6))])
+    x, y = taken[-1]
     axes.text(x, y, style.label(text, 16), size=style.LABEL_POINTS - 1, color=style.BLUE, zorder=4,
               ha="center", va="center", bbox=_BACKING)
 
@@ -125,7 +132,7 @@ def _label_edge(axes: Axes, layout: Layout, ends: Any, text: str) -> None:
 def profile(estimate: Estimate) -> Figure:
     """All groups in one graph: a dotted edge is labelled with the groups that lack it."""
     present, circles = _selected_weights(estimate) != 0, estimate.find("vertices/selected")
-    layout = _shared_layout(estimate, stretch=1.7)
+    layout = _shared_layout(estimate, stretch=1.35)
     pairs, heads = estimate.pairs(), _arrowheads(estimate)
     # Long names would bury the graph, so groups are then numbered.
     numbered = sum(map(len, estimate.groups)) > 2 * len(estimate.groups) + 6
@@ -133,11 +140,12 @@ def profile(estimate: Estimate) -> Figure:
     figure, (axes,) = style.panels([""], layout.width, layout.height)
     full = {"color": style.INK, "linewidth": 1.2}
     dotted = {"color": style.BLUE, "linewidth": 1.2, "linestyle": _DOTS}
+    taken = list(layout.points)
     for pair in np.flatnonzero(present.any(axis=0)):
         absent = [tag for tag, has in zip(tags, present[:, pair]) if not has]
         _draw_edge(axes, layout, pairs[pair], heads[pair], **(dotted if absent else full))
         if absent:
-            _label_edge(axes, layout, pairs[pair], ", ".join(absent))
+            _label_edge(axes, layout, pairs[pair], ",".join(absent), taken)
     _draw_nodes(axes, layout,
                 None if circles is None else ["o" if circle > 0.5 else "s" for circle in circles])
 
