@@ -47,7 +47,7 @@ def finish(graphsel, long_run):
 
 def test_a_stopped_study_reports_and_goes_on_elsewhere(graphsel, long_run, journal):
     done = tasks_done(graphsel, "out.h5")
-    assert 0 < done < 360 and f"{done} of 360" in graphsel("report", "out.h5").stderr
+    assert 0 < done < 360 and f"{done} of 360" in graphsel("report", "out.h5").stdout
     assert f"{done} of 360 tasks are done" in finish(graphsel, long_run)
 
 
