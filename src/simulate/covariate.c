@@ -8,13 +8,14 @@
 #include "graph/recovery.h"
 #include "simulate/simulator.h"
 
-typedef enum design_kind { SPARSE, MAGNIFIED, BANDED } design_kind;
+typedef enum design_kind { SPARSE, MAGNIFIED, BANDED, PUBLISHED } design_kind;
 
 enum { CLIQUE = 5, BAND_BLOCK = 10, WISHART_DF = 10, COPIES = 3 };
 
 static const gsel_setting keys[] = {
-    {"design", GSEL_CHOICE, "sparse", .choices = "sparse, magnified, banded",
-     .help = "one clique of five; three rescaled copies of that; or bands in blocks of ten"},
+    {"design", GSEL_CHOICE, "sparse", .choices = "sparse, magnified, banded, published",
+     .help = "one clique of five; three rescaled copies of that; bands in blocks of ten; or, as in "
+             "the published table, magnified at 150 nodes and otherwise sparse"},
     {"nodes", GSEL_INTEGER, NULL, 2, GSEL_MAX_VARIABLES,
      .help = "responses; 150 for magnified, otherwise 30"},
     {"samples", GSEL_INTEGER, NULL, 2, GSEL_MAX_ROWS, .help = "rows; 100 for banded, otherwise 50"},
@@ -51,6 +52,8 @@ static recipe read_recipe(const gsel_settings *given)
                  [MAGNIFIED] = {150, 50, -1, 0.3},
                  [BANDED] = {30, 100, 5, 0.5}};
     design_kind kind = (design_kind)gsel_settings_number(given, "design");
+    if (kind == PUBLISHED)
+        kind = gsel_settings_number(given, "nodes") == usual[MAGNIFIED].nodes ? MAGNIFIED : SPARSE;
     int covariates = (int)gsel_settings_number(given, "covariates");
     return (recipe){
         .kind = kind,
