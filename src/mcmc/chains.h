@@ -71,10 +71,10 @@ typedef struct gsel_sampler {
     void (*restore)(void *model);
 } gsel_sampler;
 
-/* The length of the batch that follows `kept` sweeps. */
+/* The length of the batch that follows `kept` sweeps: about a fifth, in multiples of the least. */
 static inline int64_t gsel_chains_batch(int64_t least, int64_t kept)
 {
-    return kept / 5 > least ? kept / 5 : least;
+    return (kept / 5 / least + (kept < 5 * least)) * least;
 }
 
 /* The `chains` setting. */

@@ -4,21 +4,26 @@
 
 #include "base/numeric.h"
 
-#define MEASUREMENTS_PER_DOUBT 5
-#define VISITS_PER_HEAT 0.4
-#define HOT 0.5
+/* Visits per sweep. They grow about as the spread of the slot's conditional probability does. A hot
+ * slot has no visits between measurements, so it needs more of those. */
+static const double HOT = 0.5, COLD_PER_DOUBT = 3, COLD_PER_SQUARED_DOUBT = 16;
+static const double HOT_PER_ROOT_DOUBT = 3, EMPTY_PER_HEAT = 0.4;
+
 /* A period longer than a batch leaves it to chance which batches measure the slot. That is noisy,
  * so it is kept for slots this many times surer. */
-#define SURER_TO_SKIP 16
+static const double SURER_TO_SKIP = 16;
+
 enum { LONGEST_PERIOD = 4096, FEWEST_HOT_VISITS = 64 };
 
-void gsel_record_learn(gsel_record *record, const double *probabilities, int count, double memory)
+void gsel_record_learn(gsel_record *record, const double *probabilities, int count)
 {
     double heat = 0, doubt = 0;
     for (int x = 0; x < count; x++) {
         heat = GSEL_MAX(heat, probabilities[x]);
         doubt = GSEL_MAX(doubt, probabilities[x] * (1 - probabilities[x]));
     }
+    /* Quick to warm and slow to cool: a slot wrongly taken for cold costs the most. */
+    double memory = record->heat == 0 ? 0 : heat > record->heat ? 0.5 : 0.8;
     record->heat = (float)(memory * record->heat + (1 - memory) * heat);
     record->doubt = (float)(memory * record->doubt + (1 - memory) * doubt);
 }
@@ -26,7 +31,10 @@ void gsel_record_learn(gsel_record *record, const double *probabilities, int cou
 gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch)
 {
     bool hot = record->heat > HOT;
-    double longest = 1 / (MEASUREMENTS_PER_DOUBT * record->doubt + 1.0 / LONGEST_PERIOD);
+    double doubt = record->doubt;
+    double rate = hot ? HOT_PER_ROOT_DOUBT * sqrt(doubt)
+                      : (COLD_PER_DOUBT + COLD_PER_SQUARED_DOUBT * doubt) * doubt;
+    double longest = 1 / (rate + 1.0 / LONGEST_PERIOD);
     if (hot) /* intervals need many draws of a sure edge's weight */
         longest = fmin(longest, fmin((double)kept / FEWEST_HOT_VISITS, GSEL_LONGEST_HOT_PERIOD));
     else if (longest > (double)batch)
@@ -34,6 +42,6 @@ gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch)
     int period = 1;
     while (2 * period <= longest)
         period *= 2;
-    double empty_rate = hot ? 0 : 1 + 65534 * fmin(VISITS_PER_HEAT * record->heat, 1);
+    double empty_rate = hot ? 0 : 1 + 65534 * fmin(EMPTY_PER_HEAT * record->heat, 1);
     return (gsel_pace){(uint16_t)(period - 1), (uint16_t)empty_rate};
 }

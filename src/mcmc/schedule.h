@@ -24,8 +24,8 @@ typedef struct gsel_record {
     uint32_t measurements; /* in this batch */
 } gsel_record;
 
-/* Takes in the `count` groups' latest probabilities, keeping the share `memory` of the old. */
-void gsel_record_learn(gsel_record *record, const double *probabilities, int count, double memory);
+/* Takes in the `count` groups' latest probabilities. */
+void gsel_record_learn(gsel_record *record, const double *probabilities, int count);
 
 /* The pace for a batch of `batch` sweeps that follows `kept` others. */
 gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch);

@@ -156,24 +156,25 @@ gsel_selection *gsel_selection_new(const gsel_job *job, gsel_selection_plan plan
     return selection;
 }
 
+/* A cold seat counts every sweep in which it has an edge, and a due one without for its whole
+ * period. The rare states in which its probability leaps all have an edge, and so never weigh much.
+ */
 static void measure(const gsel_selection *selection, const gsel_step *step, tally *counted,
-                    size_t seat, const double *probabilities)
+                    size_t seat, bool due, bool had_edge, const double *probabilities)
 {
     gsel_record *record = records_of(selection, counted) + seat;
+    gsel_pace *pace = &counted->paces[seat];
     int count = selection->groups_per_seat;
-    if (step->sweep < 0) {
-        /* Quick to warm and slow to cool: a slot wrongly taken for cold costs the most. */
-        gsel_record latest = {0};
-        gsel_record_learn(&latest, probabilities, count, 0);
-        double memory = step->age == 0 ? 0 : latest.heat > record->heat ? 0.5 : 0.75;
-        gsel_record_learn(record, probabilities, count, memory);
-        counted->paces[seat] = gsel_pace_of(record, 0, selection->least_batch);
-        return;
+    if (step->sweep < 0 && due) {
+        gsel_record_learn(record, probabilities, count);
+        *pace = gsel_pace_of(record, 0, selection->least_batch);
+    } else if (step->sweep >= 0 && (due || had_edge)) {
+        float *sums = sums_of(selection, counted) + seat * count;
+        double weight = had_edge || pace->empty_rate == 0 ? 1 : pace->period_mask + 1;
+        for (int x = 0; x < count; x++)
+            sums[x] += (float)(weight * probabilities[x]);
+        record->measurements += due;
     }
-    float *sums = sums_of(selection, counted) + seat * count;
-    for (int x = 0; x < count; x++)
-        sums[x] += (float)probabilities[x];
-    record->measurements++;
 }
 
 static void visit_seat(gsel_selection *selection, const gsel_step *step, gsel_visit *visit,
@@ -184,13 +185,13 @@ static void visit_seat(gsel_selection *selection, const gsel_step *step, gsel_vi
     visit->first = (int)(seat - (size_t)visit->index * selection->seats_per_slot);
     visit->end = visit->first + selection->groups_per_seat;
     visit->empty_rate = due ? 1 : counted->paces[seat].empty_rate * 0x1p-16;
+    bool had_edge = *visit->slot.pattern & gsel_group_range(visit->first, visit->end);
     if (selection->plan.learned)
         gsel_sharing_visit(&learned_of(selection, step->chain)->sharing, visit);
     else
         gsel_linking_visit(selection->linking,
                            (gsel_slab){.variance = selection->plan.slab_variance}, visit);
-    if (due)
-        measure(selection, step, counted, seat, visit->probability + visit->first);
+    measure(selection, step, counted, seat, due, had_edge, visit->probability + visit->first);
 }
 
 bool gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
@@ -264,6 +265,7 @@ void gsel_selection_update_prior(gsel_selection *selection, const gsel_step *ste
         return;
     }
     learned_state *state = learned_of(selection, step->chain);
+    state->sharing.searching = step->sweep < -step->age / 2;
     gsel_sharing_update(&state->sharing, selection->all_slots, counts, &state->rng);
     if (step->sweep >= 0)
         gsel_sharing_add_links(&state->sharing, state->link_sums);
@@ -289,19 +291,20 @@ static void close_seat(const gsel_selection *selection, const gsel_step *step, t
     gsel_record *record = records_of(selection, counted) + seat;
     int count = selection->groups_per_seat;
     float *sums = sums_of(selection, counted) + seat * count;
-    double per_measurement = 1.0 / GSEL_MAX(record->measurements, 1);
+    gsel_pace pace = counted->paces[seat];
+    double per_sweep =
+        1.0 / (pace.empty_rate ? (double)counted->sweeps : GSEL_MAX(record->measurements, 1));
+    /* If the period is longer than the batch, the phase decided whether it was measured. */
+    double chance = GSEL_MIN((double)counted->sweeps / (pace.period_mask + 1), 1),
+           seen[GSEL_MAX_GROUPS];
     for (int x = 0; x < count; x++) {
-        means[x] = sums[x] * per_measurement;
+        means[x] = sums[x] * per_sweep;
+        seen[x] = GSEL_MIN(means[x] * chance, 1);
         sums[x] = 0;
     }
     if (record->measurements > 0)
-        gsel_record_learn(record, means, count, 0.7);
+        gsel_record_learn(record, seen, count);
     record->measurements = 0;
-
-    /* If the period is longer than the batch, the phase decided whether it was measured. */
-    double chance = fmin((double)counted->sweeps / (counted->paces[seat].period_mask + 1), 1);
-    for (int x = 0; x < count && chance < 1; x++)
-        means[x] /= chance;
     counted->paces[seat] =
         gsel_pace_of(record, step->sweep, gsel_chains_batch(selection->least_batch, step->sweep));
 }

@@ -4,8 +4,7 @@
  * subset. Each member has the edge unless it drops out, and takes one of the slot's shared weights
  * (its atoms) or a weight of its own. Every other group has an edge of its own with the group's own
  * density. Weights come from a moment slab. The subsets, the families' and atoms' shares, the
- * dropout rate, the densities, their common level and the slab's variance are all learned, by Gibbs
- * steps. */
+ * dropout rate, the densities, their common level and the slab's variance are all learned. */
 #ifndef GSEL_MCMC_SHARING_H
 #define GSEL_MCMC_SHARING_H
 
@@ -17,18 +16,15 @@ enum { GSEL_MAX_FAMILIES = 10, GSEL_MAX_ATOMS = 4 };
 typedef struct gsel_sharing {
     int p, q, families, atoms;
     double slab_centre; /* the prior mean of the slab's variance */
+    /* Set early in burn-in, to find the families at the price of exactness: subsets are kept open
+     * and distinct, and a stray tie does not hold a group in one. */
+    bool searching;
     gsel_slab slab;
     uint64_t members[GSEL_MAX_FAMILIES];
     double family_shares[GSEL_MAX_FAMILIES];
     double atom_shares[1 + GSEL_MAX_ATOMS]; /* a group's own weight comes first */
     double dropout, level, densities[GSEL_MAX_GROUPS];
 } gsel_sharing;
-
-/* That the group has the edge, in a slot of this family. */
-static inline double gsel_sharing_chance(const gsel_sharing *sharing, int family, int group)
-{
-    return sharing->members[family] >> group & 1 ? 1 - sharing->dropout : sharing->densities[group];
-}
 
 /* Parameters drawn from their prior. */
 gsel_sharing gsel_sharing_draw(int p, int q, double slab_centre, gsel_rng *rng);

@@ -1,24 +1,21 @@
 /* A visit under the learned prior. One atom is in play at a time: each group not held by another
  * atom chooses among no edge, that atom and a weight of its own. Given the family and the atom's
  * value the groups are independent, so all configurations are weighed in time linear in q. */
+#include <string.h>
+
 #include "base/numeric.h"
-#include "mcmc/sharing.h"
+#include "mcmc/atom_proposal.h"
 
-/* The proposal for the atom's value is a mixture: mostly each family's pooled evidence, and a
- * little of each group's alone, in case the families pool groups that the data set far apart. */
-static const double SINGLE_GROUP_SHARE = 0.05, SMALLEST_FAMILY_SHARE = 0.01;
-
-typedef struct mixture {
-    int count;
-    double weights[GSEL_MAX_FAMILIES + GSEL_MAX_GROUPS];
-    gsel_proposal parts[GSEL_MAX_FAMILIES + GSEL_MAX_GROUPS];
-} mixture;
+/* A second value for the atom is tried if it lies this many standard errors from the first. */
+static const double DISTANT = 5;
+enum { LATER_ATOM_TURNS_IN = 4 };
 
 /* Prior times likelihood of a group's three options, on a scale of the group's own. */
 typedef struct group_terms {
     double absent, own, tied;
 } group_terms;
 
+/* All configurations, weighed at one value of the atom. */
 typedef struct weighing {
     const gsel_sharing *sharing;
     gsel_visit *visit;
@@ -29,113 +26,53 @@ typedef struct weighing {
     double atom_odds;                   /* slab over proposal at the atom's value */
     group_terms as[2][GSEL_MAX_GROUPS]; /* as an outsider of the family, and as a member */
 
-    /* The mass of the empty slot, and of each family without and with the atom in use. */
-    double empty, masses[GSEL_MAX_FAMILIES][2];
+    /* Masses: of each family without and with the atom in use, and with each group's edge. */
+    double empty, occupied, masses[GSEL_MAX_FAMILIES][2], with_edge[GSEL_MAX_GROUPS];
+    double scale, log_scale; /* the masses were divided by scale * exp(log_scale) */
 } weighing;
 
-static double peak_exponent(const gsel_proposal *proposal)
-{
-    return 0.5 * proposal->mean * proposal->mean / proposal->variance;
-}
-
-static void add_family_parts(const weighing *self, mixture *mix)
+static void weigh_group(weighing *self, int x)
 {
     const gsel_sharing *sharing = self->sharing;
-    double exponents[GSEL_MAX_FAMILIES], largest = 0, total = 0;
-    for (int k = 1; k < sharing->families; k++)
-        largest = GSEL_MAX(largest, sharing->family_shares[k]);
-    double least_share = SMALLEST_FAMILY_SHARE * largest;
-    largest = 0;
-    for (int k = 1; k < sharing->families; k++) {
-        if (sharing->family_shares[k] < least_share)
-            continue;
-        gsel_evidence pooled = {0};
-        for (uint64_t rest = sharing->members[k] & ~self->held; rest; rest &= rest - 1) {
-            const gsel_evidence *evidence = &self->visit->groups[__builtin_ctzll(rest)].evidence;
-            pooled.score += evidence->score;
-            pooled.information += evidence->information;
-        }
-        gsel_proposal part = mix->parts[mix->count] = gsel_proposal_of(sharing->slab, pooled);
-        mix->weights[mix->count] = sharing->family_shares[k] * part.factor;
-        exponents[mix->count++] = peak_exponent(&part);
-        largest = GSEL_MAX(largest, peak_exponent(&part));
+    const gsel_visit_group *group = &self->visit->groups[x];
+    double exponent = self->tied[x].log_ratio - group->absent.log_ratio;
+    double largest = GSEL_MAX(exponent, group->own_exponent), shift = largest > 100 ? largest : 0;
+    double absent = shift > 0 ? exp(-GSEL_MIN(shift, 600)) : 1;
+    double own = group->proposal.factor * exp(group->own_exponent - shift);
+    double tied = sharing->atoms > 0 ? exp(exponent - shift) : 0;
+    double total = absent + own + tied, inverse = 1 / total,
+           stays = (1 - sharing->dropout) * inverse;
+    self->as[0][x] = (group_terms){(1 - sharing->densities[x]) * absent * inverse,
+                                   sharing->densities[x] * own * inverse, 0};
+    self->as[1][x] =
+        (group_terms){sharing->dropout * absent * inverse, stays * sharing->atom_shares[0] * own,
+                      stays * sharing->atom_shares[self->atom] * tied};
+    self->log_scale += shift;
+    self->scale *= total;
+    if (self->scale > 1e200 || self->scale < 1e-200) {
+        self->log_scale += log(self->scale);
+        self->scale = 1;
     }
-    for (int i = 0; i < mix->count; i++)
-        total += mix->weights[i] *= mix->count > 1 ? exp(exponents[i] - largest) : 1;
-    for (int i = 0; i < mix->count; i++)
-        mix->weights[i] *= (1 - SINGLE_GROUP_SHARE) / total;
 }
 
-static void add_group_parts(const weighing *self, mixture *mix)
-{
-    int first = mix->count;
-    for (int x = 0; x < self->sharing->q; x++) {
-        const gsel_proposal *own = &self->visit->groups[x].proposal;
-        if (!(self->held >> x & 1) && peak_exponent(own) > 2)
-            mix->parts[mix->count++] = *own;
-    }
-    for (int i = first; i < mix->count; i++)
-        mix->weights[i] = SINGLE_GROUP_SHARE / (mix->count - first);
-}
-
-static float propose_atom(weighing *self)
+static void weigh_groups(weighing *self, float value)
 {
     const gsel_visit *visit = self->visit;
-    mixture mix;
-    mix.count = 0;
-    add_family_parts(self, &mix);
-    add_group_parts(self, &mix);
-
-    float value = 0;
     for (int x = 0; x < visit->q; x++)
-        if (visit->slot.atoms[x] == self->atom)
-            value = visit->slot.weights[x];
-    if (value == 0) {
-        int part = gsel_rng_choice(visit->rng, mix.weights, mix.count);
-        value = gsel_proposal_draw(visit->slab, &mix.parts[part], visit->rng);
-    }
-    double density = 1e-100, total = 0;
-    for (int i = 0; i < mix.count; i++) {
-        double excess = gsel_proposal_excess(visit->slab, &mix.parts[i], value);
-        density += mix.weights[i] / mix.parts[i].factor * exp(-GSEL_MAX(excess, -200));
-        total += mix.weights[i];
-    }
-    self->atom_odds = total / density;
-    return value;
-}
-
-static void weigh_groups(weighing *self)
-{
-    const gsel_visit *visit = self->visit;
-    bool has_atom = self->sharing->atoms > 0;
-    float value = has_atom ? propose_atom(self) : 0;
+        self->tied[x] = self->held >> x & 1 ? gsel_visit_option(visit, x, visit->slot.weights[x],
+                                                                visit->slot.atoms[x])
+                                            : gsel_visit_option(visit, x, value, self->atom);
+    self->log_scale = 0;
+    self->scale = 1;
     for (int x = 0; x < visit->q; x++) {
-        bool held = self->held >> x & 1;
-        self->tied[x] =
-            held ? gsel_visit_option(visit, x, visit->slot.weights[x], visit->slot.atoms[x])
-                 : gsel_visit_option(visit, x, value, self->atom);
-    }
-    const gsel_sharing *sharing = self->sharing;
-    double stays = 1 - sharing->dropout;
-    for (int x = 0; x < visit->q; x++) {
+        self->with_edge[x] = 0;
         if (self->held >> x & 1) {
             /* It has one option, which stands in the place of its own weight. */
             self->as[0][x] = (group_terms){0};
             self->as[1][x] = (group_terms){.own = 1};
-            continue;
+        } else {
+            weigh_group(self, x);
         }
-        const gsel_visit_group *group = &visit->groups[x];
-        double exponent = self->tied[x].log_ratio - group->absent.log_ratio;
-        double largest = GSEL_MAX(exponent, group->own_exponent),
-               shift = largest > 100 ? largest : 0;
-        double absent = shift > 0 ? exp(-GSEL_MIN(shift, 600)) : 1;
-        double own = group->proposal.factor * exp(group->own_exponent - shift);
-        double tied = has_atom ? exp(exponent - shift) : 0, scale = 1 / (absent + own + tied);
-        self->as[0][x] = (group_terms){(1 - sharing->densities[x]) * absent * scale,
-                                       sharing->densities[x] * own * scale, 0};
-        self->as[1][x] = (group_terms){sharing->dropout * absent * scale,
-                                       stays * sharing->atom_shares[0] * own * scale,
-                                       stays * sharing->atom_shares[self->atom] * tied * scale};
     }
 }
 
@@ -144,7 +81,6 @@ static group_terms terms_of(const weighing *self, int family, int group)
     return self->as[self->sharing->members[family] >> group & 1][group];
 }
 
-/* Fills the family's masses, and adds the mass with each group's edge to visit->probability. */
 static void weigh_family(weighing *self, int k)
 {
     /* Sums over configurations, built up group by group so that nothing is subtracted. */
@@ -163,13 +99,14 @@ static void weigh_family(weighing *self, int k)
     self->empty += none;
     self->masses[k][0] = some_own;
     self->masses[k][1] = some_tied * self->atom_odds;
+    self->occupied += self->masses[k][0] + self->masses[k][1];
 
     /* The mass of the later groups, given that the atom is not yet in use, and that it is. */
     double after_untied = 1, after_tied = self->atom_odds;
     for (int x = q - 1; x >= 0; x--) {
         group_terms terms = terms_of(self, k, x);
         double untied = terms.absent + terms.own;
-        self->visit->probability[x] +=
+        self->with_edge[x] +=
             untied_before[x] * (terms.own * after_untied + terms.tied * after_tied) +
             tied_before[x] * (terms.own + terms.tied) * after_tied;
         after_untied = untied * after_untied + terms.tied * after_tied;
@@ -228,36 +165,67 @@ static uint64_t held_by_others(const gsel_visit *visit, int atom)
     return held;
 }
 
+/* `proposal` is NULL if there are no atoms. */
+static void weigh(weighing *self, const gsel_sharing *sharing, gsel_visit *visit, int atom,
+                  const gsel_atom_proposal *proposal, float value)
+{
+    self->sharing = sharing;
+    self->visit = visit;
+    self->atom = atom;
+    self->held = held_by_others(visit, atom);
+    self->atom_odds = proposal ? gsel_atom_proposal_odds(proposal, value) : 0;
+    self->empty = self->occupied = 0;
+    weigh_groups(self, value);
+    for (int k = 0; k < sharing->families; k++)
+        weigh_family(self, k);
+}
+
+/* Different families can favour distant values of the atom, and an atom in use cannot drift from
+ * one to another. So an occupied slot tries a fresh value, with its configuration summed out. */
+static const weighing *try_second_value(const weighing *first, weighing *second,
+                                        const gsel_atom_proposal *proposal, float value)
+{
+    gsel_visit *visit = first->visit;
+    float fresh = gsel_atom_proposal_draw(proposal, visit->rng);
+    double information = 0;
+    for (int x = 0; x < visit->q; x++)
+        information += visit->groups[x].evidence.information;
+    if (fresh * value > 0 && (fresh - value) * (fresh - value) * information < DISTANT * DISTANT)
+        return first;
+    weigh(second, first->sharing, visit, first->atom, proposal, fresh);
+    double log_ratio = log(second->occupied / first->occupied) + log(second->scale / first->scale) +
+                       second->log_scale - first->log_scale;
+    return log(gsel_rng_uniform(visit->rng)) < log_ratio ? second : first;
+}
+
 static void visit_atom(const gsel_sharing *sharing, gsel_visit *visit, int atom)
 {
-    weighing self;
-    self.sharing = sharing;
-    self.visit = visit;
-    self.atom = atom;
-    self.held = held_by_others(visit, atom);
-    self.atom_odds = 0;
+    weighing first, second;
+    const weighing *weighed = &first;
     gsel_visit_begin(visit, sharing->slab);
-    weigh_groups(&self);
+    if (sharing->atoms == 0) {
+        weigh(&first, sharing, visit, atom, NULL, 0);
+    } else {
+        gsel_atom_proposal proposal;
+        gsel_atom_proposal_init(&proposal, sharing, visit, held_by_others(visit, atom));
+        const uint8_t *member = memchr(visit->slot.atoms, atom, visit->q);
+        float value = member ? visit->slot.weights[member - visit->slot.atoms]
+                             : gsel_atom_proposal_draw(&proposal, visit->rng);
+        weigh(&first, sharing, visit, atom, &proposal, value);
+        if (*visit->slot.pattern)
+            weighed = try_second_value(&first, &second, &proposal, value);
+    }
 
-    self.empty = 0;
+    /* If nothing can be told apart at this precision, the slot stays as it is. */
+    double total = weighed->empty + weighed->occupied;
+    bool weighable = total > 1e-290;
     for (int x = 0; x < visit->q; x++)
-        visit->probability[x] = 0;
-    double occupied = 0;
-    for (int k = 0; k < sharing->families; k++) {
-        weigh_family(&self, k);
-        occupied += self.masses[k][0] + self.masses[k][1];
-    }
-    double total = self.empty + occupied;
-    if (!(total > 1e-290)) {
-        /* Nothing can be told apart at this precision, so the slot stays as it is. */
-        for (int x = 0; x < visit->q; x++)
-            visit->probability[x] = visit->slot.weights[x] != 0;
+        visit->probability[x] =
+            weighable ? weighed->with_edge[x] / total : visit->slot.weights[x] != 0;
+    if (!weighable)
         return;
-    }
-    for (int x = 0; x < visit->q; x++)
-        visit->probability[x] /= total;
-    if (gsel_visit_occupies(visit, self.empty, occupied))
-        choose(&self);
+    if (gsel_visit_occupies(visit, weighed->empty, weighed->occupied))
+        choose(weighed);
     gsel_visit_finish(visit);
 }
 
@@ -302,7 +270,7 @@ void gsel_sharing_visit(const gsel_sharing *sharing, gsel_visit *visit)
         rename_atoms(sharing, visit, other);
         rename_lone_weight(sharing, visit, other);
         int held = __builtin_popcountll(held_by_others(visit, other));
-        if (held > 0 && held < visit->q && gsel_rng_bits(visit->rng) % 8 == 0)
+        if (held > 0 && held < visit->q && gsel_rng_bits(visit->rng) % LATER_ATOM_TURNS_IN == 0)
             visit_atom(sharing, visit, other);
     }
     visit_atom(sharing, visit, 1);
