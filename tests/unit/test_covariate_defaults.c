@@ -152,12 +152,13 @@ static void add_column(double *to, double scale, const double *from, size_t n)
 static void a_predictor_of_two_responses_does_not_link_them(void **state)
 {
     (void)state;
-    gsel_data data = simulated("edges=false nodes=150 design=banded covariates=20 active=0", 1);
+    gsel_data data = simulated("edges=false nodes=300 design=banded covariates=20 active=0", 1);
     size_t n = data.shape.n;
     for (int v = 0; v < 2; v++)
-        add_column(data.values + v * n, 1.5, data.covariates, n);
-    gsel_estimate shared = test_fit("obfbf", SHORT " max_predictors=2", &data, 1);
-    gsel_estimate fit = test_fit("obfbf", SHORT, &data, 1);
+        add_column(data.values + v * n, 1.2, data.covariates, n);
+    gsel_estimate shared =
+        test_fit("obfbf", "chains=1 burn_in=32 sweeps=32 max_predictors=2", &data, 1);
+    gsel_estimate fit = test_fit("obfbf", "chains=1 burn_in=32 sweeps=32", &data, 1);
     assert_near(gsel_estimate_scalar(&shared, "own_predictors"), 0, 0);
     assert_near(gsel_estimate_scalar(&shared, "max_predictors"), 2, 0);
     assert_true(shared.fields[GSEL_EDGE_PROBABILITY][0] > 0.5);
