@@ -44,7 +44,7 @@ void gsel_anderson_step(gsel_anderson *history, const double *x, double *image)
     memset(image, 0, length * sizeof *image);
     for (int k = 0; k < count; k++)
         GSEL_DISPATCH(history->simd, gsel_axpy)
-        (weights[k] / total, history->images + k * length, image, length);
+    (weights[k] / total, history->images + k * length, image, length);
 }
 
 const double *gsel_anderson_last(const gsel_anderson *history)

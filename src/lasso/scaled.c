@@ -74,8 +74,7 @@ double gsel_wide_scaled_lasso(gsel_wide_lasso *wide, const double *response, dou
         memcpy(wide->residual, response, wide->n * sizeof *response);
         for (int k = 0; k < wide->size; k++)
             GSEL_DISPATCH(wide->lasso.simd, gsel_axpy)
-            (-wide->lasso.beta[k], wide->columns + wide->chosen[k] * wide->n, wide->residual,
-             wide->n);
+        (-wide->lasso.beta[k], wide->columns + wide->chosen[k] * wide->n, wide->residual, wide->n);
         for (int j = 0; j < wide->count; j++)
             wide->gradient[j] = mean_product(wide, j, wide->residual);
         for (int k = 0; k < wide->size; k++)

@@ -40,7 +40,8 @@ static void project(const gsel_partials *model, int a, int b, double *restrict p
     int q = model->q;
     for (int x = 0; x < q; x++)
         products[x] = model->scales[a * q + x] * cross_of(model, b, a)[x];
-    FOR_EACH (j, model, a) {
+    FOR_EACH(j, model, a)
+    {
         const double *cross = cross_of(model, b, j), *scales = model->scales + j * q;
         const float *weights = weights_of(model, a, j);
         for (int x = 0; j != b && x < q; x++)
@@ -89,7 +90,8 @@ static void draw_scales_of(const gsel_partials *model, int a)
         slope[x] = 0;
         squares[x] = 1;
     }
-    FOR_EACH (j, model, a) {
+    FOR_EACH(j, model, a)
+    {
         if (!model->slots.pattern[gsel_pair_index(model->p, a, j)]) {
             gsel_bitset_remove(model->adjacent + a * model->words, j);
             continue;
@@ -126,8 +128,7 @@ void gsel_partials_concentration(const gsel_partials *model, int level, double *
     for (int a = 0; a < p; a++) {
         double scale = model->scales[a * q + level];
         matrix[a * p + a] = scale * scale;
-        FOR_EACH (b, model, a)
-            matrix[a * p + b] =
-                -weights_of(model, a, b)[level] * scale * model->scales[b * q + level];
+        FOR_EACH(b, model, a)
+        matrix[a * p + b] = -weights_of(model, a, b)[level] * scale * model->scales[b * q + level];
     }
 }
