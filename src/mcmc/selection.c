@@ -265,8 +265,8 @@ void gsel_selection_update_prior(gsel_selection *selection, const gsel_step *ste
         return;
     }
     learned_state *state = learned_of(selection, step->chain);
-    state->sharing.searching = step->sweep < -step->age / 2;
-    gsel_sharing_update(&state->sharing, selection->all_slots, counts, &state->rng);
+    bool searching = step->sweep < -step->age / 2;
+    gsel_sharing_update(&state->sharing, selection->all_slots, counts, searching, &state->rng);
     if (step->sweep >= 0)
         gsel_sharing_add_links(&state->sharing, state->link_sums);
 }

@@ -15,9 +15,8 @@ enum { GSEL_MAX_FAMILIES = 10, GSEL_MAX_ATOMS = 4 };
 /* One chain's parameters. Family 0 has no members, and family 1 has every group. */
 typedef struct gsel_sharing {
     int p, q, families, atoms;
-    double slab_centre; /* the prior mean of the slab's variance */
-    /* Set early in burn-in, to find the families at the price of exactness: subsets are kept open
-     * and distinct, and a stray tie does not hold a group in one. */
+    double slab_centre;                       /* the prior mean of the slab's variance */
+    double size_chances[GSEL_MAX_GROUPS + 1]; /* the prior on the size of a subset */
     bool searching;
     gsel_slab slab;
     uint64_t members[GSEL_MAX_FAMILIES];
@@ -40,7 +39,10 @@ size_t gsel_sharing_counts(const gsel_sharing *sharing);
 void gsel_sharing_count(const gsel_sharing *sharing, gsel_slot slot, gsel_rng *rng,
                         int64_t *counts);
 
-void gsel_sharing_update(gsel_sharing *sharing, size_t slots, const int64_t *counts, gsel_rng *rng);
+/* `searching` is for early burn-in. It finds the families at the price of exactness: subsets are
+ * kept open and distinct, and a stray tie does not hold a group in one. */
+void gsel_sharing_update(gsel_sharing *sharing, size_t slots, const int64_t *counts, bool searching,
+                         gsel_rng *rng);
 
 /* Of the slot's pattern, atoms and distinct weights. */
 double gsel_sharing_log_prior(const gsel_sharing *sharing, gsel_slot slot);

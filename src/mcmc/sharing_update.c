@@ -9,9 +9,10 @@
  * gets the last while the families are being searched for. */
 static const double EVERYBODY_COUNT = 0.5, SUBSETS_COUNT = 0.3, SEARCHING_COUNT = 1.5;
 
-/* A subset is all groups with this chance, which is how a family is found among many groups: it
- * takes a slot or two and shrinks to fit them. Otherwise every size from 2 up is equally likely. */
-static const double FULL_SUBSET = 0.25;
+/* A subset is all groups with at least this chance, which is how a family is found among many
+ * groups: it takes a slot or two and shrinks to fit them. It outlives the search if it has taken
+ * the slots of more than three edges. */
+static const double FULL_SUBSET = 0.25, FEW_SUBSETS = 6, FEWEST_SLOTS = 7;
 
 /* Shapes: of the level's gamma prior, the densities' beta and the slab variance's inverse gamma. */
 static const double LEVEL_SHAPE = 0.8, DENSITY_SHAPE = 2, SLAB_SHAPE = 10;
@@ -36,9 +37,20 @@ static double draw_rate(double a, double b, gsel_rng *rng)
     return fmin(fmax(gsel_rng_beta(rng, a, b), SMALLEST_RATE), 1 - SMALLEST_RATE);
 }
 
-static uint64_t draw_subset(int q, gsel_rng *rng)
+/* The prior chance of a size of subset. Every edge is in two slots, so a subset cut to fit one edge
+ * would explain its pattern twice for the price of once; sizes with many subsets therefore pay for
+ * the choice again. What that leaves goes to the full set. */
+static double size_chance(int q, int size)
 {
-    int size = gsel_rng_uniform(rng) < FULL_SUBSET ? q : 2 + (int)gsel_rng_below(rng, q - 2);
+    double subsets = 1;
+    for (int i = 0; i < size; i++)
+        subsets *= (double)(q - i) / (i + 1);
+    return (1 - FULL_SUBSET) / (q - 2) * fmin(FEW_SUBSETS / subsets, 1);
+}
+
+static uint64_t draw_subset(const gsel_sharing *sharing, gsel_rng *rng)
+{
+    int q = sharing->q, size = gsel_rng_choice(rng, sharing->size_chances, q + 1);
     uint64_t members = 0;
     for (int x = 0; x < q; x++)
         if ((int)gsel_rng_below(rng, q - x) < size - __builtin_popcountll(members))
@@ -47,10 +59,11 @@ static uint64_t draw_subset(int q, gsel_rng *rng)
 }
 
 /* The prior odds of a subset with `others` members and one more, against the same without it. */
-static double joining_odds(int q, int others)
+static double joining_odds(const gsel_sharing *sharing, int others)
 {
-    double by_size = others + 1 < q ? 1 : FULL_SUBSET * (q - 2) / (1 - FULL_SUBSET);
-    return by_size * (others + 1) / (q - others);
+    const double *chances = sharing->size_chances;
+    double by_size = sharing->searching ? 1 : chances[others + 1] / chances[others];
+    return by_size * (others + 1) / (sharing->q - others);
 }
 
 static void update_subset(gsel_sharing *sharing, int family, const int64_t *counts, gsel_rng *rng)
@@ -58,7 +71,7 @@ static void update_subset(gsel_sharing *sharing, int family, const int64_t *coun
     uint64_t *members = &sharing->members[family];
     double slots = (double)counts[slots_at(sharing, family)];
     if (slots == 0) {
-        *members = draw_subset(sharing->q, rng);
+        *members = draw_subset(sharing, rng);
         return;
     }
     for (int x = 0; x < sharing->q; x++) {
@@ -71,7 +84,7 @@ static void update_subset(gsel_sharing *sharing, int family, const int64_t *coun
         double joins = (1 - dropout) * (sharing->searching ? 1 : sharing->atom_shares[0]);
         double log_ratio = (double)*edges * log(joins / density) +
                            (slots - (double)*edges) * log(dropout / (1 - density));
-        double odds = joining_odds(sharing->q, others) * exp(log_ratio);
+        double odds = joining_odds(sharing, others) * exp(log_ratio);
         *members = gsel_rng_uniform(rng) * (1 + odds) > 1 ? *members | bit : *members & ~bit;
     }
 }
@@ -87,7 +100,7 @@ static void free_if_copy(gsel_sharing *sharing, int family, int64_t *counts, gse
             counts[slots_at(sharing, earlier) + i] += own[i];
             own[i] = 0;
         }
-        sharing->members[family] = draw_subset(sharing->q, rng);
+        sharing->members[family] = draw_subset(sharing, rng);
     }
 }
 
@@ -209,6 +222,9 @@ gsel_sharing gsel_sharing_draw(int p, int q, double slab_centre, gsel_rng *rng)
                             .slab_centre = slab_centre,
                             .slab.moment = true,
                             .members[EVERYBODY] = gsel_group_range(0, q)};
+    sharing.size_chances[q] = 1;
+    for (int size = 2; size < q; size++)
+        sharing.size_chances[q] -= sharing.size_chances[size] = size_chance(q, size);
     while (sharing.level <= SMALLEST_LEVEL)
         sharing.level = gsel_rng_gamma(rng, LEVEL_SHAPE) / absent_count(&sharing);
     draw_parameters(&sharing, nothing, rng);
@@ -226,12 +242,18 @@ void gsel_sharing_start(gsel_sharing *sharing, gsel_rng *rng)
             density / (k == EVERYBODY ? 2 : 20);
 }
 
-void gsel_sharing_update(gsel_sharing *sharing, size_t slots, const int64_t *counts, gsel_rng *rng)
+void gsel_sharing_update(gsel_sharing *sharing, size_t slots, const int64_t *counts, bool searching,
+                         gsel_rng *rng)
 {
+    bool search_ends = sharing->searching && !searching;
+    sharing->searching = searching;
     int64_t all[MOST_COUNTS], empty = (int64_t)slots;
     memcpy(all, counts, gsel_sharing_counts(sharing) * sizeof *all);
     for (int k = 0; k < sharing->families; k++)
         empty -= counts[slots_at(sharing, k)];
     gsel_sharing_count_empty(sharing, empty, all, rng);
     draw_parameters(sharing, all, rng);
+    for (int k = FIRST_SUBSET; search_ends && k < sharing->families; k++)
+        if ((double)all[slots_at(sharing, k)] < FEWEST_SLOTS)
+            sharing->members[k] = sharing->members[EVERYBODY];
 }
