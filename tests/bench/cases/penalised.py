@@ -43,7 +43,7 @@ def glasso_case(shape, source):
         frame = source(bench).responses().assign(group="all")
         peer = bench.peer("glasso.R", frame).iloc[0]
         return compare(bench, frame, "glasso", Result(peer.seconds, name="glasso"),
-                       f"peer's thr {peer.tolerance:g}")
+                       f"peer's {peer.call} at thr {peer.tolerance:g}")
 
     return Case(f"lasso/{shape}/glasso", measure, default=shape in ("q30", "q120"))
 
@@ -58,6 +58,7 @@ def study_case(method):
 # Lassos need complete rows, and with one group dssl is sl.
 CASES = [logistic_case(shape, source, method)
          for shape, source in {**BINARY, **BINARY_FILES}.items() for method in ("sl", "dssl")
-         if not shape.startswith("missing") and (method == "sl" or shape not in ("p2000", "n1e6", "q1"))]
+         if not shape.startswith("missing")
+         if method == "sl" or shape not in ("p2000", "n1e6", "q1")]
 CASES += [glasso_case(shape, source) for shape, source in CONTINUOUS.items()]
 CASES += [study_case(method) for method in ("antac", "condit", "lowrank")]

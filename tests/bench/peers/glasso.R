@@ -1,24 +1,31 @@
 # Usage: glasso.R DATA.csv
-# Times glasso on graphsel's 30 penalties, at the loosest of its tolerances that meets the
-# optimality conditions to 1e-4 at every penalty. Prints the CPU seconds and that tolerance.
+# Times graphsel's 30 penalties by glassopath and by separate calls of glasso, each at the loosest
+# tolerance that meets the optimality conditions to 1e-4 at every penalty. Prints the faster.
 y <- as.matrix(read.csv(commandArgs(TRUE)[1])[-1])
 invisible(loadNamespace("glasso"))
+s <- cor(y)
+lambdas <- max(abs(s[upper.tri(s)])) * 0.05^seq(1, 0, length.out = 30)
 
-run_path <- function(tolerance) {
-  s <- cor(y)
-  lambdas <- max(abs(s[upper.tri(s)])) * 0.05^seq(0, 1, length.out = 30)
-  glasso::glassopath(s, lambdas, thr = tolerance, penalize.diagonal = FALSE, trace = 0)
-}
-violation <- function(path, s) max(sapply(seq_along(path$rholist), function(k) {
-  precision <- (path$wi[, , k] + t(path$wi[, , k])) / 2
+calls <- list(
+  glassopath = function(s, tolerance) asplit(
+    glasso::glassopath(s, lambdas, thr = tolerance, penalize.diagonal = FALSE, trace = 0)$wi, 3),
+  glasso = function(s, tolerance) lapply(lambdas, function(lambda)
+    glasso::glasso(s, lambda, thr = tolerance, penalize.diagonal = FALSE)$wi))
+
+violation <- function(precision, lambda) {
+  precision <- (precision + t(precision)) / 2
   gradient <- s - solve(precision)
-  penalty <- path$rholist[k] * (1 - diag(nrow(s)))
+  penalty <- lambda * (1 - diag(nrow(s)))
   max(ifelse(precision == 0, abs(gradient) - penalty, abs(gradient + penalty * sign(precision))))
-}))
-
-for (tolerance in 10^-(4:8)) {
-  seconds <- sum(system.time(path <- run_path(tolerance))[1:2])
-  if (violation(path, cor(y)) <= 1e-4) break
 }
-if (seconds < 0.05) seconds <- sum(system.time(for (i in 1:20) run_path(tolerance))[1:2]) / 20
-write.csv(data.frame(seconds, tolerance), row.names = FALSE)
+measure <- function(call) {
+  run <- function(tolerance) calls[[call]](cor(y), tolerance)
+  for (tolerance in 10^-(3:8)) {
+    seconds <- sum(system.time(path <- run(tolerance))[1:2])
+    if (max(mapply(violation, path, lambdas)) <= 1e-4) break
+  }
+  if (seconds < 0.05) seconds <- sum(system.time(for (i in 1:20) run(tolerance))[1:2]) / 20
+  data.frame(seconds, tolerance, call)
+}
+results <- do.call(rbind, lapply(names(calls), measure))
+write.csv(results[which.min(results$seconds), ], row.names = FALSE)
