@@ -28,7 +28,8 @@ static store *store_of(const gsel_draws *draws, size_t piece)
 gsel_state gsel_draws_init(gsel_draws *draws, const gsel_job *job, int units, gsel_arena *arena)
 {
     int p = job->data->shape.p, q = job->data->shape.q, chains = gsel_chains_count(job->settings);
-    *draws = (gsel_draws){.p = p, .q = q, .chains = chains, .sides = units > 1 ? 2 : 1};
+    *draws = (gsel_draws){
+        .team = &job->team, .p = p, .q = q, .chains = chains, .sides = units > 1 ? 2 : 1};
     if (job->wants_weights) {
         size_t pieces = (size_t)units * chains, share = BUDGET_BYTES / sizeof(entry) / pieces;
         size_t fullest = 1 + q * (units > 1 ? (size_t)p - 1 : gsel_pairs(p));
@@ -201,6 +202,37 @@ static void report_pair(const table *weights, size_t pair, gsel_estimate *estima
     }
 }
 
+typedef struct reporting {
+    const by_pair *sorted;
+    table *tables; /* one per thread */
+    gsel_estimate *estimate;
+} reporting;
+
+static void report_if_drawn(void *context, size_t pair, int thread)
+{
+    const reporting *work = context;
+    const by_pair *sorted = work->sorted;
+    size_t start = pair > 0 ? sorted->ends[pair - 1] : 0;
+    if (start == sorted->ends[pair])
+        return;
+    table *weights = &work->tables[thread];
+    fill_table(weights, sorted->entries + start, sorted->entries + sorted->ends[pair],
+               work->estimate->shape.q);
+    weights->total = sorted->total[pair];
+    report_pair(weights, pair, work->estimate);
+}
+
+static table *new_tables(const gsel_draws *draws, gsel_arena *arena)
+{
+    size_t height = (size_t)MOST_DRAWS * draws->sides * draws->chains;
+    table *tables = GSEL_NEW(arena, table, draws->team->threads);
+    for (int thread = 0; tables && thread < draws->team->threads; thread++)
+        tables[thread] = (table){.columns = GSEL_NEW(arena, float, (draws->q + 1) * height),
+                                 .scratch = GSEL_NEW(arena, float, height),
+                                 .height = height};
+    return tables;
+}
+
 gsel_status gsel_draws_report(const gsel_draws *draws, gsel_estimate *estimate, gsel_error *err)
 {
     if (draws->capacity == 0)
@@ -219,17 +251,10 @@ gsel_status gsel_draws_report(const gsel_draws *draws, gsel_estimate *estimate, 
 
     gsel_arena arena = {0};
     by_pair sorted = sort_by_pair(draws, &arena);
-    table weights = {.height = (size_t)MOST_DRAWS * draws->sides * draws->chains};
-    weights.columns = GSEL_NEW(&arena, float, (draws->q + 1) * weights.height);
-    weights.scratch = GSEL_NEW(&arena, float, weights.height);
+    reporting work = {&sorted, new_tables(draws, &arena), estimate};
     gsel_status status = gsel_arena_check(arena.failed ? &arena : &estimate->arena, err);
-    for (size_t pair = 0, start = 0; status == GSEL_OK && pair < gsel_pairs(draws->p); pair++) {
-        fill_table(&weights, sorted.entries + start, sorted.entries + sorted.ends[pair], draws->q);
-        weights.total = sorted.total[pair];
-        if (weights.rows > 0)
-            report_pair(&weights, pair, estimate);
-        start = sorted.ends[pair];
-    }
+    if (status == GSEL_OK)
+        gsel_team_for(draws->team, gsel_pairs(draws->p), report_if_drawn, &work);
     gsel_arena_free(&arena);
     if (status == GSEL_OK && tests_differences)
         status = gsel_select_differences(estimate, err);

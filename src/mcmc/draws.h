@@ -7,6 +7,7 @@
 #include "mcmc/chains.h"
 
 typedef struct gsel_draws {
+    const gsel_team *team; /* borrowed */
     int p, q, chains;
     int sides;        /* units that draw each weight: 2 if they are nodes, 1 for a whole graph */
     bool allows_ties; /* set if the model lets groups share a weight exactly */

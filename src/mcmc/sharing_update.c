@@ -7,7 +7,7 @@
 
 /* Dirichlet counts of the families. The subsets divide theirs, so that few of them are used; each
  * gets the last while the families are being searched for. */
-static const double EVERYBODY_COUNT = 0.5, SUBSETS_COUNT = 0.3, SEARCHING_COUNT = 1.5;
+static const double EVERYBODY_COUNT = 0.25, SUBSETS_COUNT = 0.2, SEARCHING_COUNT = 1.5;
 
 /* A subset is all groups with at least this chance, which is how a family is found among many
  * groups: it takes a slot or two and shrinks to fit them. It outlives the search if it has taken
@@ -15,7 +15,7 @@ static const double EVERYBODY_COUNT = 0.5, SUBSETS_COUNT = 0.3, SEARCHING_COUNT 
 static const double FULL_SUBSET = 0.25, FEW_SUBSETS = 6, FEWEST_SLOTS = 7;
 
 /* Shapes: of the level's gamma prior, the densities' beta and the slab variance's inverse gamma. */
-static const double LEVEL_SHAPE = 0.8, DENSITY_SHAPE = 2, SLAB_SHAPE = 10;
+static const double LEVEL_SHAPE = 0.6, DENSITY_SHAPE = 2, SLAB_SHAPE = 10;
 
 /* Beta counts of dropping out and of taking the first atom. How the other members divide among own
  * weights and later atoms is learned more slowly. */

@@ -1,0 +1,259 @@
+/* A node's regression, against plain arithmetic and on draws from the prior. */
+#include <string.h>
+
+#include "base/bitset.h"
+#include "base/numeric.h"
+#include "ising/conditional.h"
+#include "mcmc/linking.h"
+#include "mcmc/selection.h"
+#include "support/check.h"
+
+enum { P = 12, Q = 2, RESPONSE = 0 };
+static const double VARIANCE = 0.8;
+
+/* Fixed covariates in columns 1.., with a response and its observed rows beside them. */
+typedef struct node {
+    size_t rows, words;
+    uint64_t *columns, *included, *positive;
+    float centres[P];
+} node;
+
+static node new_node(size_t rows, double missing, gsel_rng *rng, gsel_arena *arena)
+{
+    size_t words = gsel_bitset_words(rows);
+    node made = {rows,
+                 words,
+                 GSEL_NEW(arena, uint64_t, P * words),
+                 GSEL_NEW(arena, uint64_t, words),
+                 GSEL_NEW(arena, uint64_t, words),
+                 .centres = {0}};
+    for (size_t row = 0; row < rows; row++) {
+        bool previous = false;
+        for (int j = 1; j < P; j++) {
+            /* Neighbouring columns are correlated, and the last is rare. */
+            previous = gsel_rng_uniform(rng) < (j == P - 1 ? 0.05 : previous ? 0.75 : 0.3);
+            if (previous)
+                gsel_bitset_add(made.columns + j * words, row);
+            made.centres[j] += (float)previous / (float)rows;
+        }
+        if (gsel_rng_uniform(rng) >= missing)
+            gsel_bitset_add(made.included, row);
+    }
+    return made;
+}
+
+/* weights[RESPONSE] holds the intercept. */
+static double predictor(const node *data, const double *weights, size_t row)
+{
+    double sum = weights[RESPONSE];
+    for (int j = 1; j < P; j++)
+        sum += weights[j] *
+               (gsel_bitset_has(data->columns + j * data->words, row) - (double)data->centres[j]);
+    return sum;
+}
+
+static void draw_response(node *data, const double *weights, gsel_rng *rng)
+{
+    memset(data->positive, 0, data->words * sizeof *data->positive);
+    for (size_t row = 0; row < data->rows; row++)
+        if (gsel_bitset_has(data->included, row) &&
+            gsel_rng_uniform(rng) < gsel_logistic(predictor(data, weights, row)))
+            gsel_bitset_add(data->positive, row);
+}
+
+static double log_density(const node *data, const double *weights)
+{
+    double sum = -0.5 * weights[RESPONSE] * weights[RESPONSE] / VARIANCE;
+    for (size_t row = 0; row < data->rows; row++) {
+        double eta = predictor(data, weights, row);
+        if (gsel_bitset_has(data->included, row))
+            sum += gsel_bitset_has(data->positive, row) * eta - gsel_softplus(eta);
+    }
+    return sum;
+}
+
+static gsel_conditional new_conditional(const node *data, gsel_arena *arena)
+{
+    gsel_conditional made = gsel_conditional_new(P, data->rows, VARIANCE, data->centres, arena);
+    made.columns = data->columns;
+    made.included = data->included;
+    made.positive = data->positive;
+    return made;
+}
+
+static double density_after(const node *data, const double *weights, int slot, double change,
+                            double drift)
+{
+    double moved[P];
+    memcpy(moved, weights, sizeof moved);
+    moved[slot] += change;
+    moved[RESPONSE] += change * drift;
+    return log_density(data, moved);
+}
+
+/* A random walk through the neighbour sets, which visits both kinds of cell. */
+static void walk(gsel_simd simd, size_t rows, int steps, double step_size, bool *seen_kind)
+{
+    gsel_arena arena = {0};
+    gsel_rng rng = test_rng((int)rows);
+    node data = new_node(rows, 0.1, &rng, &arena);
+    double weights[P] = {0};
+    draw_response(&data, weights, &rng);
+    float intercept = 0;
+    gsel_conditional conditional = new_conditional(&data, &arena);
+    conditional.intercept = &intercept;
+    gsel_regressions on = GSEL_DISPATCH(simd, gsel_conditional_regressions)(&conditional);
+
+    for (int step = 0; step < steps; step++) {
+        int slot = step < P - 1 ? 1 + step : 1 + (int)gsel_rng_below(&rng, P - 1);
+        bool drops = step >= P - 1 && gsel_rng_uniform(&rng) < 0.5;
+        double weight = drops ? 0 : (float)(step_size * gsel_rng_normal(&rng));
+        double change = weight - weights[slot], h = 1e-3;
+        on.focus(&conditional, 0, slot, weights[slot]);
+        seen_kind[conditional.by_class] = true;
+
+        double drift = conditional.intercept_drift, before = log_density(&data, weights);
+        double at = density_after(&data, weights, slot, change, drift);
+        double above = density_after(&data, weights, slot, change + h, drift);
+        double below = density_after(&data, weights, slot, change - h, drift);
+        gsel_slope slope = on.slope(&conditional, 0, weight);
+        assert_near(on.log_ratio(&conditional, 0, weight), at - before,
+                    2e-3 + 1e-5 * fabs(at - before));
+        assert_near(slope.gradient, (above - below) / (2 * h), 1e-4 * (double)rows);
+        assert_near(slope.curvature, (2 * at - above - below) / (h * h), 1e-3 * (double)rows);
+        if (change != 0)
+            on.assign(&conditional, 0, weight);
+        weights[slot] = weight;
+        weights[RESPONSE] = intercept;
+    }
+    gsel_arena_free(&arena);
+}
+
+static void test_likelihood_matches_plain_arithmetic(void **state)
+{
+    gsel_simd simd = *(gsel_simd *)*state;
+    bool seen_kind[2] = {0};
+    const size_t heights[] = {1, 31, 64, 97, 1000};
+    for (size_t i = 0; i < GSEL_COUNT(heights); i++)
+        walk(simd, heights[i], 60, 1, seen_kind);
+    walk(simd, 100, 40, 8, seen_kind); /* steps too long for a product */
+    assert_true(seen_kind[false] && seen_kind[true]);
+}
+
+/* Rounding that a small sample hides would swamp the tiny steps that a large one takes. */
+static void test_large_samples_keep_their_precision(void **state)
+{
+    (void)state;
+    bool seen_kind[2] = {0};
+    walk(gsel_simd_best(), 250000, 9, 0.005, seen_kind);
+    assert_true(seen_kind[false] && seen_kind[true]);
+}
+
+/* Sums of f * (truth - estimate) over independent data sets, each of mean zero if the estimates are
+ * posterior means, and the sums of their squares. */
+enum { OVERALL, BY_PROBABILITY, WEIGHT, CHECKS };
+
+typedef struct calibration {
+    double sums[CHECKS], squares[CHECKS], explained, by_rows;
+} calibration;
+
+static void sample_node(const node *data, gsel_job job, double *probability, double *mean,
+                        double *by_rows)
+{
+    enum { BURN_IN = 16, KEPT = 48 };
+    gsel_arena arena = {0};
+    gsel_sampler sampler = {0};
+    gsel_selection *selection = gsel_selection_new(
+        &job, (gsel_selection_plan){.slab_variance = VARIANCE}, &sampler, &arena);
+    gsel_conditional groups[Q] = {new_conditional(&data[0], &arena),
+                                  new_conditional(&data[1], &arena)};
+    gsel_regressions on = GSEL_DISPATCH(job.simd, gsel_conditional_regressions)(groups);
+    gsel_slot slots = gsel_selection_slot(selection, 0, 0);
+    float intercepts[Q] = {0};
+    gsel_step step = {.sweep = -BURN_IN};
+    for (; step.sweep < KEPT; step.sweep++, step.age++) {
+        gsel_conditionals_list(groups, P, Q, slots, intercepts);
+        gsel_selection_sweep(selection, &step, &on);
+        gsel_conditionals_move_intercepts(&on, Q, gsel_selection_warming(&step),
+                                          gsel_selection_rng(selection, 0));
+        for (int i = 0; i < P * Q && step.sweep >= 0; i++)
+            mean[i] += slots.weights[i] / (double)KEPT;
+    }
+    *by_rows += !groups[0].by_class;
+    int64_t *sums = GSEL_NEW(&arena, int64_t, sampler.probabilities);
+    gsel_selection_collect(selection, &step, sums);
+    for (int j = 1; j < P; j++)
+        for (int x = 0; x < Q; x++) /* this node brings half of each edge's probability */
+            probability[j * Q + x] = 2 * gsel_unfixed(sums[x * gsel_pairs(P) + j - 1]) / KEPT;
+    gsel_arena_free(&arena);
+}
+
+static void add_data_set(node *data, gsel_job job, gsel_rng *rng, calibration *found)
+{
+    double truth[Q][P], probability[P * Q], mean[P * Q] = {0}, terms[CHECKS] = {0};
+    double edge_prior = gsel_settings_number(job.settings, "edge_prior");
+    for (int x = 0; x < Q; x++) {
+        for (int j = 0; j < P; j++) {
+            bool active = j == RESPONSE || gsel_rng_uniform(rng) < edge_prior;
+            truth[x][j] = active * sqrt(VARIANCE) * gsel_rng_normal(rng);
+        }
+        draw_response(&data[x], truth[x], rng);
+    }
+    sample_node(data, job, probability, mean, &found->by_rows);
+    for (int i = Q; i < P * Q; i++) {
+        double weight = truth[i % Q][i / Q], miss = (weight != 0) - probability[i];
+        terms[OVERALL] += miss;
+        terms[BY_PROBABILITY] += miss * (probability[i] - edge_prior);
+        terms[WEIGHT] += (weight - mean[i]) * mean[i];
+        found->explained += mean[i] * mean[i] / (edge_prior * VARIANCE * Q * (P - 1));
+    }
+    for (int check = 0; check < CHECKS; check++) {
+        found->sums[check] += terms[check];
+        found->squares[check] += terms[check] * terms[check];
+    }
+}
+
+/* Returns the share of runs that ended on plain rows. */
+static double calibrate(gsel_simd simd, const char *words)
+{
+    enum { DATA_SETS = 250 };
+    gsel_arena arena = {0};
+    gsel_rng rng = test_rng(5);
+    node data[Q] = {new_node(150, 0, &rng, &arena), new_node(70, 0.2, &rng, &arena)};
+    gsel_settings settings = test_settings(
+        (const gsel_setting *[]){gsel_independent_settings, gsel_chain_settings, NULL}, words,
+        &arena);
+    gsel_job job = {&(gsel_data){.shape = {.p = P, .q = Q}}, &settings, .simd = simd};
+    calibration found = {0};
+    for (int i = 0; i < DATA_SETS; i++) {
+        job.stream = gsel_stream_numbered(job.stream, i);
+        add_data_set(data, job, &rng, &found);
+    }
+    for (int check = 0; check < CHECKS; check++)
+        assert_near(found.sums[check] / sqrt(found.squares[check]), 0, 3.5);
+    assert_true(found.explained / DATA_SETS > 0.3); /* the prior itself would also be calibrated */
+    gsel_arena_free(&arena);
+    return found.by_rows / DATA_SETS;
+}
+
+static void test_calibration_on_prior_draws(void **state)
+{
+    gsel_simd simd = *(gsel_simd *)*state;
+    assert_true(calibrate(simd, "chains=1 edge_prior=0.2") < 0.3);
+    assert_true(calibrate(simd, "chains=1 edge_prior=0.7") > 0.7);
+}
+
+int main(void)
+{
+    int failures = 0;
+    for (gsel_simd level = GSEL_SIMD_GENERIC, simd; level <= GSEL_SIMD_AVX512; level++) {
+        const struct CMUnitTest at_level[] = {
+            cmocka_unit_test_prestate(test_likelihood_matches_plain_arithmetic, &simd),
+            cmocka_unit_test_prestate(test_calibration_on_prior_draws, &simd),
+        };
+        if (gsel_simd_choose(gsel_simd_name(level), &simd, &(gsel_error){0}) == GSEL_OK)
+            failures += cmocka_run_group_tests_name(gsel_simd_name(level), at_level, NULL, NULL);
+    }
+    const struct CMUnitTest once[] = {cmocka_unit_test(test_large_samples_keep_their_precision)};
+    return failures + cmocka_run_group_tests(once, NULL, NULL);
+}

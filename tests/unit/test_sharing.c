@@ -1,0 +1,185 @@
+/* The learned prior's sampler, by Geweke's (2004) test: a chain that redraws the data from the
+ * model after every sweep must have the prior as its stationary distribution. */
+#include "base/numeric.h"
+#include "mcmc/selection.h"
+#include "mcmc/sharing.h"
+#include "support/check.h"
+
+enum { P = 3, SLOTS = P * (P - 1) / 2, MOST_GROUPS = 6 };
+static const double CENTRE = 0.7;
+
+enum { EDGE, OCCUPIED, TIED, UNTIED, TWO_TIES, SQUARE, LINK, PROBABILITY, FEATURES };
+
+/* One normal observation of each weight. */
+typedef struct observations {
+    double values[SLOTS][MOST_GROUPS];
+    int slot;
+    double current[MOST_GROUPS];
+} observations;
+
+static double information_of(int group)
+{
+    return 0.5 + group % 3;
+}
+
+static void focus(void *context, int group, int slot, double current)
+{
+    observations *data = context;
+    data->slot = slot;
+    data->current[group] = current;
+}
+
+/* Deliberately inexact: it may shape the proposals only. */
+static gsel_slope slope(void *context, int group, double weight)
+{
+    const observations *data = context;
+    double information = 0.8 * information_of(group);
+    return (gsel_slope){information * (data->values[data->slot][group] + 0.2 - weight),
+                        information};
+}
+
+static double log_ratio(void *context, int group, double weight)
+{
+    const observations *data = context;
+    double value = data->values[data->slot][group], before = value - data->current[group];
+    return 0.5 * information_of(group) * (before * before - (value - weight) * (value - weight));
+}
+
+static void assign(void *context, int group, double weight)
+{
+    ((observations *)context)->current[group] = weight;
+}
+
+static void add_features(const float *weights, int q, double *features)
+{
+    int ties = 0;
+    bool occupied = false;
+    for (int x = 0; x < q; x++) {
+        int earlier_equal = 0;
+        for (int h = 0; h < x && weights[x] != 0; h++) {
+            earlier_equal += weights[h] == weights[x];
+            features[UNTIED] += weights[h] != 0 && weights[h] != weights[x];
+        }
+        features[EDGE] += (weights[x] != 0) / (double)q;
+        features[SQUARE] += weights[x] * weights[x];
+        features[TIED] += earlier_equal;
+        ties += earlier_equal == 1;
+        occupied |= weights[x] != 0;
+    }
+    features[OCCUPIED] += occupied;
+    features[TWO_TIES] += ties > 1;
+}
+
+/* The moment slab is a chi variable with 3 degrees of freedom and a random sign. */
+static float draw_weight(const gsel_sharing *sharing, gsel_rng *rng)
+{
+    double size = sqrt(sharing->slab.variance * gsel_rng_chi_square(rng, 3));
+    return (float)(gsel_rng_uniform(rng) < 0.5 ? size : -size);
+}
+
+static void draw_slot(const gsel_sharing *sharing, gsel_rng *rng, float *weights)
+{
+    uint64_t members =
+        sharing->members[gsel_rng_choice(rng, sharing->family_shares, sharing->families)];
+    float atoms[1 + GSEL_MAX_ATOMS];
+    for (int atom = 1; atom <= sharing->atoms; atom++)
+        atoms[atom] = draw_weight(sharing, rng);
+    for (int x = 0; x < sharing->q; x++) {
+        bool member = members >> x & 1;
+        int atom = member ? gsel_rng_choice(rng, sharing->atom_shares, 1 + sharing->atoms) : 0;
+        weights[x] = 0;
+        if (gsel_rng_uniform(rng) < (member ? 1 - sharing->dropout : sharing->densities[x]))
+            weights[x] = atom ? atoms[atom] : draw_weight(sharing, rng);
+    }
+}
+
+enum { BLOCKS = 25, BLOCK_LENGTH = 3200 };
+
+static void simulate_prior(int q, double blocks[BLOCKS][FEATURES])
+{
+    gsel_rng rng = test_rng(q);
+    for (int i = 0; i < BLOCKS * BLOCK_LENGTH / 4; i++) {
+        gsel_sharing sharing = gsel_sharing_draw(P, q, CENTRE, &rng);
+        double *features = blocks[i % BLOCKS], links[MOST_GROUPS * MOST_GROUPS] = {0};
+        for (int slot = 0; slot < 4 * SLOTS; slot++) {
+            float weights[MOST_GROUPS];
+            draw_slot(&sharing, &rng, weights);
+            add_features(weights, q, features);
+        }
+        gsel_sharing_add_links(&sharing, links);
+        features[LINK] += 4 * links[0];
+        features[PROBABILITY] = features[EDGE];
+    }
+}
+
+static void run_chain(int q, double blocks[BLOCKS][FEATURES])
+{
+    gsel_arena arena = {0};
+    gsel_rng rng = test_rng(100 + q);
+    gsel_settings settings =
+        test_settings((const gsel_setting *[]){gsel_chain_settings, NULL}, "chains=1", &arena);
+    gsel_job job = {&(gsel_data){.shape = {.p = P, .q = q}}, &settings,
+                    .stream = gsel_stream_root(q, 0)};
+    gsel_sampler sampler = {0};
+    gsel_selection *selection = gsel_selection_new(
+        &job, (gsel_selection_plan){.whole_graph = true, .learned = true, .slab_variance = CENTRE},
+        &sampler, &arena);
+    observations data = {0};
+    gsel_regressions on = {&data, false, focus, slope, log_ratio, assign};
+
+    for (gsel_step step = {.sweep = -100}; step.sweep < BLOCKS * BLOCK_LENGTH; step.age++) {
+        int64_t counts[256] = {0}, sums[64] = {0};
+        double *features = blocks[GSEL_MAX(step.sweep, 0) / BLOCK_LENGTH];
+        gsel_selection_sweep(selection, &step, &on);
+        gsel_selection_count(selection, &step, counts);
+        gsel_selection_update_prior(selection, &step, counts);
+        for (int slot = 0; slot < SLOTS; slot++) {
+            const float *weights = gsel_selection_slot(selection, 0, slot).weights;
+            if (step.sweep >= 0)
+                add_features(weights, q, features);
+            for (int x = 0; x < q; x++)
+                data.values[slot][x] = weights[x] + gsel_rng_normal(&rng) / sqrt(information_of(x));
+        }
+        if (++step.sweep > 0 && step.sweep % BLOCK_LENGTH == 0) {
+            gsel_selection_collect(selection, &step, sums);
+            for (int i = 0; i < q * SLOTS; i++)
+                features[PROBABILITY] += gsel_unfixed(sums[i]) / q;
+            features[LINK] = gsel_unfixed(sums[q * SLOTS]);
+        }
+    }
+    gsel_arena_free(&arena);
+}
+
+static void check_groups(int q)
+{
+    double direct[BLOCKS][FEATURES] = {{0}}, chained[BLOCKS][FEATURES] = {{0}};
+    simulate_prior(q, direct);
+    run_chain(q, chained);
+    for (int feature = 0; feature < FEATURES; feature++) {
+        double sum = 0, squares = 0, size = 0;
+        for (int block = 0; block < BLOCKS; block++) {
+            double difference = chained[block][feature] - direct[block][feature];
+            sum += difference;
+            squares += difference * difference;
+            size += direct[block][feature];
+        }
+        double error = sqrt((squares - sum * sum / BLOCKS) * BLOCKS / (BLOCKS - 1));
+        assert_near(sum, 0, 4 * error);
+        assert_true(error <= 0.15 * size); /* or the comparison would say nothing */
+    }
+}
+
+static void test_the_chain_keeps_the_prior(void **state)
+{
+    (void)state;
+    check_groups(1);
+    check_groups(2);
+    check_groups(4);
+    check_groups(6);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_the_chain_keeps_the_prior)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
