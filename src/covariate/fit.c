@@ -1,11 +1,12 @@
 /* Runs the chains and turns their sums into an estimate. */
 #include "covariate/fit.h"
 
-#include <string.h>
-
+#include "base/dot.h"
 #include "mcmc/draws.h"
 
 enum { BURN_IN = 200, OWN_BURN_IN = 600, USUAL_SWEEPS = 1000, LEAST_CAP = 2000, MOST_CAP = 200000 };
+
+static const double NOTABLE = 0.05; /* a predictor's probability */
 
 typedef struct run {
     const gsel_job *job;
@@ -158,6 +159,30 @@ static bool fills_cap(const run *self, const gsel_estimate *estimate)
            size > self->model.max_predictors - 1;
 }
 
+/* Copies share a probability that one of them alone would have, so that none may be selected. */
+static void note_copied_predictors(const run *self, gsel_estimate *estimate)
+{
+    const gsel_columns *columns = &self->columns;
+    const double *probability = estimate->fields[GSEL_PREDICTOR_PROBABILITY];
+    const char **names = self->job->data->covariate_names;
+    double total = (double)(columns->n - 1);
+    for (int j = 0; j < columns->predictors && !estimate->arena.failed; j++)
+        for (int k = 0; probability[j] > NOTABLE && k < j; k++) {
+            if (probability[k] <= NOTABLE)
+                continue;
+            double product = GSEL_DISPATCH(columns->simd, gsel_dot)(
+                gsel_column(columns, j), gsel_column(columns, k), columns->rows);
+            if (total - fabs(product) > columns->negligible)
+                continue;
+            gsel_estimate_note(estimate,
+                               gsel_arena_printf(&estimate->arena,
+                                                 "Covariates '%s' and '%s' hold the same values, "
+                                                 "up to their units: add up their probabilities.",
+                                                 names[k], names[j]));
+            break;
+        }
+}
+
 static void report_model(const run *self, const gsel_covariate_request *request,
                          gsel_estimate *estimate)
 {
@@ -208,6 +233,7 @@ gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request
     if (!self.model.own_predictors)
         report_best(&self, estimate);
     report_model(&self, request, estimate);
+    note_copied_predictors(&self, estimate);
     status = gsel_draws_report(&self.draws, estimate, err);
 out:
     gsel_arena_free(&arena);

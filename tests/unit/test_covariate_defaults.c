@@ -210,6 +210,7 @@ static void constant_and_repeated_predictors_are_harmless(void **state)
     for (int v = 1; v < data.shape.p; v++)
         assert_near(fit.fields[GSEL_EDGE_PROBABILITY][gsel_pair_index(data.shape.p, 0, v)], 0, 0);
     assert_non_null(strstr(fit.notes, "never vary (2"));
+    assert_non_null(strstr(fit.notes, "'x1' and 'x3' hold the same"));
     gsel_estimate_free(&fit);
     gsel_data_free(&data);
 }
