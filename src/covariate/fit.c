@@ -6,6 +6,9 @@
 
 enum { BURN_IN = 200, OWN_BURN_IN = 600, USUAL_SWEEPS = 1000, LEAST_CAP = 2000, MOST_CAP = 200000 };
 
+/* Cliques form and dissolve over tens of sweeps; shorter batches would understate the errors. */
+enum { LEAST_BATCH = 64 };
+
 static const double NOTABLE = 0.05; /* a predictor's probability */
 
 typedef struct run {
@@ -95,6 +98,7 @@ static gsel_status prepare_sampler(run *self, gsel_sampler *sampler, gsel_arena 
         .burn_in = model->own_predictors ? OWN_BURN_IN : BURN_IN,
         .max_sweeps = (int64_t)fmin(fmax(5 / seconds, LEAST_CAP), MOST_CAP),
         .sweep_seconds = seconds,
+        .least_batch = LEAST_BATCH,
         .states = {blocks, gsel_draws_init(&self->draws, self->job, 1, arena)},
         .update_unit = update_chain,
         .collect = collect,
