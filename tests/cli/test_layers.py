@@ -1,0 +1,29 @@
+"""Includes between source folders run one way, in the order that docs/architecture.md gives."""
+import re
+
+from conftest import ROOT
+
+OWNERS = {"mpi.h": {"engine"}, "hdf5.h": {"io"}, "yaml.h": {"study"}, "sprng/sprng.h": {"base"}}
+
+
+def includes():
+    for path in sorted((ROOT / "src").glob("*/*.[ch]")):
+        for header in re.findall(r'^#include ["<](.+)[">]', path.read_text(), re.M):
+            yield path, header
+
+
+def test_folders_include_only_from_those_above():
+    rows = re.findall(r"^\| (`.+?) \|", (ROOT / "docs/architecture.md").read_text(), re.M)
+    rank = {name: i for i, row in enumerate(rows) for name in re.findall(r"`(\w+)`", row)}
+    assert set(rank) == {folder.name for folder in (ROOT / "src").iterdir()}
+    upward = [f"{path.parent.name}/{path.name}: {header}" for path, header in includes()
+              if (folder := header.split("/")[0]) in rank and folder != path.parent.name
+              and rank[folder] >= rank[path.parent.name]]
+    assert upward == []
+
+
+def test_each_library_stays_behind_one_folder():
+    users = {header: set() for header in OWNERS}
+    for path, header in includes():
+        users.get(header, set()).add(path.parent.name)
+    assert users == OWNERS
