@@ -30,7 +30,7 @@ static const char *damaged(const char *sample, gsel_rng *rng)
         size_t length = strlen(piece) + (below(rng, 100) == 0); /* now and then its zero too */
         cut = GSEL_MIN(cut, size - at);
         memmove(bytes + at + length, bytes + at + cut, size - at - cut);
-        memcpy(bytes + at, piece, length);
+        memcpy(bytes + at, piece, length); /* NOLINT: bytes, not a string */
         size += length - cut;
     }
     return test_file_of(bytes, size);
