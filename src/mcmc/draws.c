@@ -5,7 +5,7 @@
 #include "base/numeric.h"
 #include "mcmc/intervals.h"
 
-enum { MOST_DRAWS = 1024, BUDGET_BYTES = 96 << 20 };
+enum { MOST_DRAWS = 1024, BASE_BYTES = 6 << 20, BYTES_PER_VARIABLE = 80 << 10 };
 static const uint32_t NEW_DRAW = UINT32_MAX;
 
 /* Stored, `key` is pair * q + group, or NEW_DRAW. Once sorted by pair, it is draw * q + group. */
@@ -31,7 +31,8 @@ gsel_state gsel_draws_init(gsel_draws *draws, const gsel_job *job, int units, gs
     *draws = (gsel_draws){
         .team = &job->team, .p = p, .q = q, .chains = chains, .sides = units > 1 ? 2 : 1};
     if (job->wants_weights) {
-        size_t pieces = (size_t)units * chains, share = BUDGET_BYTES / sizeof(entry) / pieces;
+        size_t pieces = (size_t)units * chains;
+        size_t share = (BASE_BYTES + (size_t)p * BYTES_PER_VARIABLE) / sizeof(entry) / pieces;
         size_t fullest = 1 + q * (units > 1 ? (size_t)p - 1 : gsel_pairs(p));
         draws->capacity = GSEL_MAX(fullest, GSEL_MIN(MOST_DRAWS * fullest, share));
         draws->piece_size =
