@@ -231,6 +231,12 @@ bool gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
     return warm_slot_due;
 }
 
+gsel_slab gsel_selection_slab(const gsel_selection *selection, int chain)
+{
+    return selection->plan.learned ? learned_of(selection, chain)->sharing.slab
+                                   : (gsel_slab){.variance = selection->plan.slab_variance};
+}
+
 double gsel_selection_log_prior(const gsel_selection *selection, int chain, gsel_slot slot)
 {
     if (selection->plan.learned)

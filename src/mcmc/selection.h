@@ -48,6 +48,9 @@ bool gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
  * so moves may be aimed by it. */
 double gsel_selection_heat(const gsel_selection *selection, size_t piece, size_t index, int group);
 
+/* A chain's present prior on a weight that is not zero. */
+gsel_slab gsel_selection_slab(const gsel_selection *selection, int chain);
+
 /* Up to a constant that is the same for all slots. */
 double gsel_selection_log_prior(const gsel_selection *selection, int chain, gsel_slot slot);
 

@@ -1,11 +1,9 @@
 /* profile-bayes: the Gaussian profile graph under the learned prior across groups. */
+#include "mcmc/chains.h"
 #include "profile/likelihood.h"
 #include "profile/margins.h"
 #include "profile/sampler.h"
 #include "profile/vertices.h"
-
-/* The moment slab's mean square is three times this, so weights are expected near 0.3. */
-static const double SLAB_CENTRE = 0.03;
 
 /* A copy is independent of everything else given its original, the factor included. */
 static void join_copies(const gsel_redundancy *found, gsel_estimate *estimate)
@@ -33,8 +31,8 @@ static gsel_status select_graph(const gsel_job *job, gsel_estimate *estimate, gs
     gsel_status ready = gsel_margins_sample(&sample, job, estimate, arena, err);
     if (ready == GSEL_OK && undirected)
         ready = gsel_margins_drop_redundant(&sample, found, estimate, err);
-    gsel_selection_plan plan = {.whole_graph = true, .learned = true, .slab_variance = SLAB_CENTRE};
-    if (gsel_profile_sample(job, &sample, plan, ready, estimate, err))
+
+    if (gsel_profile_sample(job, &sample, ready, estimate, err))
         return err->code;
     if (job->team.rank > 0)
         return GSEL_OK;

@@ -2,20 +2,9 @@
 
 #include <string.h>
 
-#include "base/bitset.h"
-
-#define FOR_EACH(b, model, a)                                                                      \
-    for (int b = -1; (b = gsel_bitset_next((model)->adjacent + (a) * (model)->words,               \
-                                           (model)->words, b + 1)) >= 0;)
-
-static const double *cross_of(const gsel_partials *model, int a, int b)
-{
-    return model->cross + ((size_t)a * model->p + b) * model->q;
-}
-
 static const float *weights_of(const gsel_partials *model, int a, int b)
 {
-    return model->slots.weights + gsel_pair_index(model->p, a, b) * model->q;
+    return gsel_partials_slot(model, a, b).weights;
 }
 
 static double marginal_variance(const gsel_partials *model, int level, int a)
@@ -35,31 +24,32 @@ void gsel_partials_start(const gsel_partials *model)
 }
 
 /* The product of y_b with a's residuals, leaving b out of a's regression. */
-static void project(const gsel_partials *model, int a, int b, double *restrict products)
+static void project(const gsel_partials *model, int a, int b, int first, int end,
+                    double *restrict products)
 {
     int q = model->q;
-    for (int x = 0; x < q; x++)
-        products[x] = model->scales[a * q + x] * cross_of(model, b, a)[x];
-    FOR_EACH(j, model, a)
-    {
-        const double *cross = cross_of(model, b, j), *scales = model->scales + j * q;
+    for (int x = first; x < end; x++)
+        products[x] = model->scales[a * q + x] * gsel_partials_cross(model, b, a)[x];
+    GSEL_FOR_NEIGHBOURS (j, model, a) {
+        const double *cross = gsel_partials_cross(model, b, j), *scales = model->scales + j * q;
         const float *weights = weights_of(model, a, j);
-        for (int x = 0; j != b && x < q; x++)
+        for (int x = first; j != b && x < end; x++)
             products[x] -= weights[x] * scales[x] * cross[x];
     }
 }
 
-void gsel_partials_evidence(const gsel_partials *model, int a, int b, gsel_evidence *evidence)
+void gsel_partials_evidence(const gsel_partials *model, int a, int b, int first, int end,
+                            gsel_evidence *evidence)
 {
     double forward[GSEL_MAX_GROUPS], backward[GSEL_MAX_GROUPS];
-    project(model, a, b, forward);
-    project(model, b, a, backward);
-    for (int x = 0, q = model->q; x < q; x++) {
+    project(model, a, b, first, end, forward);
+    project(model, b, a, first, end, backward);
+    for (int x = first, q = model->q; x < end; x++) {
         double d_a = model->scales[a * q + x], d_b = model->scales[b * q + x];
-        double half = d_a > 0 && d_b > 0 ? 0.5 : 0;
-        evidence[x] = (gsel_evidence){
-            half * (d_b * forward[x] + d_a * backward[x]),
-            half * (d_a * d_a * cross_of(model, a, a)[x] + d_b * d_b * cross_of(model, b, b)[x])};
+        double half = d_a > 0 && d_b > 0 ? model->power / 2 : 0;
+        evidence[x] = (gsel_evidence){half * (d_b * forward[x] + d_a * backward[x]),
+                                      half * (d_a * d_a * gsel_partials_cross(model, a, a)[x] +
+                                              d_b * d_b * gsel_partials_cross(model, b, b)[x])};
     }
 }
 
@@ -90,17 +80,16 @@ static void draw_scales_of(const gsel_partials *model, int a)
         slope[x] = 0;
         squares[x] = 1;
     }
-    FOR_EACH(j, model, a)
-    {
+    GSEL_FOR_NEIGHBOURS (j, model, a) {
         if (!model->slots.pattern[gsel_pair_index(model->p, a, j)]) {
             gsel_bitset_remove(model->adjacent + a * model->words, j);
             continue;
         }
-        project(model, j, a, products);
+        project(model, j, a, 0, q, products);
         const float *weights = weights_of(model, a, j);
         for (int x = 0; x < q; x++) {
             double scale = model->scales[j * q + x], weight = scale > 0 ? weights[x] : 0;
-            slope[x] += weight * (products[x] + scale * cross_of(model, a, j)[x]) / 2;
+            slope[x] += weight * (products[x] + scale * gsel_partials_cross(model, a, j)[x]) / 2;
             squares[x] += weight * weight;
         }
     }
@@ -110,8 +99,8 @@ static void draw_scales_of(const gsel_partials *model, int a)
             marginal_variance(model, x, a) / (GSEL_SCALE_PRIOR_SPREAD * GSEL_SCALE_PRIOR_SPREAD);
         if (*scale > 0)
             *scale = redraw_scale(*scale, gsel_sample_df(model->sample, x) / 2,
-                                  squares[x] * cross_of(model, a, a)[x] / 2 + prior, slope[x],
-                                  model->rng);
+                                  squares[x] * gsel_partials_cross(model, a, a)[x] / 2 + prior,
+                                  slope[x], model->rng);
     }
 }
 
@@ -128,7 +117,8 @@ void gsel_partials_concentration(const gsel_partials *model, int level, double *
     for (int a = 0; a < p; a++) {
         double scale = model->scales[a * q + level];
         matrix[a * p + a] = scale * scale;
-        FOR_EACH(b, model, a)
-        matrix[a * p + b] = -weights_of(model, a, b)[level] * scale * model->scales[b * q + level];
+        GSEL_FOR_NEIGHBOURS (b, model, a)
+            matrix[a * p + b] =
+                -weights_of(model, a, b)[level] * scale * model->scales[b * q + level];
     }
 }

@@ -12,6 +12,7 @@
 #ifndef GSEL_PROFILE_PARTIALS_H
 #define GSEL_PROFILE_PARTIALS_H
 
+#include "base/bitset.h"
 #include "mcmc/selection.h"
 #include "profile/sample.h"
 
@@ -27,14 +28,53 @@ typedef struct gsel_partials {
     gsel_slot slots;     /* the first of them */
     double *scales;      /* [p][q]: d, or 0 where the variable is constant */
     uint64_t *adjacent;  /* [p][words]: holds every pair that has an edge at some level */
+    gsel_slab slab;
+    double power; /* of the likelihood: 1, except early in burn-in */
     gsel_rng *rng;
 } gsel_partials;
+
+/* May include pairs that have just lost their edges. */
+#define GSEL_FOR_NEIGHBOURS(b, model, a)                                                           \
+    for (int b = -1; (b = gsel_bitset_next((model)->adjacent + (a) * (model)->words,               \
+                                           (model)->words, b + 1)) >= 0;)
+
+static inline const double *gsel_partials_cross(const gsel_partials *model, int a, int b)
+{
+    return model->cross + ((size_t)a * model->p + b) * model->q;
+}
+
+static inline gsel_slot gsel_partials_slot(const gsel_partials *model, int a, int b)
+{
+    size_t pair = gsel_pair_index(model->p, a, b);
+    return (gsel_slot){model->slots.pattern + pair, model->slots.weights + pair * model->q,
+                       model->slots.atoms + pair * model->q};
+}
+
+/* The levels that have the same weight as one that has the edge. */
+static inline uint64_t gsel_slot_sharers(gsel_slot slot, int level)
+{
+    uint64_t sharers = UINT64_C(1) << level;
+    for (uint64_t rest = slot.atoms[level] ? *slot.pattern : 0; rest; rest &= rest - 1)
+        sharers |= slot.atoms[__builtin_ctzll(rest)] == slot.atoms[level] ? rest & -rest : 0;
+    return sharers;
+}
 
 /* Draws dispersed scales for an empty graph. */
 void gsel_partials_start(const gsel_partials *model);
 
-/* The likelihood of the pair's weight at each level, given all else. */
-void gsel_partials_evidence(const gsel_partials *model, int a, int b, gsel_evidence *evidence);
+/* The likelihood of the pair's weight at the levels from `first` to `end`, given all else. */
+void gsel_partials_evidence(const gsel_partials *model, int a, int b, int first, int end,
+                            gsel_evidence *evidence);
+
+/* Minus the log likelihood's second derivative in the weights of (hub, a) and (hub, b). */
+static inline double gsel_partials_coupling(const gsel_partials *model, int hub, int a, int b,
+                                            int level)
+{
+    const double *scales = model->scales + level;
+    double half = scales[hub * model->q] > 0 ? model->power / 2 : 0;
+    return half * scales[a * model->q] * scales[b * model->q] *
+           gsel_partials_cross(model, a, b)[level];
+}
 
 /* Call when a pair gains an edge. */
 void gsel_partials_join(const gsel_partials *model, int a, int b);

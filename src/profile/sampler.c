@@ -6,13 +6,18 @@
 #include "base/numeric.h"
 #include "mcmc/draws.h"
 #include "profile/gaps.h"
-#include "profile/partials.h"
+#include "profile/jumps.h"
+#include "profile/turns.h"
 
-enum { BURN_IN = 128, LONGEST_IMPUTATION_PERIOD = 8, EARLY_SWEEPS = 24 };
+enum { BURN_IN = 128, EARLY_SWEEPS = 24, MOST_SWEEPS = 100000 };
+enum { JUMP_PERIOD = 4, TURN_PERIOD = 8, LONGEST_IMPUTATION_PERIOD = 8 };
 enum { SCALES = GSEL_SELECTION_STATES, ADJACENT, IMPUTED, CROSS, DRAWS };
 
 /* So much evidence for a weight of 0 keeps a slot empty. */
 static const double CERTAIN = 1e15;
+static const double ANNEALED_SHARE = 0.6, FIRST_ROWS = 30;
+/* Small models may run past the usual cap, for about this long. */
+static const double SECONDS_PER_CHAIN = 2;
 static const double LARGEST_CORRELATION = 1 - 1e-7;
 
 typedef struct ends {
@@ -30,6 +35,8 @@ typedef struct model {
     uint64_t *varies; /* [p]: the levels where a variable is not constant */
     double *cross;    /* [p][p][q], before any imputation */
 
+    int *partners;
+
     gsel_gaps gaps;
     gsel_imputer *imputers; /* by thread */
     int imputation_period;
@@ -45,7 +52,9 @@ static void *state_of(const model *self, int state, size_t piece)
 typedef struct view {
     const model *model;
     gsel_partials chain;
+
     int slot;
+
     gsel_evidence evidence[GSEL_MAX_GROUPS];
     double current[GSEL_MAX_GROUPS];
 } view;
@@ -60,6 +69,7 @@ static gsel_partials chain_of(const model *self, size_t piece)
                            .slots = gsel_selection_slot(self->selection, piece, 0),
                            .scales = state_of(self, SCALES, piece),
                            .adjacent = state_of(self, ADJACENT, piece),
+                           .slab = gsel_selection_slab(self->selection, (int)piece),
                            .rng = gsel_selection_rng(self->selection, piece)};
 }
 
@@ -82,14 +92,17 @@ static void focus(void *context, int group, int slot, double current)
     if (self->slot == slot)
         return;
     self->slot = slot;
+
     ends pair = self->model->ends[slot];
+
     if (!(self->model->varies[pair.a] & self->model->varies[pair.b]))
         for (int x = 0; x < self->chain.q; x++)
             self->evidence[x] = (gsel_evidence){0, CERTAIN};
-    else if (self->model->undirected)
-        gsel_partials_evidence(&self->chain, pair.a, pair.b, self->evidence);
-    else
+    else if (!self->model->undirected)
         fisher_evidence(&self->chain, pair.a, pair.b, self->evidence);
+
+    else
+        gsel_partials_evidence(&self->chain, pair.a, pair.b, 0, self->chain.q, self->evidence);
 }
 
 static gsel_slope slope(void *context, int group, double weight)
@@ -144,26 +157,47 @@ static void record(model *self, const gsel_step *step, gsel_slot slots)
         }
 }
 
+/* The likelihood grows from that of a few rows over the first part of burn-in. Edges then settle
+ * while they can still be undone, and a chain is not caught in the first mode that it meets. */
+static double annealed_power(const model *self, const gsel_step *step)
+{
+    if (step->sweep >= 0)
+        return 1;
+    double left = 1 - (double)step->age / (ANNEALED_SHARE * (double)(step->age - step->sweep));
+    double first = fmin(FIRST_ROWS * self->q / (double)self->sample->n, 1);
+    return pow(first, fmax(left, 0));
+}
+
+static void update_partials(const model *self, const gsel_step *step, const gsel_partials *chain)
+{
+    if (step->age % JUMP_PERIOD == 0 && !gsel_selection_warming(step))
+        gsel_jumps_sweep(chain, self->selection, step, self->partners);
+    if (step->age % TURN_PERIOD == 1 && self->q > 1)
+        gsel_turns_sweep(chain, self->selection, step->chain);
+    gsel_partials_draw_scales(chain);
+}
+
 static void update_unit(void *context, const gsel_step *step, int64_t *counts)
 {
     model *self = context;
     view turned = {.model = self, .chain = chain_of(self, step->piece), .slot = -1};
+    gsel_regressions regressions = {.context = &turned,
+                                    .quadratic = true,
+                                    .focus = focus,
+                                    .slope = slope,
+                                    .log_ratio = log_ratio,
+                                    .assign = assign};
     const gsel_partials *chain = &turned.chain;
+    turned.chain.power = annealed_power(self, step);
     if (step->age == 0) {
         gsel_partials_start(chain);
         if (self->gaps.count)
             memcpy(state_of(self, CROSS, step->piece), self->cross,
                    (size_t)self->p * self->p * self->q * sizeof *self->cross);
     }
-    gsel_selection_sweep(self->selection, step,
-                         &(gsel_regressions){.context = &turned,
-                                             .quadratic = true,
-                                             .focus = focus,
-                                             .slope = slope,
-                                             .log_ratio = log_ratio,
-                                             .assign = assign});
+    gsel_selection_sweep(self->selection, step, &regressions);
     if (self->undirected)
-        gsel_partials_draw_scales(chain);
+        update_partials(self, step, chain);
     if (self->gaps.count && (step->age < EARLY_SWEEPS || step->age % self->imputation_period == 0))
         impute(self, step, chain);
     gsel_selection_count(self->selection, step, counts);
@@ -213,24 +247,30 @@ static void prepare_imputation(model *self, gsel_arena *arena)
     self->sampler.sweep_seconds += seconds / self->imputation_period;
 }
 
-static gsel_status prepare(model *self, gsel_selection_plan plan, gsel_arena *arena,
-                           gsel_error *err)
+static gsel_status prepare(model *self, gsel_arena *arena, gsel_error *err)
 {
     const gsel_job *job = self->sample->job;
     size_t p = self->p, q = self->q, pair = 0;
+    gsel_selection_plan plan = {
+        .whole_graph = true, .learned = true, .slab_variance = GSEL_PROFILE_SLAB_CENTRE};
     self->selection = gsel_selection_new(job, plan, &self->sampler, arena);
     self->sampler.burn_in = BURN_IN;
     self->sampler.sweep_seconds = gsel_profile_sweep_seconds(&job->data->shape);
     self->sampler.states[DRAWS] = gsel_draws_init(&self->draws, job, 1, arena);
-    self->draws.allows_ties = plan.learned;
+    self->draws.allows_ties = true;
     add_state(self, SCALES, p * q * sizeof(double), arena);
     add_state(self, ADJACENT, p * gsel_bitset_words(p) * sizeof(uint64_t), arena);
     self->ends = GSEL_NEW(arena, ends, gsel_pairs(self->p));
     self->varies = GSEL_NEW(arena, uint64_t, p);
     self->cross = GSEL_NEW(arena, double, p *p *q);
+    self->partners = gsel_jumps_partners(self->sample, arena);
+
     self->gaps = gsel_gaps_new(self->sample, arena);
     if (self->gaps.count)
         prepare_imputation(self, arena);
+    double affordable = fmin(SECONDS_PER_CHAIN / self->sampler.sweep_seconds, MOST_SWEEPS);
+    self->sampler.max_sweeps =
+        GSEL_MAX(self->sampler.max_sweeps, 1000 * (int64_t)(affordable / 1000));
     if (gsel_arena_check(arena, err))
         return err->code;
 
@@ -247,8 +287,8 @@ static gsel_status prepare(model *self, gsel_selection_plan plan, gsel_arena *ar
     return GSEL_OK;
 }
 
-gsel_status gsel_profile_sample(const gsel_job *job, gsel_sample *sample, gsel_selection_plan plan,
-                                gsel_status ready, gsel_estimate *estimate, gsel_error *err)
+gsel_status gsel_profile_sample(const gsel_job *job, gsel_sample *sample, gsel_status ready,
+                                gsel_estimate *estimate, gsel_error *err)
 {
     if (gsel_team_agree(&job->team, ready, err))
         return err->code;
@@ -261,7 +301,7 @@ gsel_status gsel_profile_sample(const gsel_job *job, gsel_sample *sample, gsel_s
                               .update_unit = update_unit,
                               .update_shared = update_shared,
                               .collect = collect}};
-    gsel_status status = prepare(&self, plan, &arena, err);
+    gsel_status status = prepare(&self, &arena, err);
     double *links = status == GSEL_OK ? gsel_selection_links(self.selection, estimate) : NULL;
     status = gsel_chains_run(&self.sampler, job, status, estimate, links, err);
     if (status == GSEL_OK && job->team.rank == 0) {

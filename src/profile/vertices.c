@@ -154,6 +154,23 @@ static double dotted_probability(const gsel_estimate *estimate, int a)
     return best;
 }
 
+static void explain_added_circles(gsel_estimate *estimate)
+{
+    double *probability = estimate->fields[GSEL_VERTEX_PROBABILITY];
+    int added = 0;
+    for (int a = 0; a < estimate->shape.p; a++)
+        if (estimate->fields[GSEL_VERTEX_SELECTED][a] > 0 && probability[a] <= 0.5) {
+            probability[a] = dotted_probability(estimate, a);
+            added++;
+        }
+    if (added > 0)
+        gsel_estimate_note(estimate,
+                           gsel_arena_printf(&estimate->arena,
+                                             "Circles that show no shift in mean, and are no surer "
+                                             "than the dotted edges that need them: %d.",
+                                             added));
+}
+
 gsel_status gsel_vertices_select(const gsel_sample *sample, gsel_estimate *estimate,
                                  gsel_error *err)
 {
@@ -171,9 +188,8 @@ gsel_status gsel_vertices_select(const gsel_sample *sample, gsel_estimate *estim
         gsel_estimate_select(estimate, GSEL_VERTEX_PROBABILITY, GSEL_VERTEX_SELECTED);
         status = gsel_vertices_complete(&graph, reading, estimate, err);
     }
-    for (int a = 0; status == GSEL_OK && a < sample->p; a++)
-        if (estimate->fields[GSEL_VERTEX_SELECTED][a] > 0)
-            probability[a] = fmax(probability[a], dotted_probability(estimate, a));
+    if (status == GSEL_OK)
+        explain_added_circles(estimate);
     gsel_arena_free(&arena);
     return status;
 }

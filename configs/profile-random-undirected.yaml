@@ -1,0 +1,15 @@
+# Study II on a new random graph in each replicate, with entries of mixed size and sign.
+seed: 2021
+replicates: 40
+data:
+  model: profile
+  reading: undirected
+  graph: random
+  shifted: 10
+  eligible: both
+  redraw_graph: true
+methods:
+  - {name: profile-lasso, graph: undirected}
+  - {name: profile-bayes, graph: undirected, chains: 2, sweeps: 250}
+sweep:
+  data.samples: [10, 100, 1000]

@@ -1,0 +1,16 @@
+# Lazzerini (2021), chapter 2, Table 1: study I, undirected.
+# The table gives the lasso's rates for edges (sensitivity, specificity) and circles.
+seed: 2021
+replicates: 100
+data:
+  model: profile
+  reading: undirected
+  nodes: 20
+  groups: 5
+  shifted: 4
+  eligible: either
+methods:
+  - {name: profile-lasso, graph: undirected, variant: scripts}
+  - {name: profile-bayes, graph: undirected, chains: 2, sweeps: 250}
+sweep:
+  data.samples: [10, 100, 1000]

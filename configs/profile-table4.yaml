@@ -1,0 +1,16 @@
+# Lazzerini (2021), chapter 2, Table 4: study II, bidirected.
+# The table gives the lasso's rates for full, dotted and missing pairs put in the right class.
+seed: 2021
+replicates: 100
+data:
+  model: profile
+  reading: bidirected
+  nodes: 20
+  groups: 5
+  shifted: 10
+  eligible: either
+methods:
+  - {name: profile-lasso, graph: bidirected}
+  - {name: profile-bayes, graph: bidirected, chains: 2, sweeps: 250}
+sweep:
+  data.samples: [10, 100, 1000]
