@@ -16,6 +16,10 @@ build_in() {
         cmake --build "$folder" --parallel "$(nproc)" >&2
 }
 
+run_unit_tests() {
+    (cd "$1" && ctest --parallel "$(nproc)" --output-on-failure --no-tests=error)
+}
+
 # Prints the path of the command: $GRAPHSEL, or the one that these scripts came with.
 find_graphsel() {
     local candidate

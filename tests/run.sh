@@ -8,9 +8,11 @@ cd "$root"
 
 jobs/setup.sh build package analysis test bench
 build_in build -DGSEL_TESTS=ON "$@"
-(cd build && ctest --parallel "$(nproc)" --output-on-failure --no-tests=error)
+status=0
+run_unit_tests build || status=$?
 
 python=$(find_python pytest xdist)
 # One worker more than cores, because the cluster tests mostly wait.
 GRAPHSEL=$root/build/graphsel "$python" -m pytest tests/cli -q -ra --durations=10 \
-    --numprocesses "$(($(nproc) < 8 ? $(nproc) + 1 : 8))" --dist loadfile
+    --numprocesses "$(($(nproc) < 8 ? $(nproc) + 1 : 8))" --dist loadfile || status=$?
+exit "$status"
