@@ -7,7 +7,7 @@ data:
   model: covariate
   design: published
 methods:
-  - {name: obfbf, training: literal, edge_b: 1, chains: 2, sweeps: 400}
+  - {name: obfbf, training: literal, edge_b: 1, max_predictors: 12, chains: 2, sweeps: 400}
   - {name: obfbf, label: obfbf-default, tolerance: 0.03}
   - {name: hypert, edge_b: 1, chains: 2, sweeps: 400}
   - antac
