@@ -7,7 +7,7 @@ data:
   shifted: 0
   redraw_graph: true
 methods:
-  - {name: profile-bayes, chains: 2, sweeps: 400}
+  - {name: profile-bayes, chains: 2, tolerance: 0.04}
 sweep:
   data.graph: [empty, random]
   data.samples: [[100, 100, 100], [20, 500]]

@@ -1,6 +1,6 @@
 # Study II on a new random graph in each replicate, with entries of mixed size and sign.
 seed: 2021
-replicates: 40
+replicates: 20
 data:
   model: profile
   reading: bidirected
@@ -10,6 +10,6 @@ data:
   redraw_graph: true
 methods:
   - {name: profile-lasso, graph: bidirected}
-  - {name: profile-bayes, graph: bidirected, chains: 2, sweeps: 250}
+  - {name: profile-bayes, graph: bidirected, chains: 2, tolerance: 0.07}
 sweep:
   data.samples: [10, 100, 1000]

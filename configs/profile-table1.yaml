@@ -11,6 +11,6 @@ data:
   eligible: either
 methods:
   - {name: profile-lasso, graph: undirected, variant: scripts}
-  - {name: profile-bayes, graph: undirected, chains: 2, sweeps: 250}
+  - {name: profile-bayes, graph: undirected, chains: 2, tolerance: 0.07}
 sweep:
   data.samples: [10, 100, 1000]
