@@ -22,17 +22,15 @@ static bool cores_are_oversubscribed;
         pthread_mutex_unlock(&turn);                                                               \
     } while (0)
 
-/* Between two polls. A collective spins at first, since its peers are usually microseconds away.
- * Later naps are a fraction of the wait so far, which bounds both the delay and the polling. */
+/* Between two polls. A collective spins at first, since its peers are usually microseconds away,
+ * unless they need this core. Naps are a fraction of the wait so far, which bounds both the delay
+ * and the polling. It never yields: that gives any busy program a whole time slice. */
 static void pause_after(double waited, bool expected_soon)
 {
-    if (expected_soon && waited < 1e-3) {
-        if (cores_are_oversubscribed)
-            sched_yield();
-    } else {
-        double nap = fmin(waited / 8, waited < 1 ? 1e-3 : 5e-3);
-        nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * nap)}, NULL);
-    }
+    if (expected_soon && waited < (cores_are_oversubscribed ? 5e-6 : 6e-5))
+        return;
+    double nap = fmin(waited / 8, waited < 1 ? 1e-3 : 5e-3);
+    nanosleep(&(struct timespec){.tv_nsec = 1 + (long)(1e9 * nap)}, NULL);
 }
 
 static void await(MPI_Request *request)
@@ -133,6 +131,7 @@ gsel_status gsel_comm_start(gsel_team *world, gsel_error *err)
 {
     int support;
     MPI_Comm all;
+    setenv("OMPI_MCA_mpi_yield_when_idle", "0", false);
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &support);
     MPI_Comm_dup(MPI_COMM_WORLD, &all);
     *world = team_of(all, share_of_cores());

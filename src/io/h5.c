@@ -40,7 +40,7 @@ static hid_t new_access_list(void)
      * which many cluster file systems refuse. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
     H5Pset_file_locking(access, false, true);
-    H5Pset_cache(access, 0, 521, 8 << 20, 1);
+    H5Pset_cache(access, 0, 521, 1 << 20, 1);
     return access;
 }
 

@@ -240,7 +240,9 @@ gsel_status gsel_study_load(gsel_study *study, const char *path, const gsel_stud
 {
     *study = (gsel_study){.outline.shards = 1};
     *err = (gsel_error){0};
-    gsel_loading loading = {study, options, .document = {path, &loading.scratch, err}};
+    gsel_loading loading = {.study = study,
+                            .options = options,
+                            .document = {.path = path, .arena = &loading.scratch, .err = err}};
     if (gsel_document_read(&loading.document) == GSEL_OK &&
         gsel_document_map(&loading.document, loading.document.root, "a study",
                           "data: {model: ising}")) {

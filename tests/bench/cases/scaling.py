@@ -23,8 +23,9 @@ def sweep(cells, replicates):
         out = bench.path(".h5")
         run = bench.graphsel("run", small_tasks(bench, cells, replicates), "-o", out)
         report = bench.graphsel("report", out)
+        rewrite = bench.graphsel("merge", out, "-o", bench.path(".h5"))
         return Row(run, note=f"file {out.stat().st_size / 1e6:.1f} MB; report "
-                             f"{report.seconds:.2f} s, {report.megabytes:.0f} MB")
+                             f"{report.seconds:.2f} s; merge {rewrite.seconds:.1f} s")
 
     return Case(f"scaling/sweep/{cells}x{replicates}", measure)
 
