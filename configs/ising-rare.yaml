@@ -1,4 +1,4 @@
-# Rare items: about 18%, 6% and 2% of the values are 1.
+# Rare items: about 19%, 7% and 2% of the values are 1.
 seed: 2021
 replicates: 20
 data:
