@@ -85,14 +85,20 @@ GSEL_INLINE moments moments_of_classes(const gsel_conditional *self, const facto
     return sums;
 }
 
-GSEL_INLINE double growth_of_classes(const gsel_conditional *self, const factors *by)
+/* `less_1` is NULL for a small sample. */
+GSEL_INLINE double growth_of_classes(const gsel_conditional *self, const factors *by,
+                                     const factors *less_1)
 {
     vfloat sum = {0};
     for (size_t at = 0; at < self->cells; at += GSEL_LANES) {
         vfloat fitted = vload(self->fitted + at), unfitted = vload(self->unfitted + at);
         vfloat ones = vload(self->ones + at), zeros = vload(self->sizes + at) - ones;
-        sum += ones * log_growth(fitted, unfitted, by->one, by->one_less_1) +
-               zeros * log_growth(fitted, unfitted, by->zero, by->zero_less_1);
+        if (less_1)
+            sum += ones * log_growth(fitted, unfitted, by->one, less_1->one) +
+                   zeros * log_growth(fitted, unfitted, by->zero, less_1->zero);
+        else
+            sum += ones * vlog(unfitted + fitted * by->one) +
+                   zeros * vlog(unfitted + fitted * by->zero);
     }
     return vsum(sum);
 }

@@ -67,7 +67,8 @@ GSEL_INLINE moments moments_of_rows(const gsel_conditional *self, const factors 
     return (moments){sums[0].first + sums[1].first, sums[0].second + sums[1].second};
 }
 
-static inline double growth_of_rows(const gsel_conditional *self, const factors *by)
+static inline double growth_of_rows(const gsel_conditional *self, const factors *by,
+                                    const factors *less_1)
 {
     const uint64_t *column = column_of(self, self->slot);
     double total = 0;
@@ -79,7 +80,7 @@ static inline double growth_of_rows(const gsel_conditional *self, const factors 
             vint zero = zeros_in(block, part);
             sum += log_growth(vload(self->fitted + at), vload(self->unfitted + at),
                               vselect(zero, by->zero, by->one),
-                              vselect(zero, by->zero_less_1, by->one_less_1));
+                              vselect(zero, less_1->zero, less_1->one));
         }
         total += vsum(sum);
     }
@@ -87,8 +88,8 @@ static inline double growth_of_rows(const gsel_conditional *self, const factors 
 }
 
 /* The same from one logarithm, of a running product whose exponent is kept apart. A block's product
- * stays in range up to this change of weight, and its rounding negligible up to this many rows. */
-enum { LONGEST_PRODUCT_STEP = 80 / PARTS, MOST_PRODUCT_ROWS = 200000 };
+ * stays in range up to this change of weight. */
+enum { LONGEST_PRODUCT_STEP = 80 / PARTS };
 
 GSEL_INLINE double growth_by_product(const gsel_conditional *self, const factors *by)
 {
@@ -107,7 +108,7 @@ GSEL_INLINE double growth_by_product(const gsel_conditional *self, const factors
         exponents += (product >> 23) - 127;
         mantissas = (vfloat)((product & 0x7fffff) | (vint)vsplat(1));
     }
-    return vsum(vlog(mantissas)) + M_LN2 * vsum(__builtin_convertvector(exponents, vfloat));
+    return vsum(vlog(mantissas) + (float)M_LN2 * __builtin_convertvector(exponents, vfloat));
 }
 
 GSEL_INLINE void scale_rows(gsel_conditional *self, const factors *by)

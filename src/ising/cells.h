@@ -33,17 +33,24 @@ GSEL_INLINE void set_odds(gsel_conditional *self, size_t at, vfloat for_one, vfl
 /* What a change of weight multiplies the odds by, in rows with a 1 and in rows with a 0. */
 typedef struct factors {
     vfloat one, zero;
-    vfloat one_less_1, zero_less_1; /* exact even for a tiny change, as large samples need */
 } factors;
 
 GSEL_INLINE factors factors_of(const gsel_conditional *self, double change)
 {
-    vfloat x = masked(lane_numbers() == 0, vsplat((float)(change * (1 - self->pivot)))) +
-               masked(lane_numbers() == 1, vsplat((float)(-change * self->pivot)));
-    vfloat power = vexp(x);
-    vfloat series = x + x * x * (0.5f + x * (1.0f / 6 + x * (1.0f / 24 + x * (1.0f / 120))));
-    vfloat less_1 = vselect(vabs(x) < 0.1f, series, power - 1);
-    return (factors){vsplat(power[0]), vsplat(power[1]), vsplat(less_1[0]), vsplat(less_1[1])};
+    const double longest = 80;
+    double for_zero = GSEL_MIN(GSEL_MAX(-change * self->pivot, -longest), longest);
+    double for_one = GSEL_MIN(GSEL_MAX(change - change * self->pivot, -longest), longest);
+    return (factors){vsplat(expf((float)for_one)), vsplat(expf((float)for_zero))};
+}
+
+/* Up to this many rows, rounding costs a log likelihood ratio under 0.002. Larger samples take tiny
+ * steps, and work with the factors less 1. */
+enum { MOST_ROUNDED_ROWS = 20000 };
+
+GSEL_INLINE factors factors_less_1(const gsel_conditional *self, double change)
+{
+    return (factors){vsplat((float)expm1(fmin(change - change * self->pivot, 80))),
+                     vsplat((float)expm1(fmin(-change * self->pivot, 80)))};
 }
 
 /* Sums of fitted probabilities times the column's distance from the pivot, and of their variances

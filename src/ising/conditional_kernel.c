@@ -70,12 +70,13 @@ static double log_ratio(void *context, int group, double weight)
     const gsel_conditional *self = (gsel_conditional *)context + group;
     double change = weight - self->current, shift = change * self->intercept_drift, growth;
     factors by = factors_of(self, change);
-    if (self->by_class)
-        growth = growth_of_classes(self, &by);
-    else if (fabs(change) < LONGEST_PRODUCT_STEP && self->rows < MOST_PRODUCT_ROWS)
-        growth = growth_by_product(self, &by);
-    else
-        growth = growth_of_rows(self, &by);
+    if (self->rows < MOST_ROUNDED_ROWS && fabs(change) < LONGEST_PRODUCT_STEP) {
+        growth = self->by_class ? growth_of_classes(self, &by, NULL) : growth_by_product(self, &by);
+    } else {
+        factors less_1 = factors_less_1(self, change);
+        growth = self->by_class ? growth_of_classes(self, &by, &less_1)
+                                : growth_of_rows(self, &by, &less_1);
+    }
     return change * self->statistic - growth -
            self->intercept_precision * shift * (*self->intercept + shift / 2);
 }

@@ -8,7 +8,7 @@ static const double NEGLIGIBLE_FAMILY = 1e-3;
 
 static double peak_exponent(const gsel_proposal *proposal)
 {
-    return 0.5 * proposal->mean * proposal->mean / proposal->variance;
+    return 0.5 * proposal->mean * proposal->mean * proposal->precision;
 }
 
 static gsel_evidence pool(const gsel_visit *visit, uint64_t groups)

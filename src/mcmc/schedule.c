@@ -28,7 +28,8 @@ void gsel_record_learn(gsel_record *record, const double *probabilities, int cou
     record->doubt = (float)(memory * record->doubt + (1 - memory) * doubt);
 }
 
-gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch)
+gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch,
+                       int longest_hot_period)
 {
     bool hot = record->heat > HOT;
     double doubt = record->doubt;
@@ -36,7 +37,7 @@ gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch)
                       : (COLD_PER_DOUBT + COLD_PER_SQUARED_DOUBT * doubt) * doubt;
     double longest = 1 / (rate + 1.0 / LONGEST_PERIOD);
     if (hot) /* intervals need many draws of a sure edge's weight */
-        longest = fmin(longest, fmin((double)kept / FEWEST_HOT_VISITS, GSEL_LONGEST_HOT_PERIOD));
+        longest = fmin(longest, fmin((double)kept / FEWEST_HOT_VISITS, longest_hot_period));
     else if (longest > (double)batch)
         longest = fmax(fmin(longest / SURER_TO_SKIP, (double)kept), (double)batch);
     int period = 1;

@@ -10,8 +10,6 @@
 
 #include <stdint.h>
 
-enum { GSEL_LONGEST_HOT_PERIOD = 8 };
-
 /* Zeroed, it calls for a measurement every sweep. */
 typedef struct gsel_pace {
     uint16_t period_mask; /* the period less 1 */
@@ -28,6 +26,7 @@ typedef struct gsel_record {
 void gsel_record_learn(gsel_record *record, const double *probabilities, int count);
 
 /* The pace for a batch of `batch` sweeps that follows `kept` others. */
-gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch);
+gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch,
+                       int longest_hot_period);
 
 #endif

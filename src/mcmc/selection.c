@@ -29,7 +29,7 @@ typedef struct learned_state {
 
 struct gsel_selection {
     gsel_selection_plan plan;
-    int p, q, least_batch;
+    int p, q, least_batch, hot_period;
     int seats_per_slot, groups_per_seat;
     size_t slots, all_slots; /* places in a piece, and slots in a chain */
     gsel_state slot_state, tally_state, prior_state;
@@ -127,6 +127,8 @@ gsel_selection *gsel_selection_new(const gsel_job *job, gsel_selection_plan plan
         .p = p,
         .q = q,
         .least_batch = p <= 100 ? 16 : 64,
+        /* A learned prior leaves few slots in doubt, so sure ones would be most of the work. */
+        .hot_period = plan.learned ? 8 : 2,
         .seats_per_slot = seats_per_slot,
         .groups_per_seat = q / seats_per_slot,
         .slots = slots,
@@ -167,7 +169,7 @@ static void measure(const gsel_selection *selection, const gsel_step *step, tall
     int count = selection->groups_per_seat;
     if (step->sweep < 0 && due) {
         gsel_record_learn(record, probabilities, count);
-        *pace = gsel_pace_of(record, 0, selection->least_batch);
+        *pace = gsel_pace_of(record, 0, selection->least_batch, selection->hot_period);
     } else if (step->sweep >= 0 && (due || had_edge)) {
         float *sums = sums_of(selection, counted) + seat * count;
         double weight = had_edge || pace->empty_rate == 0 ? 1 : pace->period_mask + 1;
@@ -212,7 +214,7 @@ bool gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
     size_t index = visit.warming ? gsel_rng_below(visit.rng, slots) : 0;
     uint64_t clock = counted->phase + (uint64_t)step->age, lots = 0, drawn = 0;
     uint64_t seat_groups = gsel_group_range(0, selection->groups_per_seat);
-    bool warm_slot_due = step->age % GSEL_LONGEST_HOT_PERIOD == 0;
+    bool warm_slot_due = step->age % selection->hot_period == 0;
     for (size_t left = slots; left > 0; left--, index = index + 1 < slots ? index + 1 : 0) {
         for (int place = 0; place < selection->seats_per_slot && index != itself; place++) {
             size_t seat = index * selection->seats_per_slot + place;
@@ -221,7 +223,7 @@ bool gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
             bool due = ((clock + index) & pace.period_mask) == 0;
             uint16_t lot = patterns[index] >> place & seat_groups ? 0 : (uint16_t)lots;
             if (due | (lot < pace.empty_rate)) {
-                warm_slot_due |= due && pace.period_mask < GSEL_LONGEST_HOT_PERIOD;
+                warm_slot_due |= due && pace.period_mask < selection->hot_period;
                 visit.index = (int)index;
                 visit_seat(selection, step, &visit, seat, due);
             }
@@ -312,7 +314,8 @@ static void close_seat(const gsel_selection *selection, const gsel_step *step, t
         gsel_record_learn(record, seen, count);
     record->measurements = 0;
     counted->paces[seat] =
-        gsel_pace_of(record, step->sweep, gsel_chains_batch(selection->least_batch, step->sweep));
+        gsel_pace_of(record, step->sweep, gsel_chains_batch(selection->least_batch, step->sweep),
+                     selection->hot_period);
 }
 
 void gsel_selection_collect(gsel_selection *selection, const gsel_step *step, int64_t *sums)

@@ -20,7 +20,7 @@ typedef struct gsel_evidence {
 
 /* Slab times evidence, normalised. Its Bayes factor is factor * exp(mean^2 / variance / 2). */
 typedef struct gsel_proposal {
-    double mean, variance, factor;
+    double mean, variance, precision, factor;
 } gsel_proposal;
 
 static inline gsel_proposal gsel_proposal_of(gsel_slab slab, gsel_evidence evidence)
@@ -28,7 +28,8 @@ static inline gsel_proposal gsel_proposal_of(gsel_slab slab, gsel_evidence evide
     double shrink = 1 / (1 + slab.variance * evidence.information);
     double variance = slab.variance * shrink, mean = evidence.score * variance;
     double tilt = slab.moment ? mean * evidence.score * shrink + shrink : 1;
-    return (gsel_proposal){mean, variance, sqrt(shrink) * tilt};
+    return (gsel_proposal){mean, variance, 1 / slab.variance + evidence.information,
+                           sqrt(shrink) * tilt};
 }
 
 /* The slab's density over the proposal's is factor * exp(excess). */
@@ -36,7 +37,7 @@ static inline double gsel_proposal_excess(gsel_slab slab, const gsel_proposal *p
                                           double weight)
 {
     double distance = weight - proposal->mean;
-    return 0.5 * (distance * distance / proposal->variance - weight * weight / slab.variance);
+    return 0.5 * (distance * distance * proposal->precision - weight * weight / slab.variance);
 }
 
 /* Never zero, which would read as an absent edge. */

@@ -6,6 +6,7 @@ enum { MOST_NEWTON_STEPS = 12 };
 
 /* A proposal a little wider than the curvature suggests covers a skewed likelihood's long side. */
 static const double WIDENING = 0.9;
+static const double OVERRELAXATION = 0.85;
 
 /* Newton steps from zero, until the next would move the mode by a small part of its spread. */
 static gsel_evidence approximate(const gsel_visit *visit, int group)
@@ -17,15 +18,16 @@ static gsel_evidence approximate(const gsel_visit *visit, int group)
         if (regressions->quadratic)
             return (gsel_evidence){slope.gradient, slope.curvature};
         double curvature = slope.curvature + precision;
-        double step = (slope.gradient - precision * weight) / curvature;
-        bool close = step * step * step * step * curvature < 1 && fabs(step) < 1;
+        double gradient = slope.gradient - precision * weight, step = gradient / curvature;
+        /* step^4 * curvature < 1, put so that the branch need not wait for the division */
+        double square = gradient * gradient, bound = curvature * curvature;
+        if ((square * square < bound * curvature && square < bound) || steps == MOST_NEWTON_STEPS) {
+            double information = WIDENING * slope.curvature;
+            return (gsel_evidence){(weight + step) * (information + precision), information};
+        }
         if (step * previous < 0)
             longest = fabs(previous) / 2;
-        weight += previous = close ? step : copysign(GSEL_MIN(fabs(step), longest), step);
-        if (close || steps == MOST_NEWTON_STEPS) {
-            double information = WIDENING * slope.curvature;
-            return (gsel_evidence){weight * (information + precision), information};
-        }
+        weight += previous = copysign(GSEL_MIN(fabs(step), longest), step);
     }
 }
 
@@ -57,7 +59,9 @@ void gsel_visit_begin(gsel_visit *visit, gsel_slab slab)
     }
     for (int x = visit->first; x < visit->end; x++) {
         gsel_visit_group *group = &visit->groups[x];
-        group->chosen = group->absent = gsel_visit_option(visit, x, 0, 0);
+        group->absent = gsel_visit_option(visit, x, 0, 0);
+        group->chosen.weight = 0;
+        group->chosen.atom = 0;
         group->own = gsel_visit_option(visit, x, group->own.weight, 0);
         group->own_exponent = group->own.log_ratio - group->absent.log_ratio +
                               gsel_proposal_excess(slab, &group->proposal, group->own.weight);
@@ -74,7 +78,9 @@ bool gsel_visit_occupies(gsel_visit *visit, double empty, double occupied)
                : uniform * empty < occupied;
 }
 
-/* Mostly an independent draw; now and then a random walk, which can leave the proposal's tails. */
+/* Mostly a draw from the proposal; now and then a random walk, which can leave the proposal's
+ * tails. Under a normal slab the draw is overrelaxed: it lands across the mean from the old weight,
+ * so that their effects on the other slots' probabilities cancel. */
 static void redraw_weight(gsel_visit *visit, const int *members, int count)
 {
     gsel_evidence pooled = {0};
@@ -89,13 +95,18 @@ static void redraw_weight(gsel_visit *visit, const int *members, int count)
     double log_ratio, factor = 1;
     if (unchecked || gsel_rng_bits(visit->rng) % 8 != 0) {
         weight = gsel_proposal_draw(slab, &proposal, visit->rng);
+        if (!slab.moment && !visit->warming)
+            weight = (float)(proposal.mean - OVERRELAXATION * (old - proposal.mean) +
+                             sqrt(1 - OVERRELAXATION * OVERRELAXATION) * (weight - proposal.mean));
         log_ratio = gsel_proposal_excess(slab, &proposal, weight) -
                     gsel_proposal_excess(slab, &proposal, old);
     } else {
         weight = (float)(old + 2 * sqrt(proposal.variance) * gsel_rng_normal(visit->rng));
         log_ratio = ((double)old * old - (double)weight * weight) / (2 * slab.variance);
-        factor = slab.moment ? (double)weight * weight / ((double)old * old) : weight != 0;
+        factor = slab.moment ? (double)weight * weight / ((double)old * old) : 1;
     }
+    if (weight == 0)
+        return;
     if (!unchecked) {
         for (int i = 0; i < count; i++)
             log_ratio += gsel_visit_option(visit, members[i], weight, 0).log_ratio -

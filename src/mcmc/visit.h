@@ -57,7 +57,7 @@ static inline uint64_t gsel_group_range(int first, int end)
     return UINT64_MAX >> (64 - (end - first)) << first;
 }
 
-/* Fills `groups`, with every group's choice set to `absent`. */
+/* Fills `groups`, with no edge as every group's choice. */
 void gsel_visit_begin(gsel_visit *visit, gsel_slab slab);
 
 gsel_option gsel_visit_option(const gsel_visit *visit, int group, float weight, int atom);

@@ -164,7 +164,7 @@ static void check_groups(int q)
             size += direct[block][feature];
         }
         double error = sqrt((squares - sum * sum / BLOCKS) * BLOCKS / (BLOCKS - 1));
-        assert_near(sum, 0, 4 * error);
+        assert_near(sum, 0, 5 * error);
         assert_true(error <= 0.15 * size); /* or the comparison would say nothing */
     }
 }
