@@ -112,27 +112,35 @@ static void simulate_prior(int q, double blocks[BLOCKS][FEATURES])
     }
 }
 
+static gsel_selection *new_selection(int q, gsel_arena *arena)
+{
+    gsel_settings settings =
+        test_settings((const gsel_setting *[]){gsel_chain_settings, NULL}, "chains=1", arena);
+    gsel_job job = {&(gsel_data){.shape = {.p = P, .q = q}}, &settings,
+                    .stream = gsel_stream_root(q, 0)};
+    gsel_selection_plan plan = {.whole_graph = true, .learned = true, .slab_variance = CENTRE};
+    return gsel_selection_new(&job, plan, &(gsel_sampler){0}, arena);
+}
+
+static void sweep(gsel_selection *selection, const gsel_step *step, observations *data)
+{
+    int64_t counts[256] = {0};
+    gsel_selection_sweep(selection, step,
+                         &(gsel_regressions){data, false, focus, slope, log_ratio, assign});
+    gsel_selection_count(selection, step, counts);
+    gsel_selection_update_prior(selection, step, counts);
+}
+
 static void run_chain(int q, double blocks[BLOCKS][FEATURES])
 {
     gsel_arena arena = {0};
     gsel_rng rng = test_rng(100 + q);
-    gsel_settings settings =
-        test_settings((const gsel_setting *[]){gsel_chain_settings, NULL}, "chains=1", &arena);
-    gsel_job job = {&(gsel_data){.shape = {.p = P, .q = q}}, &settings,
-                    .stream = gsel_stream_root(q, 0)};
-    gsel_sampler sampler = {0};
-    gsel_selection *selection = gsel_selection_new(
-        &job, (gsel_selection_plan){.whole_graph = true, .learned = true, .slab_variance = CENTRE},
-        &sampler, &arena);
+    gsel_selection *selection = new_selection(q, &arena);
     observations data = {0};
-    gsel_regressions on = {&data, false, focus, slope, log_ratio, assign};
-
     for (gsel_step step = {.sweep = -100}; step.sweep < BLOCKS * BLOCK_LENGTH; step.age++) {
-        int64_t counts[256] = {0}, sums[64] = {0};
+        int64_t sums[64] = {0};
         double *features = blocks[GSEL_MAX(step.sweep, 0) / BLOCK_LENGTH];
-        gsel_selection_sweep(selection, &step, &on);
-        gsel_selection_count(selection, &step, counts);
-        gsel_selection_update_prior(selection, &step, counts);
+        sweep(selection, &step, &data);
         for (int slot = 0; slot < SLOTS; slot++) {
             const float *weights = gsel_selection_slot(selection, 0, slot).weights;
             if (step.sweep >= 0)
@@ -165,7 +173,8 @@ static void check_groups(int q)
         }
         double error = sqrt((squares - sum * sum / BLOCKS) * BLOCKS / (BLOCKS - 1));
         assert_near(sum, 0, 5 * error);
-        assert_true(error <= 0.15 * size); /* or the comparison would say nothing */
+        assert_true(error <= (feature == TWO_TIES ? 0.4 : 0.15) *
+                                 size); /* or the comparison would say nothing */
     }
 }
 
@@ -178,8 +187,30 @@ static void test_the_chain_keeps_the_prior(void **state)
     check_groups(6);
 }
 
+/* With one shared weight to a slot, one of the two pairs would have to differ. */
+static void test_two_pairs_of_groups_can_each_share_a_weight(void **state)
+{
+    (void)state;
+    enum { SWEEPS = 5000 };
+    gsel_arena arena = {0};
+    gsel_selection *selection = new_selection(4, &arena);
+    observations data = {0};
+    for (int i = 0; i < SLOTS * 4; i++)
+        data.values[i / 4][i % 4] = i % 4 < 2 ? 12 : -12;
+    double features[FEATURES] = {0};
+    for (gsel_step step = {.sweep = -100}; step.sweep < SWEEPS; step.sweep++, step.age++) {
+        sweep(selection, &step, &data);
+        add_features(gsel_selection_slot(selection, 0, 0).weights, 4, features);
+    }
+    assert_true(features[TWO_TIES] > 0.5 * SWEEPS);
+    gsel_arena_free(&arena);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_the_chain_keeps_the_prior)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_the_chain_keeps_the_prior),
+        cmocka_unit_test(test_two_pairs_of_groups_can_each_share_a_weight),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
