@@ -10,6 +10,8 @@
 #include "profile/turns.h"
 
 enum { BURN_IN = 128, EARLY_SWEEPS = 24, MOST_SWEEPS = 100000 };
+/* Weights and scales remember their past for tens of sweeps, which shorter batches would hide. */
+enum { LEAST_BATCH = 64 };
 enum { JUMP_PERIOD = 4, TURN_PERIOD = 8, LONGEST_IMPUTATION_PERIOD = 8 };
 enum { SCALES = GSEL_SELECTION_STATES, ADJACENT, IMPUTED, CROSS, DRAWS };
 
@@ -168,13 +170,16 @@ static double annealed_power(const model *self, const gsel_step *step)
     return pow(first, fmax(left, 0));
 }
 
-static void update_partials(const model *self, const gsel_step *step, const gsel_partials *chain)
+/* The scales wait while no pair that often has an edge is visited. */
+static void update_partials(const model *self, const gsel_step *step, const gsel_partials *chain,
+                            bool warm)
 {
     if (step->age % JUMP_PERIOD == 0 && !gsel_selection_warming(step))
         gsel_jumps_sweep(chain, self->selection, step, self->partners);
     if (step->age % TURN_PERIOD == 1 && self->q > 1)
         gsel_turns_sweep(chain, self->selection, step->chain);
-    gsel_partials_draw_scales(chain);
+    if (warm || step->sweep < 0)
+        gsel_partials_draw_scales(chain);
 }
 
 static void update_unit(void *context, const gsel_step *step, int64_t *counts)
@@ -195,9 +200,9 @@ static void update_unit(void *context, const gsel_step *step, int64_t *counts)
             memcpy(state_of(self, CROSS, step->piece), self->cross,
                    (size_t)self->p * self->p * self->q * sizeof *self->cross);
     }
-    gsel_selection_sweep(self->selection, step, &regressions);
+    bool warm = gsel_selection_sweep(self->selection, step, &regressions);
     if (self->undirected)
-        update_partials(self, step, chain);
+        update_partials(self, step, chain, warm);
     if (self->gaps.count && (step->age < EARLY_SWEEPS || step->age % self->imputation_period == 0))
         impute(self, step, chain);
     gsel_selection_count(self->selection, step, counts);
@@ -255,6 +260,7 @@ static gsel_status prepare(model *self, gsel_arena *arena, gsel_error *err)
         .whole_graph = true, .learned = true, .slab_variance = GSEL_PROFILE_SLAB_CENTRE};
     self->selection = gsel_selection_new(job, plan, &self->sampler, arena);
     self->sampler.burn_in = BURN_IN;
+    self->sampler.least_batch = GSEL_MAX(self->sampler.least_batch, LEAST_BATCH);
     self->sampler.sweep_seconds = gsel_profile_sweep_seconds(&job->data->shape);
     self->sampler.states[DRAWS] = gsel_draws_init(&self->draws, job, 1, arena);
     self->draws.allows_ties = true;
