@@ -5,9 +5,10 @@
 #include "mcmc/chains.h"
 #include "mcmc/sharing_counts.h"
 
-/* Dirichlet counts of the families. The subsets divide theirs, so that few of them are used; each
- * gets the last while the families are being searched for. */
-static const double EVERYBODY_COUNT = 0.25, SUBSETS_COUNT = 0.2, SEARCHING_COUNT = 1.5;
+/* Dirichlet counts of the families. They and LEVEL_SHAPE are small because they price the first
+ * edge of its kind, whose evidence is counted in two slots. The subsets divide theirs; each gets
+ * the last while the families are being searched for. */
+static const double EVERYBODY_COUNT = 0.05, SUBSETS_COUNT = 0.05, SEARCHING_COUNT = 1.5;
 
 /* A subset is all groups with at least this chance, which is how a family is found among many
  * groups: it takes a slot or two and shrinks to fit them. It outlives the search if it has taken
@@ -15,7 +16,7 @@ static const double EVERYBODY_COUNT = 0.25, SUBSETS_COUNT = 0.2, SEARCHING_COUNT
 static const double FULL_SUBSET = 0.25, FEW_SUBSETS = 6, FEWEST_SLOTS = 7;
 
 /* Shapes: of the level's gamma prior, the densities' beta and the slab variance's inverse gamma. */
-static const double LEVEL_SHAPE = 0.6, DENSITY_SHAPE = 2, SLAB_SHAPE = 10;
+static const double LEVEL_SHAPE = 0.1, DENSITY_SHAPE = 2, SLAB_SHAPE = 10;
 
 /* Beta counts of dropping out and of taking the first atom. How the other members divide among own
  * weights and later atoms is learned more slowly. */
@@ -23,7 +24,7 @@ static const double DROPOUT_A = 0.7, DROPOUT_B = 12, FIRST_ATOM_A = 3, FIRST_ATO
 static const double DEVIATION_COUNTS[1 + GSEL_MAX_ATOMS] = {5, 0, 2, 0.5, 0.5};
 
 /* Rates stay this far inside (0, 1), so that a product over the groups has a finite logarithm. */
-static const double SMALLEST_RATE = 1e-12, SMALLEST_LEVEL = 1e-9;
+static const double SMALLEST_RATE = 1e-12, SMALLEST_LEVEL = 1e-10;
 
 /* The prior count of slots without an edge. It guards against the ridge along which many tiny
  * weights fit as well as a few real ones. */
@@ -128,18 +129,35 @@ static double level_log_posterior(const gsel_sharing *sharing, double level, con
     for (int x = 0; x < sharing->q; x++)
         sum += gsel_log_gamma(b + (double)without[x]) -
                gsel_log_gamma(DENSITY_SHAPE + b + (double)(with[x] + without[x]));
-    return level > SMALLEST_LEVEL ? sum : -INFINITY;
+    return sum;
+}
+
+/* Either a random walk, or a draw from the posterior that equal densities would give, which crosses
+ * the many orders of magnitude that are possible when there are few edges. */
+static void move_level(gsel_sharing *sharing, const int64_t *with, const int64_t *without,
+                       gsel_rng *rng)
+{
+    double level = sharing->level, proposal = level * exp(gsel_rng_normal(rng)), log_ratio = 0;
+    if (gsel_rng_bits(rng) % 4 != 0) {
+        double shape = LEVEL_SHAPE, rate = absent_count(sharing);
+        for (int x = 0; x < sharing->q; x++) {
+            shape += (double)with[x];
+            rate += (double)without[x];
+        }
+        proposal = gsel_rng_gamma(rng, shape) / rate;
+        log_ratio = shape * log(level / proposal) - rate * (level - proposal);
+    }
+    log_ratio += level_log_posterior(sharing, proposal, with, without) -
+                 level_log_posterior(sharing, level, with, without);
+    if (proposal > SMALLEST_LEVEL && log(gsel_rng_uniform(rng)) < log_ratio)
+        sharing->level = proposal;
 }
 
 /* The groups' densities scatter about a common level, so a small group borrows the others'. */
 static void draw_densities(gsel_sharing *sharing, const int64_t *with, const int64_t *without,
                            gsel_rng *rng)
 {
-    double proposal = sharing->level * exp(1.5 * gsel_rng_normal(rng));
-    if (log(gsel_rng_uniform(rng)) <
-        level_log_posterior(sharing, proposal, with, without) -
-            level_log_posterior(sharing, sharing->level, with, without))
-        sharing->level = proposal;
+    move_level(sharing, with, without, rng);
     for (int x = 0; x < sharing->q; x++)
         sharing->densities[x] =
             draw_rate(DENSITY_SHAPE + (double)with[x],

@@ -8,7 +8,7 @@
 enum { P = 3, SLOTS = P * (P - 1) / 2, MOST_GROUPS = 6 };
 static const double CENTRE = 0.7;
 
-enum { EDGE, OCCUPIED, TIED, UNTIED, TWO_TIES, SQUARE, LINK, PROBABILITY, FEATURES };
+enum { EDGE, OCCUPIED, SQUARE, LINK, PROBABILITY, TIED, UNTIED, TWO_TIES, FEATURES };
 
 /* One normal observation of each weight. */
 typedef struct observations {
@@ -20,6 +20,12 @@ typedef struct observations {
 static double information_of(int group)
 {
     return 0.5 + group % 3;
+}
+
+static void observe(const float *weights, int q, double *values, gsel_rng *rng)
+{
+    for (int x = 0; x < q; x++)
+        values[x] = weights[x] + gsel_rng_normal(rng) / sqrt(information_of(x));
 }
 
 static void focus(void *context, int group, int slot, double current)
@@ -145,8 +151,7 @@ static void run_chain(int q, double blocks[BLOCKS][FEATURES])
             const float *weights = gsel_selection_slot(selection, 0, slot).weights;
             if (step.sweep >= 0)
                 add_features(weights, q, features);
-            for (int x = 0; x < q; x++)
-                data.values[slot][x] = weights[x] + gsel_rng_normal(&rng) / sqrt(information_of(x));
+            observe(weights, q, data.values[slot], &rng);
         }
         if (++step.sweep > 0 && step.sweep % BLOCK_LENGTH == 0) {
             gsel_selection_collect(selection, &step, sums);
@@ -158,11 +163,9 @@ static void run_chain(int q, double blocks[BLOCKS][FEATURES])
     gsel_arena_free(&arena);
 }
 
-static void check_groups(int q)
+/* Features from `vague` on may be too rare to pin down. */
+static void compare(double direct[BLOCKS][FEATURES], double chained[BLOCKS][FEATURES], int vague)
 {
-    double direct[BLOCKS][FEATURES] = {{0}}, chained[BLOCKS][FEATURES] = {{0}};
-    simulate_prior(q, direct);
-    run_chain(q, chained);
     for (int feature = 0; feature < FEATURES; feature++) {
         double sum = 0, squares = 0, size = 0;
         for (int block = 0; block < BLOCKS; block++) {
@@ -173,18 +176,58 @@ static void check_groups(int q)
         }
         double error = sqrt((squares - sum * sum / BLOCKS) * BLOCKS / (BLOCKS - 1));
         assert_near(sum, 0, 5 * error);
-        assert_true(error <= (feature == TWO_TIES ? 0.4 : 0.15) *
-                                 size); /* or the comparison would say nothing */
+        assert_true(feature >= vague || error <= 0.15 * size); /* or the test would say nothing */
     }
 }
 
 static void test_the_chain_keeps_the_prior(void **state)
 {
     (void)state;
-    check_groups(1);
-    check_groups(2);
-    check_groups(4);
-    check_groups(6);
+    for (int q = 1; q <= 4; q *= 2) {
+        double direct[BLOCKS][FEATURES] = {{0}}, chained[BLOCKS][FEATURES] = {{0}};
+        simulate_prior(q, direct);
+        run_chain(q, chained);
+        compare(direct, chained, TIED);
+    }
+}
+
+/* Parameters under which every kind of configuration is common. */
+static void test_visits_keep_a_rich_prior(void **state)
+{
+    (void)state;
+    enum { Q = MOST_GROUPS };
+    const gsel_sharing sharing = {.q = Q,
+                                  .families = 4,
+                                  .atoms = 3,
+                                  .slab = {0.9, true},
+                                  .members = {0, 077, 007, 074},
+                                  .family_shares = {0.4, 0.3, 0.1, 0.2},
+                                  .atom_shares = {0.2, 0.4, 0.3, 0.1},
+                                  .dropout = 0.2,
+                                  .densities = {0.02, 0.05, 0.1, 0.02, 0.2, 0.05}};
+    double direct[BLOCKS][FEATURES] = {{0}}, chained[BLOCKS][FEATURES] = {{0}};
+    gsel_rng rng = test_rng(9);
+    observations data = {0};
+    gsel_regressions on = {&data, false, focus, slope, log_ratio, assign};
+    float weights[Q] = {0}, drawn[Q];
+    gsel_visit visit = {&on,
+                        &rng,
+                        Q,
+                        .end = Q,
+                        .slot = {&(uint64_t){0}, weights, (uint8_t[Q]){0}},
+                        .empty_rate = 1};
+    for (int i = 0; i < BLOCKS * BLOCK_LENGTH; i++) {
+        int block = i / BLOCK_LENGTH;
+        observe(weights, Q, data.values[0], &rng);
+        gsel_sharing_visit(&sharing, &visit);
+        add_features(weights, Q, chained[block]);
+        for (int x = 0; x < Q; x++)
+            chained[block][PROBABILITY] += visit.probability[x] / Q;
+        draw_slot(&sharing, &rng, drawn);
+        add_features(drawn, Q, direct[block]);
+        direct[block][PROBABILITY] = direct[block][EDGE];
+    }
+    compare(direct, chained, FEATURES);
 }
 
 /* With one shared weight to a slot, one of the two pairs would have to differ. */
@@ -210,6 +253,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_chain_keeps_the_prior),
+        cmocka_unit_test(test_visits_keep_a_rich_prior),
         cmocka_unit_test(test_two_pairs_of_groups_can_each_share_a_weight),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
