@@ -75,8 +75,7 @@ static bool pull_component(search *s, uint64_t *set, uint64_t *component)
 static int busiest(search *s, const uint64_t *set)
 {
     int chosen = -1, most = 0;
-    FOR_EACH(vertex, s, set)
-    {
+    FOR_EACH (vertex, s, set) {
         int count = degree(s, vertex, set);
         chosen = count > most ? vertex : chosen;
         most = count > most ? count : most;
@@ -89,11 +88,11 @@ static int take_beside_leaves(search *s, uint64_t *set, int size)
 {
     for (int before = -1; before != size;) {
         before = size;
-        FOR_EACH(vertex, s, set)
-        if (degree(s, vertex, set) < 2) {
-            gsel_bitset_remove(set, vertex);
-            size += pull_neighbours(s, vertex, set, 1, s->taken + size);
-        }
+        FOR_EACH (vertex, s, set)
+            if (degree(s, vertex, set) < 2) {
+                gsel_bitset_remove(set, vertex);
+                size += pull_neighbours(s, vertex, set, 1, s->taken + size);
+            }
     }
     return size;
 }
@@ -102,8 +101,7 @@ static int take_beside_leaves(search *s, uint64_t *set, int size)
 static int matching_size(search *s, uint64_t *set)
 {
     int size = 0, partner;
-    FOR_EACH(vertex, s, set)
-    {
+    FOR_EACH (vertex, s, set) {
         gsel_bitset_remove(set, vertex);
         size += pull_neighbours(s, vertex, set, 1, &partner);
     }
@@ -143,8 +141,7 @@ static void prefer_early_vertices(search *s, uint64_t *component)
 {
     int least = s->enough = s->best_size, kept = 0;
     uint64_t *trial = component + s->words;
-    FOR_EACH(vertex, s, component)
-    {
+    FOR_EACH (vertex, s, component) {
         if (kept == least || s->work >= WORK_LIMIT)
             break;
         s->taken[kept] = vertex;

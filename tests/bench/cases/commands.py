@@ -84,8 +84,10 @@ def report_study(bench, tasks):
 
 
 def fitted(bench, shape):
-    return bench.once(("fitted", shape),
-                      lambda: bench.fit(BINARY[shape](bench), "bal", burn_in=20, sweeps=50)[1])
+    def make():
+        return bench.fit(BINARY[shape](bench), "adaptive", chains=1, burn_in=20, sweeps=20)[1]
+
+    return bench.once(("fitted", shape), make)
 
 
 def report_fit(bench, shape):
