@@ -93,7 +93,8 @@ const gsel_command gsel_simulate_command = {
         "These are the data sets that `graphsel run` fits. data-D-R.csv and truth-D-R.csv "
         "hold replicate R of design D, both counted from 0; index.csv gives the swept keys of "
         "each. Where the model has them, vertices-D-R.csv and predictors-D-R.csv hold the "
-        "rest of the truth.",
+        "rest of the truth. To fit a data set, give --group group if the design has several "
+        "groups, and --covariates 'x*' if it has covariates.",
     .options = options,
     .run = run,
 };

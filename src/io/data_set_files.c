@@ -41,7 +41,7 @@ gsel_status gsel_folder_close_file(const gsel_folder *target, FILE *out, gsel_er
 
 static void write_data(FILE *out, const gsel_data_set *set)
 {
-    gsel_data_write(out, &set->data);
+    gsel_data_write(out, &set->data, set->data.shape.q > 1);
 }
 
 static void write_truth(FILE *out, const gsel_data_set *set)

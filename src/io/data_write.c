@@ -2,47 +2,46 @@
 
 #include "io/csv_field.h"
 
-static void write_names(FILE *out, const char *const *names, int count)
+static void write_header(FILE *out, const gsel_data *data)
 {
-    for (int i = 0; i < count; i++) {
-        fputc(',', out);
-        gsel_csv_write_field(out, names[i]);
+    int p = data->shape.p;
+    for (int i = 0; i < p + data->shape.covariates; i++) {
+        if (i > 0)
+            fputc(',', out);
+        gsel_csv_write_field(out, i < p ? data->names[i] : data->covariate_names[i - p]);
     }
+    fputc('\n', out);
 }
 
-static void write_numbers(FILE *out, const double *columns, int count, size_t rows, size_t row)
+static void write_row(FILE *out, const gsel_data *data, size_t row)
 {
     char text[GSEL_NUMBER_SIZE];
-    for (int i = 0; i < count; i++) {
-        putc_unlocked(',', out);
-        fputs_unlocked(gsel_full_precision(columns[i * rows + row], text), out);
+    size_t n = data->shape.n;
+    int p = data->shape.p;
+    for (int i = 0; i < p + data->shape.covariates; i++) {
+        if (i > 0)
+            putc_unlocked(',', out);
+        if (i >= p)
+            fputs_unlocked(gsel_full_precision(data->covariates[(i - p) * n + row], text), out);
+        else if (!data->binary)
+            fputs_unlocked(gsel_full_precision(data->values[i * n + row], text), out);
+        else if (data->binary[i * n + row] != GSEL_MISSING)
+            putc_unlocked('0' + data->binary[i * n + row], out);
     }
+    putc_unlocked('\n', out);
 }
 
-static void write_items(FILE *out, const uint8_t *columns, int count, size_t rows, size_t row)
+void gsel_data_write(FILE *out, const gsel_data *data, bool with_groups)
 {
-    for (int i = 0; i < count; i++) {
-        putc_unlocked(',', out);
-        if (columns[i * rows + row] != GSEL_MISSING)
-            putc_unlocked('0' + columns[i * rows + row], out);
-    }
-}
-
-void gsel_data_write(FILE *out, const gsel_data *data)
-{
-    const gsel_shape *shape = &data->shape;
-    fputs("group", out);
-    write_names(out, data->names, shape->p);
-    write_names(out, data->covariate_names, shape->covariates);
-    fputc('\n', out);
-    for (int group = 0; group < shape->q; group++)
+    if (with_groups)
+        fputs("group,", out);
+    write_header(out, data);
+    for (int group = 0; group < data->shape.q; group++)
         for (size_t row = data->group_start[group]; row < data->group_start[group + 1]; row++) {
-            gsel_csv_write_field(out, data->group_names[group]);
-            if (data->binary)
-                write_items(out, data->binary, shape->p, shape->n, row);
-            else
-                write_numbers(out, data->values, shape->p, shape->n, row);
-            write_numbers(out, data->covariates, shape->covariates, shape->n, row);
-            putc_unlocked('\n', out);
+            if (with_groups) {
+                gsel_csv_write_field(out, data->group_names[group]);
+                putc_unlocked(',', out);
+            }
+            write_row(out, data, row);
         }
 }

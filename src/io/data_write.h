@@ -5,8 +5,8 @@
 
 #include "fit/data.h"
 
-/* A CSV with the column `group`, the variables and then the covariates, at full precision. The
- * caller checks the stream. */
-void gsel_data_write(FILE *out, const gsel_data *data);
+/* A CSV with the column `group` if it is asked for, the variables and then the covariates, at full
+ * precision. The caller checks the stream. */
+void gsel_data_write(FILE *out, const gsel_data *data, bool with_groups);
 
 #endif

@@ -1,4 +1,5 @@
 #include <math.h>
+#include <strings.h>
 
 #include "io/sheet.h"
 
@@ -124,10 +125,23 @@ static void describe_omissions(const gsel_sheet *sheet, FILE *out)
     list_labels(sheet, "Small groups pooled, with their rows:", gsel_sheet_pools_label, out);
 }
 
+/* Two groups coded 0 and 1 pass for a binary item, so a forgotten --group would go unseen. */
+static void point_to_group_column(const gsel_sheet *sheet, FILE *out)
+{
+    for (int i = 0; i < sheet->shape.p; i++)
+        if (strcasecmp(sheet->used[i]->name, "group") == 0)
+            fprintf(
+                out,
+                "The column %s was taken as a variable; to compare its groups, give --group %s.\n",
+                GSEL_QUOTED(sheet->used[i]->name), sheet->used[i]->name);
+}
+
 void gsel_sheet_describe(const gsel_sheet *sheet, const gsel_data *data, FILE *out)
 {
     if (sheet->group)
         fprintf(out, "The groups come from the column %s.\n", GSEL_QUOTED(sheet->group->name));
+    else
+        point_to_group_column(sheet, out);
     describe_codings(sheet, out);
     if (data->shape.kind == GSEL_CONTINUOUS)
         list_any(sheet, "Ordered scales, treated as continuous", is_scale, out);

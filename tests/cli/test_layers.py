@@ -1,7 +1,10 @@
 """Includes between source folders run one way, in the order that docs/architecture.md gives."""
 import re
+import subprocess
+from collections import Counter
+from pathlib import Path
 
-from conftest import ROOT
+from conftest import GRAPHSEL, ROOT
 
 OWNERS = {"mpi.h": {"engine"}, "hdf5.h": {"io"}, "yaml.h": {"study"}, "sprng/sprng.h": {"base"}}
 
@@ -27,3 +30,12 @@ def test_each_library_stays_behind_one_folder():
     for path, header in includes():
         users.get(header, set()).add(path.parent.name)
     assert users == OWNERS
+
+
+def test_no_name_is_defined_twice():
+    """The linker would take the first definition in a static library, and say nothing."""
+    libraries = [Path(GRAPHSEL).with_name(f"libgsel_{part}.a") for part in ("core", "command")]
+    listing = subprocess.check_output(["nm", "--extern-only", *libraries], text=True)
+    names = Counter(re.findall(r"^\w+ [TDRB] ([a-z]\w*)$", listing, re.M))
+    assert "gsel_fit_run" in names
+    assert [name for name, count in names.items() if count > 1] == []

@@ -39,6 +39,26 @@ def test_a_fit_of_simulated_files_scores_as_it_does_in_the_study(graphsel, tmp_p
             assert scored[metric] == float(in_study[key])
 
 
+@pytest.mark.parametrize("data, options", [
+    ("model: ising, nodes: 5, groups: 1, samples: 400", []),
+    ("model: covariate, nodes: 10, covariates: 4, samples: 200", ["--covariates", "x*"]),
+])
+def test_one_simulated_group_is_fitted_without_naming_it(graphsel, tmp_path, data, options):
+    (tmp_path / "study.yaml").write_text(f"replicates: 1\ndata: {{{data}}}\n")
+    graphsel("simulate", "study.yaml", "-o", "sets")
+    graphsel("fit", "sets/data-0-0.csv", "-o", "fit.h5", "--threads", 1, *options)
+    (tmp_path / "edges.csv").write_text(graphsel("report", "fit.h5", "--format", "csv").stdout)
+    assert scores(graphsel, "sets/truth-0-0.csv", "edges.csv")["auc"] > 0.8
+
+
+def test_a_forgotten_group_option_is_pointed_out(graphsel, tmp_path):
+    (tmp_path / "study.yaml").write_text(STUDY)
+    graphsel("simulate", "study.yaml", "-o", "sets")
+    fit = ("fit", "sets/data-0-0.csv", "--method", "sl", "-o", "fit.h5", "--force")
+    assert "give --group group" in graphsel(*fit).stdout
+    assert "give --group" not in graphsel(*fit, "--group", "group").stdout
+
+
 def test_simulate_keeps_files_that_are_there(graphsel, tmp_path):
     (tmp_path / "study.yaml").write_text(STUDY)
     graphsel("simulate", "study.yaml", "-o", "sets")

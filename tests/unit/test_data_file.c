@@ -31,7 +31,7 @@ static void assert_read_as(const example *given, const char *expected)
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    gsel_data_write(out, &data);
+    gsel_data_write(out, &data, true);
     fclose(out);
     assert_string_equal(text, expected);
     assert_mentions(description, given->mentions);
