@@ -50,16 +50,25 @@ void gsel_records_start(gsel_records *records, char separator, bool preview)
     records->previewing = preview;
 }
 
+/* Text pasted from the web has these. Unseen, one would split a group in two. */
+static bool is_no_break_space(const char *text)
+{
+    return memcmp(text, "\xC2\xA0", 2) == 0;
+}
+
 static void take_field(void *bytes, size_t size, void *context)
 {
     gsel_records *records = context;
     if (records->count++ >= GSEL_MAX_COLUMNS)
         return;
     const char *text = bytes;
-    while (size > 0 && text[size - 1] == ' ')
-        size--;
-    for (; size > 0 && *text == ' '; size--)
-        text++;
+    while (size > 0 && (text[size - 1] == ' ' || (size > 1 && is_no_break_space(text + size - 2))))
+        size -= text[size - 1] == ' ' ? 1 : 2;
+    while (size > 0 && (*text == ' ' || (size > 1 && is_no_break_space(text)))) {
+        size_t width = *text == ' ' ? 1 : 2;
+        text += width;
+        size -= width;
+    }
     char *field = records->fields[records->count - 1] = records->text + records->text_used;
     for (size_t i = 0; i < size; i++) /* fields are too short to repay a call of memcpy */
         field[i] = text[i];

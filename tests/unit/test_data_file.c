@@ -60,6 +60,7 @@ static void test_every_way_of_saving_gives_one_data_set(void **state)
         {"g\ta\tb\rx\t1\t0\ry\t0\t\rx\t0\t1\r", ""},
         {"\xEF\xBB\xBF\"g\",\"a\",\"b\"\n\"x\",\" 1\",\"0\"\n\"y \",\"0\",\"\"\nx,0,1\n", ""},
         {"\n\ng, a , b\n  \nx, 1, 0\n,,\ny, 0, n/a\nx, 0, 1\n\n,,\n", ""},
+        {"g,a,b\u00A0\nx,\u00A0 1,0\u00A0 \ny,0,\u00A0\nx\u00A0,0,1\n", ""},
         {"g,a,b\nx,1,0\nNA,NA,NA\ny,0,\nx,0,1\n", "only missing values: 1"},
         {"The \"new\" survey\n\ng,a,b\nx,1,0\ny,0,\nx,0,1\n", "header is line 3"},
         {"Survey,,\nWave,2,\ng,a,b\nx,1,0\ny,0,\nx,0,1\n", "header is line 3"},
