@@ -60,9 +60,11 @@ static gsel_status apply_settings(fitting *work, gsel_error *err)
         const char *key = gsel_arena_printf(&work->arena, "%.*s", length, pair);
         if (!pair[length])
             return gsel_fail(err, GSEL_BAD_INPUT, "--set takes KEY=VALUE, not '%s'", pair);
-        if (gsel_arena_check(&work->arena, err) ||
-            gsel_fit_set(work->fit, key, pair + length + 1, err))
+        if (gsel_arena_check(&work->arena, err) != GSEL_OK)
             return err->code;
+        if (gsel_fit_set(work->fit, key, pair + length + 1, err) != GSEL_OK)
+            return gsel_fail_also(err, err->code, "`graphsel methods %s` lists its settings.",
+                                  work->fit->method->name);
     }
     const char *path = gsel_fit_structure_path(work->fit);
     gsel_graph structure;
@@ -162,6 +164,7 @@ static gsel_status fit_and_write(fitting *work, gsel_error *err)
     record.reading = work->description;
     if (gsel_fit_file_write(work->output, &record, err) != GSEL_OK)
         return err->code;
+    gsel_watch_close(&work->watch, true); /* a pager or a closed pipe may never let printing end */
     return gsel_fit_summary(stdout, GSEL_FORMAT_TEXT, &record, err);
 }
 

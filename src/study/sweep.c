@@ -15,8 +15,10 @@ static const char *prefix_of(const gsel_loading *loading, int owner)
     return owner == GSEL_DATA_KEY ? "data" : loading->study->outline.labels[owner];
 }
 
-static void blame_unknown_key(gsel_loading *loading, const gsel_node *item)
+static void blame_unknown_key(gsel_loading *loading, const gsel_node *item, bool has_owner)
 {
+    const char *dot = strrchr(item->key, '.');
+    bool is_elsewhere = false; /* the setting exists, under another prefix */
     gsel_spelling spelling = {.typed = item->key};
     for (int owner = GSEL_DATA_KEY; owner < loading->study->outline.method_count; owner++) {
         const gsel_settings *settings = section_of(loading, owner)->settings;
@@ -24,6 +26,7 @@ static void blame_unknown_key(gsel_loading *loading, const gsel_node *item)
             const char *name = settings->values[i].setting->name;
             const char *key =
                 gsel_arena_printf(&loading->scratch, "%s.%s", prefix_of(loading, owner), name);
+            is_elsewhere |= dot && strcmp(name, dot + 1) == 0;
             if (key && strcmp(name, item->key) == 0)
                 spelling = (gsel_spelling){item->key, key, 0};
             else if (key)
@@ -33,6 +36,12 @@ static void blame_unknown_key(gsel_loading *loading, const gsel_node *item)
     if (strcmp(item->key, "data.model") == 0)
         gsel_document_blame(&loading->document, item->line,
                             "data.model cannot be swept; write one study for each model");
+    else if (dot && !has_owner && !is_elsewhere)
+        gsel_document_blame(
+            &loading->document, item->line,
+            "unknown key '%s': no method in `methods` has the label '%.*s'. A swept "
+            "key is data.KEY or LABEL.SETTING",
+            item->key, (int)(dot - item->key), item->key);
     else if (spelling.nearest)
         gsel_document_blame(
             &loading->document, item->line,
@@ -44,6 +53,7 @@ static void blame_unknown_key(gsel_loading *loading, const gsel_node *item)
 static const gsel_value *find_setting(gsel_loading *loading, const gsel_node *item, int *owner)
 {
     const char *dot = strrchr(item->key, '.');
+    bool has_owner = false;
     for (*owner = GSEL_DATA_KEY; dot && *owner < loading->study->outline.method_count; ++*owner) {
         const char *prefix = prefix_of(loading, *owner);
         if (strlen(prefix) != (size_t)(dot - item->key) ||
@@ -55,8 +65,9 @@ static const gsel_value *find_setting(gsel_loading *loading, const gsel_node *it
         if (value || !section->settings)
             return value;
         section->sound = false;
+        has_owner = true;
     }
-    blame_unknown_key(loading, item);
+    blame_unknown_key(loading, item, has_owner);
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 import csv
 import gzip
 import os
+import subprocess
 
 import pytest
 from conftest import DATA
@@ -92,6 +93,7 @@ def test_the_data_choose_the_method(graphsel, path, options, method):
     (BINARY, ["--method", "profile-bayes"], "needs continuous data"),
     (BINARY, ["--method", "adaptve"], "'adaptive'"),
     (BINARY, ["--set", "sweps=1"], "'sweeps'"),
+    (BINARY, ["--method", "sl", "--set", "sweeps=1"], "`graphsel methods sl`"),
     (BINARY, ["--set", "sweeps"], "KEY=VALUE"),
     (BINARY, ["--seed", "-1"], "--seed must be"),
     (BINARY, ["--exlude", "v1"], "'--exclude'"),
@@ -132,6 +134,15 @@ def test_the_input_is_never_overwritten(graphsel, tmp_path, output):
     done = graphsel("fit", "data.tmp", "-o", output, "--force", *QUICK, status=2)
     assert "overwrite the input" in done.stderr
     assert (tmp_path / "link.csv").read_bytes() == BINARY.read_bytes()
+
+
+def test_a_closed_pipe_leaves_only_the_results(graphsel, tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    subprocess.run(graphsel.argv("fit", BINARY, "-o", "fit.h5", *QUICK), cwd=tmp_path,
+                   stdout=writing)
+    os.close(writing)
+    assert os.listdir(tmp_path) == ["fit.h5"]
 
 
 def test_only_a_plain_file_is_replaced(graphsel, tmp_path):

@@ -49,6 +49,7 @@ sweep:
     ("[A, B]", "[]", 11, "at least one"),
     ("[A, B]", "[A, B", 12, "from line 11"),
     ("quick.edge", "ba.edge", 12, "did you mean 'quick.edge_prior'"),
+    ("quick.edge_prior", "glasso.lambda_ratio", 12, "has the label 'glasso'"),
     ("[0.1, 0.2]", "[0.1, 2]", 12, "below 1"),
     ("[0.1, 0.2]", "[0.1, 0.10]", 12, "twice"),
     ("[0.1, 0.2]", "[" * 100000, 12, "nested"),
