@@ -1,6 +1,6 @@
 # Hubs, grids and random graphs, with weights of mixed size, and of one sign or both.
 seed: 2021
-replicates: 20
+replicates: 10
 data:
   model: ising
   nodes: 30
