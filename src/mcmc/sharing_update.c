@@ -11,9 +11,8 @@
 static const double EVERYBODY_COUNT = 0.05, SUBSETS_COUNT = 0.05, SEARCHING_COUNT = 1.5;
 
 /* A subset is all groups with at least this chance, which is how a family is found among many
- * groups: it takes a slot or two and shrinks to fit them. It outlives the search if it has taken
- * the slots of more than three edges. */
-static const double FULL_SUBSET = 0.25, FEW_SUBSETS = 6, FEWEST_SLOTS = 7;
+ * groups: it takes a slot or two and shrinks to fit them. */
+static const double FULL_SUBSET = 0.25, FEW_SUBSETS = 6;
 
 /* Shapes: of the level's gamma prior, the densities' beta and the slab variance's inverse gamma. */
 static const double LEVEL_SHAPE = 0.1, DENSITY_SHAPE = 2, SLAB_SHAPE = 10;
@@ -260,6 +259,13 @@ void gsel_sharing_start(gsel_sharing *sharing, gsel_rng *rng)
             density / (k == EVERYBODY ? 2 : 20);
 }
 
+/* What a subset must hold to outlive the search. The more groups there are, the more slots one can
+ * fit by chance, and a chain would be slow to let them go. */
+static double fewest_slots(const gsel_sharing *sharing)
+{
+    return fmin(5 + 0.5 * sharing->q, 15);
+}
+
 void gsel_sharing_update(gsel_sharing *sharing, size_t slots, const int64_t *counts, bool searching,
                          gsel_rng *rng)
 {
@@ -272,6 +278,6 @@ void gsel_sharing_update(gsel_sharing *sharing, size_t slots, const int64_t *cou
     gsel_sharing_count_empty(sharing, empty, all, rng);
     draw_parameters(sharing, all, rng);
     for (int k = FIRST_SUBSET; search_ends && k < sharing->families; k++)
-        if ((double)all[slots_at(sharing, k)] < FEWEST_SLOTS)
+        if ((double)all[slots_at(sharing, k)] < fewest_slots(sharing))
             sharing->members[k] = sharing->members[EVERYBODY];
 }

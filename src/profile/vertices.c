@@ -166,8 +166,8 @@ static void explain_added_circles(gsel_estimate *estimate)
     if (added > 0)
         gsel_estimate_note(estimate,
                            gsel_arena_printf(&estimate->arena,
-                                             "Circles that show no shift in mean, and are no surer "
-                                             "than the dotted edges that need them: %d.",
+                                             "Variables that count as depending on the group only "
+                                             "because one of their edges does: %d.",
                                              added));
 }
 
