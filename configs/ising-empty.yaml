@@ -1,6 +1,6 @@
 # No edges at all. Read the metric `false_edges`: MCC is 0 by convention when nothing is true.
 seed: 2021
-replicates: 20
+replicates: 100
 data:
   model: ising
   graph: empty

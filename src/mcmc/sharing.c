@@ -46,6 +46,8 @@ static uint64_t distinct_weights(gsel_slot slot)
 
 double gsel_sharing_log_prior(const gsel_sharing *sharing, gsel_slot slot)
 {
+    if (sharing->silent && *slot.pattern)
+        return -INFINITY;
     double weights[GSEL_MAX_FAMILIES];
     double sum = log(weigh_families(sharing, *slot.pattern, slot.atoms, weights));
     for (uint64_t rest = distinct_weights(slot); rest; rest &= rest - 1)

@@ -18,6 +18,10 @@ typedef struct gsel_sharing {
     double slab_centre;                       /* the prior mean of the slab's variance */
     double size_chances[GSEL_MAX_GROUPS + 1]; /* the prior on the size of a subset */
     bool searching;
+    /* Having no edge at all gets 1 + no_edges_extra times the probability that the rest of the
+     * prior gives it. The chain is `silent` while it is in the extra mass. */
+    double no_edges_extra;
+    bool silent;
     gsel_slab slab;
     uint64_t members[GSEL_MAX_FAMILIES];
     double family_shares[GSEL_MAX_FAMILIES];
@@ -25,7 +29,7 @@ typedef struct gsel_sharing {
     double dropout, level, densities[GSEL_MAX_GROUPS];
 } gsel_sharing;
 
-/* Parameters drawn from their prior. */
+/* Parameters drawn from their prior, with no extra mass. */
 gsel_sharing gsel_sharing_draw(int p, int q, double slab_centre, gsel_rng *rng);
 
 /* Resets the shares and densities to where a chain starts: from half an edge to four edges per

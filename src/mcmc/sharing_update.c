@@ -5,17 +5,16 @@
 #include "mcmc/chains.h"
 #include "mcmc/sharing_counts.h"
 
-/* Dirichlet counts of the families. They and LEVEL_SHAPE are small because they price the first
- * edge of its kind, whose evidence is counted in two slots. The subsets divide theirs; each gets
- * the last while the families are being searched for. */
-static const double EVERYBODY_COUNT = 0.05, SUBSETS_COUNT = 0.05, SEARCHING_COUNT = 1.5;
+/* Dirichlet counts of the families. The subsets divide theirs, so that few of them are used; each
+ * gets the last while the families are being searched for. */
+static const double EVERYBODY_COUNT = 0.15, SUBSETS_COUNT = 0.05, SEARCHING_COUNT = 1.5;
 
 /* A subset is all groups with at least this chance, which is how a family is found among many
  * groups: it takes a slot or two and shrinks to fit them. */
 static const double FULL_SUBSET = 0.25, FEW_SUBSETS = 6;
 
 /* Shapes: of the level's gamma prior, the densities' beta and the slab variance's inverse gamma. */
-static const double LEVEL_SHAPE = 0.1, DENSITY_SHAPE = 2, SLAB_SHAPE = 10;
+static const double LEVEL_SHAPE = 0.6, DENSITY_SHAPE = 2, SLAB_SHAPE = 10;
 
 /* Beta counts of dropping out and of taking the first atom. How the other members divide among own
  * weights and later atoms is learned more slowly. */
@@ -277,6 +276,8 @@ void gsel_sharing_update(gsel_sharing *sharing, size_t slots, const int64_t *cou
         empty -= counts[slots_at(sharing, k)];
     gsel_sharing_count_empty(sharing, empty, all, rng);
     draw_parameters(sharing, all, rng);
+    sharing->silent = counts[WEIGHTS] == 0 && !searching &&
+                      gsel_rng_uniform(rng) * (1 + sharing->no_edges_extra) > 1;
     for (int k = FIRST_SUBSET; search_ends && k < sharing->families; k++)
         if ((double)all[slots_at(sharing, k)] < fewest_slots(sharing))
             sharing->members[k] = sharing->members[EVERYBODY];

@@ -263,6 +263,10 @@ static void rename_lone_weight(const gsel_sharing *sharing, gsel_visit *visit, i
 
 void gsel_sharing_visit(const gsel_sharing *sharing, gsel_visit *visit)
 {
+    if (sharing->silent) {
+        memset(visit->probability, 0, visit->q * sizeof *visit->probability);
+        return;
+    }
     /* The later atoms are seldom needed. Whether one gets a turn depends only on the groups that
      * the turn cannot change. */
     if (sharing->atoms > 1 && *visit->slot.pattern) {

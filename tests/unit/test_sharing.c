@@ -6,7 +6,7 @@
 #include "support/check.h"
 
 enum { P = 3, SLOTS = P * (P - 1) / 2, MOST_GROUPS = 6 };
-static const double CENTRE = 0.7;
+static const double CENTRE = 0.7, NO_EDGES_EXTRA = 1;
 
 enum { EDGE, OCCUPIED, SQUARE, LINK, PROBABILITY, TIED, UNTIED, TWO_TIES, FEATURES };
 
@@ -101,20 +101,28 @@ static void draw_slot(const gsel_sharing *sharing, gsel_rng *rng, float *weights
 
 enum { BLOCKS = 25, BLOCK_LENGTH = 3200 };
 
+/* Each draw weighs 1 + NO_EDGES_EXTRA if it has no edge, and otherwise 1. */
 static void simulate_prior(int q, double blocks[BLOCKS][FEATURES])
 {
     gsel_rng rng = test_rng(q);
-    for (int i = 0; i < BLOCKS * BLOCK_LENGTH / 4; i++) {
-        gsel_sharing sharing = gsel_sharing_draw(P, q, CENTRE, &rng);
-        double *features = blocks[i % BLOCKS], links[MOST_GROUPS * MOST_GROUPS] = {0};
-        for (int slot = 0; slot < 4 * SLOTS; slot++) {
-            float weights[MOST_GROUPS];
-            draw_slot(&sharing, &rng, weights);
-            add_features(weights, q, features);
+    for (int block = 0; block < BLOCKS; block++) {
+        double *features = blocks[block], total = 0;
+        for (int i = 0; i < BLOCK_LENGTH / 2; i++) {
+            gsel_sharing sharing = gsel_sharing_draw(P, q, CENTRE, &rng);
+            double before = features[OCCUPIED], links[MOST_GROUPS * MOST_GROUPS] = {0};
+            for (int slot = 0; slot < SLOTS; slot++) {
+                float weights[MOST_GROUPS];
+                draw_slot(&sharing, &rng, weights);
+                add_features(weights, q, features);
+            }
+            double weight = features[OCCUPIED] > before ? 1 : 1 + NO_EDGES_EXTRA;
+            gsel_sharing_add_links(&sharing, links);
+            features[LINK] += weight * links[0];
+            total += weight;
         }
-        gsel_sharing_add_links(&sharing, links);
-        features[LINK] += 4 * links[0];
         features[PROBABILITY] = features[EDGE];
+        for (int feature = 0; feature < FEATURES; feature++)
+            features[feature] *= BLOCK_LENGTH / total;
     }
 }
 
@@ -124,7 +132,10 @@ static gsel_selection *new_selection(int q, gsel_arena *arena)
         test_settings((const gsel_setting *[]){gsel_chain_settings, NULL}, "chains=1", arena);
     gsel_job job = {&(gsel_data){.shape = {.p = P, .q = q}}, &settings,
                     .stream = gsel_stream_root(q, 0)};
-    gsel_selection_plan plan = {.whole_graph = true, .learned = true, .slab_variance = CENTRE};
+    gsel_selection_plan plan = {.whole_graph = true,
+                                .learned = true,
+                                .slab_variance = CENTRE,
+                                .no_edges_extra = NO_EDGES_EXTRA};
     return gsel_selection_new(&job, plan, &(gsel_sampler){0}, arena);
 }
 

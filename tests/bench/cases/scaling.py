@@ -88,7 +88,8 @@ def speed_up(name, arguments_for):
 
 
 def mixed_study(bench):
-    return ["run", bench.study(replicates=10, methods=["ba", "bal", "sl"],
+    samplers = [{"name": name, "sweeps": 100} for name in ("ba", "bal")]
+    return ["run", bench.study(replicates=10, methods=[*samplers, "sl"],
                                data={"model": "ising", "nodes": 20, "samples": 100},
                                sweep={"data.scenario": list("ABCD")})]
 
