@@ -346,7 +346,8 @@ double *gsel_selection_links(const gsel_selection *selection, gsel_estimate *est
     if (!selection->plan.learned)
         return gsel_linking_report(selection->linking, estimate);
     double *prior = gsel_estimate_add(estimate, GSEL_LINK_PRIOR);
-    double probability = gsel_sharing_link_prior(selection->p, selection->q);
+    double probability = gsel_sharing_link_prior(selection->p, selection->q, selection->all_slots,
+                                                 selection->plan.no_edges_extra);
     for (size_t link = 0; prior && link < gsel_pairs(selection->q); link++)
         prior[link] = probability;
     return gsel_estimate_add(estimate, GSEL_LINK_PROBABILITY);

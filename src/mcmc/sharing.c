@@ -1,6 +1,8 @@
 /* The learned prior at fixed parameters: a slot's probability and family, and the links. */
 #include "mcmc/sharing.h"
 
+#include <string.h>
+
 #include "base/numeric.h"
 #include "mcmc/chains.h"
 #include "mcmc/sharing_counts.h"
@@ -112,17 +114,21 @@ void gsel_sharing_add_links(const gsel_sharing *sharing, double *links)
     }
 }
 
-double gsel_sharing_link_prior(int p, int q)
+double gsel_sharing_link_prior(int p, int q, size_t slots, double no_edges_extra)
 {
     enum { DRAWS = 2000 };
-    int draws = DRAWS / q;
     gsel_rng rng = gsel_rng_start((gsel_stream){{0}});
-    double links[GSEL_MAX_GROUPS * (GSEL_MAX_GROUPS - 1) / 2] = {0}, sum = 0;
-    for (int draw = 0; draw < draws; draw++) {
+    double linked = 0, total = 0;
+    for (int draw = 0; draw < DRAWS / q; draw++) {
         gsel_sharing sharing = gsel_sharing_draw(p, q, 1, &rng);
+        double links[GSEL_MAX_GROUPS * (GSEL_MAX_GROUPS - 1) / 2], weights[GSEL_MAX_FAMILIES];
+        double no_edges = pow(weigh_families(&sharing, 0, NULL, weights), (double)slots);
+        memset(links, 0, gsel_pairs(q) * sizeof *links);
         gsel_sharing_add_links(&sharing, links);
+        for (size_t link = 0; link < gsel_pairs(q); link++) {
+            linked += (1 + no_edges_extra * no_edges) * links[link];
+            total += 1 + no_edges_extra * no_edges;
+        }
     }
-    for (size_t link = 0; link < gsel_pairs(q); link++)
-        sum += links[link];
-    return round(100 * sum / ((double)gsel_pairs(q) * draws)) / 100;
+    return round(100 * linked / total) / 100;
 }

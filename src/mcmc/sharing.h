@@ -56,8 +56,8 @@ double gsel_sharing_log_prior(const gsel_sharing *sharing, gsel_slot slot);
 #define GSEL_LINK_CORRELATION 0.25
 void gsel_sharing_add_links(const gsel_sharing *sharing, double *links);
 
-/* The prior probability of a link, which is the same for every pair. */
-double gsel_sharing_link_prior(int p, int q);
+/* The prior probability of a link, which is the same for every pair; by simulation. */
+double gsel_sharing_link_prior(int p, int q, size_t slots, double no_edges_extra);
 
 void gsel_sharing_visit(const gsel_sharing *sharing, gsel_visit *visit);
 
