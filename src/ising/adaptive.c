@@ -5,15 +5,19 @@
  * variable is coded 1. */
 static const double SLAB_CENTRE = 0.7, INTERCEPT_VARIANCE = 25;
 
+/* Imputed values echo the weights that drew them, which can drive an unbounded slab ever wider. */
+static const double SLAB_LIMIT = 2;
+
 /* Every pair is counted in two slots, so the strongest chance association would too often pass for
  * an edge; the more variables, the more often. Extra prior mass on having no edges offsets that. */
 static const double NO_EDGES_EXTRA_PER_VARIABLE = 0.25;
 
 static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
-    gsel_nodewise_model model = {.prior = {.learned = true, .slab_variance = SLAB_CENTRE},
-                                 .intercept_variance = INTERCEPT_VARIANCE,
-                                 .centred = true};
+    gsel_nodewise_model model = {
+        .prior = {.learned = true, .slab_variance = SLAB_CENTRE, .slab_limit = SLAB_LIMIT},
+        .intercept_variance = INTERCEPT_VARIANCE,
+        .centred = true};
     model.prior.no_edges_extra = NO_EDGES_EXTRA_PER_VARIABLE * job->data->shape.p;
     return gsel_nodewise_fit(job, model, estimate, err);
 }

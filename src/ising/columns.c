@@ -35,7 +35,7 @@ gsel_columns gsel_columns_pack(const gsel_data *data, gsel_arena *arena)
                         columns.ones + at, columns.observed + at);
             int seen = gsel_bitset_count(columns.observed + at, group->words);
             int ones = gsel_bitset_count(columns.ones + at, group->words);
-            columns.means[x * p + j] = seen ? (float)ones / (float)seen : 0.5f;
+            columns.means[x * p + j] = seen ? (float)ones / (float)seen : 0;
             columns.missing += group->rows - seen;
         }
     }

@@ -15,7 +15,7 @@ typedef struct gsel_columns {
     gsel_column_group groups[GSEL_MAX_GROUPS];
     size_t total_words, missing;
     uint64_t *ones, *observed;
-    float *means; /* [q][p], of the observed values; one half if there are none */
+    float *means; /* [q][p], of the observed values; 0 if there are none */
 } gsel_columns;
 
 /* Check the arena before use. */

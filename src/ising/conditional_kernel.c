@@ -65,8 +65,13 @@ static gsel_slope slope(void *context, int group, double weight)
                         vsum(sums.second) + pull * drift};
 }
 
+/* The prior is cut off where single-precision odds would give out and a weight could run away. */
+static const double LARGEST_WEIGHT = 40, EXCLUDED = -1e4;
+
 static double log_ratio(void *context, int group, double weight)
 {
+    if (fabs(weight) > LARGEST_WEIGHT)
+        return EXCLUDED * fabs(weight);
     const gsel_conditional *self = (gsel_conditional *)context + group;
     double change = weight - self->current, shift = change * self->intercept_drift, growth;
     factors by = factors_of(self, change);

@@ -1,6 +1,11 @@
 #include "ising/impute.h"
 
+#include "base/bitset.h"
 #include "base/numeric.h"
+
+/* A regression on few answers is mostly prior, and one on a small share of the rows gives a quite
+ * different column each time. The other nodes would take such draws for evidence and chase them. */
+enum { FEWEST_ANSWERS = 30, MOST_ROWS_PER_ANSWER = 10 };
 
 void gsel_impute_column(const gsel_columns *columns, int group, int node, double offset,
                         const gsel_neighbour *neighbours, int count, uint64_t *filled,
@@ -8,6 +13,11 @@ void gsel_impute_column(const gsel_columns *columns, int group, int node, double
 {
     const gsel_column_group *layout = &columns->groups[group];
     size_t at = gsel_column_at(columns, group, node);
+    size_t answers = gsel_bitset_count(columns->observed + at, layout->words);
+    if (answers * (answers < FEWEST_ANSWERS ? 2 : MOST_ROWS_PER_ANSWER) < layout->rows) {
+        offset = columns->means[group * columns->p + node] > 0.5f ? INFINITY : -INFINITY;
+        count = 0;
+    }
     for (size_t word = 0; word < layout->words; word++) {
         size_t rows = GSEL_MIN(layout->rows - 64 * word, 64);
         uint64_t missing = ~columns->observed[at + word] & UINT64_MAX >> (64 - rows);

@@ -9,7 +9,8 @@
 #include "ising/conditional.h"
 
 /* Redraws one column of `filled`, a chain's copy of columns->ones. `offset` is the predictor where
- * every neighbour is 0. */
+ * every neighbour is 0. A column that is mostly missing and has few answers is filled with its
+ * commoner value instead. */
 void gsel_impute_column(const gsel_columns *columns, int group, int node, double offset,
                         const gsel_neighbour *neighbours, int count, uint64_t *filled,
                         gsel_rng *rng);

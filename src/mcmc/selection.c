@@ -104,6 +104,7 @@ static void start_learned(gsel_selection *selection, const gsel_job *job, gsel_s
         state->sharing = gsel_sharing_draw(selection->p, selection->q,
                                            selection->plan.slab_variance, &state->rng);
         state->sharing.no_edges_extra = selection->plan.no_edges_extra;
+        state->sharing.slab_limit = selection->plan.slab_limit;
         gsel_sharing_start(&state->sharing, &state->rng);
         sampler->counts = gsel_sharing_counts(&state->sharing);
     }

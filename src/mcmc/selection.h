@@ -16,7 +16,7 @@ typedef struct gsel_selection_plan {
     bool learned;
     /* The normal slab's variance; if learned, the centre of the prior on the moment slab's. */
     double slab_variance;
-    double no_edges_extra; /* as in sharing.h */
+    double slab_limit, no_edges_extra; /* as in sharing.h */
 } gsel_selection_plan;
 
 typedef struct gsel_selection gsel_selection;

@@ -16,6 +16,7 @@ enum { GSEL_MAX_FAMILIES = 10, GSEL_MAX_ATOMS = 4 };
 typedef struct gsel_sharing {
     int p, q, families, atoms;
     double slab_centre;                       /* the prior mean of the slab's variance */
+    double slab_limit;                        /* where that prior is cut off; 0 for nowhere */
     double size_chances[GSEL_MAX_GROUPS + 1]; /* the prior on the size of a subset */
     bool searching;
     /* Having no edge at all gets 1 + no_edges_extra times the probability that the rest of the

@@ -213,6 +213,22 @@ static void draw_rates(gsel_sharing *sharing, const int64_t *counts, gsel_rng *r
     draw_atom_shares(sharing, counts + ATOMS, own_weights, rng);
 }
 
+/* A conjugate draw, or a random walk below the limit when that draw passes it. */
+static void draw_slab(gsel_sharing *sharing, const int64_t *counts, gsel_rng *rng)
+{
+    double shape = SLAB_SHAPE + 1.5 * (double)counts[WEIGHTS], *variance = &sharing->slab.variance;
+    double scale = (SLAB_SHAPE - 1) * sharing->slab_centre + gsel_unfixed(counts[SQUARES]) / 2;
+    double drawn = scale / gsel_rng_gamma(rng, shape);
+    if (sharing->slab_limit > 0 && drawn > sharing->slab_limit) {
+        double step = gsel_rng_normal(rng) / sqrt(shape);
+        drawn = *variance * exp(step);
+        if (drawn > sharing->slab_limit ||
+            log(gsel_rng_uniform(rng)) > scale * (1 / *variance - 1 / drawn) - shape * step)
+            return;
+    }
+    *variance = drawn;
+}
+
 /* `counts` covers the empty slots too. */
 static void draw_parameters(gsel_sharing *sharing, int64_t *counts, gsel_rng *rng)
 {
@@ -223,9 +239,7 @@ static void draw_parameters(gsel_sharing *sharing, int64_t *counts, gsel_rng *rn
     }
     draw_rates(sharing, counts, rng);
     draw_family_shares(sharing, counts, rng);
-    double scale = (SLAB_SHAPE - 1) * sharing->slab_centre + gsel_unfixed(counts[SQUARES]) / 2;
-    sharing->slab.variance =
-        scale / gsel_rng_gamma(rng, SLAB_SHAPE + 1.5 * (double)counts[WEIGHTS]);
+    draw_slab(sharing, counts, rng);
 }
 
 gsel_sharing gsel_sharing_draw(int p, int q, double slab_centre, gsel_rng *rng)
@@ -252,6 +266,8 @@ void gsel_sharing_start(gsel_sharing *sharing, gsel_rng *rng)
     double density = GSEL_MIN(exp2(3 * gsel_rng_uniform(rng) - 1) / sharing->p, 0.5);
     for (int x = 0; x < sharing->q; x++)
         sharing->level = sharing->densities[x] = density / 2;
+    if (sharing->slab_limit > 0)
+        sharing->slab.variance = fmin(sharing->slab.variance, sharing->slab_limit);
     sharing->family_shares[NOBODY] = 1;
     for (int k = EVERYBODY; k < sharing->families; k++)
         sharing->family_shares[NOBODY] -= sharing->family_shares[k] =

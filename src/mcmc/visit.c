@@ -78,8 +78,15 @@ bool gsel_visit_occupies(gsel_visit *visit, double empty, double occupied)
                : uniform * empty < occupied;
 }
 
-/* Mostly a draw from the proposal; now and then a random walk, which can leave the proposal's
- * tails. Under a normal slab the draw is overrelaxed: it lands across the mean from the old weight,
+/* The chance of a Cauchy proposal, which brings back in one step a weight that lies far out in the
+ * usual proposal's tails, as it may after other data were imputed. */
+static double cauchy_chance(const gsel_proposal *proposal, double weight)
+{
+    double distance = weight - proposal->mean;
+    return distance * distance * proposal->precision > 16 ? 1 : 0.0625;
+}
+
+/* Under a normal slab the usual draw is overrelaxed: it lands across the mean from the old weight,
  * so that their effects on the other slots' probabilities cancel. */
 static void redraw_weight(gsel_visit *visit, const int *members, int count)
 {
@@ -92,18 +99,23 @@ static void redraw_weight(gsel_visit *visit, const int *members, int count)
     gsel_proposal proposal = gsel_proposal_of(slab, pooled);
     bool unchecked = visit->warming || visit->regressions->quadratic;
     float old = visit->groups[members[0]].chosen.weight, weight;
-    double log_ratio, factor = 1;
-    if (unchecked || gsel_rng_bits(visit->rng) % 8 != 0) {
+    double log_ratio, factor, chance = cauchy_chance(&proposal, old);
+    if (unchecked || gsel_rng_uniform(visit->rng) > chance) {
         weight = gsel_proposal_draw(slab, &proposal, visit->rng);
         if (!slab.moment && !visit->warming)
             weight = (float)(proposal.mean - OVERRELAXATION * (old - proposal.mean) +
                              sqrt(1 - OVERRELAXATION * OVERRELAXATION) * (weight - proposal.mean));
+        factor = cauchy_chance(&proposal, weight) < 1;
         log_ratio = gsel_proposal_excess(slab, &proposal, weight) -
                     gsel_proposal_excess(slab, &proposal, old);
     } else {
-        weight = (float)(old + 2 * sqrt(proposal.variance) * gsel_rng_normal(visit->rng));
+        double spread = sqrt(proposal.variance), before = (old - proposal.mean) / spread;
+        double after = tan(M_PI * (gsel_rng_uniform(visit->rng) - 0.5));
+        weight = (float)(proposal.mean + spread * after);
         log_ratio = ((double)old * old - (double)weight * weight) / (2 * slab.variance);
-        factor = slab.moment ? (double)weight * weight / ((double)old * old) : 1;
+        factor = cauchy_chance(&proposal, weight) / chance * (1 + after * after) /
+                 (1 + before * before) *
+                 (slab.moment ? (double)weight * weight / ((double)old * old) : 1);
     }
     if (weight == 0)
         return;

@@ -99,6 +99,24 @@ static void test_no_edges_are_invented(void **state)
     assert_true(study("nodes=12 graph=empty", 40).metrics[GSEL_METRIC_FALSE_EDGES] < 0.5);
 }
 
+static void test_an_item_that_a_group_hardly_answered_keeps_weights_sane(void **state)
+{
+    (void)state;
+    for (size_t answered = 0; answered <= 400; answered = 3 * answered + 1) {
+        gsel_truth truth;
+        gsel_data data;
+        test_simulate("ising", "nodes=6 groups=2 samples=2000,200 centred=true", 2, &truth, &data);
+        for (size_t row = answered; row < data.group_start[1]; row++)
+            data.binary[2 * data.shape.n + row] = GSEL_MISSING;
+        gsel_estimate estimate = test_fit("adaptive", "sweeps=600 chains=2", &data, 1);
+        for (size_t i = 0; i < 2 * gsel_pairs(6); i++)
+            assert_near(estimate.fields[GSEL_EDGE_ESTIMATE][i], truth.weights[i], 1.5);
+        gsel_estimate_free(&estimate);
+        gsel_data_free(&data);
+        gsel_truth_free(&truth);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -107,6 +125,7 @@ int main(void)
         cmocka_unit_test(test_equal_groups_show_no_difference),
         cmocka_unit_test(test_a_flipped_sign_is_found),
         cmocka_unit_test(test_links_follow_the_families),
+        cmocka_unit_test(test_an_item_that_a_group_hardly_answered_keeps_weights_sane),
         cmocka_unit_test(test_no_edges_are_invented),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
