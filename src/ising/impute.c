@@ -7,14 +7,21 @@
  * different column each time. The other nodes would take such draws for evidence and chase them. */
 enum { FEWEST_ANSWERS = 30, MOST_ROWS_PER_ANSWER = 10 };
 
+bool gsel_impute_gives_up(const gsel_columns *columns, int group, int node)
+{
+    const gsel_column_group *layout = &columns->groups[group];
+    size_t answers =
+        gsel_bitset_count(columns->observed + gsel_column_at(columns, group, node), layout->words);
+    return answers * (answers < FEWEST_ANSWERS ? 2 : MOST_ROWS_PER_ANSWER) < layout->rows;
+}
+
 void gsel_impute_column(const gsel_columns *columns, int group, int node, double offset,
                         const gsel_neighbour *neighbours, int count, uint64_t *filled,
                         gsel_rng *rng)
 {
     const gsel_column_group *layout = &columns->groups[group];
     size_t at = gsel_column_at(columns, group, node);
-    size_t answers = gsel_bitset_count(columns->observed + at, layout->words);
-    if (answers * (answers < FEWEST_ANSWERS ? 2 : MOST_ROWS_PER_ANSWER) < layout->rows) {
+    if (gsel_impute_gives_up(columns, group, node)) {
         offset = columns->means[group * columns->p + node] > 0.5f ? INFINITY : -INFINITY;
         count = 0;
     }

@@ -8,9 +8,11 @@
 #include "ising/columns.h"
 #include "ising/conditional.h"
 
+/* Whether a column has so few answers that its gaps take its commoner value instead. */
+bool gsel_impute_gives_up(const gsel_columns *columns, int group, int node);
+
 /* Redraws one column of `filled`, a chain's copy of columns->ones. `offset` is the predictor where
- * every neighbour is 0. A column that is mostly missing and has few answers is filled with its
- * commoner value instead. */
+ * every neighbour is 0. */
 void gsel_impute_column(const gsel_columns *columns, int group, int node, double offset,
                         const gsel_neighbour *neighbours, int count, uint64_t *filled,
                         gsel_rng *rng);

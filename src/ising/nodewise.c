@@ -185,6 +185,25 @@ static gsel_status set_up(nodewise *self, const gsel_job *job, gsel_sampler *sam
     return gsel_arena_check(arena, err);
 }
 
+static void report_gaps(const gsel_columns *columns, const gsel_data *data, gsel_estimate *estimate)
+{
+    gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "values_imputed",
+                             (double)columns->missing);
+    int count = 0, first = 0;
+    for (int i = 0; i < columns->q * columns->p && columns->missing; i++)
+        if (gsel_impute_gives_up(columns, i / columns->p, i % columns->p) && count++ == 0)
+            first = i;
+    if (count > 0)
+        gsel_estimate_note(
+            estimate,
+            gsel_arena_printf(
+                &estimate->arena,
+                "Items with too few answers in a group to impute from: %d, starting with '%s' in "
+                "'%s'. "
+                "Their gaps took the commoner value, which shrinks their weights in that group.",
+                count, data->names[first % columns->p], data->group_names[first / columns->p]));
+}
+
 gsel_status gsel_nodewise_fit(const gsel_job *job, gsel_nodewise_model model,
                               gsel_estimate *estimate, gsel_error *err)
 {
@@ -200,8 +219,7 @@ gsel_status gsel_nodewise_fit(const gsel_job *job, gsel_nodewise_model model,
     double *links = status == GSEL_OK ? gsel_selection_links(self.selection, estimate) : NULL;
     status = gsel_chains_run(&sampler, job, status, estimate, links, err);
     if (status == GSEL_OK && job->team.rank == 0) {
-        gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "values_imputed",
-                                 (double)self.columns.missing);
+        report_gaps(&self.columns, job->data, estimate);
         status = gsel_draws_report(&self.draws, estimate, err);
     }
     gsel_arena_free(&arena);

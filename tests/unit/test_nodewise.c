@@ -109,6 +109,7 @@ static void test_an_item_that_a_group_hardly_answered_keeps_weights_sane(void **
         for (size_t row = answered; row < data.group_start[1]; row++)
             data.binary[2 * data.shape.n + row] = GSEL_MISSING;
         gsel_estimate estimate = test_fit("adaptive", "sweeps=600 chains=2", &data, 1);
+        assert_int_equal(estimate.notes != NULL, answered < 200);
         for (size_t i = 0; i < 2 * gsel_pairs(6); i++)
             assert_near(estimate.fields[GSEL_EDGE_ESTIMATE][i], truth.weights[i], 1.5);
         gsel_estimate_free(&estimate);
