@@ -31,11 +31,6 @@ typedef struct nodewise {
     gsel_conditional *conditionals; /* [threads][q] */
 } nodewise;
 
-static float *intercepts_of(const nodewise *self, size_t piece)
-{
-    return (float *)((char *)self->intercepts.bytes + piece * self->intercepts.item_size);
-}
-
 static imputation *imputation_of(const nodewise *self, int chain)
 {
     size_t size = self->imputations.item_size / self->chains;
@@ -54,7 +49,7 @@ static gsel_conditional *list_neighbours(const nodewise *self, size_t piece, int
 {
     gsel_conditional *groups = self->conditionals + (size_t)thread * self->q;
     gsel_conditionals_list(groups, self->p, self->q, gsel_selection_slot(self->selection, piece, 0),
-                           intercepts_of(self, piece));
+                           gsel_state_item(&self->intercepts, piece));
     return groups;
 }
 
@@ -151,14 +146,12 @@ static double sweep_seconds(const gsel_shape *shape)
 static gsel_status set_up(nodewise *self, const gsel_job *job, gsel_sampler *sampler,
                           gsel_arena *arena, gsel_error *err)
 {
-    size_t intercepts_size = gsel_round_up(self->q * sizeof(float), 64);
     float *correlations = GSEL_NEW(arena, float, gsel_pairs(self->p));
     self->columns = gsel_columns_pack(job->data, arena);
     self->selection = gsel_selection_new(job, self->model.prior, sampler, arena);
     self->conditionals = GSEL_NEW(arena, gsel_conditional, (size_t)job->team.threads * self->q);
     self->intercepts =
-        (gsel_state){gsel_arena_alloc(arena, (size_t)self->p * self->chains, intercepts_size),
-                     intercepts_size, GSEL_PER_PIECE};
+        gsel_piece_state_new((size_t)self->p * self->chains, self->q * sizeof(float), arena);
     if (arena->failed)
         return gsel_arena_check(arena, err);
 

@@ -45,6 +45,12 @@ typedef struct run {
     int64_t *sums;
 } run;
 
+gsel_state gsel_piece_state_new(size_t pieces, size_t item_size, gsel_arena *arena)
+{
+    item_size = gsel_round_up(item_size, 64);
+    return (gsel_state){gsel_arena_alloc(arena, pieces, item_size), item_size, GSEL_PER_PIECE};
+}
+
 int gsel_chains_count(const gsel_settings *settings)
 {
     return (int)gsel_settings_number(settings, "chains");

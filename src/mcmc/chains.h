@@ -34,6 +34,14 @@ typedef struct gsel_state {
     gsel_state_kind kind;
 } gsel_state;
 
+/* Zeroed items that share no cache line. Check the arena before use. */
+gsel_state gsel_piece_state_new(size_t pieces, size_t item_size, gsel_arena *arena);
+
+static inline void *gsel_state_item(const gsel_state *state, size_t piece)
+{
+    return (char *)state->bytes + piece * state->item_size;
+}
+
 /* Probabilities and other real numbers are summed in fixed point, where order does not matter. */
 static inline int64_t gsel_fixed(double x)
 {

@@ -22,7 +22,7 @@ typedef struct store {
 
 static store *store_of(const gsel_draws *draws, size_t piece)
 {
-    return (store *)(draws->pieces + piece * draws->piece_size);
+    return gsel_state_item(&draws->stores, piece);
 }
 
 gsel_state gsel_draws_init(gsel_draws *draws, const gsel_job *job, int units, gsel_arena *arena)
@@ -35,11 +35,10 @@ gsel_state gsel_draws_init(gsel_draws *draws, const gsel_job *job, int units, gs
         size_t share = (BASE_BYTES + (size_t)p * BYTES_PER_VARIABLE) / sizeof(entry) / pieces;
         size_t fullest = 1 + q * (units > 1 ? (size_t)p - 1 : gsel_pairs(p));
         draws->capacity = GSEL_MAX(fullest, GSEL_MIN(MOST_DRAWS * fullest, share));
-        draws->piece_size =
-            gsel_round_up(sizeof(store) + (draws->capacity + fullest) * sizeof(entry), 64);
-        draws->pieces = gsel_arena_alloc(arena, pieces, draws->piece_size);
+        draws->stores = gsel_piece_state_new(
+            pieces, sizeof(store) + (draws->capacity + fullest) * sizeof(entry), arena);
     }
-    return (gsel_state){draws->pieces, draws->piece_size, GSEL_PER_PIECE};
+    return draws->stores;
 }
 
 static void drop_odd_draws(store *kept)

@@ -12,8 +12,7 @@ typedef struct gsel_draws {
     int sides;        /* units that draw each weight: 2 if they are nodes, 1 for a whole graph */
     bool allows_ties; /* set if the model lets groups share a weight exactly */
     size_t capacity;  /* entries per piece; 0 if the job wants no weights */
-    size_t piece_size;
-    char *pieces;
+    gsel_state stores;
 } gsel_draws;
 
 /* `units` is p or 1. Check the arena before use, and put the returned state in the sampler's. */

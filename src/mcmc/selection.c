@@ -37,11 +37,6 @@ struct gsel_selection {
     gsel_linking *linking;
 };
 
-static void *item_of(const gsel_state *state, size_t piece)
-{
-    return (char *)state->bytes + piece * state->item_size;
-}
-
 static gsel_record *records_of(const gsel_selection *selection, tally *counted)
 {
     return (gsel_record *)(counted->paces + selection->slots * selection->seats_per_slot);
@@ -60,7 +55,7 @@ static learned_state *learned_of(const gsel_selection *selection, int chain)
 
 gsel_slot gsel_selection_slot(const gsel_selection *selection, size_t piece, size_t index)
 {
-    uint64_t *patterns = item_of(&selection->slot_state, piece);
+    uint64_t *patterns = gsel_state_item(&selection->slot_state, piece);
     float *weights = (float *)(patterns + selection->slots);
     uint8_t *atoms = (uint8_t *)(weights + selection->slots * selection->q);
     return (gsel_slot){patterns + index, weights + index * selection->q,
@@ -69,24 +64,19 @@ gsel_slot gsel_selection_slot(const gsel_selection *selection, size_t piece, siz
 
 gsel_rng *gsel_selection_rng(const gsel_selection *selection, size_t piece)
 {
-    return &((tally *)item_of(&selection->tally_state, piece))->rng;
+    return &((tally *)gsel_state_item(&selection->tally_state, piece))->rng;
 }
 
 double gsel_selection_heat(const gsel_selection *selection, size_t piece, size_t index, int group)
 {
-    const gsel_record *records = records_of(selection, item_of(&selection->tally_state, piece));
+    const gsel_record *records =
+        records_of(selection, gsel_state_item(&selection->tally_state, piece));
     return records[index * selection->seats_per_slot + group % selection->seats_per_slot].heat;
 }
 
 bool gsel_selection_warming(const gsel_step *step)
 {
     return step->age < WARMING_SWEEPS && step->sweep < 0;
-}
-
-static gsel_state new_piece_state(size_t pieces, size_t size, gsel_arena *arena)
-{
-    size = gsel_round_up(size, 64);
-    return (gsel_state){gsel_arena_alloc(arena, pieces, size), size, GSEL_PER_PIECE};
 }
 
 static void start_learned(gsel_selection *selection, const gsel_job *job, gsel_sampler *sampler,
@@ -135,8 +125,8 @@ gsel_selection *gsel_selection_new(const gsel_job *job, gsel_selection_plan plan
         .groups_per_seat = q / seats_per_slot,
         .slots = slots,
         .all_slots = gsel_pairs(p) * (plan.whole_graph ? 1 : 2),
-        .slot_state = new_piece_state(pieces, slots * (8 + q * (sizeof(float) + 1)), arena),
-        .tally_state = new_piece_state(pieces, sizeof(tally) + slots * per_slot, arena),
+        .slot_state = gsel_piece_state_new(pieces, slots * (8 + q * (sizeof(float) + 1)), arena),
+        .tally_state = gsel_piece_state_new(pieces, sizeof(tally) + slots * per_slot, arena),
     };
     sampler->units = units;
     sampler->probabilities = q * gsel_pairs(p);
@@ -184,7 +174,7 @@ static void measure(const gsel_selection *selection, const gsel_step *step, tall
 static void visit_seat(gsel_selection *selection, const gsel_step *step, gsel_visit *visit,
                        size_t seat, bool due)
 {
-    tally *counted = item_of(&selection->tally_state, step->piece);
+    tally *counted = gsel_state_item(&selection->tally_state, step->piece);
     visit->slot = gsel_selection_slot(selection, step->piece, visit->index);
     visit->first = (int)(seat - (size_t)visit->index * selection->seats_per_slot);
     visit->end = visit->first + selection->groups_per_seat;
@@ -193,16 +183,15 @@ static void visit_seat(gsel_selection *selection, const gsel_step *step, gsel_vi
     if (selection->plan.learned)
         gsel_sharing_visit(&learned_of(selection, step->chain)->sharing, visit);
     else
-        gsel_linking_visit(selection->linking,
-                           (gsel_slab){.variance = selection->plan.slab_variance}, visit);
+        gsel_linking_visit(selection->linking, gsel_selection_slab(selection, step->chain), visit);
     measure(selection, step, counted, seat, due, had_edge, visit->probability + visit->first);
 }
 
 bool gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
                           const gsel_regressions *regressions)
 {
-    tally *counted = item_of(&selection->tally_state, step->piece);
-    const uint64_t *patterns = item_of(&selection->slot_state, step->piece);
+    tally *counted = gsel_state_item(&selection->tally_state, step->piece);
+    const uint64_t *patterns = gsel_state_item(&selection->slot_state, step->piece);
     size_t slots = selection->slots,
            itself = selection->plan.whole_graph ? slots : (size_t)step->unit;
     gsel_visit visit; /* large, and filled as it is used */
@@ -247,14 +236,14 @@ double gsel_selection_log_prior(const gsel_selection *selection, int chain, gsel
         return gsel_sharing_log_prior(&learned_of(selection, chain)->sharing, slot);
     double sum = gsel_linking_log_prior(selection->linking, chain, *slot.pattern);
     for (uint64_t rest = *slot.pattern; rest; rest &= rest - 1)
-        sum += gsel_slab_log_density((gsel_slab){.variance = selection->plan.slab_variance},
+        sum += gsel_slab_log_density(gsel_selection_slab(selection, chain),
                                      slot.weights[__builtin_ctzll(rest)]);
     return sum;
 }
 
 void gsel_selection_count(gsel_selection *selection, const gsel_step *step, int64_t *counts)
 {
-    const uint64_t *patterns = item_of(&selection->slot_state, step->piece);
+    const uint64_t *patterns = gsel_state_item(&selection->slot_state, step->piece);
     for (size_t index = 0; index < selection->slots; index++) {
         if (!patterns[index])
             continue;
@@ -322,7 +311,7 @@ static void close_seat(const gsel_selection *selection, const gsel_step *step, t
 
 void gsel_selection_collect(gsel_selection *selection, const gsel_step *step, int64_t *sums)
 {
-    tally *counted = item_of(&selection->tally_state, step->piece);
+    tally *counted = gsel_state_item(&selection->tally_state, step->piece);
     bool whole = selection->plan.whole_graph;
     double sweeps = (double)counted->sweeps * (whole ? 1 : 0.5), means[GSEL_MAX_GROUPS];
     for (size_t index = 0; index < selection->slots && counted->sweeps > 0; index++) {
