@@ -1,5 +1,6 @@
 #include "api/fit.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -16,7 +17,8 @@ static const gsel_option options[] = {
     {"method", "NAME", .help = "One of `graphsel methods`; by default the data decide"},
     {"set", "KEY=VALUE", "Change a setting of the method", .repeats = true},
     {"seed", "N", .help = "The seed of the random streams (default 1)"},
-    {"threads", "N", .help = "Threads for each rank (default: its share of the cores)"},
+    {"threads", "N",
+     .help = "Threads for each rank (default: its share of the cores, or fewer for a short fit)"},
     {"force", .help = "Replace an output that holds anything but this fit"},
     {"columns", "COLUMNS", "The variables (default: every other column)", .repeats = true},
     {"exclude", "COLUMNS", "Columns to leave out", .repeats = true},
@@ -134,6 +136,14 @@ static gsel_status check_nothing_is_lost(const char *output, const char *fingerp
                           "Choose another output, or give --force to replace it.");
 }
 
+/* Threads that start, and spin while they wait, cost a short fit more than they save. */
+static int threads_worth_starting(const gsel_fit *fit, int available)
+{
+    const double seconds_per_thread = 0.05;
+    double seconds = fit->method->cost(&fit->job.data->shape, &fit->settings).seconds;
+    return (int)fmin(available, 1 + seconds / seconds_per_thread);
+}
+
 static gsel_status fit_and_write(fitting *work, gsel_error *err)
 {
     gsel_fit *fit = work->fit;
@@ -149,6 +159,8 @@ static gsel_status fit_and_write(fitting *work, gsel_error *err)
         return err->code;
 
     fit->job.team = *team;
+    if (!gsel_option_given(work->arguments, "threads"))
+        fit->job.team.threads = threads_worth_starting(fit, team->threads);
     fit->job.simd = work->session.simd;
     fit->job.monitor = work->watch.monitor;
     status = gsel_fit_run(fit, err);

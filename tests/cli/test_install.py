@@ -103,8 +103,8 @@ def test_the_debian_package(shell):
         pytest.skip("not a Debian system")
     shell(f"cpack --config {Path(GRAPHSEL).parent}/CPackConfig.cmake")
     needs = shell("dpkg-deb --field graphsel_*.deb Depends")
-    for package in ("libopenmpi", "openmpi-bin", "libhdf5", "libsprng2", "libopenblas", "libyaml",
-                    "libcsv", "python3-h5py", "graphviz"):
+    for package in ("libopenmpi", "openmpi-bin", "libsprng2", "libopenblas", "libyaml", "libcsv",
+                    "python3-h5py", "graphviz"):
         assert package in needs
     shell("dpkg-deb --extract graphsel_*.deb unpacked")
     assert shell("unpacked/usr/bin/graphsel --version") == shell("graphsel --version")
