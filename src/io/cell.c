@@ -1,12 +1,10 @@
 #include "io/cell.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/numeric.h"
-
-enum { LONGEST_NUMBER = 350 }; /* any double written out in full */
+#include "io/decimal.h"
 
 static bool is_among(const char *text, const char *const *words)
 {
@@ -15,41 +13,29 @@ static bool is_among(const char *text, const char *const *words)
     return *words != NULL;
 }
 
-static bool parse_number(const char *text, gsel_cell *cell)
-{
-    static const char minus_sign[] = "\xE2\x88\x92";
-    bool negated = strncmp(text, minus_sign, strlen(minus_sign)) == 0;
-    text += negated ? strlen(minus_sign) : 0;
-    size_t length = strspn(text, "0123456789.,eE+-");
-    if (length == 0 || text[length] || length > LONGEST_NUMBER)
-        return false;
-
-    char plain[LONGEST_NUMBER + 1], *end;
-    memcpy(plain, text, length + 1);
-    size_t sign = strspn(text, "+-"), mark = strcspn(text, ".,");
-    if (mark < length)
-        plain[mark] = '.';
-    double number = strtod(plain, &end);
-    if (*end || !isfinite(number))
-        return false;
-    bool grouped = mark + 4 == length && mark > sign && mark <= sign + 3 && text[sign] != '0';
-    *cell = (gsel_cell){GSEL_CELL_NUMBER, (negated ? -number : number) + 0.0, text[mark], grouped};
-    return true;
-}
-
-gsel_cell gsel_cell_parse(const char *text)
+static gsel_cell parse_word(const char *text)
 {
     static const char *const missing[] = {"",    "NA",   "N/A", "#N/A", "<NA>",
                                           "NaN", "NULL", ".",   NULL};
     static const char *const yes[] = {"y", "yes", "t", "true", NULL};
     static const char *const no[] = {"n", "no", "f", "false", NULL};
-    gsel_cell cell;
-    if (parse_number(text, &cell))
-        return cell;
     if (is_among(text, yes) || is_among(text, no))
         return (gsel_cell){.type = GSEL_CELL_ANSWER, .number = is_among(text, yes)};
     return (gsel_cell){.type = is_among(text, missing) ? GSEL_CELL_MISSING : GSEL_CELL_TEXT,
                        .number = NAN};
+}
+
+gsel_cell gsel_cell_parse(const char *text)
+{
+    static const char minus_sign[] = "\xE2\x88\x92";
+    bool negated = text[0] == minus_sign[0] && strncmp(text, minus_sign, strlen(minus_sign)) == 0;
+    const char *first = text + (negated ? strlen(minus_sign) : 0), *mark;
+    double number;
+    if (!gsel_decimal_read(first, &number, &mark))
+        return parse_word(text);
+    first += *first == '+' || *first == '-';
+    bool grouped = strnlen(mark, 5) == 4 && mark > first && mark <= first + 3 && *first != '0';
+    return (gsel_cell){GSEL_CELL_NUMBER, (negated ? -number : number) + 0.0, *mark, grouped};
 }
 
 bool gsel_cell_same(const char *first, const char *second)

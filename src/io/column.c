@@ -12,10 +12,13 @@ static bool note_first(gsel_sighting *first, const char *text, long line)
     return first->text != NULL;
 }
 
-static bool parse(gsel_column *column, const char *text, long line, const gsel_words *missing,
-                  gsel_cell *cell)
+static gsel_cell parse(const char *text, const gsel_words *missing)
 {
-    *cell = gsel_cell_parse(gsel_words_have(missing, text) ? "" : text);
+    return gsel_cell_parse(gsel_words_have(missing, text) ? "" : text);
+}
+
+static bool note_form(gsel_column *column, const gsel_cell *cell, const char *text, long line)
+{
     if (cell->type == GSEL_CELL_MISSING)
         return true;
     if (cell->type != GSEL_CELL_NUMBER)
@@ -79,8 +82,8 @@ static bool add_spelling(gsel_column *column, const char *text, long line,
         return false;
     column->spellings = all;
     gsel_sighting *added = &all[column->spelling_count++];
-    *added = (gsel_sighting){0};
-    return note_first(added, text, line) && parse(column, text, line, missing, &added->cell);
+    *added = (gsel_sighting){.text = strdup(text), .cell = parse(text, missing), .line = line};
+    return added->text && note_form(column, &added->cell, text, line);
 }
 
 static void count_cell(gsel_column *column, gsel_cell_type type)
@@ -103,8 +106,8 @@ bool gsel_column_add(gsel_column *column, const char *text, long line, const gse
         count_cell(column, column->spellings[code].cell.type);
         return true;
     }
-    gsel_cell cell;
-    if ((column->codes && !switch_to_numbers(column)) || !parse(column, text, line, missing, &cell))
+    gsel_cell cell = parse(text, missing);
+    if ((column->codes && !switch_to_numbers(column)) || !note_form(column, &cell, text, line))
         return false;
     column->numbers[column->rows] = cell.number;
     count_cell(column, cell.type);

@@ -4,14 +4,14 @@
 
 #include <stdio.h>
 
+#include "io/decimal.h"
+
 /* Quotes the text if it needs that. Text that a spreadsheet would run as a formula gets an
  * apostrophe in front, as does text that would be mistaken for the result of this rule. */
 void gsel_csv_write_field(FILE *out, const char *text);
 
 /* The text that was given to gsel_csv_write_field: `field` without any such apostrophe. */
 const char *gsel_csv_unguard(const char *field);
-
-enum { GSEL_NUMBER_SIZE = 32 };
 
 /* A spelling that reads back as the same double, short where it can be; empty for NaN. It need
  * not start where `text` does. */

@@ -14,6 +14,8 @@ typedef struct spread {
 
 static void add_value(spread *seen, double value, size_t count, size_t first_row)
 {
+    if (value >= seen->low && value <= seen->high) /* so it cannot stand apart */
+        return;
     int code = value == floor(value) ? 0 : CODES;
     while (code < CODES && codes[code] != value)
         code++;

@@ -12,11 +12,8 @@
 /* Widths and alignment come from this many rows; a later, wider cell pushes its row along. */
 enum { ROWS_HELD = 4096 };
 
-typedef struct gsel_cell {
-    struct gsel_cell *next;
-    bool numeric;
-    char text[];
-} gsel_cell;
+/* A held cell is one of these bytes, then its text and a zero. */
+enum { TEXT_CELL = 't', NUMERIC_CELL = 'n' };
 
 typedef struct gsel_column {
     int width;
@@ -58,51 +55,77 @@ static int display_width(const char *text)
         size_t size = letter < 128 ? 1 : mbrtowc(&letter, text, left, &state);
         if (size > left)
             return width + (int)left;
-        width += abs(wcwidth(letter));
+        width += size == 1 ? 1 : abs(wcwidth(letter));
         text += size;
         left -= size;
     }
     return width;
 }
 
+static const char *next_cell(const char *cell)
+{
+    return cell + strlen(cell) + 1;
+}
+
+static const char *first_held(const gsel_table *table)
+{
+    return (const char *)table->held.data;
+}
+
+static const char *end_of_held(const gsel_table *table)
+{
+    return first_held(table) + table->held.size;
+}
+
 static void lay_out(gsel_table *table)
 {
     table->layout = GSEL_NEW(&table->arena, gsel_column, table->columns);
     size_t index = 0;
-    for (const gsel_cell *cell = table->first; cell && table->layout; cell = cell->next) {
+    for (const char *cell = first_held(table); cell < end_of_held(table) && table->layout;
+         cell = next_cell(cell)) {
         gsel_column *column = &table->layout[index++ % table->columns];
-        int width = display_width(cell->text);
+        int width = display_width(cell + 1);
         column->width = GSEL_MAX(column->width, width);
-        column->numeric |= cell->numeric;
+        column->numeric |= *cell == NUMERIC_CELL;
     }
 }
 
+static void write_after_spaces(FILE *out, int spaces, const char *text)
+{
+    while (spaces-- > 0)
+        putc_unlocked(' ', out);
+    while (*text)
+        putc_unlocked(*text++, out);
+}
+
 /* Returns the next row's first cell. */
-static const gsel_cell *write_row(const gsel_table *table, const gsel_cell *cell)
+static const char *write_row(const gsel_table *table, const char *cell)
 {
     /* Plain text owes its spaces to the next word, so that no line ends with any. */
     bool plain = table->format == GSEL_FORMAT_TEXT;
     const char *between = styles[table->format].between;
-    int owed = 0;
-    fputs(styles[table->format].row_start, table->out);
-    for (size_t i = 0; i < table->columns && cell; i++, cell = cell->next) {
-        int spare = table->layout[i].width - display_width(cell->text);
+    int owed = 0, gap = (int)strlen(between);
+    fputs_unlocked(styles[table->format].row_start, table->out);
+    for (size_t i = 0; i < table->columns && cell < end_of_held(table);
+         i++, cell = next_cell(cell)) {
+        const char *text = cell + 1;
+        int spare = table->layout[i].width - display_width(text);
         spare = GSEL_MAX(spare, 0);
         if (i > 0 && plain) {
-            owed += (int)strlen(between);
+            owed += gap;
         } else if (i > 0) {
-            fprintf(table->out, "%*s%s", owed, "", between);
+            write_after_spaces(table->out, owed, between);
             owed = 0;
         }
         int before = table->layout[i].numeric ? spare : 0;
         owed += before;
-        if (cell->text[0]) {
-            fprintf(table->out, "%*s%s", owed, "", cell->text);
+        if (*text) {
+            write_after_spaces(table->out, owed, text);
             owed = 0;
         }
         owed += spare - before;
     }
-    fprintf(table->out, "%*s%s", plain ? 0 : owed, "", styles[table->format].row_end);
+    write_after_spaces(table->out, plain ? 0 : owed, styles[table->format].row_end);
     return cell;
 }
 
@@ -117,7 +140,7 @@ static void write_markdown_rule(const gsel_table *table)
     fputs("|\n", table->out);
 }
 
-static const gsel_cell *write_header(const gsel_table *table)
+static const char *write_header(const gsel_table *table)
 {
     if (table->format == GSEL_FORMAT_LATEX) {
         fputs("\\begin{tabular}{", table->out);
@@ -125,7 +148,7 @@ static const gsel_cell *write_header(const gsel_table *table)
             putc(table->layout[i].numeric ? 'r' : 'l', table->out);
         fputs("}\n\\hline\n", table->out);
     }
-    const gsel_cell *rest = write_row(table, table->first);
+    const char *rest = write_row(table, first_held(table));
     if (table->format == GSEL_FORMAT_LATEX)
         fputs("\\hline\n", table->out);
     if (table->format == GSEL_FORMAT_MARKDOWN)
@@ -137,32 +160,31 @@ static void write_held_rows(gsel_table *table)
 {
     /* Names are UTF-8 whatever the user's locale. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), before = uselocale(utf8);
-    const gsel_cell *cell = table->first;
-    if (!table->layout && cell) {
+    const char *cell = first_held(table);
+    if (!table->layout) {
         lay_out(table);
-        cell = table->layout ? write_header(table) : NULL;
+        cell = table->layout ? write_header(table) : end_of_held(table);
     }
-    while (cell)
+    while (cell < end_of_held(table))
         cell = write_row(table, cell);
     uselocale(before);
     if (utf8)
         freelocale(utf8);
-    table->arena.failed |= table->cells.failed;
-    gsel_arena_free(&table->cells);
-    table->first = table->last = NULL;
+    table->held.size = 0;
 }
 
 static void hold_cell(gsel_table *table, const char *text, bool numeric)
 {
-    text = gsel_escape(styles[table->format].markup, text, &table->cells);
+    gsel_arena scratch = {0};
+    text = gsel_escape(styles[table->format].markup, text, &scratch);
     size_t size = strlen(text) + 1;
-    gsel_cell *cell = gsel_arena_alloc(&table->cells, 1, sizeof *cell + size);
-    if (!cell)
-        return;
-    cell->numeric = numeric;
-    memcpy(cell->text, text, size);
-    *(table->last ? &table->last->next : &table->first) = cell;
-    table->last = cell;
+    char *cell = gsel_bytes_extend(&table->held, 1 + size);
+    if (cell) {
+        *cell = numeric ? NUMERIC_CELL : TEXT_CELL;
+        memcpy(cell + 1, text, size);
+    }
+    table->arena.failed |= !cell || scratch.failed;
+    gsel_arena_free(&scratch);
 }
 
 static void add_cell(gsel_table *table, const char *text, bool numeric)
@@ -199,12 +221,14 @@ void gsel_table_number(gsel_table *table, double value, int decimals)
     }
     if (decimals == GSEL_SIGNIFICANT && value == round(value))
         decimals = 0;
+    const char *shown = text;
     if (decimals == GSEL_SIGNIFICANT || fabs(value) >= 1e15)
         snprintf(text, sizeof text, "%.6g", value);
-    else
+    else if (fabs(value) >= 1e12)
         snprintf(text, sizeof text, "%.*f", decimals, value);
-    bool minus_zero = text[0] == '-' && text[strspn(text, "-0.")] == '\0';
-    add_cell(table, text + minus_zero, true);
+    else
+        shown = gsel_decimal_write(value, decimals, text);
+    add_cell(table, shown, true);
 }
 
 void gsel_table_header(gsel_table *table, const char *names)
@@ -222,18 +246,18 @@ void gsel_table_end_row(gsel_table *table)
     table->column = 0;
     if (table->format == GSEL_FORMAT_CSV)
         putc_unlocked('\n', table->out);
-    else if (table->rows % ROWS_HELD == 0)
+    else if (table->rows % ROWS_HELD == 0 && table->held.size > 0)
         write_held_rows(table);
 }
 
 gsel_status gsel_table_finish(gsel_table *table, gsel_error *err)
 {
-    if (table->columns > 0)
+    if (table->columns > 0 && table->held.size > 0)
         write_held_rows(table);
     if (table->format == GSEL_FORMAT_LATEX && table->layout)
         fputs("\\hline\n\\end{tabular}\n", table->out);
     gsel_status status = gsel_arena_check(&table->arena, err);
-    gsel_arena_free(&table->cells);
+    gsel_bytes_free(&table->held);
     gsel_arena_free(&table->arena);
     *table = (gsel_table){.out = table->out, .format = table->format};
     return status != GSEL_OK ? status : gsel_output_check(table->out, err);

@@ -13,6 +13,7 @@
 
 #include <stdio.h>
 
+#include "base/bytes.h"
 #include "report/escape.h"
 
 typedef enum gsel_format {
@@ -32,10 +33,10 @@ typedef struct gsel_table {
     FILE *out;
     gsel_format format;
 
-    size_t column, columns, rows;   /* the next cell's column; the header's length; rows ended */
-    struct gsel_cell *first, *last; /* cells held back until the columns' widths are known */
+    size_t column, columns, rows; /* the next cell's column; the header's length; rows ended */
+    gsel_bytes held;              /* cells held back until the columns' widths are known */
     struct gsel_column *layout;
-    gsel_arena cells, arena;
+    gsel_arena arena;
 } gsel_table;
 
 /* Adds the comma-separated names and ends the row. */
@@ -48,8 +49,8 @@ void gsel_table_figure(gsel_table *table, const char *text);
 
 enum { GSEL_SIGNIFICANT = -1 };
 
-/* CSV gets full precision; the other formats get `decimals` places, or six significant digits.
- * NaN is an empty cell. */
+/* CSV gets full precision; the other formats get `decimals` places, at most 6, or six
+ * significant digits. NaN is an empty cell. */
 void gsel_table_number(gsel_table *table, double value, int decimals);
 
 void gsel_table_end_row(gsel_table *table);
