@@ -5,10 +5,11 @@ import argparse
 import math
 import sys
 from pathlib import Path
-from typing import Callable, Sequence
+from typing import Any, Callable, Sequence
 
 import h5py
 import matplotlib
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 
 from .. import store
@@ -69,6 +70,14 @@ def _draw_study(file: h5py.File, options: argparse.Namespace) -> tuple[Figure, s
     return curves.metric(study, options.metric, options.key), study.caution()
 
 
+def _extent(figure: Figure, dots: float) -> Any:
+    """Left to find this, Matplotlib draws the figure twice, which only a chart's layout needs."""
+    if figure.get_constrained_layout():
+        return "tight"
+    figure.set_dpi(dots)
+    return figure.get_tightbbox(RendererAgg(1, 1, dots)).padded(0.1)
+
+
 def _plot(options: argparse.Namespace) -> None:
     with store.opened(options.results) as file:
         is_fit = store.attributes(file)["kind"] == "fit"
@@ -76,7 +85,7 @@ def _plot(options: argparse.Namespace) -> None:
     if title.strip():
         figure.text(0.5, 1, style.label(title.strip(), 80), ha="center", va="bottom", size=11)
     dots = min(_DOTS_PER_INCH, math.sqrt(_MAX_PIXELS / figure.get_size_inches().prod()))
-    figure.savefig(options.output, dpi=dots, bbox_inches="tight")
+    figure.savefig(options.output, dpi=dots, bbox_inches=_extent(figure, dots))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

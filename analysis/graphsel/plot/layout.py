@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ _LETTER_INCHES, _LINE_INCHES = 0.66 * style.LABEL_POINTS / 72, 1.25 * style.LABE
 _LEAST_PANEL_INCHES = 2.6
 _STRONGEST_PER_NODE = 2
 _BENDS = [0.0, 0.1, -0.1, 0.2, -0.2, 0.32, -0.32, 0.45, -0.45]
+_ALONG = np.linspace(0.05, 0.95, 25)
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Layout:
     inside: bool  # whether labels fit in the nodes; if not, they hang below
     width: float
     height: float
+    bends: dict[tuple[int, int], float] = field(default_factory=dict)
 
     @property
     def radius(self) -> float:
@@ -39,11 +41,18 @@ class Layout:
 
     def bend(self, ends: NDArray[np.intp]) -> float:
         """The least bend that clears the other nodes, which the edge would seem to join."""
+        pair = int(ends[0]), int(ends[1])
+        if pair not in self.bends:
+            self.bends[pair] = self._find_bend(ends)
+        return self.bends[pair]
+
+    def _find_bend(self, ends: NDArray[np.intp]) -> float:
         others = np.delete(self.points, ends, axis=0)
         clearances = []
         for bend in _BENDS:
-            gaps = self.arc(ends, bend, np.linspace(0.05, 0.95, 25))[:, None] - others
-            clearances.append(np.linalg.norm(gaps, axis=2).min(initial=np.inf))
+            x, y = self.arc(ends, bend, _ALONG).T[:, :, None]
+            squares = (x - others[:, 0]) ** 2 + (y - others[:, 1]) ** 2
+            clearances.append(np.sqrt(squares.min(initial=np.inf)))
             if clearances[-1] > self.radius + 0.06:
                 break
         return _BENDS[int(np.argmax(clearances))]

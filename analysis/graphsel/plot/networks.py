@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch
+from matplotlib.patches import FancyArrowPatch, PathPatch
+from matplotlib.path import Path
 
 from . import style
 from .estimate import Array, Estimate
@@ -43,10 +44,12 @@ def _arrowheads(estimate: Estimate) -> list[str]:
 
 def _draw_nodes(axes: Axes, layout: Layout, shapes: list[str] | None = None) -> None:
     diameter = 2 * 72 * layout.radius
-    shapes = shapes or ["o"] * len(layout.labels)
-    for (x, y), text, shape in zip(layout.points, layout.labels, shapes):
-        axes.plot(x, y, shape, markersize=diameter * (0.9 if shape == "s" else 1), zorder=3,
-                  color="#F4F4F4", markeredgecolor=style.INK, markeredgewidth=0.8)
+    markers = np.array(shapes or ["o"] * len(layout.labels))
+    for shape in np.unique(markers):
+        axes.plot(*layout.points[markers == shape].T, shape, zorder=3, color="#F4F4F4",
+                  markersize=diameter * (0.9 if shape == "s" else 1), markeredgecolor=style.INK,
+                  markeredgewidth=0.8)
+    for (x, y), text in zip(layout.points, layout.labels):
         axes.text(x, y if layout.inside else y - 0.11, text, size=style.LABEL_POINTS, zorder=5,
                   ha="center", va="center_baseline" if layout.inside else "top",
                   bbox=None if layout.inside else _BACKING)
@@ -55,6 +58,13 @@ def _draw_nodes(axes: Axes, layout: Layout, shapes: list[str] | None = None) -> 
 
 
 def _draw_edge(axes: Axes, layout: Layout, ends: Any, heads: str, **line: Any) -> None:
+    if heads == "-":
+        # The nodes hide a line's ends. Cutting them off, as for an arrow, takes ten times as long.
+        start, end = layout.points[ends]
+        control, = layout.arc(ends, 2 * layout.bend(ends), np.array([0.5]))
+        curve = Path([start, control, end], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
+        axes.add_artist(PathPatch(curve, fill=False, capstyle="round", **line))
+        return
     gap = 72 * layout.radius
     axes.add_artist(FancyArrowPatch(*layout.points[ends], arrowstyle=heads, joinstyle="miter",
                                     mutation_scale=8 + 2 * line["linewidth"],
