@@ -52,6 +52,26 @@ void gsel_latent_shrink(gsel_latent *model, double ratio)
         model->remainder[i] = model->sample[i] - (model->explained[i] *= ratio);
 }
 
+/* Those of `whitened` that are above 1, with their vectors. Bisection costs by the eigenvalue, so
+ * if there were many last time it is quicker to find all. */
+static bool find_large_eigenvalues(gsel_latent *model)
+{
+    int size = model->size, small = 0;
+    double *matrix = model->whitened, *values = model->values;
+    if (model->rank < size / 8)
+        return LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'V', 'L', size, matrix, size, 1, 1e30, 0, 0,
+                              1e-11, &model->rank, values, model->vectors, size,
+                              model->support) == 0;
+    if (LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', size, matrix, size, values) != 0)
+        return false;
+    while (small < size && values[small] <= 1)
+        small++;
+    model->rank = size - small;
+    memmove(values, values + small, model->rank * sizeof *values);
+    memcpy(model->vectors, matrix + small * size, (size_t)model->rank * size * sizeof *matrix);
+    return true;
+}
+
 /* With K = C C', finds the eigenvalues above 1 of C'(S - mu I) C, and the objective at the best L.
  */
 static bool decompose(gsel_latent *model, double lambda, double mu)
@@ -70,8 +90,7 @@ static bool decompose(gsel_latent *model, double lambda, double mu)
     if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', size, factor, size) != 0)
         return false;
     LAPACKE_dsygst_work(LAPACK_COL_MAJOR, 2, 'L', size, whitened, size, factor, size);
-    if (LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'V', 'L', size, whitened, size, 1, 1e30, 0, 0, 0,
-                       &model->rank, model->values, model->vectors, size, model->support) != 0)
+    if (!find_large_eigenvalues(model))
         return false;
     model->objective = trace - gsel_cholesky_log_det(factor, size, size);
     for (int k = 0; k < model->rank; k++)

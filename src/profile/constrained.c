@@ -1,27 +1,33 @@
 #include "profile/constrained.h"
 
+#include <cblas.h>
+#include <lapacke.h>
 #include <string.h>
 
 #include "base/cholesky.h"
 #include "base/dot.h"
 #include "base/numeric.h"
+#include "lasso/standard.h"
 
-enum { MAX_SWEEPS = 5000, MAX_RIDGES = 60, SWEEPS_PER_RIDGE = 5 };
+enum { MAX_SWEEPS = 5000, MAX_RIDGES = 60, SWEEPS_PER_RIDGE = 5, LAPACK_FROM = 24 };
 static const double TOLERANCE = 1e-10, LEAST_EIGENVALUE = 1e-9;
 
 gsel_constrained gsel_constrained_new(const gsel_job *job, gsel_arena *arena)
 {
     size_t p = job->data->shape.p;
-    return (gsel_constrained){.job = job,
-                              .p = (int)p,
-                              .observed = GSEL_NEW(arena, double, p *p),
-                              .covariance = GSEL_NEW(arena, double, p *p),
-                              .concentration = GSEL_NEW(arena, double, p *p),
-                              .neighbours = GSEL_NEW(arena, int, p),
-                              .factor = GSEL_NEW(arena, double, p *p),
-                              .products = GSEL_NEW(arena, double, p),
-                              .slopes = GSEL_NEW(arena, double, p),
-                              .column = GSEL_NEW(arena, double, p)};
+    gsel_constrained fit = {.job = job,
+                            .p = (int)p,
+                            .observed = GSEL_NEW(arena, double, p *p),
+                            .covariance = GSEL_NEW(arena, double, p *p),
+                            .concentration = GSEL_NEW(arena, double, p *p),
+                            .degrees = GSEL_NEW(arena, int, p),
+                            .neighbours = GSEL_NEW(arena, int, p *p),
+                            .factor = GSEL_NEW(arena, double, p *p),
+                            .slopes = GSEL_NEW(arena, double, p),
+                            .column = GSEL_NEW(arena, double, p)};
+    if (gsel_job_reading(job) == GSEL_BIDIRECTED)
+        fit.pseudo = gsel_pseudo_variables_new(fit.p, arena);
+    return fit;
 }
 
 static double dot(const gsel_constrained *fit, const double *x, const double *y)
@@ -29,9 +35,24 @@ static double dot(const gsel_constrained *fit, const double *x, const double *y)
     return GSEL_DISPATCH(fit->job->simd, gsel_dot)(x, y, fit->p);
 }
 
-static void add_scaled(const gsel_constrained *fit, double scale, const double *x, double *y)
+static void add_scaled(const gsel_constrained *fit, double scale, const double *x, double *y,
+                       int count)
 {
-    GSEL_DISPATCH(fit->job->simd, gsel_axpy)(scale, x, y, fit->p);
+    GSEL_DISPATCH(fit->job->simd, gsel_axpy)(scale, x, y, count);
+}
+
+/* In place, on the first size * size entries of fit->factor. */
+static bool cholesky(gsel_constrained *fit, int size)
+{
+    if (size < LAPACK_FROM)
+        return gsel_cholesky(fit->factor, size, size);
+    double *diagonal = fit->column;
+    for (int i = 0; i < size; i++)
+        diagonal[i] = fit->factor[i * size + i];
+    bool definite = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', size, fit->factor, size) == 0;
+    for (int i = 0; i < size; i++) /* gsel_cholesky's test for a pivot that is rounding error */
+        definite &= fit->factor[i * size + i] * fit->factor[i * size + i] > 1e-13 * diagonal[i];
+    return definite;
 }
 
 /* Factorises the matrix with `shift` taken off its diagonal. */
@@ -41,15 +62,22 @@ static bool factorise(gsel_constrained *fit, const double *matrix, double shift)
     memcpy(fit->factor, matrix, (size_t)p * p * sizeof *matrix);
     for (int a = 0; a < p; a++)
         fit->factor[a * p + a] -= shift;
-    return gsel_cholesky(fit->factor, p, p);
+    return cholesky(fit, p);
 }
 
 static bool invert(gsel_constrained *fit)
 {
+    int p = fit->p;
     if (!factorise(fit, fit->covariance, 0))
         return false;
-    fit->log_det = gsel_cholesky_log_det(fit->factor, fit->p, fit->p);
-    gsel_cholesky_invert(fit->factor, fit->p, fit->p, fit->concentration);
+    fit->log_det = gsel_cholesky_log_det(fit->factor, p, p);
+    if (p < LAPACK_FROM) {
+        gsel_cholesky_invert(fit->factor, p, p, fit->concentration);
+        return true;
+    }
+    memcpy(fit->concentration, fit->factor, (size_t)p * p * sizeof *fit->factor);
+    LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'U', p, fit->concentration, p);
+    gsel_mirror_lower(fit->concentration, p);
     return true;
 }
 
@@ -74,84 +102,84 @@ static double replace_column(gsel_constrained *fit, int a)
 /* Each update returns the largest change, or NaN at a singular matrix. */
 
 /* The regression of a on its neighbours fixes its covariances with all others. */
-static double update_undirected(gsel_constrained *fit, int a, int degree)
+static double update_undirected(gsel_constrained *fit, int a, const int *neighbours, int degree)
 {
     int p = fit->p;
     for (int i = 0; i < degree; i++) {
-        fit->slopes[i] = fit->observed[a * p + fit->neighbours[i]];
+        fit->slopes[i] = fit->observed[a * p + neighbours[i]];
         for (int j = 0; j <= i; j++)
-            fit->factor[i * degree + j] =
-                fit->covariance[fit->neighbours[i] * p + fit->neighbours[j]];
+            fit->factor[i * degree + j] = fit->covariance[neighbours[i] * p + neighbours[j]];
     }
-    if (!gsel_cholesky(fit->factor, degree, degree))
+    if (!cholesky(fit, degree))
         return NAN;
     gsel_cholesky_solve(fit->factor, degree, degree, fit->slopes);
     memset(fit->column, 0, p * sizeof *fit->column);
     for (int i = 0; i < degree; i++)
-        add_scaled(fit, fit->slopes[i], fit->covariance + fit->neighbours[i] * p, fit->column);
+        add_scaled(fit, fit->slopes[i], fit->covariance + neighbours[i] * p, fit->column, p);
     fit->column[a] = fit->covariance[a * p + a];
     return replace_column(fit, a);
 }
 
-/* Adds weight * v v' to the concentration. */
-static void add_outer(gsel_constrained *fit, double weight, const double *v)
-{
-    for (int b = 0; b < fit->p; b++)
-        add_scaled(fit, weight * v[b], v, fit->concentration + b * fit->p);
-}
-
 /* Iterative conditional fitting (Chaudhuri, Drton and Richardson 2007): a is regressed on its
- * neighbours' pseudo-variables, whose coefficients are rows of the others' inverse covariance. */
-static double update_bidirected(gsel_constrained *fit, int a, int degree)
+ * neighbours' pseudo-variables among the other vertices. */
+static double update_bidirected(gsel_constrained *fit, int a, const int *neighbours, int degree)
 {
     int p = fit->p;
-    double *inverse = fit->concentration, *direction = fit->products;
-    memcpy(direction, inverse + a * p, p * sizeof *direction);
-    add_outer(fit, -1 / direction[a], direction);
-    for (int i = 0; i < degree; i++) {
-        const double *pseudo = inverse + fit->neighbours[i] * p;
-        for (int b = 0; b < p; b++)
-            fit->products[b] = dot(fit, pseudo, fit->observed + b * p);
-        fit->slopes[i] = fit->products[a];
-        for (int j = 0; j <= i; j++)
-            fit->factor[i * degree + j] = dot(fit, fit->products, inverse + fit->neighbours[j] * p);
-    }
-    if (!gsel_cholesky(fit->factor, degree, degree))
+    gsel_pseudo_variables *pseudo = &fit->pseudo;
+    gsel_pseudo_variables_leave_out(pseudo, a);
+    const double *rows = gsel_pseudo_variables_read(pseudo, neighbours, degree);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, degree, degree, p, 1, rows + p, 2 * p,
+                rows, 2 * p, 0, fit->factor, GSEL_MAX(degree, 1));
+    for (int i = 0; i < degree; i++)
+        fit->slopes[i] = rows[(2 * i + 1) * p + a];
+    if (!cholesky(fit, degree))
         return NAN;
     gsel_cholesky_solve(fit->factor, degree, degree, fit->slopes);
 
+    double *residual = fit->factor; /* negated, and laid out as a pseudo-variable */
     memset(fit->column, 0, p * sizeof *fit->column);
-    memset(direction, 0, p * sizeof *direction);
+    memset(residual, 0, 2 * (size_t)p * sizeof *residual);
     for (int i = 0; i < degree; i++) {
-        fit->column[fit->neighbours[i]] = fit->slopes[i];
-        add_scaled(fit, fit->slopes[i], inverse + fit->neighbours[i] * p, direction);
+        fit->column[neighbours[i]] = fit->slopes[i];
+        add_scaled(fit, fit->slopes[i], rows + 2 * i * p, residual, 2 * p);
     }
-    double unexplained = 1 - dot(fit, direction, fit->observed + a * p);
+    double unexplained = 1 - residual[p + a];
     if (!(unexplained > LEAST_EIGENVALUE))
         return NAN;
-    fit->column[a] = unexplained + dot(fit, direction, fit->column);
-    direction[a] = -1;
-    add_outer(fit, 1 / unexplained, direction);
+    fit->column[a] = unexplained + dot(fit, residual, fit->column);
+    residual[a] = -1;
+    add_scaled(fit, -1, fit->observed + a * p, residual + p, p);
+    gsel_pseudo_variables_add_outer(pseudo, 1 / unexplained, residual);
     return replace_column(fit, a);
 }
 
-static gsel_status sweep(gsel_constrained *fit, const gsel_graph *graph, int level,
-                         gsel_reading reading, int most, gsel_error *err)
+static void list_neighbours(gsel_constrained *fit, const uint8_t *edges)
+{
+    int p = fit->p;
+    memset(fit->degrees, 0, p * sizeof *fit->degrees);
+    for (int a = 0; a < p; a++)
+        for (int b = a + 1; b < p; b++)
+            if (*edges++) {
+                fit->neighbours[a * p + fit->degrees[a]++] = b;
+                fit->neighbours[b * p + fit->degrees[b]++] = a;
+            }
+}
+
+static gsel_status sweep(gsel_constrained *fit, gsel_reading reading, int most, gsel_error *err)
 {
     fit->converged = false;
     for (int count = 0; count < most && !fit->converged; count++) {
         if (gsel_job_poll(fit->job, err))
             return err->code;
-        if (reading == GSEL_BIDIRECTED && !invert(fit))
-            return GSEL_NO_FIT;
+        if (reading == GSEL_BIDIRECTED) {
+            if (!invert(fit))
+                return GSEL_NO_FIT;
+            gsel_pseudo_variables_start(&fit->pseudo, fit->concentration, fit->observed);
+        }
         fit->converged = true;
         for (int a = 0; a < fit->p; a++) {
-            int degree = 0;
-            for (int b = 0; b < fit->p; b++)
-                if (b != a && *gsel_graph_edge(graph, level, a, b))
-                    fit->neighbours[degree++] = b;
-            double change = reading == GSEL_UNDIRECTED ? update_undirected(fit, a, degree)
-                                                       : update_bidirected(fit, a, degree);
+            double change = (reading == GSEL_UNDIRECTED ? update_undirected : update_bidirected)(
+                fit, a, fit->neighbours + a * fit->p, fit->degrees[a]);
             if (isnan(change))
                 return GSEL_NO_FIT;
             fit->converged &= change < TOLERANCE;
@@ -168,8 +196,7 @@ static void set_diagonal(gsel_constrained *fit, double value)
 
 /* The undirected sweeps need a positive definite start that matches the sample on the graph. A
  * singular sample gives none, so a ridge is added and taken off as fast as the sweeps allow. */
-static gsel_status start_undirected(gsel_constrained *fit, const gsel_graph *graph, int level,
-                                    gsel_error *err)
+static gsel_status start_undirected(gsel_constrained *fit, gsel_error *err)
 {
     memcpy(fit->covariance, fit->observed, (size_t)fit->p * fit->p * sizeof *fit->observed);
     if (factorise(fit, fit->covariance, LEAST_EIGENVALUE))
@@ -177,7 +204,7 @@ static gsel_status start_undirected(gsel_constrained *fit, const gsel_graph *gra
     double ridge = 0.1;
     for (int round = 0; round < MAX_RIDGES && ridge > LEAST_EIGENVALUE; round++) {
         set_diagonal(fit, 1 + ridge);
-        gsel_status status = sweep(fit, graph, level, GSEL_UNDIRECTED, SWEEPS_PER_RIDGE, err);
+        gsel_status status = sweep(fit, GSEL_UNDIRECTED, SWEEPS_PER_RIDGE, err);
         if (status != GSEL_OK)
             return status;
         if (factorise(fit, fit->covariance, ridge + LEAST_EIGENVALUE)) {
@@ -203,9 +230,9 @@ gsel_status gsel_constrained_fit(gsel_constrained *fit, const gsel_graph *graph,
         memcpy(fit->covariance, fit->observed, (size_t)fit->p * fit->p * sizeof *fit->observed);
         fit->converged = true;
     } else {
-        gsel_status status =
-            reading == GSEL_UNDIRECTED ? start_undirected(fit, graph, level, err) : GSEL_OK;
-        if (status != GSEL_OK || (status = sweep(fit, graph, level, reading, MAX_SWEEPS, err)))
+        list_neighbours(fit, graph->edges + level * pairs);
+        gsel_status status = reading == GSEL_UNDIRECTED ? start_undirected(fit, err) : GSEL_OK;
+        if (status != GSEL_OK || (status = sweep(fit, reading, MAX_SWEEPS, err)))
             return status;
     }
     return factorise(fit, fit->covariance, LEAST_EIGENVALUE) && invert(fit) ? GSEL_OK : GSEL_NO_FIT;

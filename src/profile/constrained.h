@@ -2,6 +2,7 @@
 #ifndef GSEL_PROFILE_CONSTRAINED_H
 #define GSEL_PROFILE_CONSTRAINED_H
 
+#include "profile/pseudo_variables.h"
 #include "profile/sample.h"
 
 /* Matrices are [p][p], on the scale of the level's sample correlations. */
@@ -13,8 +14,9 @@ typedef struct gsel_constrained {
     double log_det;                     /* of the fit */
     bool converged;
 
-    int *neighbours;
-    double *factor, *products, *slopes, *column;
+    int *degrees, *neighbours; /* [p], and [p][p] */
+    double *factor, *slopes, *column;
+    gsel_pseudo_variables pseudo; /* under the bidirected reading */
 } gsel_constrained;
 
 /* Check the arena before use. */

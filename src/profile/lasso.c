@@ -201,7 +201,7 @@ static gsel_status report(const selector *s, gsel_estimate *estimate, gsel_arena
     if (!gsel_chain_graphs_admit(&graphs, s->circles, (int[2]){0}))
         gsel_estimate_note(estimate, "No chain graph has these circles: a dotted edge ends at a "
                                      "square, which the variant scripts allows.");
-    return gsel_likelihood_of_selection(s->job, estimate, err);
+    return GSEL_OK;
 }
 
 static gsel_status select_graph(selector *s, gsel_estimate *estimate, gsel_arena *arena,
@@ -215,9 +215,13 @@ static gsel_status select_graph(selector *s, gsel_estimate *estimate, gsel_arena
     s->workspaces = GSEL_NEW(arena, gsel_validation, job->team.threads);
     for (int thread = 0; s->workspaces && thread < job->team.threads; thread++)
         s->workspaces[thread] = gsel_validation_new(undirected ? p * q : q, job->simd, arena);
-    if (gsel_sample_init(&s->sample, job, arena, err) ||
-        (q > 1 && (undirected ? lasso_circles : test_circles)(s, arena, err)))
-        return err->code;
+    gsel_arena scratch = {0};
+    gsel_status status = gsel_sample_init(&s->sample, job, arena, err);
+    if (status == GSEL_OK && q > 1)
+        status = (undirected ? lasso_circles : test_circles)(s, &scratch, err);
+    gsel_arena_free(&scratch);
+    if (status != GSEL_OK)
+        return status;
     s->folds = gsel_folds_new(job, s->sample.residuals, p, s->fold_count, q > 1, arena);
     if (gsel_arena_check(arena, err) ||
         for_each_vertex(s, undirected ? find_undirected_edges : find_bidirected_edges, err))
@@ -238,7 +242,7 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
                   .fold_count = fold_count(&job->data->shape, job->settings)};
     gsel_status status = select_graph(&s, estimate, &arena, err);
     gsel_arena_free(&arena);
-    return status;
+    return status == GSEL_OK ? gsel_likelihood_of_selection(job, estimate, err) : status;
 }
 
 static double moment_count(const gsel_shape *shape, const gsel_settings *given)

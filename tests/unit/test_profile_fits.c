@@ -1,6 +1,7 @@
 /* The profile simulator, profile-ml and profile-lasso. */
 #include <string.h>
 
+#include "base/cholesky.h"
 #include "io/data_file.h"
 #include "io/graph_file.h"
 #include "profile/tails.h"
@@ -123,6 +124,32 @@ static void ml_fits_a_path_with_fewer_rows_than_variables(void **state)
     memset(path.edges, 1, 60);
     assert_int_equal(fit_structure(&path, "undirected", &err), GSEL_NO_FIT);
     assert_non_null(strstr(err.message, "5 rows are too few"));
+}
+
+/* Under either reading, separate cliques keep their sample covariances. These are large enough for
+ * the blocked algebra. */
+static void ml_fits_separate_cliques(void **state)
+{
+    (void)state;
+    enum { SIZE = 26, P = 2 * SIZE, ROWS = 80 };
+    test_simulate("profile", "nodes=52 groups=1 samples=80", 1, &truth, &data);
+    gsel_graph cliques = gsel_graph_new(P, 1, &arena);
+    double log_det = 0, block[SIZE][SIZE];
+    for (int clique = 0; clique < 2; clique++) {
+        for (int i = 0; i < SIZE; i++)
+            for (int j = 0; j <= i; j++) {
+                block[i][j] = covariance(2 * i + clique, 2 * j + clique);
+                if (j < i)
+                    *gsel_graph_edge(&cliques, 0, 2 * i + clique, 2 * j + clique) = 1;
+            }
+        assert_true(gsel_cholesky(*block, SIZE, SIZE));
+        log_det += gsel_cholesky_log_det(*block, SIZE, SIZE);
+    }
+    for (int reading = 0; reading < 2; reading++) {
+        assert_ok(fit_structure(&cliques, reading ? "bidirected" : "undirected", &err));
+        assert_near(gsel_estimate_scalar(&estimate, "loglik"),
+                    -ROWS / 2.0 * (P * log(2 * M_PI * M_E) + log_det), 1e-6);
+    }
 }
 
 static void add_covariates(int count, double effect, gsel_rng *rng)
@@ -251,6 +278,7 @@ int main(void)
         cmocka_unit_test_teardown(ml_matches_the_oracle, release),
         cmocka_unit_test_teardown(ml_recovers_the_simulated_weights, release),
         cmocka_unit_test_teardown(ml_fits_a_path_with_fewer_rows_than_variables, release),
+        cmocka_unit_test_teardown(ml_fits_separate_cliques, release),
         cmocka_unit_test_teardown(ml_counts_what_covariates_cost, release),
         cmocka_unit_test_teardown(cross_validation_matches_a_direct_one, release),
         cmocka_unit_test_teardown(lasso_finds_labels_and_circles_despite_covariates, release),
