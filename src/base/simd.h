@@ -14,7 +14,12 @@
 typedef enum gsel_simd { GSEL_SIMD_GENERIC, GSEL_SIMD_AVX2, GSEL_SIMD_AVX512 } gsel_simd;
 
 /* Arrays padded to this many elements suit every level. */
-enum { GSEL_MAX_LANES = 16 };
+enum { GSEL_MAX_LANES = 16, GSEL_MIN_LANES = 4 };
+
+/* Runs over the set bits of `lanes`. */
+#define GSEL_FOR_LANES(lane, lanes)                                                                \
+    for (unsigned lane##_left = (lanes), lane;                                                     \
+         lane##_left && (lane = __builtin_ctz(lane##_left), 1); lane##_left &= lane##_left - 1)
 
 /* The highest level that this processor runs. */
 gsel_simd gsel_simd_best(void);

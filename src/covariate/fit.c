@@ -99,7 +99,7 @@ static gsel_status prepare_sampler(run *self, gsel_sampler *sampler, gsel_arena 
         .max_sweeps = (int64_t)fmin(fmax(5 / seconds, LEAST_CAP), MOST_CAP),
         .sweep_seconds = seconds,
         .least_batch = LEAST_BATCH,
-        .states = {blocks, gsel_draws_init(&self->draws, self->job, 1, arena)},
+        .states = {blocks, gsel_draws_init(&self->draws, self->job, arena)},
         .update_unit = update_chain,
         .collect = collect,
     };

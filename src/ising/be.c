@@ -146,7 +146,7 @@ static gsel_status exact_fit(const gsel_job *job, gsel_estimate *estimate, gsel_
         .sweep_seconds = sweep_seconds(shape),
         .states = {{model.chains, model.chain_size, GSEL_PER_PIECE},
                    {&model.outcome, sizeof model.outcome, GSEL_SHARED},
-                   gsel_draws_init(&model.draws, job, 1, &arena)},
+                   gsel_draws_init(&model.draws, job, &arena)},
         .update_unit = update_graphs,
         .update_shared = update_links,
         .collect = collect,

@@ -1,114 +1,131 @@
-/* A conditional whose cells are classes of rows. For conditional_kernel.c only. */
+/* A conditional whose cells are classes of rows, each divided by the focused column: cell 2c has
+ * the ones of class c, and the next its zeros. For conditional_kernel.c only. */
 #ifndef GSEL_ISING_BY_CLASS_H
 #define GSEL_ISING_BY_CLASS_H
 
 #include "ising/cells.h"
 
-/* Counts each class's rows in `set`, four classes at a time, and returns the total. */
-GSEL_INLINE int count_by_class(const gsel_conditional *self, const uint64_t *set, float *counts)
+GSEL_INLINE vint cells_of_ones(void)
 {
-    typedef int32_t int_quad __attribute__((vector_size(16)));
-    typedef float float_quad __attribute__((vector_size(16)));
+    return (vlane_numbers() & 1) == 0;
+}
+
+/* The cells from `at` on whose class has a 1 for this neighbour. */
+GSEL_INLINE vint cells_with(size_t at, int place)
+{
+    return ((vlane_numbers() + (int)at) & 2 << place) != 0;
+}
+
+GSEL_INLINE vfloat sizes_of_cells(const gsel_conditional *self, size_t at)
+{
+    return vfloat_of((vint)vload((const float *)self->sizes + at));
+}
+
+/* Sets the sizes of the cells, and returns the number of zeros. The intercept and the neighbours
+ * are the same in all rows of a class, and need no counting. */
+GSEL_INLINE int divide_classes(gsel_conditional *self, const uint64_t *restrict column,
+                               size_t words)
+{
     const uint64_t *rows = self->class_rows;
-    int total = 0;
-    for (size_t first = 0; first < self->classes; first += 4) {
-        int sums[4] = {0};
-        for (size_t word = 0; word < self->words; word++, rows += 4) {
+    const int32_t *class_sizes = self->class_sizes;
+    int32_t *restrict sizes = self->sizes, total = 0;
+    size_t classes = self->classes, bit = self->place < self->count ? 1u << self->place : 0;
+    bool counted = !bit && self->slot != GSEL_INTERCEPT_SLOT;
+    for (size_t first = 0; first < classes; first += 4) {
 #pragma GCC unroll 4
-            for (int i = 0; i < 4; i++)
-                sums[i] += __builtin_popcountll(rows[i] & set[word]);
+        for (size_t i = 0; i < 4; i++) {
+            size_t c = first + i;
+            int zeros = counted ? count_zeros(rows + c * words, column, words)
+                                : class_sizes[c] * ((c & bit) != bit);
+            sizes[2 * c] = class_sizes[c] - zeros;
+            total += sizes[2 * c + 1] = zeros;
         }
-        float_quad quad =
-            __builtin_convertvector(((int_quad){sums[0], sums[1], sums[2], sums[3]}), float_quad);
-        memcpy(counts + first, &quad, sizeof quad);
-        total += sums[0] + sums[1] + sums[2] + sums[3];
     }
     return total;
 }
 
 /* Bit i of a class's number is the value of neighbour i. */
-static inline void split_into_classes(gsel_conditional *self)
+GSEL_INLINE void gather_classes(gsel_conditional *self, size_t words)
 {
-    size_t words = self->words, classes = 4;
     uint64_t *rows = self->class_rows;
-    const uint64_t *low =
-        column_of(self, self->count > 0 ? self->neighbours[0].slot : GSEL_INTERCEPT_SLOT);
-    const uint64_t *high =
-        column_of(self, self->count > 1 ? self->neighbours[1].slot : GSEL_INTERCEPT_SLOT);
-    for (size_t word = 0; word < words; word++) {
-        uint64_t without = self->included[word] & ~high[word],
-                 with = self->included[word] & high[word];
-        rows[4 * word] = without & ~low[word];
-        rows[4 * word + 1] = without & low[word];
-        rows[4 * word + 2] = with & ~low[word];
-        rows[4 * word + 3] = with & low[word];
-    }
-    for (int i = 2; i < self->count; i++, classes *= 2) {
-        const uint64_t *column = column_of(self, self->neighbours[i].slot);
-        for (uint64_t *quad = rows; quad < rows + classes * words;) {
-            for (size_t word = 0; word < words; word++, quad += 4) {
+    size_t classes = 1;
+    memcpy(rows, self->response->included, words * sizeof *rows);
+    self->class_sizes[0] = self->response->rows;
+    for (int i = 0; i < GSEL_MAX(self->count, 2); i++, classes *= 2) {
+        const uint64_t *column = i < self->count ? column_of(self, i) : self->response->included;
+        for (size_t c = 0; c < classes; c++) {
+            uint64_t *without = rows + c * words, *with = without + classes * words;
+            int zeros = count_zeros(without, column, words);
 #pragma omp simd
-                for (int j = 0; j < 4; j++) {
-                    quad[classes * words + j] = quad[j] & column[word];
-                    quad[j] &= ~column[word];
-                }
+            for (size_t word = 0; word < words; word++) {
+                with[word] = without[word] & column[word];
+                without[word] &= ~column[word];
             }
+            self->class_sizes[classes + c] = self->class_sizes[c] - zeros;
+            self->class_sizes[c] = zeros;
         }
     }
     self->classes = classes;
-    self->cells = gsel_round_up(classes, GSEL_LANES);
-    vstore(self->ones, vsplat(0));
-    vstore(self->sizes, vsplat(0));
-    count_by_class(self, self->included, self->sizes);
+}
+
+static inline void split_into_classes(gsel_conditional *self)
+{
+    WITH_UNROLLED_WORDS(self->words, gather_classes, self);
+    self->cells = gsel_round_up(2 * self->classes, GSEL_LANES);
+    if (self->cells > 2 * self->classes)
+        memset(self->sizes, 0, sizeof(vint));
 
     float base = (float)gsel_conditional_offset(self);
     for (size_t at = 0; at < self->cells; at += GSEL_LANES) {
         vfloat predictor = vsplat(base);
         for (int i = 0; i < self->count; i++)
-            predictor += masked(((lane_numbers() + (int)at) & 1 << i) != 0,
-                                vsplat(self->neighbours[i].weight));
-        set_odds(self, at, vexp(predictor), vsplat(1));
+            predictor += vmasked(cells_with(at, i), vsplat(self->neighbours[i].weight));
+        set_odds(self->fitted + at, self->unfitted + at, vexp(predictor), vsplat(1));
     }
 }
 
-/* `by` is NULL at the current weight. */
-GSEL_INLINE moments moments_of_classes(const gsel_conditional *self, const factors *by)
+GSEL_INLINE vfloat factor_by_cell(factors by)
 {
-    float pivot = (float)self->pivot;
-    moments sums = {{0}, {0}};
-    for (size_t at = 0; at < self->cells; at += GSEL_LANES) {
-        vfloat fitted = vload(self->fitted + at), unfitted = vload(self->unfitted + at);
-        vfloat ones = vload(self->ones + at), zeros = vload(self->sizes + at) - ones;
-        add_moments(&sums, ones, vsplat(1 - pivot), by ? fitted * by->one : fitted, unfitted, !by);
-        add_moments(&sums, zeros, vsplat(-pivot), by ? fitted * by->zero : fitted, unfitted, !by);
-    }
-    return sums;
+    return vselect(cells_of_ones(), by.one, by.zero);
 }
 
-/* `less_1` is NULL for a small sample. */
-GSEL_INLINE double growth_of_classes(const gsel_conditional *self, const factors *by,
-                                     const factors *less_1)
+GSEL_INLINE vquad moments_of_classes(const gsel_conditional *self, factors by)
 {
-    vfloat sum = {0};
+    vfloat mean = {0}, variance = {0}, factor = factor_by_cell(by);
+    for (size_t at = 0; at < self->cells; at += GSEL_LANES) {
+        vfloat for_one = vload(self->fitted + at) * factor, for_zero = vload(self->unfitted + at);
+        vfloat inverse = 1 / (for_one + for_zero);
+        vfloat expected = sizes_of_cells(self, at) * for_one * inverse;
+        mean += expected;
+        variance += expected * (for_zero * inverse);
+    }
+    return vsums(mean, variance, vmasked(cells_of_ones(), mean),
+                 vmasked(cells_of_ones(), variance));
+}
+
+/* The growth of the log normalising constant. `less_1` is NULL for a small
+ * sample. */
+GSEL_INLINE float growth_of_classes(const gsel_conditional *self, factors by, const factors *less_1)
+{
+    vfloat sum = {0}, factor = factor_by_cell(by);
     for (size_t at = 0; at < self->cells; at += GSEL_LANES) {
         vfloat fitted = vload(self->fitted + at), unfitted = vload(self->unfitted + at);
-        vfloat ones = vload(self->ones + at), zeros = vload(self->sizes + at) - ones;
-        if (less_1)
-            sum += ones * log_growth(fitted, unfitted, by->one, less_1->one) +
-                   zeros * log_growth(fitted, unfitted, by->zero, less_1->zero);
-        else
-            sum += ones * vlog(unfitted + fitted * by->one) +
-                   zeros * vlog(unfitted + fitted * by->zero);
+        sum += sizes_of_cells(self, at) *
+               (less_1 ? log_growth(fitted, unfitted, factor, factor_by_cell(*less_1))
+                       : vlog(unfitted + fitted * factor));
     }
     return vsum(sum);
 }
 
-/* The focus is a neighbour, so each class has it in all rows or none. */
-GSEL_INLINE void scale_classes(gsel_conditional *self, const factors *by)
+/* The focus is the intercept or a neighbour, so each class has it in all rows or none. */
+GSEL_INLINE void scale_classes(gsel_conditional *self, factors by)
 {
     for (size_t at = 0; at < self->cells; at += GSEL_LANES) {
-        vfloat factor = vselect(vload(self->ones + at) > 0, by->one, by->zero);
-        set_odds(self, at, vload(self->fitted + at) * factor, vload(self->unfitted + at));
+        vfloat factor = self->slot == GSEL_INTERCEPT_SLOT
+                            ? by.one
+                            : vselect(cells_with(at, self->place), by.one, by.zero);
+        set_odds(self->fitted + at, self->unfitted + at, vload(self->fitted + at) * factor,
+                 vload(self->unfitted + at));
     }
 }
 

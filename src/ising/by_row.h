@@ -17,112 +17,154 @@ GSEL_INLINE vint block_of(const uint64_t *set, size_t start)
     return (vint){0} + bits;
 }
 
-/* All ones in the lanes whose row is not in the set. */
-GSEL_INLINE vint zeros_in(vint block, size_t part)
+/* All ones in the lanes whose row is in the set. */
+GSEL_INLINE vint ones_in(vint block, size_t part)
 {
-    typedef uint32_t vbits __attribute__((vector_size(sizeof(vint))));
-    vbits lane_bits = ((vbits){0} + (1u << part * GSEL_LANES)) << (vbits)lane_numbers();
-    return (block & (vint)lane_bits) == 0;
+    vint lane_bits = (vint)(((vbits){0} + (1u << part * GSEL_LANES)) << (vbits)vlane_numbers());
+    return (block & lane_bits) == lane_bits;
+}
+
+GSEL_INLINE vfloat factor_by_row(vint block, size_t part, factors by)
+{
+    return vselect(ones_in(block, part), by.one, by.zero);
+}
+
+/* The cells of a conditional, in a copy that stores cannot alias, with the sums that go with them.
+ */
+typedef struct row_writer {
+    float *fitted, *unfitted;
+    vfloat mean, variance;
+} row_writer;
+
+GSEL_INLINE void write_rows(row_writer *rows, size_t at, vfloat for_one, vfloat for_zero)
+{
+    vfloat inverse = 1 / (for_one + for_zero);
+    vfloat fitted = for_one * inverse, unfitted = for_zero * inverse;
+    vstore(rows->fitted + at, fitted);
+    vstore(rows->unfitted + at, unfitted);
+    rows->mean += fitted;
+    rows->variance += fitted * unfitted;
+}
+
+GSEL_INLINE void keep_sums(gsel_conditional *self, const row_writer *rows)
+{
+    vstore(self->means, rows->mean);
+    vstore(self->variances, rows->variance);
 }
 
 /* A row that is left out gets probability 0, and then adds nothing to any sum. */
 static inline void split_into_rows(gsel_conditional *self)
 {
     float base = (float)gsel_conditional_offset(self);
+    row_writer rows = {self->fitted, self->unfitted, {0}, {0}};
     self->cells = gsel_round_up(self->height, BLOCK);
     for (size_t start = 0; start < self->cells; start += BLOCK) {
         vfloat predictors[PARTS];
         FOR_EACH_PART (part)
             predictors[part] = vsplat(base);
         for (int i = 0; i < self->count; i++) {
-            vint block = block_of(self->columns + self->neighbours[i].slot * self->words, start);
+            vint block = block_of(column_of(self, i), start);
             vfloat weight = vsplat(self->neighbours[i].weight);
             FOR_EACH_PART (part)
-                predictors[part] += masked(~zeros_in(block, part), weight);
+                predictors[part] += vmasked(ones_in(block, part), weight);
         }
-        vint included = block_of(self->included, start);
+        vint included = block_of(self->response->included, start);
         FOR_EACH_PART (part)
-            set_odds(self, start + part * GSEL_LANES,
-                     masked(~zeros_in(included, part), vexp(predictors[part])), vsplat(1));
+            write_rows(&rows, start + part * GSEL_LANES,
+                       vmasked(ones_in(included, part), vexp(predictors[part])), vsplat(1));
     }
+    keep_sums(self, &rows);
 }
 
-/* `by` is NULL at the current weight. */
-GSEL_INLINE moments moments_of_rows(const gsel_conditional *self, const factors *by)
+GSEL_INLINE vquad present_moments_of_rows(const gsel_conditional *self, const uint64_t *column)
 {
-    const uint64_t *column = column_of(self, self->slot);
-    vfloat above = vsplat(1 - (float)self->pivot), below = vsplat(-(float)self->pivot);
-    moments sums[2] = {{{0}, {0}}, {{0}, {0}}}; /* two, so that additions need not wait */
+    vfloat means[2] = {{0}}, variances[2] = {{0}}; /* two, so that additions need not wait */
     for (size_t start = 0; start < self->cells; start += BLOCK) {
         vint block = block_of(column, start);
         FOR_EACH_PART (part) {
             size_t at = start + part * GSEL_LANES;
-            vint zero = zeros_in(block, part);
-            vfloat fitted = vload(self->fitted + at);
-            add_moments(&sums[part % 2], vsplat(1), vselect(zero, below, above),
-                        by ? fitted * vselect(zero, by->zero, by->one) : fitted,
-                        vload(self->unfitted + at), !by);
+            vfloat fitted = vmasked(ones_in(block, part), vload(self->fitted + at));
+            means[part % 2] += fitted;
+            variances[part % 2] += fitted * vload(self->unfitted + at);
         }
     }
-    return (moments){sums[0].first + sums[1].first, sums[0].second + sums[1].second};
+    return vsums(vload(self->means), vload(self->variances), means[0] + means[1],
+                 variances[0] + variances[1]);
 }
 
-static inline double growth_of_rows(const gsel_conditional *self, const factors *by,
-                                    const factors *less_1)
+GSEL_INLINE vquad moments_of_rows(const gsel_conditional *self, const uint64_t *column, factors by)
 {
-    const uint64_t *column = column_of(self, self->slot);
+    vfloat sums[MOMENTS] = {{0}};
+    for (size_t start = 0; start < self->cells; start += BLOCK) {
+        vint block = block_of(column, start);
+        FOR_EACH_PART (part) {
+            size_t at = start + part * GSEL_LANES;
+            vfloat for_one = vload(self->fitted + at) * factor_by_row(block, part, by);
+            vfloat fitted = for_one / (for_one + vload(self->unfitted + at));
+            vfloat variance = fitted - fitted * fitted;
+            sums[MEAN] += fitted;
+            sums[VARIANCE] += variance;
+            sums[ONES_MEAN] += vmasked(ones_in(block, part), fitted);
+            sums[ONES_VARIANCE] += vmasked(ones_in(block, part), variance);
+        }
+    }
+    return vsums(sums[MEAN], sums[VARIANCE], sums[ONES_MEAN], sums[ONES_VARIANCE]);
+}
+
+/* The growth of the log normalising constant. */
+static inline float growth_of_rows(const gsel_conditional *self, const uint64_t *column, factors by,
+                                   factors less_1)
+{
     double total = 0;
     for (size_t start = 0; start < self->cells; start += BLOCK) {
         vint block = block_of(column, start);
         vfloat sum = {0};
         FOR_EACH_PART (part) {
             size_t at = start + part * GSEL_LANES;
-            vint zero = zeros_in(block, part);
             sum += log_growth(vload(self->fitted + at), vload(self->unfitted + at),
-                              vselect(zero, by->zero, by->one),
-                              vselect(zero, less_1->zero, less_1->one));
+                              factor_by_row(block, part, by), factor_by_row(block, part, less_1));
         }
         total += vsum(sum);
     }
-    return total;
+    return (float)total;
 }
 
 /* The same from one logarithm, of a running product whose exponent is kept apart. A block's product
  * stays in range up to this change of weight. */
 enum { LONGEST_PRODUCT_STEP = 80 / PARTS };
 
-GSEL_INLINE double growth_by_product(const gsel_conditional *self, const factors *by)
+GSEL_INLINE float growth_by_product(const gsel_conditional *self, const uint64_t *column,
+                                    factors by)
 {
-    const uint64_t *column = column_of(self, self->slot);
     vfloat mantissas = vsplat(1);
-    vint exponents = {0};
+    vint exponents = (vint){0} - (int)(self->cells / BLOCK * 127);
     for (size_t start = 0; start < self->cells; start += BLOCK) {
         vint block = block_of(column, start);
         vfloat terms = vsplat(1);
         FOR_EACH_PART (part) {
             size_t at = start + part * GSEL_LANES;
             terms *= vload(self->unfitted + at) +
-                     vload(self->fitted + at) * vselect(zeros_in(block, part), by->zero, by->one);
+                     vload(self->fitted + at) * factor_by_row(block, part, by);
         }
         vint product = (vint)(mantissas * terms);
-        exponents += (product >> 23) - 127;
+        exponents += product >> 23;
         mantissas = (vfloat)((product & 0x7fffff) | (vint)vsplat(1));
     }
-    return vsum(vlog(mantissas) + (float)M_LN2 * __builtin_convertvector(exponents, vfloat));
+    return vsum(vlog(mantissas) + (float)M_LN2 * vfloat_of(exponents));
 }
 
-GSEL_INLINE void scale_rows(gsel_conditional *self, const factors *by)
+GSEL_INLINE void scale_rows(gsel_conditional *self, const uint64_t *column, factors by)
 {
-    const uint64_t *column = column_of(self, self->slot);
-    gsel_conditional cells = *self; /* a copy, which the stores cannot alias */
-    for (size_t start = 0; start < cells.cells; start += BLOCK) {
+    row_writer rows = {self->fitted, self->unfitted, {0}, {0}};
+    for (size_t start = 0, cells = self->cells; start < cells; start += BLOCK) {
         vint block = block_of(column, start);
         FOR_EACH_PART (part) {
             size_t at = start + part * GSEL_LANES;
-            vfloat factor = vselect(zeros_in(block, part), by->zero, by->one);
-            set_odds(&cells, at, vload(cells.fitted + at) * factor, vload(cells.unfitted + at));
+            write_rows(&rows, at, vload(rows.fitted + at) * factor_by_row(block, part, by),
+                       vload(rows.unfitted + at));
         }
     }
+    keep_sums(self, &rows);
 }
 
 #endif

@@ -3,6 +3,12 @@
 #include "base/bitset.h"
 #include "base/numeric.h"
 
+gsel_response gsel_response_of(const uint64_t *included, const uint64_t *positive, size_t words)
+{
+    return (gsel_response){included, positive, gsel_bitset_count(included, words),
+                           gsel_bitset_count(positive, words)};
+}
+
 /* A class costs a popcount per word and two logarithms; a row costs a few multiplications. */
 static int most_split(size_t words)
 {
@@ -12,23 +18,21 @@ static int most_split(size_t words)
     return neighbours;
 }
 
-gsel_conditional gsel_conditional_new(int p, size_t height, double intercept_variance,
-                                      const float *centres, gsel_arena *arena)
+gsel_conditional gsel_conditional_new(int p, size_t height, const float *centres, gsel_arena *arena)
 {
     size_t words = gsel_bitset_words(height);
-    size_t classes = (size_t)1 << most_split(words), cells = GSEL_MAX(64 * words, classes);
+    size_t classes = (size_t)1 << most_split(words), cells = GSEL_MAX(64 * words, 2 * classes);
     return (gsel_conditional){
         .height = height,
         .words = words,
         .most_split = most_split(words),
         .centres = centres,
-        .intercept_precision = 1 / intercept_variance,
         .neighbours = GSEL_NEW(arena, gsel_neighbour, p),
         .class_rows = GSEL_NEW(arena, uint64_t, classes * words),
         .fitted = GSEL_NEW(arena, float, cells),
         .unfitted = GSEL_NEW(arena, float, cells),
-        .sizes = GSEL_NEW(arena, float, GSEL_MAX(classes, GSEL_MAX_LANES)),
-        .ones = GSEL_NEW(arena, float, GSEL_MAX(classes, GSEL_MAX_LANES)),
+        .class_sizes = GSEL_NEW(arena, int32_t, classes),
+        .sizes = GSEL_NEW(arena, int32_t, 2 * classes),
     };
 }
 
@@ -40,36 +44,56 @@ void gsel_conditionals_list(gsel_conditional *groups, int p, int q, gsel_slot sl
         groups[x].count = 0;
         groups[x].intercept = &intercepts[x];
     }
-    for (int slot = 0; slot < p; slot++) {
+    GSEL_FOR_OCCUPIED (slot, slots, p) {
         for (uint64_t rest = slots.pattern[slot]; rest; rest &= rest - 1) {
             int x = __builtin_ctzll(rest);
             groups[x].neighbours[groups[x].count++] =
-                (gsel_neighbour){slot, slots.weights[slot * q + x]};
+                (gsel_neighbour){(int)slot, slots.weights[slot * q + x]};
         }
     }
 }
 
 /* A change of weight carries the intercept along, so a random walk is enough for it, once Newton
  * steps have brought it near. */
-void gsel_conditionals_move_intercepts(const gsel_regressions *regressions, int q, bool warming,
-                                       gsel_rng *rng)
+static void move_intercepts(const gsel_regressions *regressions, const gsel_batch *batch, int x,
+                            bool warming, gsel_rng *rng)
 {
-    gsel_conditional *groups = regressions->context;
-    for (int x = 0; x < q; x++) {
-        const gsel_conditional *group = &groups[x];
-        double current = *group->intercept;
-        regressions->focus(groups, x, GSEL_INTERCEPT_SLOT, current);
-        if (warming) {
-            gsel_slope slope = regressions->slope(groups, x, current);
-            double step = fmax(-1, fmin(slope.gradient / slope.curvature, 1));
-            regressions->assign(groups, x, current + step);
-            continue;
+    gsel_conditionals *all = regressions->context;
+    unsigned lanes = (1u << batch->count) - 1;
+    gsel_lanes values = {0}, ratios = {0};
+    GSEL_FOR_LANES (lane, lanes)
+        values[lane] = *all->of[batch->ends[lane].a * all->q + x].intercept;
+    regressions->focus(all, batch, x, values);
+    if (warming) {
+        gsel_slopes slopes = {0};
+        regressions->slopes(all, x, lanes, values, &slopes);
+        GSEL_FOR_LANES (lane, lanes)
+            values[lane] += fmaxf(-1, fminf(slopes.gradient[lane] / slopes.curvature[lane], 1));
+    } else {
+        GSEL_FOR_LANES (lane, lanes) {
+            const gsel_response *response = all->focus[x].of[lane]->response;
+            double rows = response->rows, positives = response->positives;
+            double information = positives * (rows - positives) / (rows + 1);
+            values[lane] += (float)(8 * (gsel_rng_uniform(rng) - 0.5) /
+                                    sqrt(information + all->intercept_precision));
         }
-        double negatives = group->rows - group->positives;
-        double information = group->positives * negatives / (group->rows + 1);
-        double proposal =
-            current + 2.5 * gsel_rng_normal(rng) / sqrt(information + group->intercept_precision);
-        if (gsel_rng_uniform(rng) < exp(regressions->log_ratio(groups, x, proposal)))
-            regressions->assign(groups, x, proposal);
+        regressions->log_ratios(all, x, lanes, values, ratios);
+        GSEL_FOR_LANES (lane, lanes)
+            lanes ^= (unsigned)!(gsel_rng_uniform(rng) < expf(ratios[lane])) << lane;
+    }
+    regressions->assign(all, x, lanes, values);
+}
+
+void gsel_conditionals_move_intercepts(const gsel_regressions *regressions, unsigned nodes,
+                                       bool warming, gsel_rng *rng)
+{
+    const gsel_conditionals *all = regressions->context;
+    while (nodes) {
+        gsel_batch batch = {0};
+        for (; nodes && batch.count < GSEL_MIN_LANES; nodes &= nodes - 1)
+            batch.ends[batch.count++] =
+                (gsel_ends){(uint16_t)__builtin_ctz(nodes), GSEL_INTERCEPT_SLOT};
+        for (int x = 0; x < all->q; x++)
+            move_intercepts(regressions, &batch, x, warming, rng);
     }
 }

@@ -1,4 +1,4 @@
-/* The logistic regression of one node on the others in one group, as gsel_regressions.
+/* The logistic regressions of a few nodes on the others, in each group, as gsel_regressions.
  *
  * With k neighbours the linear predictor takes at most 2^k values, so rows are gathered into that
  * many classes and a candidate enters only through its count of ones in each. With many neighbours
@@ -6,73 +6,92 @@
 #ifndef GSEL_ISING_CONDITIONAL_H
 #define GSEL_ISING_CONDITIONAL_H
 
-#include "base/simd.h"
-#include "mcmc/visit.h"
+#include "base/arena.h"
+#include "base/rng.h"
+#include "fit/data.h"
+#include "mcmc/regressions.h"
+#include "mcmc/slot.h"
 
 /* The intercept is handled as one more slot. */
-enum { GSEL_INTERCEPT_SLOT = -1 };
+enum { GSEL_INTERCEPT_SLOT = UINT16_MAX };
 
 typedef struct gsel_neighbour {
     int slot;
     float weight;
 } gsel_neighbour;
 
-/* Scratch space of one thread for one group. It owns none of what it points to. */
+/* One node's values in one group. It borrows the sets. */
+typedef struct gsel_response {
+    const uint64_t *included, *positive; /* the rows where it was observed, and where it was 1 */
+    int rows, positives;
+} gsel_response;
+
+gsel_response gsel_response_of(const uint64_t *included, const uint64_t *positive, size_t words);
+
+/* Scratch space of one thread for one node in one group. It owns none of what it points to. */
 typedef struct gsel_conditional {
     size_t height, words; /* of a column */
     int most_split;       /* neighbours up to which rows are gathered into classes */
     /* The predictor is intercept + sum of weight * (value - centre); NULL centres are zeros. */
     const float *centres;
-    double intercept_precision;
 
     /* The node and its state; gsel_conditionals_list sets the last three. */
-    const uint64_t *columns;  /* [p][words] */
-    const uint64_t *included; /* the rows where the node was observed */
-    const uint64_t *positive; /* and those where it was 1 */
+    const uint64_t *columns; /* [p][words] */
+    const gsel_response *response;
     float *intercept;
     gsel_neighbour *neighbours; /* room for p */
     int count;
 
-    /* Cells: fitted probabilities of 1 and of 0, rows, and rows with a 1 in the focused column. */
+    /* A cell is a row, or the rows of a class that have a 1 or a 0 in the focused column. */
     bool loaded, by_class; /* cells are made when first needed */
     size_t classes, cells;
-    uint64_t *class_rows; /* [classes / 4][words][4] */
-    float *fitted, *unfitted, *sizes, *ones;
-    double rows, positives, pivot_per_one, pivot_per_positive_one;
+    uint64_t *class_rows;     /* [classes][words] */
+    float *fitted, *unfitted; /* probabilities of 1 and of 0 */
+    int32_t *class_sizes, *sizes;
+    gsel_lanes means, variances; /* of single rows' responses, summed by lane */
 
-    /* The focus. A change t of its weight moves the predictor by t * (value - pivot). */
-    int slot;
-    double current, pivot, statistic, intercept_drift;
+    int slot, place; /* of the focus; `place` is among the neighbours, or else their count */
 } gsel_conditional;
 
 /* Check the arena before use. */
-gsel_conditional gsel_conditional_new(int p, size_t height, double intercept_variance,
-                                      const float *centres, gsel_arena *arena);
+gsel_conditional gsel_conditional_new(int p, size_t height, const float *centres,
+                                      gsel_arena *arena);
+
+/* One group's slots in a batch. A change t of a weight moves the predictor by t * (value - pivot),
+ * the log likelihood's linear part by t * statistic, and the intercept by t * drift. */
+typedef struct gsel_focus {
+    _Alignas(64) gsel_lanes current, pivot, statistic, drift, intercept, rows, ones;
+    gsel_conditional *of[GSEL_MAX_LANES];
+    const uint64_t *columns[GSEL_MAX_LANES];
+    unsigned by_class; /* lanes */
+} gsel_focus;
+
+/* The context of the regressions. It starts zeroed. */
+typedef struct gsel_conditionals {
+    gsel_focus focus[GSEL_MAX_GROUPS];
+    _Alignas(64) float moments[GSEL_MAX_LANES][4];
+    int q;
+    float intercept_precision;
+    gsel_conditional *of; /* [nodes][q] */
+} gsel_conditionals;
+
+GSEL_DECLARE_KERNEL(gsel_regressions, gsel_conditional_regressions, (gsel_conditionals * all));
 
 /* Sets every group's intercept and neighbours from a node's [q] intercepts and its first slot. */
 void gsel_conditionals_list(gsel_conditional *groups, int p, int q, gsel_slot slots,
                             float *intercepts);
 
-/* `regressions` comes from gsel_conditional_regressions. */
-void gsel_conditionals_move_intercepts(const gsel_regressions *regressions, int q, bool warming,
-                                       gsel_rng *rng);
-
-static inline double gsel_conditional_centre(const gsel_conditional *self, int slot)
-{
-    return self->centres ? self->centres[slot] : 0;
-}
+/* `regressions` comes from gsel_conditional_regressions, and `nodes` is a bit set. */
+void gsel_conditionals_move_intercepts(const gsel_regressions *regressions, unsigned nodes,
+                                       bool warming, gsel_rng *rng);
 
 /* The predictor in a row where every neighbour is 0. */
 static inline double gsel_conditional_offset(const gsel_conditional *self)
 {
     double offset = *self->intercept;
-    for (int i = 0; i < self->count; i++)
-        offset -=
-            self->neighbours[i].weight * gsel_conditional_centre(self, self->neighbours[i].slot);
+    for (int i = 0; self->centres && i < self->count; i++)
+        offset -= self->neighbours[i].weight * self->centres[self->neighbours[i].slot];
     return offset;
 }
-
-/* `groups` has one conditional for each group. */
-GSEL_DECLARE_KERNEL(gsel_regressions, gsel_conditional_regressions, (gsel_conditional * groups));
 
 #endif

@@ -1,28 +1,13 @@
+/* Each lane has its own conditional. Only the sums over cells are made lane by lane; the rest is
+ * worked out for all lanes at once. */
 #include "ising/conditional.h"
 
-#include "base/bitset.h"
 #include "ising/by_class.h"
 #include "ising/by_row.h"
 
-/* A change of weight turns about a pivot, so that the intercept need not follow. The best pivot is
- * the column's mean under the logistic weights. Each outcome's rows weigh about as much as the
- * other outcome is frequent, which gives one that depends on the data alone, as the moves require.
- */
-static void weigh_outcomes(gsel_conditional *self)
-{
-    double rows = self->rows + 1e-9, negatives = rows - self->positives;
-    double of_positive = negatives / (rows * (self->positives + 1));
-    double of_negative = self->positives / (rows * (negatives + 1));
-    self->pivot_per_one = of_negative + (of_positive + of_negative) / rows;
-    self->pivot_per_positive_one = of_positive - of_negative;
-}
-
 static void load(gsel_conditional *self)
 {
-    self->rows = gsel_bitset_count(self->included, self->words);
-    self->positives = gsel_bitset_count(self->positive, self->words);
     self->loaded = true;
-    weigh_outcomes(self);
     self->by_class = self->count <= self->most_split;
     if (self->by_class)
         split_into_classes(self);
@@ -30,93 +15,207 @@ static void load(gsel_conditional *self)
         split_into_rows(self);
 }
 
-static void focus(void *context, int group, int slot, double current)
+/* What is counted lane by lane. */
+typedef struct counts {
+    vint rows, positives, zeros, positive_zeros;
+} counts;
+
+GSEL_INLINE void focus_lanes(gsel_focus *focus, const gsel_batch *batch, counts *found,
+                             size_t words)
 {
-    gsel_conditional *self = (gsel_conditional *)context + group;
-    if (!self->loaded)
-        load(self);
-    const uint64_t *column = column_of(self, slot);
-    int positive_ones = gsel_bitset_overlap(self->positive, column, self->words);
-    int ones = self->by_class ? count_by_class(self, column, self->ones)
-                              : gsel_bitset_overlap(self->included, column, self->words);
-    bool intercept = slot == GSEL_INTERCEPT_SLOT;
-    self->slot = slot;
-    self->current = current;
-    self->pivot =
-        intercept ? 0 : self->pivot_per_one * ones + self->pivot_per_positive_one * positive_ones;
-    self->statistic = positive_ones - self->pivot * self->positives;
-    self->intercept_drift = intercept ? 1 : gsel_conditional_centre(self, slot) - self->pivot;
+    for (int lane = 0; lane < batch->count; lane++) {
+        gsel_conditional *self = focus->of[lane];
+        const gsel_response *response = self->response;
+        const uint64_t *column = response->included;
+        int slot = self->slot = batch->ends[lane].b, place = self->count;
+        if (slot != GSEL_INTERCEPT_SLOT) {
+            column = self->columns + slot * words;
+            focus->drift[lane] = self->centres ? self->centres[slot] : 0;
+            if (focus->current[lane] != 0)
+                for (place = 0; self->neighbours[place].slot != slot;)
+                    place++;
+        }
+        self->place = place;
+        focus->columns[lane] = column;
+        focus->intercept[lane] = *self->intercept;
+        focus->by_class |= (unsigned)self->by_class << lane;
+        found->rows[lane] = response->rows;
+        found->positives[lane] = response->positives;
+        found->positive_zeros[lane] = count_zeros(response->positive, column, words);
+        found->zeros[lane] = self->by_class ? divide_classes(self, column, words)
+                                            : count_zeros(response->included, column, words);
+    }
 }
 
-static gsel_slope slope(void *context, int group, double weight)
+/* A change of weight turns about a pivot, so that the intercept need not follow. The best pivot is
+ * the column's mean under the logistic weights. Each outcome's rows weigh about as much as the
+ * other outcome is frequent, which gives one that depends on the data alone, as the moves require.
+ */
+GSEL_INLINE void set_pivots(gsel_focus *focus, const counts *found, bool intercepts)
 {
-    const gsel_conditional *self = (gsel_conditional *)context + group;
-    double change = weight - self->current, drift = self->intercept_drift;
-    moments sums;
-    if (change == 0) {
-        sums = self->by_class ? moments_of_classes(self, NULL) : moments_of_rows(self, NULL);
-    } else {
-        factors by = factors_of(self, change);
-        sums = self->by_class ? moments_of_classes(self, &by) : moments_of_rows(self, &by);
+    vfloat rows = vfloat_of(found->rows), ones = vfloat_of(found->rows - found->zeros);
+    vfloat positives = vfloat_of(found->positives), negatives = rows - positives;
+    vfloat positive_ones = vfloat_of(found->positives - found->positive_zeros), pivot = {0};
+    if (!intercepts)
+        pivot = (negatives * (positive_ones + 0.5f) / (positives + 1) +
+                 positives * (ones - positive_ones + 0.5f) / (negatives + 1)) /
+                vmax(rows, vsplat(1));
+    vstore(focus->rows, rows);
+    vstore(focus->ones, ones);
+    vstore(focus->pivot, pivot);
+    vstore(focus->statistic, positive_ones - pivot * positives);
+    vstore(focus->drift, intercepts ? vsplat(1) : vload(focus->drift) - pivot);
+}
+
+static void focus(void *context, const gsel_batch *batch, int group, const float *current)
+{
+    gsel_conditionals *all = context;
+    gsel_focus *focus = &all->focus[group];
+    vstore(focus->current, vload(current));
+    focus->by_class = 0;
+    unsigned stale = 0;
+    for (int lane = 0; lane < batch->count; lane++) {
+        focus->of[lane] = &all->of[batch->ends[lane].a * all->q + group];
+        stale |= (unsigned)!focus->of[lane]->loaded << lane;
     }
-    double pull = self->intercept_precision * drift;
-    return (gsel_slope){self->statistic - vsum(sums.first) -
-                            pull * (*self->intercept + change * drift),
-                        vsum(sums.second) + pull * drift};
+    GSEL_FOR_LANES (lane, stale)
+        load(focus->of[lane]);
+    counts found = {{0}, {0}, {0}, {0}};
+    WITH_UNROLLED_WORDS(focus->of[0]->words, focus_lanes, focus, batch, &found);
+    set_pivots(focus, &found, batch->ends[0].b == GSEL_INTERCEPT_SLOT);
+}
+
+/* Each lane's change of weight, and what it multiplies the odds by. */
+typedef struct changes {
+    vfloat size, one, zero;
+} changes;
+
+GSEL_INLINE changes changes_to(const gsel_focus *focus, const float *weights)
+{
+    vfloat size = vload(weights) - vload(focus->current), shift = size * vload(focus->pivot);
+    return (changes){size, vexp(size - shift), vexp(-shift)};
+}
+
+GSEL_INLINE factors factors_in(const changes *all, unsigned lane)
+{
+    return (factors){vsplat(all->one[lane]), vsplat(all->zero[lane])};
+}
+
+/* Writes only the lanes in the bit set. */
+GSEL_INLINE void store_lanes(float *to, unsigned lanes, vfloat values)
+{
+    vstore(to, vselect((1 << vlane_numbers() & (int)lanes) != 0, values, vload(to)));
+}
+
+/* The third cumulant of a sum of responses, were their probabilities beta distributed. */
+GSEL_INLINE vfloat third_cumulant(vfloat rows, vfloat mean, vfloat variance)
+{
+    vfloat room = 2 * mean * (rows - mean) - rows * variance;
+    return variance * vclamp(variance * (rows - 2 * mean) / vmax(room, vsplat(1e-6f)), -1, 1);
+}
+
+static void slopes(void *context, int group, unsigned lanes, const float *weights, gsel_slopes *out)
+{
+    gsel_conditionals *all = context;
+    const gsel_focus *focus = &all->focus[group];
+    changes moved = changes_to(focus, weights);
+    unsigned changed = vlanes_of(moved.size != 0);
+    vquad *sums = (vquad *)all->moments;
+    GSEL_FOR_LANES (lane, lanes & focus->by_class)
+        sums[lane] = moments_of_classes(focus->of[lane], factors_in(&moved, lane));
+    GSEL_FOR_LANES (lane, lanes & ~focus->by_class & ~changed)
+        sums[lane] = present_moments_of_rows(focus->of[lane], focus->columns[lane]);
+    GSEL_FOR_LANES (lane, lanes & ~focus->by_class & changed)
+        sums[lane] =
+            moments_of_rows(focus->of[lane], focus->columns[lane], factors_in(&moved, lane));
+    vfloat mean, variance, ones_mean, ones_variance;
+#pragma omp simd
+    for (int lane = 0; lane < GSEL_LANES; lane++) {
+        mean[lane] = all->moments[lane][MEAN];
+        variance[lane] = all->moments[lane][VARIANCE];
+        ones_mean[lane] = all->moments[lane][ONES_MEAN];
+        ones_variance[lane] = all->moments[lane][ONES_VARIANCE];
+    }
+
+    vfloat ones = vload(focus->ones), pivot = vload(focus->pivot), rest = 1 - pivot;
+    vfloat zeros_mean = mean - ones_mean;
+    vfloat zeros_variance = vmax(variance - ones_variance, vsplat(0));
+    vfloat drift = vload(focus->drift), pull = all->intercept_precision * drift;
+    store_lanes(out->gradient, lanes,
+                vload(focus->statistic) - (ones_mean - pivot * mean) -
+                    pull * (vload(focus->intercept) + moved.size * drift));
+    store_lanes(out->curvature, lanes,
+                rest * rest * ones_variance + pivot * pivot * zeros_variance + pull * drift);
+    store_lanes(out->skew, lanes,
+                rest * rest * rest * third_cumulant(ones, ones_mean, ones_variance) -
+                    pivot * pivot * pivot *
+                        third_cumulant(vload(focus->rows) - ones, zeros_mean, zeros_variance));
 }
 
 /* The prior is cut off where single-precision odds would give out and a weight could run away. */
-static const double LARGEST_WEIGHT = 40, EXCLUDED = -1e4;
+static const float LARGEST_WEIGHT = 40, EXCLUDED = -1e9f;
 
-static double log_ratio(void *context, int group, double weight)
+static float precise_growth(const gsel_focus *focus, const changes *moved, unsigned lane)
 {
-    if (fabs(weight) > LARGEST_WEIGHT)
-        return EXCLUDED * fabs(weight);
-    const gsel_conditional *self = (gsel_conditional *)context + group;
-    double change = weight - self->current, shift = change * self->intercept_drift, growth;
-    factors by = factors_of(self, change);
-    if (self->rows < MOST_ROUNDED_ROWS && fabs(change) < LONGEST_PRODUCT_STEP) {
-        growth = self->by_class ? growth_of_classes(self, &by, NULL) : growth_by_product(self, &by);
-    } else {
-        factors less_1 = factors_less_1(self, change);
-        growth = self->by_class ? growth_of_classes(self, &by, &less_1)
-                                : growth_of_rows(self, &by, &less_1);
-    }
-    return change * self->statistic - growth -
-           self->intercept_precision * shift * (*self->intercept + shift / 2);
+    factors by = factors_in(moved, lane);
+    factors less_1 = factors_less_1(moved->size[lane], focus->pivot[lane]);
+    return focus->by_class >> lane & 1
+               ? growth_of_classes(focus->of[lane], by, &less_1)
+               : growth_of_rows(focus->of[lane], focus->columns[lane], by, less_1);
+}
+
+static void log_ratios(void *context, int group, unsigned lanes, const float *weights,
+                       float *ratios)
+{
+    gsel_conditionals *all = context;
+    const gsel_focus *focus = &all->focus[group];
+    changes moved = changes_to(focus, weights);
+    unsigned rough = lanes & vlanes_of((vload(focus->rows) < MOST_ROUNDED_ROWS) &
+                                       (vabs(moved.size) < LONGEST_PRODUCT_STEP));
+    vfloat growth = {0};
+    GSEL_FOR_LANES (lane, rough & focus->by_class)
+        growth[lane] = growth_of_classes(focus->of[lane], factors_in(&moved, lane), NULL);
+    GSEL_FOR_LANES (lane, rough & ~focus->by_class)
+        growth[lane] =
+            growth_by_product(focus->of[lane], focus->columns[lane], factors_in(&moved, lane));
+    GSEL_FOR_LANES (lane, lanes & ~rough)
+        growth[lane] = precise_growth(focus, &moved, lane);
+
+    vfloat shift = moved.size * vload(focus->drift);
+    vfloat ratio = moved.size * vload(focus->statistic) - growth -
+                   all->intercept_precision * shift * (vload(focus->intercept) + 0.5f * shift);
+    store_lanes(ratios, lanes,
+                vselect(vabs(vload(weights)) > LARGEST_WEIGHT, vsplat(EXCLUDED), ratio));
 }
 
 /* Returns whether the set of neighbours changed. */
 static bool record_weight(gsel_conditional *self, float weight)
 {
-    int place = 0;
-    while (place < self->count && self->neighbours[place].slot != self->slot)
-        place++;
-    bool joins = place == self->count;
+    bool joins = self->place == self->count;
     self->count += joins - (weight == 0);
-    self->neighbours[place] =
+    self->neighbours[self->place] =
         weight == 0 ? self->neighbours[self->count] : (gsel_neighbour){self->slot, weight};
     return joins || weight == 0;
 }
 
-static void assign(void *context, int group, double weight)
+static void assign(void *context, int group, unsigned lanes, const float *weights)
 {
-    gsel_conditional *self = (gsel_conditional *)context + group;
-    double change = weight - self->current;
-    *self->intercept = (float)(*self->intercept + change * self->intercept_drift);
-    bool regrouped = self->slot != GSEL_INTERCEPT_SLOT && record_weight(self, (float)weight);
-    if (regrouped && self->by_class) {
-        self->loaded = false;
-        return;
+    const gsel_focus *focus = &((gsel_conditionals *)context)->focus[group];
+    changes moved = changes_to(focus, weights);
+    GSEL_FOR_LANES (lane, lanes) {
+        gsel_conditional *self = focus->of[lane];
+        *self->intercept += moved.size[lane] * focus->drift[lane];
+        bool regrouped = self->slot != GSEL_INTERCEPT_SLOT && record_weight(self, weights[lane]);
+        if (!self->by_class)
+            scale_rows(self, focus->columns[lane], factors_in(&moved, lane));
+        else if (regrouped)
+            self->loaded = false;
+        else
+            scale_classes(self, factors_in(&moved, lane));
     }
-    factors by = factors_of(self, change);
-    if (self->by_class)
-        scale_classes(self, &by);
-    else
-        scale_rows(self, &by);
 }
 
-gsel_regressions GSEL_KERNEL(gsel_conditional_regressions)(gsel_conditional *groups)
+gsel_regressions GSEL_KERNEL(gsel_conditional_regressions)(gsel_conditionals *all)
 {
-    return (gsel_regressions){groups, false, focus, slope, log_ratio, assign};
+    return (gsel_regressions){all, focus, slopes, log_ratios, assign};
 }

@@ -2,7 +2,9 @@
 
 #include "base/numeric.h"
 #include "graph/components.h"
-#include "mcmc/linking_visit.h"
+
+typedef double gsel_mass;
+#include "mcmc/pattern_masses.h"
 
 static const double VISITS_PER_CHANCE = 3, LEAST_RATE = 0.02;
 
@@ -82,8 +84,8 @@ static void weigh_patterns(const gsel_exact_walk *walk, int a, int b, conditiona
         given->log_factors[i] = edge_evidence(walk, given->first + i, a, b);
         odds[i] = exp(GSEL_MIN(given->log_factors[i], 600));
     }
-    double total = gsel_linking_weigh(prior ? prior : independent, given->count, odds,
-                                      given->weights, given->chances);
+    double total = gsel_weigh_patterns(prior ? prior : independent, given->count, odds,
+                                       given->weights, given->chances);
     given->occupied = total / (total + given->weights[0]);
 }
 

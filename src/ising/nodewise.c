@@ -12,6 +12,8 @@ const gsel_setting gsel_nodewise_slab_settings[] = {
     {0},
 };
 
+enum { ROWS_IN_HAND = 1 << 19 };
+
 /* A chain's completed data. */
 typedef struct imputation {
     gsel_rng rng;
@@ -21,14 +23,15 @@ typedef struct imputation {
 typedef struct nodewise {
     gsel_nodewise_model model;
     gsel_simd simd;
-    int p, q, chains;
+    int p, q, chains, width; /* nodes in a unit */
     gsel_columns columns;
+    gsel_response *responses; /* [p][q] */
     gsel_selection *selection;
     gsel_rivals rivals;
     gsel_draws draws;
-    gsel_state intercepts;          /* float [q] per piece */
-    gsel_state imputations;         /* empty if no value is missing */
-    gsel_conditional *conditionals; /* [threads][q] */
+    gsel_state intercepts;           /* float [width][q] per piece */
+    gsel_state imputations;          /* empty if no value is missing */
+    gsel_conditionals *conditionals; /* [threads] */
 } nodewise;
 
 static imputation *imputation_of(const nodewise *self, int chain)
@@ -44,56 +47,64 @@ static double smoothed_log_odds(const nodewise *self, int group, int node)
     return log((ones + 0.5) / (rows - ones + 0.5));
 }
 
-/* Fills the thread's conditionals with a piece's intercepts and neighbours. */
-static gsel_conditional *list_neighbours(const nodewise *self, size_t piece, int thread)
+/* Fills the thread's conditionals for a node with a chain's intercepts and neighbours. */
+static gsel_conditional *list_neighbours(const nodewise *self, int node, int chain, int thread)
 {
-    gsel_conditional *groups = self->conditionals + (size_t)thread * self->q;
-    gsel_conditionals_list(groups, self->p, self->q, gsel_selection_slot(self->selection, piece, 0),
-                           gsel_state_item(&self->intercepts, piece));
+    size_t piece = (size_t)(node / self->width) * self->chains + chain, place = node % self->width;
+    gsel_conditional *groups = self->conditionals[thread].of + place * self->q;
+    gsel_conditionals_list(groups, self->p, self->q,
+                           gsel_selection_slot(self->selection, piece, place * self->p),
+                           (float *)gsel_state_item(&self->intercepts, piece) + place * self->q);
     return groups;
 }
 
-static gsel_conditional *load_node(const nodewise *self, const gsel_step *step)
+static void load_node(const nodewise *self, const gsel_step *step, int node)
 {
     const gsel_columns *columns = &self->columns;
     const uint64_t *values =
         columns->missing ? imputation_of(self, step->chain)->filled : columns->ones;
-    gsel_conditional *groups = list_neighbours(self, step->piece, step->thread);
+    gsel_conditional *groups = list_neighbours(self, node, step->chain, step->thread);
     for (int x = 0; x < self->q; x++) {
-        size_t at = gsel_column_at(columns, x, step->unit);
         if (step->age == 0)
-            *groups[x].intercept = (float)smoothed_log_odds(self, x, step->unit);
+            *groups[x].intercept = (float)smoothed_log_odds(self, x, node);
         groups[x].columns = values + columns->groups[x].first;
-        groups[x].included = columns->observed + at;
-        groups[x].positive = columns->ones + at;
+        groups[x].response = &self->responses[node * self->q + x];
     }
-    return groups;
 }
 
-static void record_weights(nodewise *self, const gsel_step *step, const gsel_conditional *groups)
+static void record_weights(nodewise *self, gsel_step step, int place)
 {
+    const gsel_conditional *groups = self->conditionals[step.thread].of + place * self->q;
+    int node = step.unit * self->width + place;
+    step.piece = step.piece * self->width + place;
+    if (!gsel_draws_begin(&self->draws, &step))
+        return;
     for (int x = 0; x < self->q; x++) {
         for (int i = 0; i < groups[x].count; i++) {
             gsel_neighbour neighbour = groups[x].neighbours[i];
-            gsel_draws_add(&self->draws, step, x,
-                           gsel_pair_index(self->p, step->unit, neighbour.slot), neighbour.weight);
+            gsel_draws_add(&self->draws, &step, x, gsel_pair_index(self->p, node, neighbour.slot),
+                           neighbour.weight);
         }
     }
 }
 
-static void update_node(void *model, const gsel_step *step, int64_t *counts)
+static void update_nodes(void *model, const gsel_step *step, int64_t *counts)
 {
     nodewise *self = model;
-    gsel_conditional *groups = load_node(self, step);
-    gsel_regressions regressions = GSEL_DISPATCH(self->simd, gsel_conditional_regressions)(groups);
-    if (gsel_selection_sweep(self->selection, step, &regressions)) {
-        gsel_rivals_swap(&self->rivals, self->selection, step, &regressions);
-        gsel_conditionals_move_intercepts(&regressions, self->q, gsel_selection_warming(step),
-                                          gsel_selection_rng(self->selection, step->piece));
-    }
+    int first = step->unit * self->width, count = GSEL_MIN(self->width, self->p - first);
+    for (int place = 0; place < count; place++)
+        load_node(self, step, first + place);
+    gsel_regressions regressions =
+        GSEL_DISPATCH(self->simd, gsel_conditional_regressions)(&self->conditionals[step->thread]);
+    unsigned warm = gsel_selection_sweep(self->selection, step, &regressions) & ((1u << count) - 1);
+    GSEL_FOR_LANES (place, warm)
+        gsel_rivals_swap(&self->rivals, self->selection, step, first + (int)place, (int)place,
+                         &regressions);
+    gsel_conditionals_move_intercepts(&regressions, warm, gsel_selection_warming(step),
+                                      gsel_selection_rng(self->selection, step->piece));
     gsel_selection_count(self->selection, step, counts);
-    if (gsel_draws_begin(&self->draws, step))
-        record_weights(self, step, groups);
+    for (int place = 0; place < count; place++)
+        record_weights(self, *step, place);
 }
 
 /* One node after another: values missing from the same row must see each other's new draws. */
@@ -101,8 +112,7 @@ static void impute(const nodewise *self, const gsel_step *step)
 {
     imputation *chain = imputation_of(self, step->chain);
     for (int node = 0; node < self->p; node++) {
-        const gsel_conditional *groups =
-            list_neighbours(self, (size_t)node * self->chains + step->chain, step->thread);
+        const gsel_conditional *groups = list_neighbours(self, node, step->chain, step->thread);
         for (int x = 0; x < self->q; x++)
             gsel_impute_column(&self->columns, x, node, gsel_conditional_offset(&groups[x]),
                                groups[x].neighbours, groups[x].count, chain->filled, &chain->rng);
@@ -143,24 +153,51 @@ static double sweep_seconds(const gsel_shape *shape)
     return shape->p * (6 + shape->p / 16.0) * (1.5e-7 * shape->q + 5e-11 * (double)shape->n);
 }
 
+/* A unit's nodes fill the lanes of a visit. Long columns gain nothing from that, and each node in
+ * hand takes memory in proportion to them. */
+static int nodes_per_unit(const gsel_shape *shape)
+{
+    int most = (int)GSEL_MIN(1 + ROWS_IN_HAND / (shape->n + 1), GSEL_MAX_NODES_PER_UNIT);
+    int units = (shape->p + most - 1) / most;
+    return (shape->p + units - 1) / units;
+}
+
+static void prepare_regressions(nodewise *self, int threads, gsel_arena *arena)
+{
+    const gsel_columns *columns = &self->columns;
+    for (int i = 0; i < self->p * self->q; i++) {
+        size_t at = gsel_column_at(columns, i % self->q, i / self->q);
+        self->responses[i] = gsel_response_of(columns->observed + at, columns->ones + at,
+                                              columns->groups[i % self->q].words);
+    }
+    for (gsel_conditionals *all = self->conditionals; all < self->conditionals + threads; all++) {
+        all->q = self->q;
+        all->intercept_precision = (float)(1 / self->model.intercept_variance);
+        all->of = GSEL_NEW(arena, gsel_conditional, self->width * self->q);
+        for (int i = 0; all->of && i < self->width * self->q; i++) {
+            int x = i % self->q;
+            all->of[i] = gsel_conditional_new(
+                self->p, columns->groups[x].rows,
+                self->model.centred ? columns->means + x * self->p : NULL, arena);
+        }
+    }
+}
+
 static gsel_status set_up(nodewise *self, const gsel_job *job, gsel_sampler *sampler,
                           gsel_arena *arena, gsel_error *err)
 {
     float *correlations = GSEL_NEW(arena, float, gsel_pairs(self->p));
+    self->width = self->model.prior.nodes_per_unit = nodes_per_unit(&job->data->shape);
     self->columns = gsel_columns_pack(job->data, arena);
+    self->responses = GSEL_NEW(arena, gsel_response, self->p * self->q);
     self->selection = gsel_selection_new(job, self->model.prior, sampler, arena);
-    self->conditionals = GSEL_NEW(arena, gsel_conditional, (size_t)job->team.threads * self->q);
-    self->intercepts =
-        gsel_piece_state_new((size_t)self->p * self->chains, self->q * sizeof(float), arena);
+    self->conditionals = GSEL_NEW(arena, gsel_conditionals, job->team.threads);
+    self->intercepts = gsel_piece_state_new((size_t)sampler->units * self->chains,
+                                            self->width * self->q * sizeof(float), arena);
     if (arena->failed)
         return gsel_arena_check(arena, err);
 
-    for (int i = 0; i < job->team.threads * self->q; i++) {
-        int x = i % self->q;
-        self->conditionals[i] = gsel_conditional_new(
-            self->p, self->columns.groups[x].rows, self->model.intercept_variance,
-            self->model.centred ? self->columns.means + x * self->p : NULL, arena);
-    }
+    prepare_regressions(self, job->team.threads, arena);
     GSEL_DISPATCH(self->simd, gsel_columns_correlate)(&self->columns, correlations);
     self->rivals =
         gsel_rivals_find(&job->data->shape, correlations, self->model.prior.learned, arena);
@@ -171,7 +208,7 @@ static gsel_status set_up(nodewise *self, const gsel_job *job, gsel_sampler *sam
     gsel_state *states = sampler->states + GSEL_SELECTION_STATES;
     states[0] = self->intercepts;
     states[1] = self->imputations;
-    states[2] = gsel_draws_init(&self->draws, job, self->p, arena);
+    states[2] = gsel_draws_init_by_node(&self->draws, job, self->width, arena);
     self->draws.allows_ties = self->model.prior.learned;
     if (sampler->counts > 0 || self->columns.missing)
         sampler->update_shared = update_shared;
@@ -206,7 +243,7 @@ gsel_status gsel_nodewise_fit(const gsel_job *job, gsel_nodewise_model model,
                      .chains = gsel_chains_count(job->settings)};
     gsel_sampler sampler = {.model = &self,
                             .sweep_seconds = sweep_seconds(shape),
-                            .update_unit = update_node,
+                            .update_unit = update_nodes,
                             .collect = collect};
     gsel_status status = set_up(&self, job, &sampler, &arena, err);
     double *links = status == GSEL_OK ? gsel_selection_links(self.selection, estimate) : NULL;

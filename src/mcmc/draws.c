@@ -25,20 +25,47 @@ static store *store_of(const gsel_draws *draws, size_t piece)
     return gsel_state_item(&draws->stores, piece);
 }
 
-gsel_state gsel_draws_init(gsel_draws *draws, const gsel_job *job, int units, gsel_arena *arena)
+static int sides_of(const gsel_draws *draws)
+{
+    return draws->nodes_per_unit ? 2 : 1;
+}
+
+static size_t count_stores(const gsel_draws *draws)
+{
+    int nodes = draws->nodes_per_unit;
+    return draws->chains * (nodes ? gsel_round_up(draws->p, nodes) : 1);
+}
+
+static store *store_of_node(const gsel_draws *draws, int node, int chain)
+{
+    int nodes = draws->nodes_per_unit;
+    return store_of(draws,
+                    nodes ? (size_t)(node / nodes * draws->chains + chain) * nodes + node % nodes
+                          : (size_t)chain);
+}
+
+gsel_state gsel_draws_init_by_node(gsel_draws *draws, const gsel_job *job, int nodes_per_unit,
+                                   gsel_arena *arena)
 {
     int p = job->data->shape.p, q = job->data->shape.q, chains = gsel_chains_count(job->settings);
     *draws = (gsel_draws){
-        .team = &job->team, .p = p, .q = q, .chains = chains, .sides = units > 1 ? 2 : 1};
+        .team = &job->team, .p = p, .q = q, .chains = chains, .nodes_per_unit = nodes_per_unit};
     if (job->wants_weights) {
-        size_t pieces = (size_t)units * chains;
-        size_t share = (BASE_BYTES + (size_t)p * BYTES_PER_VARIABLE) / sizeof(entry) / pieces;
-        size_t fullest = 1 + q * (units > 1 ? (size_t)p - 1 : gsel_pairs(p));
+        size_t stores = count_stores(draws);
+        size_t share = (BASE_BYTES + (size_t)p * BYTES_PER_VARIABLE) / sizeof(entry) / stores;
+        size_t fullest = 1 + q * (nodes_per_unit ? (size_t)p - 1 : gsel_pairs(p));
         draws->capacity = GSEL_MAX(fullest, GSEL_MIN(MOST_DRAWS * fullest, share));
         draws->stores = gsel_piece_state_new(
-            pieces, sizeof(store) + (draws->capacity + fullest) * sizeof(entry), arena);
+            stores, sizeof(store) + (draws->capacity + fullest) * sizeof(entry), arena);
     }
-    return draws->stores;
+    gsel_state by_piece = draws->stores;
+    by_piece.item_size *= GSEL_MAX(nodes_per_unit, 1);
+    return by_piece;
+}
+
+gsel_state gsel_draws_init(gsel_draws *draws, const gsel_job *job, gsel_arena *arena)
+{
+    return gsel_draws_init_by_node(draws, job, 0, arena);
 }
 
 static void drop_odd_draws(store *kept)
@@ -92,14 +119,14 @@ static void find_common_sweeps(const gsel_draws *draws, by_pair *sorted)
     for (int a = 0; a < draws->p; a++) {
         for (int b = a + 1; b < draws->p; b++, pair++) {
             const store *sparsest = NULL;
-            for (int i = 0; i < draws->sides * draws->chains; i++) {
-                size_t unit = draws->sides == 1 ? 0 : i < draws->chains ? a : b;
-                const store *kept = store_of(draws, unit * draws->chains + i % draws->chains);
+            for (int i = 0; i < sides_of(draws) * draws->chains; i++) {
+                const store *kept =
+                    store_of_node(draws, i < draws->chains ? a : b, i % draws->chains);
                 if (!sparsest || kept->thinning > sparsest->thinning)
                     sparsest = kept;
             }
             sorted->thinning[pair] = (uint8_t)sparsest->thinning;
-            sorted->total[pair] = sparsest->draws * draws->sides * draws->chains;
+            sorted->total[pair] = sparsest->draws * sides_of(draws) * draws->chains;
         }
     }
 }
@@ -107,9 +134,8 @@ static void find_common_sweeps(const gsel_draws *draws, by_pair *sorted)
 /* Advances each pair's end past its entries, and copies them if there is room for them yet. */
 static void deal_entries(const gsel_draws *draws, by_pair *sorted)
 {
-    size_t pieces = (size_t)(draws->sides == 1 ? 1 : draws->p) * draws->chains;
     uint32_t q = draws->q, serial = 0;
-    for (size_t piece = 0; piece < pieces; piece++) {
+    for (size_t piece = 0; piece < count_stores(draws); piece++) {
         const store *kept = store_of(draws, piece);
         uint64_t sweep = 0, number = 0;
         for (const entry *next = kept->entries; next < kept->entries + kept->used; next++) {
@@ -224,7 +250,7 @@ static void report_if_drawn(void *context, size_t pair, int thread)
 
 static table *new_tables(const gsel_draws *draws, gsel_arena *arena)
 {
-    size_t height = (size_t)MOST_DRAWS * draws->sides * draws->chains;
+    size_t height = (size_t)MOST_DRAWS * sides_of(draws) * draws->chains;
     table *tables = GSEL_NEW(arena, table, draws->team->threads);
     for (int thread = 0; tables && thread < draws->team->threads; thread++)
         tables[thread] = (table){.columns = GSEL_NEW(arena, float, (draws->q + 1) * height),

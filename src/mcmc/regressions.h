@@ -1,25 +1,45 @@
-/* What gsel_selection needs from a model: the likelihood of each group, as a
- * function of a single coefficient at a time. */
+/* What gsel_selection needs from a model: the likelihood of each group, as a function of a single
+ * coefficient in each of a few regressions at a time. */
 #ifndef GSEL_MCMC_REGRESSIONS_H
 #define GSEL_MCMC_REGRESSIONS_H
 
-#include <stdbool.h>
+#include <stdint.h>
 
-typedef struct gsel_slope {
-    double gradient, curvature; /* of the log likelihood; the curvature is minus the second */
-} gsel_slope;
+#include "base/simd.h"
 
+/* A node's place in its unit and the variable that it is regressed on; or the ends of a pair. */
+typedef struct gsel_ends {
+    uint16_t a, b;
+} gsel_ends;
+
+/* Slots that share no regression, and so can be updated together, one in each lane of a vector. */
+typedef struct gsel_batch {
+    int count;
+    gsel_ends ends[GSEL_MAX_LANES];
+} gsel_batch;
+
+typedef float gsel_lanes[GSEL_MAX_LANES];
+
+/* The first derivative of the log likelihood, and minus the second and third. */
+typedef struct gsel_slopes {
+    gsel_lanes gradient, curvature, skew;
+} gsel_slopes;
+
+/* Every array has a value for each lane, of which only those in the bit set `lanes` are written. */
 typedef struct gsel_regressions {
     void *context;
-    bool quadratic; /* the log likelihood is exactly quadratic in each weight */
 
-    /* Turns a group to a slot whose weight is now `current`. The others apply to that slot. */
-    void (*focus)(void *context, int group, int slot, double current);
-    gsel_slope (*slope)(void *context, int group, double weight);
-    /* The log likelihood at `weight` less that at the current weight. */
-    double (*log_ratio)(void *context, int group, double weight);
-    /* Moves to `weight`, which ends the focus. The sampler stores the weight itself. */
-    void (*assign)(void *context, int group, double weight);
+    /* Turns a group to slots whose weights are now `current`. The others apply to those slots. A
+     * visit turns all groups that are in play, starting with the lowest, before it asks more. */
+    void (*focus)(void *context, const gsel_batch *batch, int group, const float *current);
+    void (*slopes)(void *context, int group, unsigned lanes, const float *weights,
+                   gsel_slopes *slopes);
+    /* The log likelihood at `weights` less that at the current ones. NULL if it is exactly
+     * quadratic, so that the slopes at 0 say all. */
+    void (*log_ratios)(void *context, int group, unsigned lanes, const float *weights,
+                       float *ratios);
+    /* Moves to `weights`, which ends the focus. The sampler stores the weights itself. */
+    void (*assign)(void *context, int group, unsigned lanes, const float *weights);
 } gsel_regressions;
 
 #endif

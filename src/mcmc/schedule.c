@@ -15,7 +15,7 @@ static const double SURER_TO_SKIP = 16;
 
 enum { LONGEST_PERIOD = 4096, FEWEST_HOT_VISITS = 64 };
 
-void gsel_record_learn(gsel_record *record, const double *probabilities, int count)
+void gsel_record_learn(gsel_record *record, const float *probabilities, int count)
 {
     double heat = 0, doubt = 0;
     for (int x = 0; x < count; x++) {
@@ -37,12 +37,10 @@ gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch,
                       : (COLD_PER_DOUBT + COLD_PER_SQUARED_DOUBT * doubt) * doubt;
     double longest = 1 / (rate + 1.0 / LONGEST_PERIOD);
     if (hot) /* intervals need many draws of a sure edge's weight */
-        longest = fmin(longest, fmin((double)kept / FEWEST_HOT_VISITS, longest_hot_period));
+        longest = GSEL_MIN(longest, GSEL_MIN((double)kept / FEWEST_HOT_VISITS, longest_hot_period));
     else if (longest > (double)batch)
-        longest = fmax(fmin(longest / SURER_TO_SKIP, (double)kept), (double)batch);
-    int period = 1;
-    while (2 * period <= longest)
-        period *= 2;
-    double empty_rate = hot ? 0 : 1 + 65534 * fmin(EMPTY_PER_HEAT * record->heat, 1);
-    return (gsel_pace){(uint16_t)(period - 1), (uint16_t)empty_rate};
+        longest = GSEL_MAX(GSEL_MIN(longest / SURER_TO_SKIP, (double)kept), (double)batch);
+    uint32_t period = 1u << (31 - __builtin_clz((uint32_t)longest | 1));
+    double empty_rate = hot ? 0 : 1 + 65534 * GSEL_MIN(EMPTY_PER_HEAT * record->heat, 1);
+    return (uint32_t)empty_rate << 16 | (period - 1);
 }

@@ -10,11 +10,14 @@
 
 #include <stdint.h>
 
-/* Zeroed, it calls for a measurement every sweep. */
-typedef struct gsel_pace {
-    uint16_t period_mask; /* the period less 1 */
-    uint16_t empty_rate;  /* of a visit while empty, in 65536ths; 0 if it is only ever measured */
-} gsel_pace;
+/* Zero calls for a measurement every sweep. The macros read a pace or a vector of them. */
+typedef uint32_t gsel_pace;
+
+/* The period less 1. */
+#define GSEL_PERIOD_MASK(pace) ((pace)&0xffff)
+
+/* Of a visit while empty, in 65536ths; 0 if the slot is only ever measured. */
+#define GSEL_EMPTY_RATE(pace) ((pace) >> 16)
 
 typedef struct gsel_record {
     float heat;            /* how often there is an edge */
@@ -23,7 +26,7 @@ typedef struct gsel_record {
 } gsel_record;
 
 /* Takes in the `count` groups' latest probabilities. */
-void gsel_record_learn(gsel_record *record, const double *probabilities, int count);
+void gsel_record_learn(gsel_record *record, const float *probabilities, int count);
 
 /* The pace for a batch of `batch` sweeps that follows `kept` others. */
 gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch,

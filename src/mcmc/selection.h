@@ -2,16 +2,21 @@
  * the weights, their prior, the schedule of visits and the running sums; a model supplies
  * gsel_regressions and its own other parameters.
  *
- * Either every node is a unit whose slots are the other nodes, and an edge's probability is the
- * mean of its two slots; or the whole graph is one unit whose slots are the pairs. */
+ * Either a unit is a run of nodes, each with a slot for every variable, and an edge's probability
+ * is the mean of its two slots; or the whole graph is one unit whose slots are the pairs. */
 #ifndef GSEL_MCMC_SELECTION_H
 #define GSEL_MCMC_SELECTION_H
 
+#include "base/rng.h"
 #include "mcmc/chains.h"
-#include "mcmc/visit.h"
+#include "mcmc/regressions.h"
+#include "mcmc/slab.h"
+#include "mcmc/slot.h"
+
+enum { GSEL_MAX_NODES_PER_UNIT = 16 };
 
 typedef struct gsel_selection_plan {
-    bool whole_graph;
+    int nodes_per_unit; /* 0 for the whole graph */
     /* Whether to use the learned prior of sharing.h, or else the settings of linking.h. */
     bool learned;
     /* The normal slab's variance; if learned, the centre of the prior on the moment slab's. */
@@ -30,7 +35,8 @@ enum { GSEL_SELECTION_STATES = 3 };
 gsel_selection *gsel_selection_new(const gsel_job *job, gsel_selection_plan plan,
                                    gsel_sampler *sampler, gsel_arena *arena);
 
-/* A model may change a slot in moves of its own. A piece's slots lie one after another. */
+/* A model may change a slot in moves of its own. A piece's slots lie one after another: by pair, or
+ * by node and then variable. */
 gsel_slot gsel_selection_slot(const gsel_selection *selection, size_t piece, size_t index);
 
 /* The piece's generator, for the model's own moves too. */
@@ -39,11 +45,11 @@ gsel_rng *gsel_selection_rng(const gsel_selection *selection, size_t piece);
 /* Whether the chain is so young that moves may head for the mode unchecked. */
 bool gsel_selection_warming(const gsel_step *step);
 
-/* Visits the slots. The regressions must stand at the piece's present weights. Returns whether a
- * slot that often has an edge was due. That does not depend on the state, so a model may skip its
- * other moves when none was. */
-bool gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
-                          const gsel_regressions *regressions);
+/* Visits the slots. The regressions must stand at the piece's present weights. Returns a bit for
+ * each of the unit's nodes that had a slot due which often has an edge; for a whole graph, some
+ * bit. That does not depend on the state, so a model may skip its other moves where none was. */
+unsigned gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
+                              const gsel_regressions *regressions);
 
 /* Roughly how often a slot has an edge, as last learned. It is fixed within a batch of kept sweeps,
  * so moves may be aimed by it. */

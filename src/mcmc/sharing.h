@@ -8,7 +8,10 @@
 #ifndef GSEL_MCMC_SHARING_H
 #define GSEL_MCMC_SHARING_H
 
-#include "mcmc/visit.h"
+#include "base/rng.h"
+#include "fit/data.h"
+#include "mcmc/slab.h"
+#include "mcmc/slot.h"
 
 enum { GSEL_MAX_FAMILIES = 10, GSEL_MAX_ATOMS = 4 };
 
@@ -59,7 +62,5 @@ void gsel_sharing_add_links(const gsel_sharing *sharing, double *links);
 
 /* The prior probability of a link, which is the same for every pair; by simulation. */
 double gsel_sharing_link_prior(int p, int q, size_t slots, double no_edges_extra);
-
-void gsel_sharing_visit(const gsel_sharing *sharing, gsel_visit *visit);
 
 #endif

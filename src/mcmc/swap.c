@@ -1,17 +1,38 @@
 #include "mcmc/swap.h"
 
+#include <string.h>
+
 #include "base/bitset.h"
 #include "base/numeric.h"
 
 enum { RIVALS_PER_VARIABLE = 3 };
 static const double WEAKEST_CORRELATION = 0.3, NEAR_COPY = 0.8, TRIES_PER_HEAT = 2;
 
+static void index_pairs(gsel_rivals *rivals)
+{
+    for (size_t i = 0; i < rivals->count; i++) {
+        rivals->starts[rivals->pairs[i].first]++;
+        rivals->starts[rivals->pairs[i].second]++;
+    }
+    for (int j = 0; j < rivals->p; j++)
+        rivals->starts[j + 1] += rivals->starts[j];
+    for (size_t i = 0; i < rivals->count; i++) {
+        rivals->places[--rivals->starts[rivals->pairs[i].first]] = (int)i;
+        rivals->places[--rivals->starts[rivals->pairs[i].second]] = (int)i;
+    }
+}
+
 gsel_rivals gsel_rivals_find(const gsel_shape *shape, const float *correlations, bool all_groups,
                              gsel_arena *arena)
 {
     int p = shape->p;
-    gsel_rivals rivals = {GSEL_NEW(arena, gsel_rival_pair, (size_t)p * RIVALS_PER_VARIABLE), 0,
-                          shape->q, all_groups};
+    size_t most = (size_t)p * RIVALS_PER_VARIABLE;
+    gsel_rivals rivals = {p,
+                          shape->q,
+                          all_groups,
+                          .pairs = GSEL_NEW(arena, gsel_rival_pair, most),
+                          .starts = GSEL_NEW(arena, int, p + 1),
+                          .places = GSEL_NEW(arena, int, 2 * most)};
     uint64_t *taken = GSEL_NEW(arena, uint64_t, gsel_bitset_words(gsel_pairs(p)));
     for (int turn = 0; turn < p * RIVALS_PER_VARIABLE && !arena->failed; turn++) {
         gsel_rival_pair best = {turn % p, -1, (float)WEAKEST_CORRELATION};
@@ -26,6 +47,8 @@ gsel_rivals gsel_rivals_find(const gsel_shape *shape, const float *correlations,
             rivals.pairs[rivals.count++] = best;
         }
     }
+    if (!arena->failed)
+        index_pairs(&rivals);
     return rivals;
 }
 
@@ -43,22 +66,49 @@ static void transfer(gsel_slot from, gsel_slot to, uint64_t groups, float sign)
     *to.pattern |= groups;
 }
 
-static void try_swap(gsel_selection *selection, const gsel_step *step,
-                     const gsel_regressions *regressions, int giver, int taker, uint64_t groups,
-                     float sign)
+/* One node of a piece. */
+typedef struct swapper {
+    gsel_selection *selection;
+    const gsel_step *step;
+    const gsel_regressions *regressions;
+    int place;
+    size_t first_slot;
+} swapper;
+
+static void focus(const swapper *self, int group, int slot, float current)
 {
-    void *context = regressions->context;
-    gsel_slot from = gsel_selection_slot(selection, step->piece, giver);
-    gsel_slot to = gsel_selection_slot(selection, step->piece, taker);
+    gsel_batch batch = {1, {{(uint16_t)self->place, (uint16_t)slot}}};
+    self->regressions->focus(self->regressions->context, &batch, group, (gsel_lanes){current});
+}
+
+static float log_ratio_at(const swapper *self, int group, float weight)
+{
+    gsel_lanes ratios = {0};
+    self->regressions->log_ratios(self->regressions->context, group, 1, (gsel_lanes){weight},
+                                  ratios);
+    return ratios[0];
+}
+
+static void assign(const swapper *self, int group, float weight)
+{
+    self->regressions->assign(self->regressions->context, group, 1, (gsel_lanes){weight});
+}
+
+static bool try_swap(const swapper *self, int giver, int taker, uint64_t groups, float sign)
+{
+    gsel_selection *selection = self->selection;
+    const gsel_step *step = self->step;
+    gsel_slot from = gsel_selection_slot(selection, step->piece, self->first_slot + giver);
+    gsel_slot to = gsel_selection_slot(selection, step->piece, self->first_slot + taker);
     double log_ratio = -gsel_selection_log_prior(selection, step->chain, from) -
                        gsel_selection_log_prior(selection, step->chain, to);
     for (uint64_t rest = groups; rest; rest &= rest - 1) {
         int x = __builtin_ctzll(rest);
-        regressions->focus(context, x, giver, from.weights[x]);
-        log_ratio += regressions->log_ratio(context, x, 0);
-        regressions->assign(context, x, 0);
-        regressions->focus(context, x, taker, 0);
-        log_ratio += regressions->log_ratio(context, x, sign * from.weights[x]);
+        focus(self, x, giver, from.weights[x]);
+        log_ratio += log_ratio_at(self, x, 0);
+        assign(self, x, 0);
+        focus(self, x, taker, 0);
+        log_ratio += log_ratio_at(self, x, sign * from.weights[x]);
     }
     transfer(from, to, groups, sign);
     log_ratio += gsel_selection_log_prior(selection, step->chain, from) +
@@ -70,33 +120,58 @@ static void try_swap(gsel_selection *selection, const gsel_step *step,
     for (uint64_t rest = groups; rest; rest &= rest - 1) {
         int x = __builtin_ctzll(rest);
         if (!accepted)
-            regressions->focus(context, x, giver, 0);
-        regressions->assign(context, x, (accepted ? to : from).weights[x]);
+            focus(self, x, giver, 0);
+        assign(self, x, (accepted ? to : from).weights[x]);
     }
+    return accepted;
 }
 
-void gsel_rivals_swap(const gsel_rivals *rivals, gsel_selection *selection, const gsel_step *step,
-                      const gsel_regressions *regressions)
+/* Returns the variable that took an edge, or -1. Every condition for trying holds after a swap if
+ * it held before. */
+static int try_pair(const swapper *self, const gsel_rivals *rivals, gsel_rival_pair pair,
+                    const uint64_t *patterns)
 {
-    gsel_rng *rng = gsel_selection_rng(selection, step->piece);
-    const uint64_t *patterns = gsel_selection_slot(selection, step->piece, 0).pattern;
-    for (size_t i = 0; i < rivals->count; i++) {
-        int a = rivals->pairs[i].first, b = rivals->pairs[i].second;
-        /* Every condition below holds after a swap if it held before. */
-        if (patterns[a] == patterns[b] || a == step->unit || b == step->unit)
-            continue;
-        uint64_t groups = patterns[a] | patterns[b];
-        if (!rivals->all_groups)
-            groups &= UINT64_C(1) << gsel_rng_below(rng, rivals->q);
-        if (!(patterns[a] & groups) == !(patterns[b] & groups))
-            continue;
-        float correlation = rivals->pairs[i].correlation;
-        double heat = fmin(gsel_selection_heat(selection, step->piece, a, __builtin_ctzll(groups)),
-                           gsel_selection_heat(selection, step->piece, b, __builtin_ctzll(groups)));
-        if (fabsf(correlation) < NEAR_COPY && gsel_rng_uniform(rng) > TRIES_PER_HEAT * heat)
-            continue;
-        bool forward = patterns[a] & groups;
-        try_swap(selection, step, regressions, forward ? a : b, forward ? b : a, groups,
-                 copysignf(1, correlation));
+    size_t piece = self->step->piece;
+    gsel_rng *rng = gsel_selection_rng(self->selection, piece);
+    int a = pair.first, b = pair.second;
+    uint64_t groups = patterns[a] | patterns[b];
+    if (!rivals->all_groups)
+        groups &= UINT64_C(1) << gsel_rng_below(rng, rivals->q);
+    if (!(patterns[a] & groups) == !(patterns[b] & groups))
+        return -1;
+    int group = __builtin_ctzll(groups);
+    double heats[] = {gsel_selection_heat(self->selection, piece, self->first_slot + a, group),
+                      gsel_selection_heat(self->selection, piece, self->first_slot + b, group)};
+    if (fabsf(pair.correlation) < NEAR_COPY &&
+        gsel_rng_uniform(rng) > TRIES_PER_HEAT * GSEL_MIN(heats[0], heats[1]))
+        return -1;
+    int giver = patterns[a] & groups ? a : b, taker = a + b - giver;
+    return try_swap(self, giver, taker, groups, copysignf(1, pair.correlation)) ? taker : -1;
+}
+
+static void mark_pairs(const gsel_rivals *rivals, size_t variable, uint64_t *marked)
+{
+    for (int i = rivals->starts[variable]; i < rivals->starts[variable + 1]; i++)
+        gsel_bitset_add(marked, rivals->places[i]);
+}
+
+/* The pairs are tried in order. Those with no edge at either end need not be looked at. */
+void gsel_rivals_swap(const gsel_rivals *rivals, gsel_selection *selection, const gsel_step *step,
+                      int node, int place, const gsel_regressions *regressions)
+{
+    swapper self = {selection, step, regressions, place, (size_t)place * rivals->p};
+    gsel_slot slots = gsel_selection_slot(selection, step->piece, self.first_slot);
+    uint64_t marked[GSEL_MAX_VARIABLES * RIVALS_PER_VARIABLE / 64 + 1];
+    size_t words = gsel_bitset_words(rivals->count);
+    memset(marked, 0, words * sizeof *marked);
+    GSEL_FOR_OCCUPIED (variable, slots, rivals->p)
+        mark_pairs(rivals, variable, marked);
+    for (int i = -1; (i = gsel_bitset_next(marked, words, i + 1)) >= 0;) {
+        gsel_rival_pair pair = rivals->pairs[i];
+        int taker = pair.first == node || pair.second == node
+                        ? -1
+                        : try_pair(&self, rivals, pair, slots.pattern);
+        if (taker >= 0)
+            mark_pairs(rivals, taker, marked);
     }
 }

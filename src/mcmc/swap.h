@@ -11,10 +11,11 @@ typedef struct gsel_rival_pair {
 } gsel_rival_pair;
 
 typedef struct gsel_rivals {
+    int p, q;
+    bool all_groups; /* swap whole slots, which keeps ties, and not one group's weights */
     gsel_rival_pair *pairs;
     size_t count;
-    int q;
-    bool all_groups; /* swap whole slots, which keeps ties, and not one group's weights */
+    int *starts, *places; /* variable j is in the pairs at places[starts[j] .. starts[j + 1]) */
 } gsel_rivals;
 
 /* Pairs each variable with the few that it is most correlated with, given the [pairs] correlations.
@@ -22,7 +23,8 @@ typedef struct gsel_rivals {
 gsel_rivals gsel_rivals_find(const gsel_shape *shape, const float *correlations, bool all_groups,
                              gsel_arena *arena);
 
+/* For the variable `node`, which has this `place` in the step's unit. */
 void gsel_rivals_swap(const gsel_rivals *rivals, gsel_selection *selection, const gsel_step *step,
-                      const gsel_regressions *regressions);
+                      int node, int place, const gsel_regressions *regressions);
 
 #endif

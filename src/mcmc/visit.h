@@ -1,71 +1,98 @@
-/* One visit to a slot: a joint draw of its weights in a range of groups.
+/* One visit to a batch of slots: a joint draw of each one's weights in a range of groups. Every
+ * lane of a vector holds a slot. For kernels only.
  *
  * A weight that is not in use is given a value from a proposal that depends only on the rest of the
  * state (Carlin and Chib 1995). Every configuration of the slot can then be weighed with the exact
  * likelihood, which gives both an exact move and exact conditional probabilities. The closer the
  * proposal, the closer these come to having the weights integrated out.
  *
- * A prior's visit calls gsel_visit_begin, weighs the configurations, asks gsel_visit_occupies,
- * chooses one, and calls gsel_visit_finish. */
+ * A visit is gsel_visit_begin, a prior's choice among the configurations, and gsel_visit_finish. */
 #ifndef GSEL_MCMC_VISIT_H
 #define GSEL_MCMC_VISIT_H
 
-#include "fit/data.h"
+#include "mcmc/linking.h"
+#include "mcmc/proposal.h"
 #include "mcmc/regressions.h"
-#include "mcmc/slab.h"
-
-/* Borrowed views of one slot's state. */
-typedef struct gsel_slot {
-    uint64_t *pattern; /* the groups whose weight is not 0 */
-    float *weights;    /* [q] */
-    uint8_t *atoms;    /* [q]: 0, or which of the slot's shared weights the group has */
-} gsel_slot;
+#include "mcmc/sharing.h"
 
 /* A weight that a group might take, and its log likelihood less the present one. */
 typedef struct gsel_option {
-    float weight;
-    uint8_t atom;
-    double log_ratio;
+    vfloat weight, log_ratio;
 } gsel_option;
 
 typedef struct gsel_visit_group {
-    gsel_evidence evidence; /* approximates the likelihood, from the state without this slot */
-    gsel_proposal proposal;
+    vfloat current;
+    vevidence evidence; /* approximates the likelihood, from the state without this slot */
+    vproposal proposal;
     gsel_option absent, own, chosen;
-    double own_exponent; /* `own` has odds proposal.factor * exp(own_exponent) against `absent` */
+    vint atom;           /* of the chosen option */
+    vfloat own_log_mass; /* its log ratio, plus that of the slab's density to the proposal's */
+    vfloat probability;  /* of the edge, given the rest of the state */
 } gsel_visit_group;
 
 typedef struct gsel_visit {
+    /* Set for a sweep. */
     const gsel_regressions *regressions;
     gsel_rng *rng;
-    int q, chain, index;
+    vrng lane_rng;
+    vslab slab;
     int first, end; /* the groups in play */
-    gsel_slot slot;
+    int atoms;      /* how many shared weights a slot may have */
+    bool warming;   /* early in burn-in, when a weight may jump to its proposal unchecked */
+
+    /* Set for a visit. */
+    gsel_batch batch;
+    gsel_slot slots[GSEL_LANES];
     /* The chance of this visit were the slot empty, over its chance were it not. */
-    double empty_rate;
-    bool warming; /* early in burn-in, when a weight may jump to its proposal unchecked */
+    vfloat empty_rate;
 
-    double
-        probability[GSEL_MAX_GROUPS]; /* out: of each group's edge, given the rest of the state */
-
-    gsel_slab slab;
+    vint live, occupied; /* lanes that have a slot, and those in which an edge is chosen */
     gsel_visit_group groups[GSEL_MAX_GROUPS];
 } gsel_visit;
 
-static inline uint64_t gsel_group_range(int first, int end)
-{
-    return UINT64_MAX >> (64 - (end - first)) << first;
-}
+#define gsel_visit_begin GSEL_KERNEL(gsel_visit_begin)
+#define gsel_visit_option GSEL_KERNEL(gsel_visit_option)
+#define gsel_visit_finish GSEL_KERNEL(gsel_visit_finish)
+#define gsel_linking_choose GSEL_KERNEL(gsel_linking_choose)
+#define gsel_sharing_choose GSEL_KERNEL(gsel_sharing_choose)
 
-/* Fills `groups`, with no edge as every group's choice. */
-void gsel_visit_begin(gsel_visit *visit, gsel_slab slab);
+/* Fills `groups`, with the present state as every group's choice. A weight that the group shares
+ * with no other is its own, whatever its atom. */
+void gsel_visit_begin(gsel_visit *visit);
 
-gsel_option gsel_visit_option(const gsel_visit *visit, int group, float weight, int atom);
+/* The log ratio is worked out only in the `wanted` lanes. */
+gsel_option gsel_visit_option(const gsel_visit *visit, int group, vint wanted, vfloat weight);
 
-/* Whether the slot is to have any edge, given the total weights of the two cases. */
-bool gsel_visit_occupies(gsel_visit *visit, double empty, double occupied);
+/* These set every group's probability and choice. */
+void gsel_linking_choose(const gsel_linking *linking, int chain, gsel_visit *visit);
+void gsel_sharing_choose(const gsel_sharing *sharing, gsel_visit *visit);
 
 /* Redraws the chosen weights, tied ones together, and applies them. */
 void gsel_visit_finish(gsel_visit *visit);
+
+GSEL_INLINE gsel_option gsel_option_select(vint mask, gsel_option yes, gsel_option no)
+{
+    return (gsel_option){vselect(mask, yes.weight, no.weight),
+                         vselect(mask, yes.log_ratio, no.log_ratio)};
+}
+
+/* The number of groups that have chosen the atom. */
+GSEL_INLINE vint gsel_visit_users(const gsel_visit *visit, int atom)
+{
+    vint users = {0};
+    for (int x = visit->first; x < visit->end; x++)
+        users -= visit->groups[x].atom == atom;
+    return users;
+}
+
+/* Which slots are to have any edge, given the total masses of the two cases. It is a Metropolis
+ * flip, which changes state more often than a draw from the conditional would. */
+GSEL_INLINE vint gsel_visit_occupies(gsel_visit *visit, vfloat empty, vfloat occupied)
+{
+    vfloat uniform = vuniform(&visit->lane_rng);
+    empty *= visit->empty_rate;
+    return visit->live &
+           vselect_int(visit->occupied, uniform * occupied >= empty, uniform * empty < occupied);
+}
 
 #endif

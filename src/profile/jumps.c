@@ -62,11 +62,15 @@ static bool weigh(const gsel_partials *model, gsel_weight_place place, float cur
                   candidate *edge)
 {
     gsel_shear_find(model, place, current, &edge->shear);
-    gsel_proposal proposal = gsel_proposal_of(model->slab, edge->shear.evidence);
-    edge->weight = current != 0 ? current : gsel_proposal_draw(model->slab, &proposal, model->rng);
-    edge->log_odds = log(proposal.factor) + proposal.mean * proposal.mean / proposal.variance / 2 +
-                     gsel_shear_remainder(&edge->shear, edge->weight);
-    return edge->shear.evidence.information > 0;
+    gsel_evidence evidence = edge->shear.evidence;
+    double prior = model->slab.variance, variance = 1 / (1 / prior + evidence.information);
+    double mean = evidence.score * variance;
+    edge->weight =
+        current != 0 ? current : (float)(mean + sqrt(variance) * gsel_rng_normal(model->rng));
+    /* The proposal covers the slab's normal factor, which leaves its moment. */
+    edge->log_odds = log(sqrt(variance / prior) * edge->weight * edge->weight / prior) +
+                     mean * evidence.score / 2 + gsel_shear_remainder(&edge->shear, edge->weight);
+    return evidence.information > 0 && edge->weight != 0;
 }
 
 static bool accept(const gsel_partials *model, double log_ratio)

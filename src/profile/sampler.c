@@ -22,10 +22,6 @@ static const double ANNEALED_SHARE = 0.6, FIRST_ROWS = 30;
 static const double SECONDS_PER_CHAIN = 2;
 static const double LARGEST_CORRELATION = 1 - 1e-7;
 
-typedef struct ends {
-    uint16_t a, b;
-} ends;
-
 typedef struct model {
     const gsel_sample *sample;
     int p, q;
@@ -33,7 +29,6 @@ typedef struct model {
     gsel_sampler sampler;
     gsel_selection *selection;
     gsel_draws draws;
-    ends *ends;       /* [pairs] */
     uint64_t *varies; /* [p]: the levels where a variable is not constant */
     double *cross;    /* [p][p][q], before any imputation */
 
@@ -50,15 +45,12 @@ static void *state_of(const model *self, int state, size_t piece)
     return (char *)all->bytes + piece * all->item_size;
 }
 
-/* One chain, turned to one slot. */
+/* One chain, turned to a batch of slots. */
 typedef struct view {
     const model *model;
     gsel_partials chain;
-
-    int slot;
-
-    gsel_evidence evidence[GSEL_MAX_GROUPS];
-    double current[GSEL_MAX_GROUPS];
+    const gsel_batch *batch;
+    gsel_evidence evidence[GSEL_MAX_LANES][GSEL_MAX_GROUPS];
 } view;
 
 static gsel_partials chain_of(const model *self, size_t piece)
@@ -87,44 +79,41 @@ static void fisher_evidence(const gsel_partials *chain, size_t a, size_t b, gsel
     }
 }
 
-static void focus(void *context, int group, int slot, double current)
+/* The levels are turned all at once, with the first. */
+static void focus(void *context, const gsel_batch *batch, int group, const float *current)
 {
+    (void)current;
     view *self = context;
-    self->current[group] = current;
-    if (self->slot == slot)
-        return;
-    self->slot = slot;
-
-    ends pair = self->model->ends[slot];
-
-    if (!(self->model->varies[pair.a] & self->model->varies[pair.b]))
-        for (int x = 0; x < self->chain.q; x++)
-            self->evidence[x] = (gsel_evidence){0, CERTAIN};
-    else if (!self->model->undirected)
-        fisher_evidence(&self->chain, pair.a, pair.b, self->evidence);
-
-    else
-        gsel_partials_evidence(&self->chain, pair.a, pair.b, 0, self->chain.q, self->evidence);
+    self->batch = batch;
+    for (int lane = 0; group == 0 && lane < batch->count; lane++) {
+        gsel_ends pair = batch->ends[lane];
+        gsel_evidence *evidence = self->evidence[lane];
+        if (!(self->model->varies[pair.a] & self->model->varies[pair.b]))
+            for (int x = 0; x < self->chain.q; x++)
+                evidence[x] = (gsel_evidence){0, CERTAIN};
+        else if (!self->model->undirected)
+            fisher_evidence(&self->chain, pair.a, pair.b, evidence);
+        else
+            gsel_partials_evidence(&self->chain, pair.a, pair.b, 0, self->chain.q, evidence);
+    }
 }
 
-static gsel_slope slope(void *context, int group, double weight)
+static void slopes(void *context, int group, unsigned lanes, const float *weights, gsel_slopes *out)
 {
-    gsel_evidence evidence = ((view *)context)->evidence[group];
-    return (gsel_slope){evidence.score - evidence.information * weight, evidence.information};
+    GSEL_FOR_LANES (lane, lanes) {
+        gsel_evidence evidence = ((view *)context)->evidence[lane][group];
+        out->gradient[lane] = (float)(evidence.score - evidence.information * weights[lane]);
+        out->curvature[lane] = (float)evidence.information;
+    }
 }
 
-static double log_ratio(void *context, int group, double weight)
+static void assign(void *context, int group, unsigned lanes, const float *weights)
 {
-    double current = ((view *)context)->current[group];
-    return (weight - current) * slope(context, group, (weight + current) / 2).gradient;
-}
-
-static void assign(void *context, int group, double weight)
-{
+    (void)group;
     view *self = context;
-    ends pair = self->model->ends[self->slot];
-    if (self->current[group] == 0 && weight != 0)
-        gsel_partials_join(&self->chain, pair.a, pair.b);
+    GSEL_FOR_LANES (lane, lanes)
+        if (weights[lane] != 0)
+            gsel_partials_join(&self->chain, self->batch->ends[lane].a, self->batch->ends[lane].b);
 }
 
 static void impute(const model *self, const gsel_step *step, const gsel_partials *chain)
@@ -185,13 +174,10 @@ static void update_partials(const model *self, const gsel_step *step, const gsel
 static void update_unit(void *context, const gsel_step *step, int64_t *counts)
 {
     model *self = context;
-    view turned = {.model = self, .chain = chain_of(self, step->piece), .slot = -1};
-    gsel_regressions regressions = {.context = &turned,
-                                    .quadratic = true,
-                                    .focus = focus,
-                                    .slope = slope,
-                                    .log_ratio = log_ratio,
-                                    .assign = assign};
+    view turned; /* large, and filled as it is used */
+    turned.model = self;
+    turned.chain = chain_of(self, step->piece);
+    gsel_regressions regressions = {&turned, focus, slopes, .assign = assign};
     const gsel_partials *chain = &turned.chain;
     turned.chain.power = annealed_power(self, step);
     if (step->age == 0) {
@@ -255,18 +241,16 @@ static void prepare_imputation(model *self, gsel_arena *arena)
 static gsel_status prepare(model *self, gsel_arena *arena, gsel_error *err)
 {
     const gsel_job *job = self->sample->job;
-    size_t p = self->p, q = self->q, pair = 0;
-    gsel_selection_plan plan = {
-        .whole_graph = true, .learned = true, .slab_variance = GSEL_PROFILE_SLAB_CENTRE};
+    size_t p = self->p, q = self->q;
+    gsel_selection_plan plan = {.learned = true, .slab_variance = GSEL_PROFILE_SLAB_CENTRE};
     self->selection = gsel_selection_new(job, plan, &self->sampler, arena);
     self->sampler.burn_in = BURN_IN;
     self->sampler.least_batch = GSEL_MAX(self->sampler.least_batch, LEAST_BATCH);
     self->sampler.sweep_seconds = gsel_profile_sweep_seconds(&job->data->shape);
-    self->sampler.states[DRAWS] = gsel_draws_init(&self->draws, job, 1, arena);
+    self->sampler.states[DRAWS] = gsel_draws_init(&self->draws, job, arena);
     self->draws.allows_ties = true;
     add_state(self, SCALES, p * q * sizeof(double), arena);
     add_state(self, ADJACENT, p * gsel_bitset_words(p) * sizeof(uint64_t), arena);
-    self->ends = GSEL_NEW(arena, ends, gsel_pairs(self->p));
     self->varies = GSEL_NEW(arena, uint64_t, p);
     self->cross = GSEL_NEW(arena, double, p *p *q);
     self->partners = gsel_jumps_partners(self->sample, arena);
@@ -281,8 +265,6 @@ static gsel_status prepare(model *self, gsel_arena *arena, gsel_error *err)
         return err->code;
 
     for (size_t a = 0; a < p; a++) {
-        for (size_t b = a + 1; b < p; b++)
-            self->ends[pair++] = (ends){(uint16_t)a, (uint16_t)b};
         for (size_t x = 0; x < q; x++) {
             const double *row = gsel_sample_cross(self->sample, (int)x) + a * p;
             self->varies[a] |= (uint64_t)(row[a] > 0) << x;

@@ -115,7 +115,7 @@ static void test_thinned_draws_give_the_known_intervals(void **state)
     gsel_job job = job_with(&data, "", &estimate.arena);
     gsel_rng rng = test_rng(3);
     gsel_draws draws;
-    gsel_draws_init(&draws, &job, 2, &estimate.arena);
+    gsel_draws_init_by_node(&draws, &job, 1, &estimate.arena);
     draws.allows_ties = true;
     for (gsel_step step = {0}; step.sweep < 30000; step.sweep++) {
         for (step.piece = 0; step.piece < 2 * CHAINS; step.piece++) {

@@ -16,6 +16,7 @@ typedef struct node {
     size_t rows, words;
     uint64_t *columns, *included, *positive;
     float centres[P];
+    gsel_response response;
 } node;
 
 static node new_node(size_t rows, double missing, gsel_rng *rng, gsel_arena *arena)
@@ -59,6 +60,7 @@ static void draw_response(node *data, const double *weights, gsel_rng *rng)
         if (gsel_bitset_has(data->included, row) &&
             gsel_rng_uniform(rng) < gsel_logistic(predictor(data, weights, row)))
             gsel_bitset_add(data->positive, row);
+    data->response = gsel_response_of(data->included, data->positive, data->words);
 }
 
 static double log_density(const node *data, const double *weights)
@@ -72,13 +74,19 @@ static double log_density(const node *data, const double *weights)
     return sum;
 }
 
-static gsel_conditional new_conditional(const node *data, gsel_arena *arena)
+/* Regressions of `nodes` copies of the response in each of q groups. */
+static gsel_conditionals *new_conditionals(const node *data, int nodes, int q, gsel_arena *arena)
 {
-    gsel_conditional made = gsel_conditional_new(P, data->rows, VARIANCE, data->centres, arena);
-    made.columns = data->columns;
-    made.included = data->included;
-    made.positive = data->positive;
-    return made;
+    gsel_conditionals *all = GSEL_NEW(arena, gsel_conditionals, 1);
+    all->q = q;
+    all->intercept_precision = (float)(1 / VARIANCE);
+    all->of = GSEL_NEW(arena, gsel_conditional, nodes * q);
+    for (int i = 0; i < nodes * q; i++) {
+        all->of[i] = gsel_conditional_new(P, data[i % q].rows, data[i % q].centres, arena);
+        all->of[i].columns = data[i % q].columns;
+        all->of[i].response = &data[i % q].response;
+    }
+    return all;
 }
 
 static double density_after(const node *data, const double *weights, int slot, double change,
@@ -91,40 +99,59 @@ static double density_after(const node *data, const double *weights, int slot, d
     return log_density(data, moved);
 }
 
-/* A random walk through the neighbour sets, which visits both kinds of cell. */
-static void walk(gsel_simd simd, size_t rows, int steps, double step_size, bool *seen_kind)
+/* The skew is only an approximation, and is not checked. */
+static void check_lane(const node *data, const double *weights, int slot, double change,
+                       double drift, double log_ratio, const gsel_slopes *slopes, int lane)
+{
+    double h = 1e-3, before = log_density(data, weights), rows = (double)data->rows;
+    double at = density_after(data, weights, slot, change, drift);
+    double above = density_after(data, weights, slot, change + h, drift);
+    double below = density_after(data, weights, slot, change - h, drift);
+    assert_near(log_ratio, at - before, 2e-3 + 1e-5 * fabs(at - before));
+    assert_near(slopes->gradient[lane], (above - below) / (2 * h), 1e-4 * rows);
+    assert_near(slopes->curvature[lane], (2 * at - above - below) / (h * h), 1e-3 * rows);
+}
+
+/* Random walks through the neighbour sets, one in each lane, which visit both kinds of cell. */
+static void walk(gsel_simd simd, size_t rows, int lanes, int steps, double step_size,
+                 bool *seen_kind)
 {
     gsel_arena arena = {0};
     gsel_rng rng = test_rng((int)rows);
     node data = new_node(rows, 0.1, &rng, &arena);
-    double weights[P] = {0};
-    draw_response(&data, weights, &rng);
-    float intercept = 0;
-    gsel_conditional conditional = new_conditional(&data, &arena);
-    conditional.intercept = &intercept;
-    gsel_regressions on = GSEL_DISPATCH(simd, gsel_conditional_regressions)(&conditional);
+    double weights[GSEL_MAX_LANES][P] = {{0}};
+    draw_response(&data, weights[0], &rng);
+    gsel_conditionals *all = new_conditionals(&data, lanes, 1, &arena);
+    gsel_regressions on = GSEL_DISPATCH(simd, gsel_conditional_regressions)(all);
+    gsel_lanes intercepts = {0};
+    unsigned every = (1u << lanes) - 1;
 
     for (int step = 0; step < steps; step++) {
-        int slot = step < P - 1 ? 1 + step : 1 + (int)gsel_rng_below(&rng, P - 1);
-        bool drops = step >= P - 1 && gsel_rng_uniform(&rng) < 0.5;
-        double weight = drops ? 0 : (float)(step_size * gsel_rng_normal(&rng));
-        double change = weight - weights[slot], h = 1e-3;
-        on.focus(&conditional, 0, slot, weights[slot]);
-        seen_kind[conditional.by_class] = true;
-
-        double drift = conditional.intercept_drift, before = log_density(&data, weights);
-        double at = density_after(&data, weights, slot, change, drift);
-        double above = density_after(&data, weights, slot, change + h, drift);
-        double below = density_after(&data, weights, slot, change - h, drift);
-        gsel_slope slope = on.slope(&conditional, 0, weight);
-        assert_near(on.log_ratio(&conditional, 0, weight), at - before,
-                    2e-3 + 1e-5 * fabs(at - before));
-        assert_near(slope.gradient, (above - below) / (2 * h), 1e-4 * (double)rows);
-        assert_near(slope.curvature, (2 * at - above - below) / (h * h), 1e-3 * (double)rows);
-        if (change != 0)
-            on.assign(&conditional, 0, weight);
-        weights[slot] = weight;
-        weights[RESPONSE] = intercept;
+        gsel_batch batch = {.count = lanes};
+        gsel_lanes current = {0}, next = {0}, ratios = {0};
+        gsel_slopes slopes = {0};
+        unsigned changed = 0;
+        GSEL_FOR_LANES (lane, every) {
+            int slot = step < P - 1 ? 1 + step : 1 + (int)gsel_rng_below(&rng, P - 1);
+            bool drops = step >= P - 1 && gsel_rng_uniform(&rng) < 0.5;
+            all->of[lane].intercept = &intercepts[lane];
+            batch.ends[lane] = (gsel_ends){(uint16_t)lane, (uint16_t)slot};
+            current[lane] = (float)weights[lane][slot];
+            next[lane] = drops ? 0 : (float)(step_size * gsel_rng_normal(&rng));
+            changed |= (unsigned)(next[lane] != current[lane]) << lane;
+        }
+        on.focus(all, &batch, 0, current);
+        on.slopes(all, 0, every, next, &slopes);
+        on.log_ratios(all, 0, every, next, ratios);
+        on.assign(all, 0, changed, next);
+        GSEL_FOR_LANES (lane, every) {
+            int slot = batch.ends[lane].b;
+            seen_kind[all->of[lane].by_class] = true;
+            check_lane(&data, weights[lane], slot, (double)next[lane] - current[lane],
+                       all->focus[0].drift[lane], ratios[lane], &slopes, (int)lane);
+            weights[lane][slot] = next[lane];
+            weights[lane][RESPONSE] = intercepts[lane];
+        }
     }
     gsel_arena_free(&arena);
 }
@@ -133,10 +160,10 @@ static void test_likelihood_matches_plain_arithmetic(void **state)
 {
     gsel_simd simd = *(gsel_simd *)*state;
     bool seen_kind[2] = {0};
-    const size_t heights[] = {1, 31, 64, 97, 1000};
+    const size_t heights[] = {1, 31, 64, 97, 150, 256, 1000};
     for (size_t i = 0; i < GSEL_COUNT(heights); i++)
-        walk(simd, heights[i], 60, 1, seen_kind);
-    walk(simd, 100, 40, 8, seen_kind); /* steps too long for a product */
+        walk(simd, heights[i], GSEL_MIN_LANES << simd, 40, 1, seen_kind);
+    walk(simd, 100, 3, 40, 8, seen_kind); /* steps too long for a product */
     assert_true(seen_kind[false] && seen_kind[true]);
 }
 
@@ -145,7 +172,7 @@ static void test_large_samples_keep_their_precision(void **state)
 {
     (void)state;
     bool seen_kind[2] = {0};
-    walk(gsel_simd_best(), 250000, 9, 0.005, seen_kind);
+    walk(gsel_simd_best(), 250000, 1, 9, 0.005, seen_kind);
     assert_true(seen_kind[false] && seen_kind[true]);
 }
 
@@ -164,17 +191,18 @@ static void sample_node(const node *data, gsel_job job, double *probability, dou
     gsel_arena arena = {0};
     gsel_sampler sampler = {0};
     gsel_selection *selection = gsel_selection_new(
-        &job, (gsel_selection_plan){.slab_variance = VARIANCE}, &sampler, &arena);
-    gsel_conditional groups[Q] = {new_conditional(&data[0], &arena),
-                                  new_conditional(&data[1], &arena)};
-    gsel_regressions on = GSEL_DISPATCH(job.simd, gsel_conditional_regressions)(groups);
+        &job, (gsel_selection_plan){.nodes_per_unit = 1, .slab_variance = VARIANCE}, &sampler,
+        &arena);
+    gsel_conditionals *all = new_conditionals(data, 1, Q, &arena);
+    gsel_conditional *groups = all->of;
+    gsel_regressions on = GSEL_DISPATCH(job.simd, gsel_conditional_regressions)(all);
     gsel_slot slots = gsel_selection_slot(selection, 0, 0);
     float intercepts[Q] = {0};
     gsel_step step = {.sweep = -BURN_IN};
     for (; step.sweep < KEPT; step.sweep++, step.age++) {
         gsel_conditionals_list(groups, P, Q, slots, intercepts);
         gsel_selection_sweep(selection, &step, &on);
-        gsel_conditionals_move_intercepts(&on, Q, gsel_selection_warming(&step),
+        gsel_conditionals_move_intercepts(&on, 1, gsel_selection_warming(&step),
                                           gsel_selection_rng(selection, 0));
         for (int i = 0; i < P * Q && step.sweep >= 0; i++)
             mean[i] += slots.weights[i] / (double)KEPT;
@@ -223,7 +251,8 @@ static double calibrate(gsel_simd simd, const char *words)
     gsel_settings settings = test_settings(
         (const gsel_setting *[]){gsel_independent_settings, gsel_chain_settings, NULL}, words,
         &arena);
-    gsel_job job = {&(gsel_data){.shape = {.p = P, .q = Q}}, &settings, .simd = simd};
+    gsel_job job = {&(gsel_data){.shape = {.p = P, .q = Q}}, &settings, .simd = simd,
+                    .team = GSEL_TEAM_OF(1)};
     calibration found = {0};
     for (int i = 0; i < DATA_SETS; i++) {
         job.stream = gsel_stream_numbered(job.stream, i);

@@ -1,11 +1,10 @@
 /* The learned prior's sampler, by Geweke's (2004) test: a chain that redraws the data from the
  * model after every sweep must have the prior as its stationary distribution. */
 #include "base/numeric.h"
-#include "mcmc/selection.h"
-#include "mcmc/sharing.h"
+#include "mcmc/selection_state.h"
 #include "support/check.h"
 
-enum { P = 3, SLOTS = P * (P - 1) / 2, MOST_GROUPS = 6 };
+enum { P = 4, SLOTS = P * (P - 1) / 2, MOST_GROUPS = 6 };
 static const double CENTRE = 0.7, NO_EDGES_EXTRA = 1;
 
 enum { EDGE, OCCUPIED, SQUARE, LINK, PROBABILITY, TIED, UNTIED, TWO_TIES, FEATURES };
@@ -13,8 +12,8 @@ enum { EDGE, OCCUPIED, SQUARE, LINK, PROBABILITY, TIED, UNTIED, TWO_TIES, FEATUR
 /* One normal observation of each weight. */
 typedef struct observations {
     double values[SLOTS][MOST_GROUPS];
-    int slot;
-    double current[MOST_GROUPS];
+    size_t slots[GSEL_MAX_LANES];
+    gsel_lanes current[MOST_GROUPS];
 } observations;
 
 static double information_of(int group)
@@ -28,32 +27,41 @@ static void observe(const float *weights, int q, double *values, gsel_rng *rng)
         values[x] = weights[x] + gsel_rng_normal(rng) / sqrt(information_of(x));
 }
 
-static void focus(void *context, int group, int slot, double current)
+static void focus(void *context, const gsel_batch *batch, int group, const float *current)
 {
     observations *data = context;
-    data->slot = slot;
-    data->current[group] = current;
+    for (int lane = 0; lane < batch->count; lane++) {
+        data->slots[lane] = gsel_pair_index(P, batch->ends[lane].a, batch->ends[lane].b);
+        data->current[group][lane] = current[lane];
+    }
 }
 
-/* Deliberately inexact: it may shape the proposals only. */
-static gsel_slope slope(void *context, int group, double weight)
+/* Deliberately inexact: they may shape the proposals only. */
+static void slopes(void *context, int group, unsigned lanes, const float *weights, gsel_slopes *out)
 {
     const observations *data = context;
-    double information = 0.8 * information_of(group);
-    return (gsel_slope){information * (data->values[data->slot][group] + 0.2 - weight),
-                        information};
+    GSEL_FOR_LANES (lane, lanes) {
+        double distance = data->values[data->slots[lane]][group] + 0.2 - weights[lane];
+        out->curvature[lane] = (float)(0.8 * information_of(group));
+        out->gradient[lane] = (float)(out->curvature[lane] * distance);
+    }
 }
 
-static double log_ratio(void *context, int group, double weight)
+static void log_ratios(void *context, int group, unsigned lanes, const float *weights,
+                       float *ratios)
 {
     const observations *data = context;
-    double value = data->values[data->slot][group], before = value - data->current[group];
-    return 0.5 * information_of(group) * (before * before - (value - weight) * (value - weight));
+    GSEL_FOR_LANES (lane, lanes) {
+        double value = data->values[data->slots[lane]][group];
+        double before = value - data->current[group][lane], after = value - weights[lane];
+        ratios[lane] = (float)(0.5 * information_of(group) * (before * before - after * after));
+    }
 }
 
-static void assign(void *context, int group, double weight)
+static void assign(void *context, int group, unsigned lanes, const float *weights)
 {
-    ((observations *)context)->current[group] = weight;
+    GSEL_FOR_LANES (lane, lanes)
+        ((observations *)context)->current[group][lane] = weights[lane];
 }
 
 static void add_features(const float *weights, int q, double *features)
@@ -131,33 +139,37 @@ static gsel_selection *new_selection(int q, gsel_arena *arena)
     gsel_settings settings =
         test_settings((const gsel_setting *[]){gsel_chain_settings, NULL}, "chains=1", arena);
     gsel_job job = {&(gsel_data){.shape = {.p = P, .q = q}}, &settings,
-                    .stream = gsel_stream_root(q, 0)};
-    gsel_selection_plan plan = {.whole_graph = true,
-                                .learned = true,
-                                .slab_variance = CENTRE,
-                                .no_edges_extra = NO_EDGES_EXTRA};
+                    .stream = gsel_stream_root(q, 0), .team = GSEL_TEAM_OF(1),
+                    .simd = gsel_simd_best()};
+    gsel_selection_plan plan = {
+        .learned = true, .slab_variance = CENTRE, .no_edges_extra = NO_EDGES_EXTRA};
     return gsel_selection_new(&job, plan, &(gsel_sampler){0}, arena);
 }
 
-static void sweep(gsel_selection *selection, const gsel_step *step, observations *data)
+static void sweep(gsel_selection *selection, const gsel_step *step, observations *data, bool learns)
 {
     int64_t counts[256] = {0};
     gsel_selection_sweep(selection, step,
-                         &(gsel_regressions){data, false, focus, slope, log_ratio, assign});
-    gsel_selection_count(selection, step, counts);
-    gsel_selection_update_prior(selection, step, counts);
+                         &(gsel_regressions){data, focus, slopes, log_ratios, assign});
+    if (learns) {
+        gsel_selection_count(selection, step, counts);
+        gsel_selection_update_prior(selection, step, counts);
+    }
 }
 
-static void run_chain(int q, double blocks[BLOCKS][FEATURES])
+/* `fixed` is NULL if the prior's parameters are to be learned. */
+static void run_chain(int q, const gsel_sharing *fixed, double blocks[BLOCKS][FEATURES])
 {
     gsel_arena arena = {0};
     gsel_rng rng = test_rng(100 + q);
     gsel_selection *selection = new_selection(q, &arena);
+    if (fixed)
+        gsel_learned_of(selection, 0)->sharing = *fixed;
     observations data = {0};
     for (gsel_step step = {.sweep = -100}; step.sweep < BLOCKS * BLOCK_LENGTH; step.age++) {
         int64_t sums[64] = {0};
         double *features = blocks[GSEL_MAX(step.sweep, 0) / BLOCK_LENGTH];
-        sweep(selection, &step, &data);
+        sweep(selection, &step, &data, !fixed);
         for (int slot = 0; slot < SLOTS; slot++) {
             const float *weights = gsel_selection_slot(selection, 0, slot).weights;
             if (step.sweep >= 0)
@@ -197,7 +209,7 @@ static void test_the_chain_keeps_the_prior(void **state)
     for (int q = 1; q <= 4; q *= 2) {
         double direct[BLOCKS][FEATURES] = {{0}}, chained[BLOCKS][FEATURES] = {{0}};
         simulate_prior(q, direct);
-        run_chain(q, chained);
+        run_chain(q, NULL, chained);
         compare(direct, chained, TIED);
     }
 }
@@ -218,26 +230,15 @@ static void test_visits_keep_a_rich_prior(void **state)
                                   .densities = {0.02, 0.05, 0.1, 0.02, 0.2, 0.05}};
     double direct[BLOCKS][FEATURES] = {{0}}, chained[BLOCKS][FEATURES] = {{0}};
     gsel_rng rng = test_rng(9);
-    observations data = {0};
-    gsel_regressions on = {&data, false, focus, slope, log_ratio, assign};
-    float weights[Q] = {0}, drawn[Q];
-    gsel_visit visit = {&on,
-                        &rng,
-                        Q,
-                        .end = Q,
-                        .slot = {&(uint64_t){0}, weights, (uint8_t[Q]){0}},
-                        .empty_rate = 1};
-    for (int i = 0; i < BLOCKS * BLOCK_LENGTH; i++) {
-        int block = i / BLOCK_LENGTH;
-        observe(weights, Q, data.values[0], &rng);
-        gsel_sharing_visit(&sharing, &visit);
-        add_features(weights, Q, chained[block]);
-        for (int x = 0; x < Q; x++)
-            chained[block][PROBABILITY] += visit.probability[x] / Q;
-        draw_slot(&sharing, &rng, drawn);
-        add_features(drawn, Q, direct[block]);
+    for (int block = 0; block < BLOCKS; block++) {
+        for (int i = 0; i < SLOTS * BLOCK_LENGTH; i++) {
+            float drawn[Q];
+            draw_slot(&sharing, &rng, drawn);
+            add_features(drawn, Q, direct[block]);
+        }
         direct[block][PROBABILITY] = direct[block][EDGE];
     }
+    run_chain(Q, &sharing, chained);
     compare(direct, chained, FEATURES);
 }
 
@@ -253,7 +254,7 @@ static void test_two_pairs_of_groups_can_each_share_a_weight(void **state)
         data.values[i / 4][i % 4] = i % 4 < 2 ? 12 : -12;
     double features[FEATURES] = {0};
     for (gsel_step step = {.sweep = -100}; step.sweep < SWEEPS; step.sweep++, step.age++) {
-        sweep(selection, &step, &data);
+        sweep(selection, &step, &data, true);
         add_features(gsel_selection_slot(selection, 0, 0).weights, 4, features);
     }
     assert_true(features[TWO_TIES] > 0.5 * SWEEPS);
