@@ -29,7 +29,9 @@ def fit(bench, method):
 
 
 def run(bench, method):
-    study = bench.study(replicates=REPLICATES, data=METHODS[method], methods=[method])
+    settings = {"structure": "complete"} if method == "profile-ml" else {}
+    study = bench.study(replicates=REPLICATES, data=METHODS[method],
+                        methods=[{"name": method, **settings}])
     out = bench.path(".h5")
     result = bench.graphsel("run", study, "-o", out, "--threads", 1)
     result.mcc = bench.table(out, "summary").set_index("metric")["mean"]["mcc"]
@@ -48,13 +50,22 @@ def small_fit(bench):
     return Row(best_of(5, lambda: bench.fit(BINARY["p5-n20"](bench), "adaptive")[0]))
 
 
-def read_csv(bench, rows):
-    dataset = simulated(model="ising", nodes=50, groups=1, samples=rows)(bench)
-    ours = bench.fit(dataset, "ba", chains=1, burn_in=0, sweeps=1)[0]
+def read_beside_pandas(bench, dataset, note, method, **settings):
+    ours = bench.fit(dataset, method, **settings)[0]
     seconds = bench.timed(sys.executable, "-c", "import pandas, sys, time; t = time.process_time();"
                           "pandas.read_csv(sys.argv[1]); print(time.process_time() - t)",
                           dataset.path)[1]
-    return Row(ours, Result(float(seconds), name="pandas.read_csv"), "with one sweep of `ba`")
+    return Row(ours, Result(float(seconds), name="pandas.read_csv"), note)
+
+
+def read_csv(bench, rows):
+    dataset = simulated(model="ising", nodes=50, groups=1, samples=rows)(bench)
+    return read_beside_pandas(bench, dataset, "with an empty fit of `sl`", "sl", **{"lambda": 1})
+
+
+def read_decimals(bench, rows):
+    dataset = simulated(**COVARIATE, nodes=50, samples=rows, covariates=0)(bench)
+    return read_beside_pandas(bench, dataset, "with a fit of `glasso`", "glasso")
 
 
 def simulate(bench, rows):
@@ -64,7 +75,7 @@ def simulate(bench, rows):
 
 def shards(bench, tasks):
     def make():
-        study = bench.study(replicates=tasks, methods=["sl"],
+        study = bench.study(replicates=tasks, methods=[{"name": "sl", "lambda": 0.2}],
                             data={"model": "ising", "nodes": 5, "groups": 2, "samples": 20})
         parts = [bench.path(".h5") for _ in range(4)]
         for index, part in enumerate(parts):
@@ -81,6 +92,10 @@ def merge(bench, tasks):
 
 def report_study(bench, tasks):
     return Row(bench.graphsel("report", shards(bench, tasks)[1]))
+
+
+def report_replicates(bench, tasks):
+    return Row(bench.graphsel("report", shards(bench, tasks)[1], "--table", "replicates"))
 
 
 def fitted(bench, shape):
@@ -115,13 +130,15 @@ def sized(measure, label, usual, large):
 
 CASES = [
     *(Case(f"{measure.__name__}/usual/{method}", partial(measure, method=method), measure is fit)
-      for measure in (fit, run) for method in METHODS if (measure, method) != (run, "profile-ml")),
+      for measure in (fit, run) for method in METHODS),
     Case("command/none/start-up", start_up, True),
     Case("command/p5-n20/fit", small_fit, True),
     *sized(read_csv, "n", 100_000, 1_000_000),
+    *sized(read_decimals, "n", 20_000, 200_000),
     *sized(simulate, "n", 100_000, 1_000_000),
     *sized(merge, "tasks", 10_000, 100_000),
     *sized(report_study, "tasks", 10_000, 100_000),
+    *sized(report_replicates, "tasks", 10_000, 100_000),
     *(case for measure in (report_fit, export, graph, plot)
       for case in sized(measure, "", "p50", "p500")),
 ]
