@@ -34,11 +34,15 @@ static bool reserve_rows(gsel_items *items, size_t rows, gsel_arena *arena)
     return !arena->failed;
 }
 
-static void put_bit(gsel_items *items, size_t row, int column, uint32_t bit)
+static uint32_t *word_of(gsel_items *items, size_t row, int column)
 {
-    size_t word =
-        (row / GSEL_TILE_ROWS * items->p + column) * GSEL_MAX_LANES + row % GSEL_MAX_LANES;
-    items->bits[word] |= bit << row / GSEL_MAX_LANES % 32;
+    return items->bits + (row / GSEL_TILE_ROWS * items->p + column) * GSEL_MAX_LANES +
+           row % GSEL_MAX_LANES;
+}
+
+static int bit_of(size_t row)
+{
+    return (int)(row / GSEL_MAX_LANES % 32);
 }
 
 static void pack_rows(gsel_items *items, const gsel_data *data, int group, gsel_arena *arena)
@@ -49,8 +53,14 @@ static void pack_rows(gsel_items *items, const gsel_data *data, int group, gsel_
         items->weights[i] = 1;
     for (int j = 0; j < items->p; j++) {
         const uint8_t *values = column_of(data, group, j);
-        for (size_t i = 0; i < items->n; i++)
-            put_bit(items, i, j, values[i] != items->flipped[j]);
+        uint32_t flip = items->flipped[j];
+        for (size_t first = 0; first < items->n; first += GSEL_MAX_LANES) {
+            uint32_t *words = word_of(items, first, j);
+            size_t lanes = GSEL_MIN(items->n - first, (size_t)GSEL_MAX_LANES);
+#pragma omp simd
+            for (size_t lane = 0; lane < lanes; lane++)
+                words[lane] |= (values[first + lane] ^ flip) << bit_of(first);
+        }
     }
 }
 
@@ -79,7 +89,7 @@ static void pack_cells(gsel_items *items, const gsel_data *data, int group, gsel
         if (counts[cell] == 0)
             continue;
         for (int j = 0; j < items->p; j++)
-            put_bit(items, row, j, cell >> j & 1);
+            *word_of(items, row, j) |= (uint32_t)(cell >> j & 1) << bit_of(row);
         items->weights[row++] = (float)counts[cell];
     }
 out:

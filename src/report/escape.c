@@ -61,11 +61,11 @@ static const char *const replacements[][ASCII] = {
 };
 
 /* What stands for the byte at `at`, or NULL if it stands for itself. */
-static const char *replacement(gsel_markup markup, const char *text, const char *at,
-                               char spare[SPARE_SIZE])
+static inline const char *replacement(gsel_markup markup, const char *text, const char *at,
+                                      char spare[SPARE_SIZE])
 {
     unsigned char byte = *at;
-    if (byte >= ASCII)
+    if (byte >= ASCII || (byte >= ' ' && byte <= '~' && byte != '-' && !replacements[markup][byte]))
         return NULL;
     bool inside_word =
         byte == '_' && at > text && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);

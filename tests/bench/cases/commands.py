@@ -34,7 +34,8 @@ def run(bench, method):
                         methods=[{"name": method, **settings}])
     out = bench.path(".h5")
     result = bench.graphsel("run", study, "-o", out, "--threads", 1)
-    result.mcc = bench.table(out, "summary").set_index("metric")["mean"]["mcc"]
+    if not settings:
+        result.mcc = bench.table(out, "summary").set_index("metric")["mean"]["mcc"]
     return Row(result, note=f"{REPLICATES} replicates")
 
 
