@@ -9,7 +9,13 @@ enum {
     COOLEST_ROWS = 20,
     UPDATES_PER_SWAP = 4,
     LONG_PERIOD = 8,
-    REMEMBERED_PER_NODE = 64
+    UPDATES_PER_RARE_FLIP = 50,
+    FIRST_REVIEW = 256,
+    MOST_SCALE_ROUNDS = 4,
+    REMEMBERED_PER_NODE = 256,
+    LEAST_REMEMBERED = 1 << 14,
+    ROW_CELLS_PER_NODE = 2048,
+    MOST_WAYS = 32,
 };
 
 gsel_sum_offsets gsel_covariate_offsets(const gsel_covariate_model *model)
@@ -39,6 +45,21 @@ static gsel_own_effects place_own_effects(const gsel_covariate_model *model, gse
     return own;
 }
 
+static void place_bayes_factors(gsel_covariate_chain *chain, gsel_layout *layout)
+{
+    const gsel_covariate_model *model = chain->model;
+    size_t nodes = model->columns->responses;
+    chain->remembered_shift =
+        __builtin_clzll(GSEL_MAX(nodes * REMEMBERED_PER_NODE, LEAST_REMEMBERED));
+    chain->remembered =
+        GSEL_PLACE(layout, gsel_remembered_edge, (UINT64_MAX >> chain->remembered_shift) + 1);
+    chain->ways = model->own_predictors ? 1 : MOST_WAYS;
+    while (chain->ways > 1 && chain->ways * nodes > ROW_CELLS_PER_NODE)
+        chain->ways /= 2;
+    chain->factor_rows = GSEL_PLACE(layout, float, (nodes * chain->ways * nodes + GSEL_MAX_LANES));
+    chain->row_keys = GSEL_PLACE(layout, uint64_t, (nodes * chain->ways));
+}
+
 gsel_covariate_chain gsel_covariate_chain_place(const gsel_covariate_model *model,
                                                 gsel_layout *layout)
 {
@@ -64,19 +85,35 @@ gsel_covariate_chain gsel_covariate_chain_place(const gsel_covariate_model *mode
     chain.chordal = gsel_chordal_place(nodes, layout);
     chain.dag = gsel_dag_place(nodes, layout);
     chain.compelled = gsel_adjacency_place(nodes, layout);
-    chain.remembered_count = (size_t)nodes * REMEMBERED_PER_NODE;
-    chain.remembered = GSEL_PLACE(layout, gsel_remembered_edge, chain.remembered_count);
+    place_bayes_factors(&chain, layout);
+    chain.shortcuts = gsel_shortcuts_place(nodes, layout);
     chain.last_probabilities = GSEL_PLACE(layout, double, columns->predictors);
-    chain.factors = GSEL_PLACE(layout, double, cells);
     chain.precision = GSEL_PLACE(layout, double, cells);
-    chain.sums = GSEL_PLACE(layout, double, chain.at.end);
+    /* Vectors that add to the sums overhang both ends. */
+    gsel_layout_place(layout, GSEL_MAX_LANES, sizeof(double));
+    chain.sums = GSEL_PLACE(layout, double, (chain.at.end + GSEL_MAX_LANES));
     chain.best_parents = gsel_adjacency_place(nodes, layout);
     chain.best_predictors = GSEL_PLACE(layout, bool, columns->predictors);
-    for (size_t i = 0; i < GSEL_COUNT(chain.nearby); i++)
-        chain.nearby[i] = GSEL_PLACE(layout, uint64_t, chain.compelled.words);
+    chain.forward_factors =
+        GSEL_PLACE(layout, float, (model->directed ? cells + GSEL_MAX_LANES : 0));
     chain.weights = GSEL_PLACE(layout, double, columns->width);
     chain.whitened = GSEL_PLACE(layout, double, (2 * clique * GSEL_WINDOW));
     return chain;
+}
+
+/* A random forest, in which parents precede their children. */
+static void plant_forest(gsel_covariate_chain *chain)
+{
+    int nodes = chain->dag.parents.nodes;
+    for (int child = 1; child < nodes; child++) {
+        int parent = (int)gsel_rng_below(&chain->state->rng, nodes);
+        if (parent >= child || !isfinite(gsel_scorer_edge(&chain->scorer, 0, parent, child)))
+            continue;
+        chain->state->counts.joining++;
+        gsel_adjacency_toggle(gsel_covariate_chain_links(chain), child, parent);
+        if (!chain->model->directed)
+            gsel_adjacency_toggle(&chain->chordal.neighbours, parent, child);
+    }
 }
 
 void gsel_covariate_chain_start(gsel_covariate_chain *chain, gsel_stream stream, bool dispersed)
@@ -85,11 +122,9 @@ void gsel_covariate_chain_start(gsel_covariate_chain *chain, gsel_stream stream,
     *chain->state = (gsel_chain_state){
         .rng = gsel_rng_start(gsel_stream_named(stream, "moves")),
         .weight_rng = gsel_rng_start(gsel_stream_named(stream, "weights")),
-        .epoch = 1,
         .predictor_period = 1,
         .best_score = -INFINITY,
     };
-    gsel_chordal_clear(&chain->chordal);
     int most = GSEL_MIN(model->max_predictors, model->columns->predictors) / 2;
     int members = dispersed ? (int)gsel_rng_below(&chain->state->rng, most + 1) : 0;
     if (model->own_predictors)
@@ -97,10 +132,8 @@ void gsel_covariate_chain_start(gsel_covariate_chain *chain, gsel_stream stream,
     else
         gsel_start_shared_predictors(chain, members);
     chain->scorer.heat = 1;
-    if (dispersed && model->directed)
-        gsel_disperse_dag(chain);
-    else if (dispersed)
-        gsel_disperse_chordal(chain);
+    if (dispersed)
+        plant_forest(chain);
 }
 
 /* Over the first half of burn-in the evidence for edges grows from that of a few rows to that of
@@ -140,15 +173,26 @@ const gsel_adjacency *gsel_covariate_chain_parents(gsel_covariate_chain *chain)
     return &chain->dag.parents;
 }
 
-/* A set that hardly moved in the second half of burn-in is updated less often from then on. */
+/* A set that hardly moves is updated less often. That is decided over the second half of burn-in,
+ * and again each time the run doubles. */
+static void pace_shared_predictors(gsel_chain_state *state, int64_t age, int64_t burn_in)
+{
+    int64_t kept = age - burn_in;
+    bool due = kept == 0 || (kept >= FIRST_REVIEW && (kept & (kept - 1)) == 0);
+    if (due)
+        state->predictor_period =
+            state->predictor_flips * UPDATES_PER_RARE_FLIP < state->predictor_updates ? LONG_PERIOD
+                                                                                      : 1;
+    if (due || age == burn_in / 2)
+        state->predictor_flips = state->predictor_updates = 0;
+}
+
 static void visit_shared_predictors(gsel_covariate_chain *chain, int64_t age, int64_t burn_in)
 {
     gsel_chain_state *state = chain->state;
-    if (age == burn_in / 2)
-        state->predictor_flips = 0;
-    if (age == burn_in && state->predictor_flips < burn_in / (4 * LONG_PERIOD))
-        state->predictor_period = LONG_PERIOD;
+    pace_shared_predictors(state, age, burn_in);
     if (age % state->predictor_period == 0) {
+        state->predictor_updates++;
         gsel_covariate_chain_parents(chain);
         gsel_update_shared_predictors(chain, age / state->predictor_period % UPDATES_PER_SWAP == 0);
         remember_if_best(chain);
@@ -157,14 +201,57 @@ static void visit_shared_predictors(gsel_covariate_chain *chain, int64_t age, in
         chain->sums[chain->at.predictors + j] += chain->last_probabilities[j];
 }
 
+void gsel_remember_edge(gsel_covariate_chain *chain, int u, int v, uint64_t key,
+                        gsel_remembered_edge *edge)
+{
+    const gsel_adjacency *links = gsel_covariate_chain_links(chain);
+    int *family = chain->scorer.family, given = 0;
+    for (int i = 0, count = gsel_adjacency_list(links, v, family); i < count; i++)
+        if (chain->model->directed ? family[i] != u : gsel_adjacency_has(links, u, family[i]))
+            family[given++] = family[i];
+    double log_factor = gsel_scorer_edge(&chain->scorer, given, u, v);
+    *edge = (gsel_remembered_edge){key, log_factor, exp(-log_factor)};
+}
+
+static void take_shortcuts(gsel_covariate_chain *chain)
+{
+    gsel_chain_state *state = chain->state;
+    state->context = gsel_splitmix64(gsel_splitmix64(state->residuals_key) +
+                                     (uint64_t)(chain->scorer.heat * 0x1p60));
+    GSEL_DISPATCH(chain->model->columns->simd, gsel_take_shortcuts)(chain);
+}
+
+/* With own predictors, a node's prior scale and its degree hold each other back. They take extra
+ * turns, as far as those are cheap beside the predictors'. */
+static int scale_rounds(const gsel_covariate_model *model)
+{
+    int affordable = model->columns->predictors / (3 * model->columns->responses);
+    return model->own_predictors ? GSEL_MIN(affordable, MOST_SCALE_ROUNDS) : 0;
+}
+
+static void update_graph(gsel_covariate_chain *chain, int64_t age)
+{
+    gsel_simd simd = chain->model->columns->simd;
+    gsel_shortcuts_learn(&chain->shortcuts, gsel_covariate_chain_links(chain), age,
+                         &chain->state->rng);
+    take_shortcuts(chain);
+    for (int round = scale_rounds(chain->model); round > 0; round--) {
+        gsel_update_prior_scales(chain);
+        take_shortcuts(chain);
+    }
+    if (chain->model->directed)
+        GSEL_DISPATCH(simd, gsel_update_dag)(chain);
+    else
+        GSEL_DISPATCH(simd, gsel_update_chordal)(chain);
+    GSEL_DISPATCH(simd, gsel_scout_shortcuts)(chain, age);
+}
+
 void gsel_covariate_chain_sweep(gsel_covariate_chain *chain, int64_t age, int64_t burn_in)
 {
     const gsel_covariate_model *model = chain->model;
     if (age == burn_in)
         memset(chain->sums, 0, chain->at.end * sizeof *chain->sums);
     chain->scorer.heat = heat_at(model->columns->n, age, burn_in);
-    chain->state->factors_current &= chain->scorer.heat == chain->state->heat;
-    chain->state->heat = chain->scorer.heat;
     if (!model->own_predictors)
         chain->scorer.predictors = chain->regression.state->size;
 
@@ -172,10 +259,7 @@ void gsel_covariate_chain_sweep(gsel_covariate_chain *chain, int64_t age, int64_
         gsel_update_own_predictors(chain);
     else
         visit_shared_predictors(chain, age, burn_in);
-    if (model->directed)
-        gsel_update_dag(chain);
-    else
-        gsel_update_chordal(chain);
+    update_graph(chain, age);
 }
 
 int gsel_choose_by_log_weight(gsel_rng *rng, double *weights, int count)

@@ -5,6 +5,7 @@
 #include "covariate/prior.h"
 #include "covariate/regression.h"
 #include "covariate/score.h"
+#include "covariate/shortcuts.h"
 #include "graph/chordal.h"
 #include "graph/dag.h"
 
@@ -30,11 +31,10 @@ gsel_sum_offsets gsel_covariate_offsets(const gsel_covariate_model *model);
 typedef struct gsel_chain_state {
     gsel_rng rng, weight_rng;
     gsel_edge_counts counts; /* in a DAG all count as joining */
-    bool factors_current;
-    uint32_t epoch; /* changes whenever the Bayes factors of edges do */
-    int predictor_period,
-        predictor_flips; /* sweeps between updates of the shared set; its changes */
-    double heat;
+    uint64_t residuals_key;  /* a hash of the shared set; or a count of changes to own effects */
+    uint64_t context;        /* a hash of that and the heat, which decide all Bayes factors */
+    int predictor_period;    /* sweeps between updates of the shared set */
+    int64_t predictor_updates, predictor_flips; /* since that was decided */
     double best_score;
 } gsel_chain_state;
 
@@ -49,7 +49,7 @@ typedef struct gsel_own_effects {
     double *target, *spread; /* scratch */
 } gsel_own_effects;
 
-/* The Bayes factor of an edge, under a hash of its ends, their shared neighbours and the epoch. */
+/* The Bayes factor of an edge, under a hash of its ends, the nodes given and the context. */
 typedef struct gsel_remembered_edge {
     uint64_t key;
     double log_factor, inverse_factor;
@@ -67,14 +67,17 @@ typedef struct gsel_covariate_chain {
     gsel_dag dag; /* for a chordal graph, the parents are those of gsel_covariate_chain_parents */
     gsel_adjacency compelled;
     gsel_remembered_edge *remembered;
-    size_t remembered_count;
-    double *factors;            /* [child][parent]: Bayes factors of edges that are absent */
+    int remembered_shift; /* turns a key into an index */
+    float *factor_rows;   /* [child][way][parent]: Bayes factors of edges that are absent */
+    uint64_t *row_keys;   /* [child][way] */
+    int ways;             /* a power of 2 */
+    gsel_shortcuts shortcuts;
     double *precision;          /* the last one drawn */
     double *sums;               /* of conditional probabilities */
     double *last_probabilities; /* of the shared predictors */
     gsel_adjacency best_parents;
     bool *best_predictors;
-    uint64_t *nearby[2]; /* this and the rest are scratch */
+    float *forward_factors; /* [parent][child], for a DAG; this and the rest are scratch */
     double *weights, *whitened;
 } gsel_covariate_chain;
 
@@ -90,18 +93,29 @@ void gsel_covariate_chain_start(gsel_covariate_chain *chain, gsel_stream stream,
 /* Sweep number `age`. Adds to the sums; they are cleared for the first sweep after burn-in. */
 void gsel_covariate_chain_sweep(gsel_covariate_chain *chain, int64_t age, int64_t burn_in);
 
+/* The present graph's parents, or its neighbours. */
+static inline gsel_adjacency *gsel_covariate_chain_links(gsel_covariate_chain *chain)
+{
+    return chain->model->directed ? &chain->dag.parents : &chain->chordal.neighbours;
+}
+
 /* The present graph as a DAG. */
 const gsel_adjacency *gsel_covariate_chain_parents(gsel_covariate_chain *chain);
 
+/* Works out the Bayes factor of u -> v or u - v in the present graph, for `edge` to hold. */
+void gsel_remember_edge(gsel_covariate_chain *chain, int u, int v, uint64_t key,
+                        gsel_remembered_edge *edge);
+
 /* The parts of a sweep. Each leaves the posterior invariant. */
-void gsel_update_chordal(gsel_covariate_chain *chain);
-void gsel_update_dag(gsel_covariate_chain *chain);
+GSEL_DECLARE_KERNEL(void, gsel_take_shortcuts, (gsel_covariate_chain * chain));
+GSEL_DECLARE_KERNEL(void, gsel_scout_shortcuts, (gsel_covariate_chain * chain, int64_t age));
+GSEL_DECLARE_KERNEL(void, gsel_update_chordal, (gsel_covariate_chain * chain));
+GSEL_DECLARE_KERNEL(void, gsel_update_dag, (gsel_covariate_chain * chain));
 void gsel_update_shared_predictors(gsel_covariate_chain *chain, bool swap);
+void gsel_update_prior_scales(gsel_covariate_chain *chain);
 void gsel_update_own_predictors(gsel_covariate_chain *chain);
 
 /* The parts of a start. */
-void gsel_disperse_chordal(gsel_covariate_chain *chain);
-void gsel_disperse_dag(gsel_covariate_chain *chain);
 void gsel_start_shared_predictors(gsel_covariate_chain *chain, int random_members);
 void gsel_start_own_predictors(gsel_covariate_chain *chain, int random_members);
 

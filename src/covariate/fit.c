@@ -21,9 +21,9 @@ typedef struct run {
 
 static double sweep_seconds(const gsel_shape *shape, bool own_predictors, bool directed)
 {
-    double per_effect = own_predictors ? 40e-9 : 1e-9, per_pair = directed ? 20e-9 : 3e-9;
-    return shape->p * (0.4e-6 + shape->covariates * per_effect) +
-           (double)gsel_pairs(shape->p) * (per_pair + (own_predictors ? 25e-9 : 0));
+    double per_effect = own_predictors ? 40e-9 : 1e-9, per_pair = directed ? 4e-9 : 2e-9;
+    return shape->p * ((directed ? 2e-6 : 1e-6) + shape->covariates * per_effect) +
+           (double)gsel_pairs(shape->p) * (per_pair + (own_predictors ? 10e-9 : 0));
 }
 
 gsel_cost gsel_covariate_cost(const gsel_shape *shape, const gsel_settings *settings)
@@ -41,10 +41,16 @@ static void draw_weights(run *self, const gsel_step *step)
 {
     gsel_covariate_chain *chain = &self->chains[step->chain];
     const gsel_adjacency *parents = gsel_covariate_chain_parents(chain);
+    size_t nodes = parents->nodes;
+    for (int v = 0; v < parents->nodes; v++) {
+        double *row = chain->precision + v * nodes; /* only these cells are read */
+        row[v] = 0;
+        for (int i = gsel_adjacency_list(parents, v, chain->scorer.family); i-- > 0;)
+            row[chain->scorer.family[i]] = 0;
+    }
     if (!gsel_scorer_draw_precision(&chain->scorer, parents, &chain->state->weight_rng,
                                     chain->precision))
         return;
-    size_t nodes = parents->nodes;
     for (int v = 0; v < parents->nodes; v++)
         for (int i = gsel_adjacency_list(parents, v, chain->scorer.family); i-- > 0;) {
             int u = chain->scorer.family[i];

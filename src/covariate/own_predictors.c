@@ -181,7 +181,7 @@ static void refresh_products(gsel_covariate_chain *chain)
     rescale(chain, chain->own.products);
     for (size_t v = 0; v < (size_t)columns->responses; v++)
         chain->own.products[v * (columns->responses + 1)] += 1;
-    chain->state->factors_current = false;
+    chain->state->residuals_key++;
 }
 
 static void draw_prior_scale(gsel_covariate_chain *chain, int v)
@@ -197,14 +197,32 @@ static void draw_prior_scale(gsel_covariate_chain *chain, int v)
         (SCALE_SHAPE / df + chain->precision[(size_t)v * (links->nodes + 1)] / 2);
 }
 
-void gsel_update_own_predictors(gsel_covariate_chain *chain)
+/* And then the prior scales. */
+static void draw_precision(gsel_covariate_chain *chain)
 {
-    const gsel_columns *columns = chain->model->columns;
+    size_t nodes = chain->model->columns->responses;
+    memset(chain->precision, 0, nodes * nodes * sizeof *chain->precision);
     /* R is at least the identity, so the draw cannot fail. */
     gsel_scorer_draw_precision(&chain->scorer, gsel_covariate_chain_parents(chain),
                                &chain->state->rng, chain->precision);
     rescale(chain, chain->precision);
+    if (chain->model->directed)
+        gsel_dag_find_children(&chain->dag);
+    for (size_t v = 0; v < nodes; v++)
+        if (!gsel_response_is_constant(chain->model->columns, (int)v))
+            draw_prior_scale(chain, (int)v);
+}
 
+void gsel_update_prior_scales(gsel_covariate_chain *chain)
+{
+    draw_precision(chain);
+    refresh_products(chain);
+}
+
+void gsel_update_own_predictors(gsel_covariate_chain *chain)
+{
+    const gsel_columns *columns = chain->model->columns;
+    draw_precision(chain);
     turn now = {.chain = chain};
     double harmonic = 0;
     for (int k = 1; k <= columns->varying_responses; k++)
@@ -215,7 +233,6 @@ void gsel_update_own_predictors(gsel_covariate_chain *chain)
     for (; now.response < columns->responses; now.response++) {
         if (gsel_response_is_constant(columns, now.response))
             continue;
-        draw_prior_scale(chain, now.response);
         begin_turn(&now);
         draw_each(&now);
         if (chain->regression.state->size > 0)

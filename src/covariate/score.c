@@ -1,7 +1,5 @@
 #include "covariate/score.h"
 
-#include <string.h>
-
 #include "base/cholesky.h"
 
 static gsel_score new_score(const gsel_columns *columns, int max_predictors, int max_clique,
@@ -72,64 +70,50 @@ int gsel_scorer_take_family(const gsel_scorer *scorer, const gsel_adjacency *par
     return gsel_scorer_factor(scorer, count + 1) ? count : -1;
 }
 
-/* From the residual products of u and v given their `given` shared parents. */
-static double log_factor(const gsel_scorer *scorer, int given, double uu, double uv, double vv)
+static bool can_grow(const gsel_scorer *scorer, int given, int v)
 {
-    const gsel_score *score = scorer->score;
-    double explained = uv * uv / uu, left = vv - explained;
-    if (!(uu > score->columns->negligible && left > score->columns->negligible))
-        return -INFINITY;
-    double power = score->power[scorer->predictors] + (score->wishart ? given + 1 : 0);
-    return gsel_score_constant(score, scorer->predictors, given + 1) -
-           gsel_score_constant(score, scorer->predictors, given) +
-           scorer->heat * power / 2 * log(vv / left) - (score->wishart ? log(uu * vv) / 2 : 0);
+    return given + 2 <= scorer->score->max_clique &&
+           !gsel_response_is_constant(scorer->score->columns, v);
 }
 
-/* Readies the factor for edges into v, and returns v's residual sum of squares, or 0 if it can have
- * no further parent. */
-static double prepare_child(const gsel_scorer *scorer, int given, int v)
+double gsel_scorer_take_child(const gsel_scorer *scorer, int given, int v)
 {
-    if (given + 2 > scorer->score->max_clique ||
-        gsel_response_is_constant(scorer->score->columns, v))
-        return 0;
     scorer->family[given] = v;
-    if (given == 0)
-        return product(scorer, v, v);
-    if (!gsel_scorer_factor(scorer, given + 1))
+    if (!can_grow(scorer, given, v) || !gsel_scorer_factor(scorer, given + 1))
         return 0;
     double root = scorer->factor[given * (given + 2)];
     return root * root;
 }
 
-static inline double further_parent(const gsel_scorer *scorer, int given, int u, int v, double vv)
-{
-    if (vv == 0 || gsel_response_is_constant(scorer->score->columns, u))
-        return -INFINITY;
-    double uu = product(scorer, u, u), uv = product(scorer, v, u), *solved = scorer->solved;
-    for (int i = 0; i < given; i++) {
-        const double *row = scorer->factor + i * (given + 1);
-        double rest = product(scorer, scorer->family[i], u);
-        for (int j = 0; j < i; j++)
-            rest -= row[j] * solved[j];
-        solved[i] = rest / row[i];
-        uu -= solved[i] * solved[i];
-        uv -= solved[i] * scorer->factor[given * (given + 1) + i];
-    }
-    return log_factor(scorer, given, uu, uv, vv);
-}
-
+/* Gaussian elimination needs no roots, and its steps overlap better than Cholesky's. */
 double gsel_scorer_edge(const gsel_scorer *scorer, int given, int u, int v)
 {
-    return further_parent(scorer, given, u, v, prepare_child(scorer, given, v));
-}
-
-void gsel_scorer_edges(const gsel_scorer *scorer, int given, int first, int v, double *factors)
-{
-    double vv = prepare_child(scorer, given, v);
-    for (int u = first; u < scorer->score->columns->responses; u++) {
-        double factor = exp(further_parent(scorer, given, u, v, vv));
-        factors[u] = GSEL_MIN(factor, GSEL_HUGE_FACTOR);
+    if (!can_grow(scorer, given, u) || !can_grow(scorer, given, v))
+        return -INFINITY;
+    int size = given + 2, *family = scorer->family;
+    double *block = scorer->factor, least = scorer->score->columns->negligible;
+    family[given] = u;
+    family[given + 1] = v;
+    for (int i = 0; i < size; i++)
+        for (int j = i; j < size; j++)
+            block[i * size + j] = product(scorer, family[i], family[j]);
+    for (int k = 0; k < given; k++) {
+        const double *pivot = block + k * size, inverse = 1 / pivot[k];
+        if (!(pivot[k] > 0))
+            return -INFINITY;
+        for (int i = k + 1; i < size; i++) {
+            double *row = block + i * size, scale = pivot[i] * inverse;
+            for (int j = i; j < size; j++)
+                row[j] -= scale * pivot[j];
+        }
     }
+    const double *corner = block + given * (size + 1);
+    double uu = corner[0], uv = corner[1], vv = corner[size + 1], left = uu * vv - uv * uv;
+    if (!(uu > least && left > least * uu))
+        return -INFINITY;
+    gsel_edge_terms terms = gsel_scorer_edge_terms(scorer, given);
+    return terms.constant + terms.power * log(uu * vv / left) -
+           (scorer->score->wishart ? log(uu * vv) / 2 : 0);
 }
 
 double gsel_scorer_total(const gsel_scorer *scorer, const gsel_adjacency *parents)
@@ -162,7 +146,6 @@ bool gsel_scorer_draw_precision(const gsel_scorer *scorer, const gsel_adjacency 
     double df = score->wishart ? score->power[scorer->predictors]
                                : (double)score->columns->n - scorer->predictors - 1;
     double *c = scorer->solved;
-    memset(precision, 0, nodes * nodes * sizeof *precision);
     for (int node = 0; node < parents->nodes; node++) {
         if (gsel_response_is_constant(score->columns, node))
             continue;

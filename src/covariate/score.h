@@ -63,16 +63,30 @@ int gsel_scorer_take_family(const gsel_scorer *scorer, const gsel_adjacency *par
  * symmetric in u and v, and minus infinity if the edge is not allowed. */
 double gsel_scorer_edge(const gsel_scorer *scorer, int given, int u, int v);
 
-/* Bayes factors are cut off here. */
-#define GSEL_HUGE_FACTOR 1e100
+/* That logarithm is constant + power * log(RSS before / RSS after), and for a Wishart score less
+ * half the logarithms of u's and v's RSS before. */
+typedef struct gsel_edge_terms {
+    double constant, power;
+} gsel_edge_terms;
 
-/* The same Bayes factor, not its logarithm, for every u from `first` on. */
-void gsel_scorer_edges(const gsel_scorer *scorer, int given, int first, int v, double *factors);
+static inline gsel_edge_terms gsel_scorer_edge_terms(const gsel_scorer *scorer, int given)
+{
+    const gsel_score *score = scorer->score;
+    double power = score->power[scorer->predictors] + (score->wishart ? given + 1 : 0);
+    return (gsel_edge_terms){gsel_score_constant(score, scorer->predictors, given + 1) -
+                                 gsel_score_constant(score, scorer->predictors, given),
+                             scorer->heat * power / 2};
+}
+
+/* Puts v after the first `given` of the family and factors them. Returns v's residual sum of
+ * squares, or 0 if it can have no further parent. */
+double gsel_scorer_take_child(const gsel_scorer *scorer, int given, int v);
 
 /* The score of a whole graph, without the Wishart score's term for the predictors alone. */
 double gsel_scorer_total(const gsel_scorer *scorer, const gsel_adjacency *parents);
 
-/* Draws the [responses][responses] precision matrix from its posterior; false if there is none. */
+/* Adds a posterior draw of the precision matrix to [responses][responses]; false if there is none.
+ * Only the cells within families are touched. */
 bool gsel_scorer_draw_precision(const gsel_scorer *scorer, const gsel_adjacency *parents,
                                 gsel_rng *rng, double *precision);
 

@@ -14,6 +14,7 @@ static void rebuild(gsel_covariate_chain *chain)
 static void flip(gsel_covariate_chain *chain, int predictor)
 {
     gsel_regression_flip(&chain->regression, predictor);
+    chain->state->residuals_key ^= gsel_splitmix64(predictor);
     chain->scorer.predictors = chain->regression.state->size;
 }
 
@@ -39,7 +40,6 @@ static void draw_each(gsel_covariate_chain *chain)
         chain->last_probabilities[j] = probability;
         if ((gsel_rng_uniform(&chain->state->rng) < probability) != member) {
             flip(chain, j);
-            chain->state->factors_current = false;
             chain->state->predictor_flips++;
             weighed = j + 1;
         }
@@ -59,7 +59,6 @@ static void swap_member(gsel_covariate_chain *chain)
         chain->weights[regression->members[i]] = -INFINITY;
     int new = gsel_choose_by_log_weight(&chain->state->rng, chain->weights, predictors);
     flip(chain, new < 0 ? old : new);
-    chain->state->factors_current &= new == old;
     chain->state->predictor_flips += new != old;
 }
 

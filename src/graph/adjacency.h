@@ -5,6 +5,9 @@
 #include "base/bitset.h"
 #include "base/layout.h"
 
+/* Sets on the stack have this many words. */
+enum { GSEL_MAX_WORDS = 80 };
+
 typedef struct gsel_adjacency {
     int nodes;
     size_t words; /* per set */
@@ -22,14 +25,20 @@ static inline uint64_t *gsel_adjacent(const gsel_adjacency *adjacency, int node)
     return adjacency->sets + node * adjacency->words;
 }
 
+/* Costs nothing where the compiler knows that a set is one word. */
+static inline size_t gsel_word_of(const gsel_adjacency *adjacency, int node)
+{
+    return __builtin_constant_p(adjacency->words) && adjacency->words == 1 ? 0 : (size_t)node / 64;
+}
+
 static inline bool gsel_adjacency_has(const gsel_adjacency *adjacency, int node, int other)
 {
-    return gsel_bitset_has(gsel_adjacent(adjacency, node), other);
+    return gsel_adjacent(adjacency, node)[gsel_word_of(adjacency, other)] >> (other & 63) & 1;
 }
 
 static inline void gsel_adjacency_toggle(gsel_adjacency *adjacency, int node, int other)
 {
-    gsel_adjacent(adjacency, node)[other / 64] ^= UINT64_C(1) << other % 64;
+    gsel_adjacent(adjacency, node)[gsel_word_of(adjacency, other)] ^= UINT64_C(1) << (other & 63);
 }
 
 /* Appends to `list` the members of `bits`, which is one word of a set; returns the new length. */
@@ -47,6 +56,50 @@ static inline int gsel_adjacency_list(const gsel_adjacency *adjacency, int node,
     for (size_t word = 0; word < adjacency->words; word++)
         length = gsel_append_members(gsel_adjacent(adjacency, node)[word], word, list, length);
     return length;
+}
+
+/* Whether a path leads from `start` to `end` through the nodes in `open`, which it uses up. */
+static inline bool gsel_adjacency_reaches(const gsel_adjacency *adjacency, int start, int end,
+                                          uint64_t *open)
+{
+    uint64_t waiting[GSEL_MAX_WORDS];
+    for (size_t word = 0; word < adjacency->words; word++)
+        waiting[word] = 0;
+    for (int node = start; !gsel_adjacency_has(adjacency, node, end);) {
+        const uint64_t *set = gsel_adjacent(adjacency, node);
+        size_t last = 0;
+        for (size_t word = 0; word < adjacency->words; word++) {
+            waiting[word] |= set[word] & open[word];
+            open[word] &= ~set[word];
+            last = waiting[word] ? word : last;
+        }
+        if (!waiting[last])
+            return false;
+        node = (int)last * 64 + __builtin_ctzll(waiting[last]);
+        waiting[last] &= waiting[last] - 1;
+    }
+    return true;
+}
+
+/* Fills `set` with the ends of all paths from `start`. */
+static inline void gsel_adjacency_closure(const gsel_adjacency *adjacency, int start, uint64_t *set)
+{
+    uint64_t waiting[GSEL_MAX_WORDS];
+    for (size_t word = 0; word < adjacency->words; word++)
+        waiting[word] = set[word] = 0;
+    for (int node = start;;) {
+        const uint64_t *next = gsel_adjacent(adjacency, node);
+        size_t last = 0;
+        for (size_t word = 0; word < adjacency->words; word++) {
+            waiting[word] |= next[word] & ~set[word];
+            set[word] |= next[word];
+            last = waiting[word] ? word : last;
+        }
+        if (!waiting[last])
+            return;
+        node = (int)last * 64 + __builtin_ctzll(waiting[last]);
+        waiting[last] &= waiting[last] - 1;
+    }
 }
 
 /* Searches from `start` through the nodes in `open`, and removes from `open` those it reaches.

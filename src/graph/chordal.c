@@ -12,69 +12,29 @@ gsel_chordal gsel_chordal_place(int nodes, gsel_layout *layout)
     return graph;
 }
 
-void gsel_chordal_clear(gsel_chordal *graph)
-{
-    gsel_adjacency *neighbours = &graph->neighbours;
-    memset(neighbours->sets, 0, neighbours->nodes * neighbours->words * sizeof(uint64_t));
-    for (int node = 0; node < neighbours->nodes; node++)
-        graph->component[node] = node;
-}
-
-static bool is_complete(const gsel_adjacency *neighbours, const int *nodes, int count)
-{
-    for (int i = 1; i < count; i++)
-        for (int j = 0; j < i; j++)
-            if (!gsel_adjacency_has(neighbours, nodes[i], nodes[j]))
-                return false;
-    return true;
-}
-
-/* A shortest path from u to v that avoids their shared neighbours closes a cycle with each of them,
- * whose chords must all end there. So only nodes adjacent to all of them need searching. */
-static bool separates(gsel_chordal *graph, const int *shared, int count, int u, int v)
-{
-    const gsel_adjacency *neighbours = &graph->neighbours;
-    for (size_t word = 0; word < neighbours->words; word++) {
-        uint64_t bits = UINT64_MAX;
-        for (int i = 0; i < count; i++)
-            bits &= gsel_adjacent(neighbours, shared[i])[word];
-        graph->open[word] = bits;
-    }
-    gsel_adjacency_search(neighbours, u, graph->open, graph->queue);
-    return gsel_bitset_has(graph->open, v);
-}
-
-static int list_shared(const gsel_adjacency *neighbours, int u, int v, int *shared)
-{
-    const uint64_t *of_u = gsel_adjacent(neighbours, u), *of_v = gsel_adjacent(neighbours, v);
-    int count = 0;
-    for (size_t word = 0; word < neighbours->words; word++)
-        count = gsel_append_members(of_u[word] & of_v[word], word, shared, count);
-    return count;
-}
-
-int gsel_chordal_separator(gsel_chordal *graph, int u, int v, int *shared)
-{
-    if (graph->component[u] != graph->component[v])
-        return 0;
-    int count = list_shared(&graph->neighbours, u, v, shared);
-    if (gsel_adjacency_has(&graph->neighbours, u, v))
-        return is_complete(&graph->neighbours, shared, count) ? count : -1;
-    return count > 0 && separates(graph, shared, count, u, v) ? count : -1;
-}
-
 static void label_component(gsel_chordal *graph, int start, int label)
 {
-    memset(graph->open, 0xff, graph->neighbours.words * sizeof(uint64_t));
     int count = gsel_adjacency_search(&graph->neighbours, start, graph->open, graph->queue);
     for (int i = 0; i < count; i++)
         graph->component[graph->queue[i]] = label;
 }
 
+void gsel_chordal_label(gsel_chordal *graph)
+{
+    memset(graph->open, 0xff, graph->neighbours.words * sizeof(uint64_t));
+    for (int node = 0; node < graph->neighbours.nodes; node++)
+        if (gsel_bitset_has(graph->open, node))
+            label_component(graph, node, node);
+}
+
 void gsel_chordal_flip(gsel_chordal *graph, int u, int v)
 {
-    bool joins = graph->component[u] != graph->component[v];
-    bool splits = !joins && list_shared(&graph->neighbours, u, v, graph->queue) == 0;
+    const gsel_adjacency *sets = &graph->neighbours;
+    bool joins = graph->component[u] != graph->component[v], splits = !joins;
+    for (size_t word = 0; word < sets->words; word++) {
+        splits &= !(gsel_adjacent(sets, u)[word] & gsel_adjacent(sets, v)[word]);
+        graph->open[word] = UINT64_MAX;
+    }
     if (joins)
         label_component(graph, v, graph->component[u]);
     gsel_adjacency_toggle(&graph->neighbours, u, v);

@@ -11,18 +11,13 @@ gsel_dag gsel_dag_place(int nodes, gsel_layout *layout)
     return dag;
 }
 
-void gsel_dag_flip(gsel_dag *dag, int from, int to)
+void gsel_dag_find_children(gsel_dag *dag)
 {
-    gsel_adjacency_toggle(&dag->parents, to, from);
-    gsel_adjacency_toggle(&dag->children, from, to);
-}
-
-void gsel_dag_lineage(gsel_dag *dag, const gsel_adjacency *links, int node, uint64_t *set)
-{
-    memset(set, 0xff, links->words * sizeof *set);
-    gsel_adjacency_search(links, node, set, dag->queue);
-    for (size_t word = 0; word < links->words; word++)
-        set[word] = ~set[word];
+    int nodes = dag->parents.nodes;
+    memset(dag->children.sets, 0, nodes * dag->children.words * sizeof(uint64_t));
+    for (int child = 0; child < nodes; child++)
+        for (int i = gsel_adjacency_list(&dag->parents, child, dag->queue); i-- > 0;)
+            gsel_adjacency_toggle(&dag->children, dag->queue[i], child);
 }
 
 /* Chickering (1995): all arrows into a node are compelled if its last parent lacks one of its other

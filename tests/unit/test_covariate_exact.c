@@ -1,6 +1,8 @@
 /* obfbf and hypert against posteriors worked out in other ways. */
 #include <stdio.h>
+#include <string.h>
 
+#include "base/dot.h"
 #include "base/numeric.h"
 #include "support/oracle.h"
 
@@ -114,6 +116,134 @@ static void defaults_match_closed_form(void **state)
     gsel_data_free(&data);
 }
 
+enum { NODES = 5, PAIRS = 10, MANY_ROWS = 200 };
+
+/* Noisy copies of one signal, in columns `spacing` apart; the columns between are constant. */
+static gsel_data noisy_copies(int spacing)
+{
+    gsel_data data;
+    size_t n = MANY_ROWS;
+    gsel_shape shape = {GSEL_CONTINUOUS, .p = (NODES - 1) * spacing + 1, .q = 1};
+    assert_ok(gsel_data_init(&data, shape, &n, &err));
+    memset(data.values, 0, n * shape.p * sizeof *data.values);
+    gsel_rng rng = test_rng(3);
+    for (size_t row = 0; row < n; row++) {
+        double signal = gsel_rng_normal(&rng);
+        for (int v = 0; v < NODES; v++)
+            data.values[v * spacing * n + row] = signal + (0.6 + 0.3 * v) * gsel_rng_normal(&rng);
+    }
+    return data;
+}
+
+/* The log Bayes factor of each set of parents against none, from Gram and Schmidt's residuals. */
+static void score_families(const double *standard, double scores[NODES][1 << NODES])
+{
+    const double df = MANY_ROWS - 1, df0 = 9 + 1;
+    for (int set = 0; set < 1 << NODES; set++) {
+        double x[NODES][MANY_ROWS];
+        memcpy(x, standard, sizeof x);
+        for (int parent = 0; parent < NODES; parent++)
+            for (int v = 0; set >> parent & 1 && v < NODES; v++)
+                if (v > parent || !(set >> v & 1))
+                    gsel_axpy_generic(-gsel_dot_generic(x[v], x[parent], MANY_ROWS) /
+                                          gsel_dot_generic(x[parent], x[parent], MANY_ROWS),
+                                      x[parent], x[v], MANY_ROWS);
+        int d = __builtin_popcount(set);
+        for (int v = 0; v < NODES; v++)
+            scores[v][set] = lgamma((df + d) / 2) - lgamma(df / 2) - lgamma((df0 + d) / 2) +
+                             lgamma(df0 / 2) + d * log(df0 / df) -
+                             (df - df0) / 2 * log(gsel_dot_generic(x[v], x[v], MANY_ROWS) / df);
+    }
+}
+
+/* Whether the node can come last among those `left`: as a sink, or with adjacent neighbours. */
+static bool can_come_last(const int *links, bool directed, int left, int v)
+{
+    for (int u = 0; u < NODES; u++) {
+        int others = links[v] & left & ~(1 << u);
+        if (left >> u & 1 && links[u] >> v & 1 && (directed || (links[u] & others) != others))
+            return false;
+    }
+    return left >> v & 1;
+}
+
+/* Under the default prior; 0 for a graph outside the class. */
+static double graph_weight(const int *links, bool directed, double scores[NODES][1 << NODES])
+{
+    double score = 0;
+    int edges = 0;
+    for (int left = (1 << NODES) - 1; left;) {
+        int v = 0;
+        while (v < NODES && !can_come_last(links, directed, left, v))
+            v++;
+        if (v == NODES)
+            return 0;
+        left ^= 1 << v;
+        int parents = __builtin_popcount(links[v] & left);
+        edges += parents;
+        score += scores[v][links[v] & left] - M_LN2 * (directed ? parents : parents > 0);
+    }
+    return exp(score + lgamma(1 + edges) + lgamma((directed ? PAIRS : 1) + PAIRS - edges));
+}
+
+/* Fills the probabilities of each edge, and of its forward arrow. */
+static void enumerate(bool directed, double *edge, double *forward)
+{
+    gsel_data data = noisy_copies(1);
+    double scores[NODES][1 << NODES], total = 0;
+    standardise(data.values, NODES, MANY_ROWS);
+    score_families(data.values, scores);
+    for (int graph = 0, states = 2 + directed, count = (int)pow(states, PAIRS); graph < count;
+         graph++) {
+        int links[NODES] = {0}, choices[PAIRS], rest = graph;
+        for (int u = 0, pair = 0; u < NODES; u++)
+            for (int v = u + 1; v < NODES; v++, pair++, rest /= states) {
+                choices[pair] = rest % states;
+                links[v] |= (choices[pair] == 1) << u;
+                links[u] |= (choices[pair] == states - 1) << v;
+            }
+        double weight = graph_weight(links, directed, scores);
+        total += weight;
+        for (int pair = 0; pair < PAIRS; pair++) {
+            edge[pair] += weight * (choices[pair] > 0);
+            forward[pair] += weight * (choices[pair] == 1);
+        }
+    }
+    for (int pair = 0; pair < PAIRS; pair++) {
+        edge[pair] /= total;
+        forward[pair] /= total;
+    }
+    gsel_data_free(&data);
+}
+
+/* Rival graphs here differ by several edges, so chains cross between them by shortcuts. The wider
+ * spacing puts the nodes in two words of a set. */
+static void rival_graphs_match_enumeration(void **state)
+{
+    (void)state;
+    for (int variant = 0; variant < 4; variant++) {
+        bool directed = variant & 1;
+        int spacing = variant & 2 ? 17 : 1;
+        double edge[PAIRS] = {0}, forward[PAIRS] = {0};
+        enumerate(directed, edge, forward);
+        gsel_data data = noisy_copies(spacing);
+        char words[64];
+        snprintf(words, sizeof words, "graph=%s sweeps=%d", directed ? "dag" : "decomposable",
+                 spacing > 1 ? 3000 : 30000);
+        gsel_estimate fit = test_fit("obfbf", words, &data, 1);
+        double allowed = spacing > 1 ? 0.025 : 0.008;
+        for (int u = 0, pair = 0; u < NODES; u++)
+            for (int v = u + 1; v < NODES; v++, pair++) {
+                size_t at = gsel_pair_index(data.shape.p, u * spacing, v * spacing);
+                assert_near(fit.fields[GSEL_EDGE_PROBABILITY][at], edge[pair], allowed);
+                if (directed)
+                    assert_near(fit.fields[GSEL_DIRECTION_FORWARD][at], forward[pair], allowed);
+            }
+        gsel_estimate_free(&fit);
+        gsel_data_free(&data);
+    }
+}
+
 enum { FEW_ROWS = 10 };
 
 /* Two responses, each with its own choice of two predictors. */
@@ -195,6 +325,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(probabilities_match_enumeration),
         cmocka_unit_test(defaults_match_closed_form),
+        cmocka_unit_test(rival_graphs_match_enumeration),
         cmocka_unit_test(own_predictors_match_weighted_prior_draws),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

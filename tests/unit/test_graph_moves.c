@@ -87,22 +87,21 @@ static void chordal_moves_match_brute_force(void **state)
     gsel_layout layout = roomy_layout(&arena);
     gsel_chordal graph = gsel_chordal_place(NODES, &layout);
     gsel_adjacency parents = gsel_adjacency_place(NODES, &layout);
-    gsel_chordal_clear(&graph);
+    gsel_chordal_label(&graph);
     gsel_rng rng = test_rng(1);
     matrix edges = {0};
-    int refused[2] = {0}, shared[NODES];
+    int refused[2] = {0};
     for (int step = 0; step < 40000; step++) {
         int u = (int)gsel_rng_below(&rng, USED),
             v = (u + 1 + (int)gsel_rng_below(&rng, USED - 1)) % USED;
         matrix flipped = edges;
         flipped.at[u][v] = flipped.at[v][u] = !edges.at[u][v];
-        int count = gsel_chordal_separator(&graph, u * SPACING, v * SPACING, shared), common = 0;
-        for (int w = 0; w < USED; w++)
-            common += edges.at[u][w] && edges.at[v][w];
-        assert_int_equal(count, is_chordal(&flipped) ? common : -1);
-        refused[edges.at[u][v]] += count < 0;
+        bool allowed = (edges.at[u][v] ? gsel_chordal_can_remove : gsel_chordal_can_add)(
+            &graph.neighbours, u * SPACING, v * SPACING);
+        assert_int_equal(allowed, is_chordal(&flipped));
+        refused[edges.at[u][v]] += !allowed;
         double wanted_density = 0.5 + 0.45 * sin(step / 500.0);
-        if (count < 0 || (gsel_rng_uniform(&rng) < wanted_density) == edges.at[u][v])
+        if (!allowed || (gsel_rng_uniform(&rng) < wanted_density) == edges.at[u][v])
             continue;
         gsel_chordal_flip(&graph, u * SPACING, v * SPACING);
         edges = flipped;
@@ -154,13 +153,14 @@ static void compelled_arrows_match_enumeration(void **state)
     for (int step = 0, arrows = 0; step < 3000; step++) {
         int from = (int)gsel_rng_below(&rng, 6), to = (int)gsel_rng_below(&rng, 6);
         matrix parents = read_sets(&dag.parents), ancestors = closure(parents);
-        gsel_dag_lineage(&dag, &dag.children, to * SPACING, descendants);
-        bool cycles = gsel_bitset_has(descendants, from * SPACING);
+        gsel_adjacency_closure(&dag.children, to * SPACING, descendants);
+        bool cycles = from == to || gsel_bitset_has(descendants, from * SPACING);
         assert_int_equal(cycles, from == to || ancestors.at[from][to]);
         if (cycles || (!parents.at[to][from] && arrows == 8))
             continue;
         arrows += parents.at[to][from] ? -1 : 1;
-        gsel_dag_flip(&dag, from * SPACING, to * SPACING);
+        gsel_adjacency_toggle(&dag.parents, to * SPACING, from * SPACING);
+        gsel_dag_find_children(&dag);
         gsel_dag_compelled(&dag, &compelled);
         parents = read_sets(&dag.parents);
         matrix found = read_sets(&compelled), expected = compelled_by_enumeration(&parents, arrows);

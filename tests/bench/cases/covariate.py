@@ -1,18 +1,8 @@
 """obfbf and hypert beside BDgraph, which is given the responses alone."""
-from frame.datasets import real, simulated
+from frame.bench import Case
+from frame.datasets import Dataset, real, simulated
 from frame.samplers import sampler_case
-
-SHAPES = {
-    "banded": {"design": "banded"},
-    "no-covariates": {"design": "banded", "nodes": 60, "samples": 300, "covariates": 0},
-    "q5": {"nodes": 5},
-    "q1000": {"nodes": 1000},
-    "n20": {"samples": 20},
-    "n100000": {"design": "banded", "samples": 100000},
-    "covariates5000": {"covariates": 5000},
-    "empty": {"nodes": 60, "edges": False},
-}
-FILES = {"eqtl": real("eqtl_sim.csv", covariates="SNP*")}
+from frame.table import Row
 
 
 def design(**keys):
@@ -20,11 +10,69 @@ def design(**keys):
     return simulated(model="covariate", covariate_names="x*" if has_covariates else None, **keys)
 
 
+def one_group(nodes, samples, **keys):
+    return simulated(model="profile", nodes=nodes, groups=1, samples=samples, **keys)
+
+
+def pooled(name, group):
+    """A real file without its group column."""
+    def make(bench):
+        path = bench.path(".csv")
+        real(name, group)(bench).read().drop(columns=group).to_csv(path, index=False)
+        return Dataset(path)
+
+    return make
+
+
+VARIANTS = {"obfbf": ("obfbf", {}), "hypert": ("hypert", {}),
+            "obfbf-dag": ("obfbf", {"graph": "dag"})}
+
+# These are fitted by every variant, and the others by obfbf alone.
+MAIN_SHAPES = {
+    "q150": design(design="magnified"),
+    "banded": design(design="banded"),
+    "no-covariates": design(design="banded", nodes=60, samples=300, covariates=0),
+    "hub": one_group(30, 300, graph="hub"),
+    "dense": one_group(20, 500, graph="random", edges=76, strength=0.6),
+    "wine": pooled("wine.csv", "cultivar"),
+    "aml": pooled("aml_rppa.csv", "FAB"),
+    "sachs": pooled("sachs.csv", "condition"),
+}
+OTHER_SHAPES = {
+    "q5": design(nodes=5),
+    "n20": design(samples=20),
+    "n100000": design(design="banded", samples=100_000),
+    "covariates5000": design(covariates=5000),
+    "empty": design(nodes=60, edges=False),
+    "eqtl": real("eqtl_sim.csv", covariates="SNP*"),
+}
+# Only timed: the peer takes minutes to read or to start on these.
+LARGE_SHAPES = {
+    "q2000": design(nodes=2000),
+    "n1e6": design(design="banded", nodes=10, covariates=10, samples=1_000_000),
+}
+
+# Chains that take many seconds to converge run for a fixed length, which cancels in the cost.
+SWEEPS = {"dense/obfbf": 8000, "dense/hypert": 8000, "dense/obfbf-dag": 5000,
+          "no-covariates/obfbf-dag": 1500, "wine/obfbf-dag": 10_000, "sachs/obfbf-dag": 20_000,
+          "eqtl/obfbf": 1200}
+
+
+def compared(shape, source, variant):
+    name = f"{shape}/{variant}"
+    method, settings = VARIANTS[variant]
+    length = {"sweeps": SWEEPS[name]} if name in SWEEPS else {}
+    return sampler_case(f"covariate/{name}", source, method, default=name == "banded/obfbf",
+                        **settings, **length)
+
+
+def timed(shape, source):
+    return Case(f"covariate/{shape}/obfbf", lambda bench: Row(bench.fit(source(bench), "obfbf")[0]))
+
+
 CASES = [
-    sampler_case("covariate/q150/obfbf", design(design="magnified"), "obfbf", default=True),
-    sampler_case("covariate/q150/hypert", design(design="magnified"), "hypert"),
-    sampler_case("covariate/q150/obfbf-dag", design(design="magnified"), "obfbf", graph="dag"),
-    *(sampler_case(f"covariate/{name}/obfbf", design(**keys), "obfbf")
-      for name, keys in SHAPES.items()),
-    *(sampler_case(f"covariate/{name}/obfbf", source, "obfbf") for name, source in FILES.items()),
+    *(compared(shape, source, variant)
+      for shape, source in MAIN_SHAPES.items() for variant in VARIANTS),
+    *(compared(shape, source, "obfbf") for shape, source in OTHER_SHAPES.items()),
+    *(timed(shape, source) for shape, source in LARGE_SHAPES.items()),
 ]
