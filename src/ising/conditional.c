@@ -63,7 +63,7 @@ static void move_intercepts(const gsel_regressions *regressions, const gsel_batc
     gsel_lanes values = {0}, ratios = {0};
     GSEL_FOR_LANES (lane, lanes)
         values[lane] = *all->of[batch->ends[lane].a * all->q + x].intercept;
-    regressions->focus(all, batch, x, values);
+    regressions->focus(all, batch, x, x + 1, (const gsel_lanes *)&values);
     if (warming) {
         gsel_slopes slopes = {0};
         regressions->slopes(all, x, lanes, values, &slopes);
@@ -84,15 +84,14 @@ static void move_intercepts(const gsel_regressions *regressions, const gsel_batc
     regressions->assign(all, x, lanes, values);
 }
 
-void gsel_conditionals_move_intercepts(const gsel_regressions *regressions, unsigned nodes,
-                                       bool warming, gsel_rng *rng)
+void gsel_conditionals_move_intercepts(const gsel_regressions *regressions, int nodes, bool warming,
+                                       gsel_rng *rng)
 {
     const gsel_conditionals *all = regressions->context;
-    while (nodes) {
+    for (int node = 0; node < nodes;) {
         gsel_batch batch = {0};
-        for (; nodes && batch.count < GSEL_MIN_LANES; nodes &= nodes - 1)
-            batch.ends[batch.count++] =
-                (gsel_ends){(uint16_t)__builtin_ctz(nodes), GSEL_INTERCEPT_SLOT};
+        while (node < nodes && batch.count < GSEL_MIN_LANES)
+            batch.ends[batch.count++] = (gsel_ends){(uint16_t)node++, GSEL_INTERCEPT_SLOT};
         for (int x = 0; x < all->q; x++)
             move_intercepts(regressions, &batch, x, warming, rng);
     }

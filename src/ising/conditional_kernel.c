@@ -67,9 +67,9 @@ GSEL_INLINE void set_pivots(gsel_focus *focus, const counts *found, bool interce
     vstore(focus->drift, intercepts ? vsplat(1) : vload(focus->drift) - pivot);
 }
 
-static void focus(void *context, const gsel_batch *batch, int group, const float *current)
+static void focus_group(gsel_conditionals *all, const gsel_batch *batch, int group,
+                        const float *current)
 {
-    gsel_conditionals *all = context;
     gsel_focus *focus = &all->focus[group];
     vstore(focus->current, vload(current));
     focus->by_class = 0;
@@ -83,6 +83,13 @@ static void focus(void *context, const gsel_batch *batch, int group, const float
     counts found = {{0}, {0}, {0}, {0}};
     WITH_UNROLLED_WORDS(focus->of[0]->words, focus_lanes, focus, batch, &found);
     set_pivots(focus, &found, batch->ends[0].b == GSEL_INTERCEPT_SLOT);
+}
+
+static void focus(void *context, const gsel_batch *batch, int first, int end,
+                  const gsel_lanes *current)
+{
+    for (int x = first; x < end; x++)
+        focus_group(context, batch, x, current[x - first]);
 }
 
 /* Each lane's change of weight, and what it multiplies the odds by. */

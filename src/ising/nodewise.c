@@ -12,7 +12,7 @@ const gsel_setting gsel_nodewise_slab_settings[] = {
     {0},
 };
 
-enum { ROWS_IN_HAND = 1 << 19 };
+enum { ROWS_IN_HAND = 1 << 19, MOST_NODES_PER_UNIT = 16 };
 
 /* A chain's completed data. */
 typedef struct imputation {
@@ -96,13 +96,15 @@ static void update_nodes(void *model, const gsel_step *step, int64_t *counts)
         load_node(self, step, first + place);
     gsel_regressions regressions =
         GSEL_DISPATCH(self->simd, gsel_conditional_regressions)(&self->conditionals[step->thread]);
-    unsigned warm = gsel_selection_sweep(self->selection, step, &regressions) & ((1u << count) - 1);
-    GSEL_FOR_LANES (place, warm)
-        gsel_rivals_swap(&self->rivals, self->selection, step, first + (int)place, (int)place,
-                         &regressions);
-    gsel_conditionals_move_intercepts(&regressions, warm, gsel_selection_warming(step),
-                                      gsel_selection_rng(self->selection, step->piece));
-    gsel_selection_count(self->selection, step, counts);
+    gsel_selection_sweep(self->selection, step, &regressions);
+    if (gsel_selection_pauses(self->selection, step)) {
+        for (int place = 0; place < count; place++)
+            gsel_rivals_swap(&self->rivals, self->selection, step, first + place, place,
+                             &regressions);
+        gsel_conditionals_move_intercepts(&regressions, count, gsel_selection_warming(step),
+                                          gsel_selection_rng(self->selection, step->piece));
+    }
+    gsel_selection_count(self->selection, step, &regressions, counts);
     for (int place = 0; place < count; place++)
         record_weights(self, *step, place);
 }
@@ -157,7 +159,7 @@ static double sweep_seconds(const gsel_shape *shape)
  * hand takes memory in proportion to them. */
 static int nodes_per_unit(const gsel_shape *shape)
 {
-    int most = (int)GSEL_MIN(1 + ROWS_IN_HAND / (shape->n + 1), GSEL_MAX_NODES_PER_UNIT);
+    int most = (int)GSEL_MIN(1 + ROWS_IN_HAND / (shape->n + 1), MOST_NODES_PER_UNIT);
     int units = (shape->p + most - 1) / most;
     return (shape->p + units - 1) / units;
 }

@@ -29,9 +29,10 @@ typedef struct gsel_slopes {
 typedef struct gsel_regressions {
     void *context;
 
-    /* Turns a group to slots whose weights are now `current`. The others apply to those slots. A
-     * visit turns all groups that are in play, starting with the lowest, before it asks more. */
-    void (*focus)(void *context, const gsel_batch *batch, int group, const float *current);
+    /* Turns the groups from `first` to `end` to slots whose weights are now current[group - first].
+     * The others apply to those slots. */
+    void (*focus)(void *context, const gsel_batch *batch, int first, int end,
+                  const gsel_lanes *current);
     void (*slopes)(void *context, int group, unsigned lanes, const float *weights,
                    gsel_slopes *slopes);
     /* The log likelihood at `weights` less that at the current ones. NULL if it is exactly
@@ -41,5 +42,32 @@ typedef struct gsel_regressions {
     /* Moves to `weights`, which ends the focus. The sampler stores the weights itself. */
     void (*assign)(void *context, int group, unsigned lanes, const float *weights);
 } gsel_regressions;
+
+/* The same for a move of one weight at a time. */
+static inline void gsel_focus_one(const gsel_regressions *regressions, gsel_ends ends, int group,
+                                  float current)
+{
+    const gsel_lanes weights[] = {{current}};
+    regressions->focus(regressions->context, &(gsel_batch){1, {ends}}, group, group + 1, weights);
+}
+
+static inline float gsel_log_ratio_of_one(const gsel_regressions *regressions, int group,
+                                          float current, float weight)
+{
+    if (regressions->log_ratios) {
+        gsel_lanes ratios = {0};
+        regressions->log_ratios(regressions->context, group, 1, (gsel_lanes){weight}, ratios);
+        return ratios[0];
+    }
+    gsel_slopes slopes = {0};
+    regressions->slopes(regressions->context, group, 1, (gsel_lanes){(weight + current) / 2},
+                        &slopes);
+    return (weight - current) * slopes.gradient[0];
+}
+
+static inline void gsel_assign_one(const gsel_regressions *regressions, int group, float weight)
+{
+    regressions->assign(regressions->context, group, 1, (gsel_lanes){weight});
+}
 
 #endif

@@ -7,7 +7,7 @@
 /* Visits per sweep. They grow about as the spread of the slot's conditional probability does. A hot
  * slot has no visits between measurements, so it needs more of those. */
 static const double HOT = 0.5, COLD_PER_DOUBT = 3, COLD_PER_SQUARED_DOUBT = 16;
-static const double HOT_PER_ROOT_DOUBT = 3, EMPTY_PER_HEAT = 0.4;
+static const double HOT_PER_ROOT_DOUBT = 5, EMPTY_PER_HEAT = 0.4;
 
 /* A period longer than a batch leaves it to chance which batches measure the slot. That is noisy,
  * so it is kept for slots this many times surer. */
@@ -28,19 +28,21 @@ void gsel_record_learn(gsel_record *record, const float *probabilities, int coun
     record->doubt = (float)(memory * record->doubt + (1 - memory) * doubt);
 }
 
-gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch,
-                       int longest_hot_period)
+gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch, gsel_habits habits)
 {
     bool hot = record->heat > HOT;
     double doubt = record->doubt;
-    double rate = hot ? HOT_PER_ROOT_DOUBT * sqrt(doubt)
-                      : (COLD_PER_DOUBT + COLD_PER_SQUARED_DOUBT * doubt) * doubt;
+    double rate =
+        hot ? HOT_PER_ROOT_DOUBT * sqrt(doubt)
+            : habits.cold_eagerness * (COLD_PER_DOUBT + COLD_PER_SQUARED_DOUBT * doubt) * doubt;
     double longest = 1 / (rate + 1.0 / LONGEST_PERIOD);
     if (hot) /* intervals need many draws of a sure edge's weight */
-        longest = GSEL_MIN(longest, GSEL_MIN((double)kept / FEWEST_HOT_VISITS, longest_hot_period));
+        longest = GSEL_MIN(longest,
+                           GSEL_MIN((double)kept / FEWEST_HOT_VISITS, habits.longest_hot_period));
     else if (longest > (double)batch)
         longest = GSEL_MAX(GSEL_MIN(longest / SURER_TO_SKIP, (double)kept), (double)batch);
     uint32_t period = 1u << (31 - __builtin_clz((uint32_t)longest | 1));
-    double empty_rate = hot ? 0 : 1 + 65534 * GSEL_MIN(EMPTY_PER_HEAT * record->heat, 1);
+    double empty_rate =
+        hot ? 0 : 1 + 65534 * GSEL_MIN(habits.cold_eagerness * EMPTY_PER_HEAT * record->heat, 1);
     return (uint32_t)empty_rate << 16 | (period - 1);
 }

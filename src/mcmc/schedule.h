@@ -28,8 +28,12 @@ typedef struct gsel_record {
 /* Takes in the `count` groups' latest probabilities. */
 void gsel_record_learn(gsel_record *record, const float *probabilities, int count);
 
+typedef struct gsel_habits {
+    int longest_hot_period;
+    double cold_eagerness; /* multiplies the rates of visits to cold slots */
+} gsel_habits;
+
 /* The pace for a batch of `batch` sweeps that follows `kept` others. */
-gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch,
-                       int longest_hot_period);
+gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch, gsel_habits habits);
 
 #endif

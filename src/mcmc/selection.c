@@ -1,17 +1,24 @@
 #include "mcmc/selection.h"
 
+#include "base/bitset.h"
 #include "base/numeric.h"
+#include "mcmc/membership.h"
 #include "mcmc/selection_state.h"
 
 /* A learned link is counted, not averaged, and is read only roughly; at full precision it alone
  * would set the length of a run. */
 static const double LINK_LEEWAY = 4;
 
+/* A learned prior leaves few slots in doubt, so sure ones would be most of the work. Its own
+ * wandering is then most of the error, and quick sweeps serve that better than thorough ones. */
+static const gsel_habits LEARNED_HABITS = {8, 0.5}, FIXED_HABITS = {2, 1};
+
+enum { TRIAL_PERIOD = 2 };
 enum { WARMING_SWEEPS = 8, BURN_IN = 32, LEARNED_BURN_IN = 64, MAX_SWEEPS = 20000 };
 
 gsel_slot gsel_selection_slot(const gsel_selection *selection, size_t piece, size_t index)
 {
-    uint64_t *patterns = gsel_state_item(&selection->slot_state, piece);
+    uint64_t *patterns = gsel_changes_of(selection, piece) + gsel_bitset_words(selection->slots);
     float *weights = (float *)(patterns + selection->slots);
     uint8_t *atoms = (uint8_t *)(weights + selection->slots * selection->q);
     return gsel_slot_at((gsel_slot){patterns, weights, atoms}, selection->q, index);
@@ -31,6 +38,12 @@ double gsel_selection_heat(const gsel_selection *selection, size_t piece, size_t
 bool gsel_selection_warming(const gsel_step *step)
 {
     return step->age < WARMING_SWEEPS && step->sweep < 0;
+}
+
+bool gsel_selection_pauses(const gsel_selection *selection, const gsel_step *step)
+{
+    return gsel_selection_warming(step) ||
+           2 * step->age % selection->habits.longest_hot_period == 0;
 }
 
 static void start_learned(gsel_selection *selection, const gsel_job *job, gsel_sampler *sampler,
@@ -85,8 +98,7 @@ gsel_selection *gsel_selection_new(const gsel_job *job, gsel_selection_plan plan
         .p = p,
         .q = q,
         .least_batch = p <= 100 ? 16 : 64,
-        /* A learned prior leaves few slots in doubt, so sure ones would be most of the work. */
-        .hot_period = plan.learned ? 8 : 2,
+        .habits = plan.learned ? LEARNED_HABITS : FIXED_HABITS,
         .places = places,
         .groups_per_seat = q / places,
         .slots = slots,
@@ -94,7 +106,8 @@ gsel_selection *gsel_selection_new(const gsel_job *job, gsel_selection_plan plan
         .ends = GSEL_NEW(arena, gsel_ends, slots),
         .lists = GSEL_NEW(arena, uint32_t, job->team.threads * list_size),
         .list_size = list_size,
-        .slot_state = gsel_piece_state_new(pieces, slots * (8 + q * (sizeof(float) + 1)), arena),
+        .slot_state = gsel_piece_state_new(
+            pieces, 8 * gsel_bitset_words(slots) + slots * (8 + q * (sizeof(float) + 1)), arena),
         .tally_state = gsel_piece_state_new(pieces, sizeof(gsel_tally) + slots * per_slot, arena),
     };
     list_ends(selection);
@@ -120,10 +133,12 @@ gsel_selection *gsel_selection_new(const gsel_job *job, gsel_selection_plan plan
     return selection;
 }
 
-unsigned gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
-                              const gsel_regressions *regressions)
+void gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
+                          const gsel_regressions *regressions)
 {
-    return GSEL_DISPATCH(selection->simd, gsel_sweep_slots)(selection, step, regressions);
+    if (selection->plan.learned)
+        gsel_membership_settle(selection, step, regressions);
+    GSEL_DISPATCH(selection->simd, gsel_sweep_slots)(selection, step, regressions);
 }
 
 gsel_slab gsel_selection_slab(const gsel_selection *selection, int chain)
@@ -143,19 +158,32 @@ double gsel_selection_log_prior(const gsel_selection *selection, int chain, gsel
     return sum;
 }
 
-void gsel_selection_count(gsel_selection *selection, const gsel_step *step, int64_t *counts)
+static void count_learned(gsel_selection *selection, const gsel_step *step,
+                          const gsel_regressions *regressions, int64_t *counts)
 {
-    if (selection->places > 1)
-        return;
+    const gsel_sharing *sharing = &gsel_learned_of(selection, step->chain)->sharing;
     gsel_slot slots = gsel_selection_slot(selection, step->piece, 0);
+    uint32_t *on_trial = selection->lists + step->thread * selection->list_size;
+    size_t count = 0;
     GSEL_FOR_OCCUPIED (index, slots, selection->slots) {
-        if (selection->plan.learned)
-            gsel_sharing_count(&gsel_learned_of(selection, step->chain)->sharing,
-                               gsel_slot_at(slots, selection->q, index),
-                               gsel_selection_rng(selection, step->piece), counts);
-        else
-            gsel_linking_count(selection->linking, slots.pattern[index], counts);
+        on_trial[count] = (uint32_t)index;
+        count += sharing->trial_family ==
+                 gsel_sharing_count(sharing, gsel_slot_at(slots, selection->q, index),
+                                    gsel_selection_rng(selection, step->piece), counts);
     }
+    if (count > 0)
+        gsel_membership_weigh(selection, step, regressions, on_trial, count, counts);
+}
+
+void gsel_selection_count(gsel_selection *selection, const gsel_step *step,
+                          const gsel_regressions *regressions, int64_t *counts)
+{
+    gsel_slot slots = gsel_selection_slot(selection, step->piece, 0);
+    if (selection->plan.learned)
+        count_learned(selection, step, regressions, counts);
+    else if (selection->places == 1)
+        GSEL_FOR_OCCUPIED (index, slots, selection->slots)
+            gsel_linking_count(selection->linking, slots.pattern[index], counts);
 }
 
 void gsel_selection_update_prior(gsel_selection *selection, const gsel_step *step,
@@ -168,6 +196,8 @@ void gsel_selection_update_prior(gsel_selection *selection, const gsel_step *ste
     gsel_learned *state = gsel_learned_of(selection, step->chain);
     bool searching = step->sweep < -step->age / 2;
     gsel_sharing_update(&state->sharing, selection->all_slots, counts, searching, &state->rng);
+    if (!searching && (step->sweep < 0 || step->age % TRIAL_PERIOD == 0))
+        gsel_sharing_announce_trial(&state->sharing, &state->rng);
     if (step->sweep >= 0)
         gsel_sharing_add_links(&state->sharing, state->link_sums);
 }
@@ -205,7 +235,7 @@ static void close_seat(const gsel_selection *selection, const gsel_step *step, g
     if (record->measurements > 0)
         gsel_record_learn(record, seen, count);
     record->measurements = 0;
-    tally->paces[seat] = gsel_pace_of(record, step->sweep, next_batch, selection->hot_period);
+    tally->paces[seat] = gsel_pace_of(record, step->sweep, next_batch, selection->habits);
 }
 
 void gsel_selection_collect(gsel_selection *selection, const gsel_step *step, int64_t *sums)

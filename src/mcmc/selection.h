@@ -13,8 +13,6 @@
 #include "mcmc/slab.h"
 #include "mcmc/slot.h"
 
-enum { GSEL_MAX_NODES_PER_UNIT = 16 };
-
 typedef struct gsel_selection_plan {
     int nodes_per_unit; /* 0 for the whole graph */
     /* Whether to use the learned prior of sharing.h, or else the settings of linking.h. */
@@ -45,11 +43,13 @@ gsel_rng *gsel_selection_rng(const gsel_selection *selection, size_t piece);
 /* Whether the chain is so young that moves may head for the mode unchecked. */
 bool gsel_selection_warming(const gsel_step *step);
 
-/* Visits the slots. The regressions must stand at the piece's present weights. Returns a bit for
- * each of the unit's nodes that had a slot due which often has an edge; for a whole graph, some
- * bit. That does not depend on the state, so a model may skip its other moves where none was. */
-unsigned gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
-                              const gsel_regressions *regressions);
+/* Visits the slots. The regressions must stand at the piece's present weights. */
+void gsel_selection_sweep(gsel_selection *selection, const gsel_step *step,
+                          const gsel_regressions *regressions);
+
+/* Whether this is a sweep for the model's own moves, which need come little more often than the
+ * visits to sure edges. */
+bool gsel_selection_pauses(const gsel_selection *selection, const gsel_step *step);
 
 /* Roughly how often a slot has an edge, as last learned. It is fixed within a batch of kept sweeps,
  * so moves may be aimed by it. */
@@ -61,8 +61,9 @@ gsel_slab gsel_selection_slab(const gsel_selection *selection, int chain);
 /* Up to a constant that is the same for all slots. */
 double gsel_selection_log_prior(const gsel_selection *selection, int chain, gsel_slot slot);
 
-/* The last thing that update_unit does to the slots. */
-void gsel_selection_count(gsel_selection *selection, const gsel_step *step, int64_t *counts);
+/* The last thing that update_unit does to the slots, with the regressions still in step. */
+void gsel_selection_count(gsel_selection *selection, const gsel_step *step,
+                          const gsel_regressions *regressions, int64_t *counts);
 
 /* The cores of update_shared and collect. */
 void gsel_selection_update_prior(gsel_selection *selection, const gsel_step *step,

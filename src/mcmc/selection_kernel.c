@@ -2,14 +2,17 @@
 #include "mcmc/selection_state.h"
 #include "mcmc/visit.h"
 
+/* The most sweeps with an edge that one measurement may stand for. */
+static const float MOST_WORTH = 4;
+
 typedef struct sweep {
     gsel_selection *selection;
     const gsel_step *step;
     gsel_tally *tally;
     gsel_slot slots;
     size_t first_seat; /* of the place in hand */
-    unsigned warm_nodes;
-    uint32_t entries[GSEL_LANES]; /* of the batch: twice the slot's index, plus 1 if it is due */
+    vbits entries,
+        paces; /* of the batch; an entry is twice the slot's index, plus 1 if it is due */
     gsel_visit visit;
 } sweep;
 
@@ -75,36 +78,49 @@ static void sort_into_waves(const gsel_selection *selection, const uint32_t *lis
         sorted[starts[wave_of[i]]++] = list[i];
 }
 
-/* A cold seat counts every sweep in which it has an edge, and a due one without for its whole
- * period. The rare states in which its probability leaps all have an edge, and so never weigh much.
- */
+/* A hot seat is measured only when due. A cold one counts every sweep in which it has an edge, and
+ * a due one without for its whole period. If its probability has leapt, that would be a huge figure
+ * on a rare chance, so only a share is taken, and the sweeps with an edge make up the rest. */
+static vfloat weights_of_measurements(const sweep *self, vint had_edge)
+{
+    vfloat period = vfloat_of((vint)GSEL_PERIOD_MASK(self->paces) + 1);
+    vfloat occupancy = vmax(self->visit.occupancy, vsplat(1e-20f));
+    vfloat share = vmin(MOST_WORTH / (period * occupancy), vsplat(1));
+    vfloat cold = vselect(had_edge, share + (1 - share) / occupancy,
+                          vmasked((self->entries & 1) != 0, share * period));
+    return vselect(GSEL_EMPTY_RATE(self->paces) == 0, vsplat(1), cold);
+}
+
 static void measure(sweep *self, vint had_edge)
 {
     const gsel_selection *selection = self->selection;
     const gsel_visit_group *groups = self->visit.groups + self->visit.first;
-    gsel_record *records = gsel_records_of(selection, self->tally);
+    gsel_record *records = gsel_records_of(selection, self->tally) + self->first_seat;
     int count = selection->groups_per_seat;
+    float *sums = gsel_sums_of(selection, self->tally) + self->first_seat * count;
+    vfloat weights = weights_of_measurements(self, had_edge);
     for (int lane = 0; lane < self->visit.batch.count; lane++) {
+        size_t index = self->entries[lane] / 2;
+        for (int x = 0; x < count; x++)
+            sums[index * count + x] += weights[lane] * groups[x].probability[lane];
+        records[index].measurements += self->entries[lane] % 2;
+    }
+}
+
+/* In burn-in a due seat's pace follows its every measurement. */
+static void learn(sweep *self, unsigned due)
+{
+    const gsel_selection *selection = self->selection;
+    const gsel_visit_group *groups = self->visit.groups + self->visit.first;
+    GSEL_FOR_LANES (lane, due) {
         size_t seat = self->first_seat + self->entries[lane] / 2;
-        unsigned due = self->entries[lane] % 2;
-        gsel_pace pace = self->tally->paces[seat];
-        if (due && GSEL_PERIOD_MASK(pace) < (uint32_t)selection->hot_period)
-            self->warm_nodes |= 1u << self->visit.batch.ends[lane].a % GSEL_MAX_NODES_PER_UNIT;
-        if (self->step->sweep >= 0) {
-            float *sums = gsel_sums_of(selection, self->tally) + seat * count;
-            unsigned once = had_edge[lane] | (GSEL_EMPTY_RATE(pace) == 0);
-            float weight = (float)(once ? 1 : due * (GSEL_PERIOD_MASK(pace) + 1));
-            for (int x = 0; x < count; x++)
-                sums[x] += weight * groups[x].probability[lane];
-            records[seat].measurements += due;
-        } else if (due) {
-            float probabilities[GSEL_MAX_GROUPS];
-            for (int x = 0; x < count; x++)
-                probabilities[x] = groups[x].probability[lane];
-            gsel_record_learn(&records[seat], probabilities, count);
-            self->tally->paces[seat] =
-                gsel_pace_of(&records[seat], 0, selection->least_batch, selection->hot_period);
-        }
+        gsel_record *record = gsel_records_of(selection, self->tally) + seat;
+        float probabilities[GSEL_MAX_GROUPS];
+        for (int x = 0; x < selection->groups_per_seat; x++)
+            probabilities[x] = groups[x].probability[lane];
+        gsel_record_learn(record, probabilities, selection->groups_per_seat);
+        self->tally->paces[seat] =
+            gsel_pace_of(record, 0, selection->least_batch, selection->habits);
     }
 }
 
@@ -115,10 +131,13 @@ static void visit_batch(sweep *self)
     int chain = self->step->chain;
     const gsel_sharing *sharing =
         selection->plan.learned ? &gsel_learned_of(selection, chain)->sharing : NULL;
-    vint had_edge = {0};
+    vint had_edge = {0}, due = (self->entries & 1) != 0;
+    visit->live = vlane_numbers() < visit->batch.count;
+    visit->empty_rate =
+        vselect(due, vsplat(1), vfloat_of((vint)GSEL_EMPTY_RATE(self->paces)) * 0x1p-16f);
     if (sharing && sharing->silent) {
         for (int x = 0; x < selection->q; x++)
-            visit->groups[x].probability = (vfloat){0};
+            visit->occupancy = visit->groups[x].probability = (vfloat){0};
     } else {
         gsel_visit_begin(visit);
         had_edge = visit->occupied;
@@ -128,7 +147,10 @@ static void visit_batch(sweep *self)
             gsel_linking_choose(selection->linking, chain, visit);
         gsel_visit_finish(visit);
     }
-    measure(self, had_edge);
+    if (self->step->sweep >= 0)
+        measure(self, had_edge);
+    else
+        learn(self, vlanes_of(due));
 }
 
 /* Fills each batch until the next slot shares a regression with one that is in it. */
@@ -139,7 +161,7 @@ static void visit_all(sweep *self, const uint32_t *sorted, size_t count, uint32_
     memset(last_batch, 0, count_regressions(selection) * sizeof *last_batch);
     for (uint32_t next = 0, batch = 1; next < count; batch++) {
         int lane = 0;
-        visit->empty_rate = vsplat(1);
+        self->entries = self->paces = (vbits){0};
         for (; lane < GSEL_LANES && next < count; lane++, next++) {
             uint32_t entry = sorted[next], index = entry / 2;
             gsel_ends own = regressions_of(selection, entry);
@@ -149,24 +171,21 @@ static void visit_all(sweep *self, const uint32_t *sorted, size_t count, uint32_
             self->entries[lane] = entry;
             visit->batch.ends[lane] = selection->ends[index];
             visit->slots[lane] = gsel_slot_at(self->slots, selection->q, index);
-            if (entry % 2 == 0)
-                visit->empty_rate[lane] =
-                    (float)GSEL_EMPTY_RATE(self->tally->paces[self->first_seat + index]) * 0x1p-16f;
+            self->paces[lane] = self->tally->paces[self->first_seat + index];
         }
         visit->batch.count = lane;
         visit_batch(self);
     }
 }
 
-unsigned GSEL_KERNEL(gsel_sweep_slots)(gsel_selection *selection, const gsel_step *step,
-                                       const gsel_regressions *regressions)
+void GSEL_KERNEL(gsel_sweep_slots)(gsel_selection *selection, const gsel_step *step,
+                                   const gsel_regressions *regressions)
 {
     sweep self; /* large, and filled as it is used */
     self.selection = selection;
     self.step = step;
     self.tally = gsel_tally_of(selection, step->piece);
     self.slots = gsel_selection_slot(selection, step->piece, 0);
-    self.warm_nodes = step->age % selection->hot_period == 0 ? UINT32_MAX : 0;
     gsel_visit *visit = &self.visit;
     visit->regressions = regressions;
     visit->rng = &self.tally->rng;
@@ -190,5 +209,4 @@ unsigned GSEL_KERNEL(gsel_sweep_slots)(gsel_selection *selection, const gsel_ste
         visit_all(&self, list + count, count, list + 2 * count);
     }
     self.tally->sweeps += step->sweep >= 0;
-    return self.warm_nodes;
 }

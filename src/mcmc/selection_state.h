@@ -27,16 +27,22 @@ typedef struct gsel_learned {
 struct gsel_selection {
     gsel_selection_plan plan;
     gsel_simd simd;
-    int p, q, least_batch, hot_period;
+    gsel_habits habits;
+    int p, q, least_batch;
     int places, groups_per_seat;
     size_t slots, all_slots; /* room in a piece, in whole vectors; and the slots of a chain */
     gsel_ends *ends;         /* [slots] */
     uint32_t *lists;         /* scratch for a sweep: [threads][list_size] */
     size_t list_size;
-    gsel_state slot_state, tally_state, prior_state;
+    gsel_state slot_state, tally_state, prior_state; /* a piece's slots follow a bit set of them */
     size_t learned_size;
     gsel_linking *linking;
 };
+
+static inline uint64_t *gsel_changes_of(const gsel_selection *selection, size_t piece)
+{
+    return gsel_state_item(&selection->slot_state, piece);
+}
 
 static inline gsel_tally *gsel_tally_of(const gsel_selection *selection, size_t piece)
 {
@@ -67,7 +73,7 @@ static inline gsel_ends gsel_variables_of(const gsel_selection *selection, int u
 }
 
 /* gsel_selection_sweep */
-GSEL_DECLARE_KERNEL(unsigned, gsel_sweep_slots,
+GSEL_DECLARE_KERNEL(void, gsel_sweep_slots,
                     (gsel_selection * selection, const gsel_step *step,
                      const gsel_regressions *regressions));
 

@@ -17,15 +17,17 @@ static double weigh_families(const gsel_sharing *sharing, uint64_t pattern, cons
                              double *weights)
 {
     double as[2][GSEL_MAX_GROUPS], total = 0; /* each group's factor as outsider and as member */
+    uint64_t tied = 0;
     for (int x = 0; x < sharing->q; x++) {
         bool edge = pattern >> x & 1;
-        as[0][x] = !edge ? 1 - sharing->densities[x] : atoms[x] ? 0 : sharing->densities[x];
+        tied |= (uint64_t)(edge && atoms[x]) << x;
+        as[0][x] = edge ? sharing->densities[x] : 1 - sharing->densities[x];
         as[1][x] =
             edge ? (1 - sharing->dropout) * sharing->atom_shares[atoms[x]] : sharing->dropout;
     }
     for (int k = 0; k < sharing->families; k++) {
-        double weight = sharing->family_shares[k];
-        for (int x = 0; x < sharing->q; x++)
+        double weight = tied & ~sharing->members[k] ? 0 : sharing->family_shares[k];
+        for (int x = 0, end = weight > 0 ? sharing->q : 0; x < end; x++)
             weight *= as[sharing->members[k] >> x & 1][x];
         total += weights[k] = weight;
     }
@@ -57,7 +59,7 @@ double gsel_sharing_log_prior(const gsel_sharing *sharing, gsel_slot slot)
     return sum;
 }
 
-void gsel_sharing_count(const gsel_sharing *sharing, gsel_slot slot, gsel_rng *rng, int64_t *counts)
+int gsel_sharing_count(const gsel_sharing *sharing, gsel_slot slot, gsel_rng *rng, int64_t *counts)
 {
     double weights[GSEL_MAX_FAMILIES];
     weigh_families(sharing, *slot.pattern, slot.atoms, weights);
@@ -74,6 +76,7 @@ void gsel_sharing_count(const gsel_sharing *sharing, gsel_slot slot, gsel_rng *r
         counts[WEIGHTS]++;
         counts[SQUARES] += gsel_fixed(weight * weight);
     }
+    return family;
 }
 
 /* Nearly all empty slots are nobody's. The few whose members all dropped out are found by skipping

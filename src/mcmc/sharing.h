@@ -26,6 +26,9 @@ typedef struct gsel_sharing {
      * prior gives it. The chain is `silent` while it is in the extra mass. */
     double no_edges_extra;
     bool silent;
+    /* For membership.h: the subset and group on trial in the next sweep, and the group whose trial
+     * was accepted in the last. -1 for none. */
+    int trial_family, trial_group, moved_group;
     gsel_slab slab;
     uint64_t members[GSEL_MAX_FAMILIES];
     double family_shares[GSEL_MAX_FAMILIES];
@@ -43,14 +46,16 @@ void gsel_sharing_start(gsel_sharing *sharing, gsel_rng *rng);
 /* How many integers gsel_sharing_count adds to. */
 size_t gsel_sharing_counts(const gsel_sharing *sharing);
 
-/* Call once a sweep for every slot that is not empty. */
-void gsel_sharing_count(const gsel_sharing *sharing, gsel_slot slot, gsel_rng *rng,
-                        int64_t *counts);
+/* Call once a sweep for every slot that is not empty. Returns the family that it drew. */
+int gsel_sharing_count(const gsel_sharing *sharing, gsel_slot slot, gsel_rng *rng, int64_t *counts);
 
 /* `searching` is for early burn-in. It finds the families at the price of exactness: subsets are
  * kept open and distinct, and a stray tie does not hold a group in one. */
 void gsel_sharing_update(gsel_sharing *sharing, size_t slots, const int64_t *counts, bool searching,
                          gsel_rng *rng);
+
+/* May follow an update. */
+void gsel_sharing_announce_trial(gsel_sharing *sharing, gsel_rng *rng);
 
 /* Of the slot's pattern, atoms and distinct weights. */
 double gsel_sharing_log_prior(const gsel_sharing *sharing, gsel_slot slot);

@@ -7,7 +7,14 @@
 enum { NOBODY, EVERYBODY, FIRST_SUBSET };
 
 /* The counts: these, then for each family its slots, and for each group its edges and its ties. */
-enum { WEIGHTS, SQUARES, ATOMS, FAMILIES = ATOMS + 1 + GSEL_MAX_ATOMS };
+enum {
+    TRIAL_LOG_RATIO,
+    TRIAL_CHANGES,
+    WEIGHTS,
+    SQUARES,
+    ATOMS,
+    FAMILIES = ATOMS + 1 + GSEL_MAX_ATOMS
+};
 enum { MOST_COUNTS = FAMILIES + GSEL_MAX_FAMILIES * (1 + 2 * GSEL_MAX_GROUPS) };
 
 static inline size_t slots_at(const gsel_sharing *sharing, int family)

@@ -8,18 +8,21 @@ static const float DISTANT = 5;
 /* A visit makes each of these moves with chance 1 / RARE_MOVES. */
 enum { LATER_TURN, SECOND_VALUE, RARE_MOVES = 4 };
 
-/* Which family and use of the atom an occupied slot has, as family * USES + use. */
-static vint choose_case(const weighing *self)
+/* Which of the weighed families an occupied slot has, and which use of the atom. */
+static void choose_case(const weighing *self, vint *family, vint *use)
 {
-    vfloat left = self->occupied * vuniform(&self->visit->lane_rng);
-    vint chosen = {0};
-    for (int i = 0; i < USES * self->sharing->families; i++) {
-        vfloat mass = self->masses[i / USES][i % USES];
-        chosen = vselect_int((left >= 0) & (mass > 1e-9f * self->occupied),
-                             (vint){0} + (i / USES << 2 | i % USES), chosen);
-        left -= mass;
+    vfloat left = self->occupied * vuniform(&self->visit->lane_rng), least = 1e-9f * self->occupied;
+    *family = *use = (vint){0};
+    for (int k = 0; k < self->count; k++) {
+#pragma GCC unroll 3
+        for (int i = 0; i < USES; i++) {
+            /* The last case with mass that starts below the target, whatever the rounding. */
+            vint reached = (left >= 0) & (self->masses[k][i] > least);
+            *family = vselect_int(reached, (vint){0} + k, *family);
+            *use = vselect_int(reached, (vint){0} + i, *use);
+            left -= self->masses[k][i];
+        }
     }
-    return chosen;
 }
 
 /* Each case singles out some groups: at least one with an edge if the atom is unused, exactly one
@@ -29,15 +32,16 @@ static void choose(const weighing *self, vint changing, vint occupies)
 {
     const gsel_sharing *sharing = self->sharing;
     gsel_visit *visit = self->visit;
-    vint chosen = choose_case(self), family = chosen >> 2, use = chosen & 3;
+    vint family, use;
+    choose_case(self, &family, &use);
     vint lone = use == LONE, shared = use == SHARED, unused = use == UNUSED;
     vfloat owns[GSEL_MAX_GROUPS], joins[GSEL_MAX_GROUPS];
     vfloat one[GSEL_MAX_GROUPS + 1], two[GSEL_MAX_GROUPS + 1];
     one[sharing->q] = two[sharing->q] = (vfloat){0};
     for (int x = sharing->q - 1; x >= 0; x--) {
         vint member = {0}, held = self->held[x];
-        for (int k = 1; k < sharing->families; k++)
-            member |= family == (sharing->members[k] >> x & 1 ? k : -1);
+        for (int k = 0; k < self->count; k++)
+            member |= family == (self->members[k] >> x & 1 ? k : -1);
         owns[x] = vselect(member, self->untied[x].own[1], self->untied[x].own[0]);
         vfloat on_atom = sharing->atoms > 0 ? vselect(shared, self->takes[x], owns[x]) : owns[x];
         joins[x] =

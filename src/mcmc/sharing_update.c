@@ -9,6 +9,10 @@
  * gets the last while the families are being searched for. */
 static const double EVERYBODY_COUNT = 0.15, SUBSETS_COUNT = 0.05, SEARCHING_COUNT = 1.5;
 
+/* During the search a member must have this share of a subset's edges. Otherwise subsets that are
+ * too large can settle in together, and pass off their extra members as frequent dropouts. */
+static const double SEARCHING_LOYALTY = 0.8;
+
 /* A subset is all groups with at least this chance, which is how a family is found among many
  * groups: it takes a slot or two and shrinks to fit them. */
 static const double FULL_SUBSET = 0.25, FEW_SUBSETS = 6;
@@ -83,7 +87,8 @@ static void update_subset(gsel_sharing *sharing, int family, const int64_t *coun
         double joins = (1 - dropout) * (sharing->searching ? 1 : sharing->atom_shares[0]);
         double log_ratio = (double)*edges * log(joins / density) +
                            (slots - (double)*edges) * log(dropout / (1 - density));
-        double odds = joining_odds(sharing, others) * exp(log_ratio);
+        bool casual = sharing->searching && (double)*edges < SEARCHING_LOYALTY * slots;
+        double odds = casual ? 0 : joining_odds(sharing, others) * exp(log_ratio);
         *members = gsel_rng_uniform(rng) * (1 + odds) > 1 ? *members | bit : *members & ~bit;
     }
 }
@@ -250,6 +255,8 @@ gsel_sharing gsel_sharing_draw(int p, int q, double slab_centre, gsel_rng *rng)
                             .families = q <= 2 ? q : GSEL_MIN(FIRST_SUBSET + q, GSEL_MAX_FAMILIES),
                             .atoms = GSEL_MIN(q / 2, GSEL_MAX_ATOMS),
                             .slab_centre = slab_centre,
+                            .trial_family = -1,
+                            .moved_group = -1,
                             .slab.moment = true,
                             .members[EVERYBODY] = gsel_group_range(0, q)};
     sharing.size_chances[q] = 1;
@@ -281,6 +288,36 @@ static double fewest_slots(const gsel_sharing *sharing)
     return fmin(5 + 0.5 * sharing->q, 15);
 }
 
+/* The subset is drawn by its share, which the trial does not change. */
+void gsel_sharing_announce_trial(gsel_sharing *sharing, gsel_rng *rng)
+{
+    if (sharing->families <= FIRST_SUBSET)
+        return;
+    int family = FIRST_SUBSET + gsel_rng_choice(rng, sharing->family_shares + FIRST_SUBSET,
+                                                sharing->families - FIRST_SUBSET);
+    sharing->trial_group = (int)gsel_rng_below(rng, sharing->q);
+    if (__builtin_popcountll(sharing->members[family] & ~(UINT64_C(1) << sharing->trial_group)) > 1)
+        sharing->trial_family = family;
+}
+
+/* `empty` of the family's slots have no edge, and were not weighed by the pieces. */
+static void judge_trial(gsel_sharing *sharing, int64_t empty, int64_t *counts, gsel_rng *rng)
+{
+    int family = sharing->trial_family, x = sharing->trial_group;
+    uint64_t *members = &sharing->members[family], bit = UINT64_C(1) << x;
+    int direction = *members & bit ? -1 : 1;
+    double to_join = log(joining_odds(sharing, __builtin_popcountll(*members & ~bit))) +
+                     (double)empty * log(sharing->dropout / (1 - sharing->densities[x]));
+    if (log(gsel_rng_uniform(rng)) >= direction * to_join + gsel_unfixed(counts[TRIAL_LOG_RATIO]))
+        return;
+    *members ^= bit;
+    sharing->moved_group = x;
+    int64_t ties = direction * counts[TRIAL_CHANGES];
+    counts[edges_at(sharing, family, x)] += ties;
+    counts[edges_at(sharing, family, x) + 1] += ties;
+    counts[ATOMS + 1] += ties;
+}
+
 void gsel_sharing_update(gsel_sharing *sharing, size_t slots, const int64_t *counts, bool searching,
                          gsel_rng *rng)
 {
@@ -291,6 +328,12 @@ void gsel_sharing_update(gsel_sharing *sharing, size_t slots, const int64_t *cou
     for (int k = 0; k < sharing->families; k++)
         empty -= counts[slots_at(sharing, k)];
     gsel_sharing_count_empty(sharing, empty, all, rng);
+    sharing->moved_group = -1;
+    if (sharing->trial_family >= 0) {
+        size_t at = slots_at(sharing, sharing->trial_family);
+        judge_trial(sharing, all[at] - counts[at], all, rng);
+    }
+    sharing->trial_family = -1;
     draw_parameters(sharing, all, rng);
     sharing->silent = counts[WEIGHTS] == 0 && !searching &&
                       gsel_rng_uniform(rng) * (1 + sharing->no_edges_extra) > 1;

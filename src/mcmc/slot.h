@@ -33,6 +33,17 @@ static inline size_t gsel_next_occupied(gsel_slot first, size_t index, size_t en
 #define GSEL_FOR_OCCUPIED(index, first, end)                                                       \
     for (size_t index = 0; (index = gsel_next_occupied(first, index, end)) < (size_t)(end); index++)
 
+/* The first atom's weight, if another group has it and this one has that or none; otherwise 0. */
+static inline float gsel_slot_weight_on_offer(gsel_slot slot, int group)
+{
+    if (slot.weights[group] != 0 && slot.atoms[group] != 1)
+        return 0;
+    for (uint64_t rest = *slot.pattern & ~(UINT64_C(1) << group); rest; rest &= rest - 1)
+        if (slot.atoms[__builtin_ctzll(rest)] == 1)
+            return slot.weights[__builtin_ctzll(rest)];
+    return 0;
+}
+
 static inline uint64_t gsel_group_range(int first, int end)
 {
     return UINT64_MAX >> (64 - (end - first)) << first;

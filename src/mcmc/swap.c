@@ -75,40 +75,24 @@ typedef struct swapper {
     size_t first_slot;
 } swapper;
 
-static void focus(const swapper *self, int group, int slot, float current)
-{
-    gsel_batch batch = {1, {{(uint16_t)self->place, (uint16_t)slot}}};
-    self->regressions->focus(self->regressions->context, &batch, group, (gsel_lanes){current});
-}
-
-static float log_ratio_at(const swapper *self, int group, float weight)
-{
-    gsel_lanes ratios = {0};
-    self->regressions->log_ratios(self->regressions->context, group, 1, (gsel_lanes){weight},
-                                  ratios);
-    return ratios[0];
-}
-
-static void assign(const swapper *self, int group, float weight)
-{
-    self->regressions->assign(self->regressions->context, group, 1, (gsel_lanes){weight});
-}
-
 static bool try_swap(const swapper *self, int giver, int taker, uint64_t groups, float sign)
 {
     gsel_selection *selection = self->selection;
     const gsel_step *step = self->step;
     gsel_slot from = gsel_selection_slot(selection, step->piece, self->first_slot + giver);
     gsel_slot to = gsel_selection_slot(selection, step->piece, self->first_slot + taker);
+    const gsel_regressions *on = self->regressions;
+    gsel_ends giving = {(uint16_t)self->place, (uint16_t)giver},
+              taking = {giving.a, (uint16_t)taker};
     double log_ratio = -gsel_selection_log_prior(selection, step->chain, from) -
                        gsel_selection_log_prior(selection, step->chain, to);
     for (uint64_t rest = groups; rest; rest &= rest - 1) {
         int x = __builtin_ctzll(rest);
-        focus(self, x, giver, from.weights[x]);
-        log_ratio += log_ratio_at(self, x, 0);
-        assign(self, x, 0);
-        focus(self, x, taker, 0);
-        log_ratio += log_ratio_at(self, x, sign * from.weights[x]);
+        gsel_focus_one(on, giving, x, from.weights[x]);
+        log_ratio += gsel_log_ratio_of_one(on, x, from.weights[x], 0);
+        gsel_assign_one(on, x, 0);
+        gsel_focus_one(on, taking, x, 0);
+        log_ratio += gsel_log_ratio_of_one(on, x, 0, sign * from.weights[x]);
     }
     transfer(from, to, groups, sign);
     log_ratio += gsel_selection_log_prior(selection, step->chain, from) +
@@ -120,8 +104,8 @@ static bool try_swap(const swapper *self, int giver, int taker, uint64_t groups,
     for (uint64_t rest = groups; rest; rest &= rest - 1) {
         int x = __builtin_ctzll(rest);
         if (!accepted)
-            focus(self, x, giver, 0);
-        assign(self, x, (accepted ? to : from).weights[x]);
+            gsel_focus_one(on, giving, x, 0);
+        gsel_assign_one(on, x, (accepted ? to : from).weights[x]);
     }
     return accepted;
 }

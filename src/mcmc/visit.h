@@ -43,10 +43,12 @@ typedef struct gsel_visit {
     /* Set for a visit. */
     gsel_batch batch;
     gsel_slot slots[GSEL_LANES];
+    vint live; /* the lanes that have a slot */
     /* The chance of this visit were the slot empty, over its chance were it not. */
     vfloat empty_rate;
 
-    vint live, occupied; /* lanes that have a slot, and those in which an edge is chosen */
+    vint occupied;    /* the lanes in which an edge is chosen */
+    vfloat occupancy; /* the probability of any edge, given the rest of the state */
     gsel_visit_group groups[GSEL_MAX_GROUPS];
 } gsel_visit;
 
@@ -90,6 +92,7 @@ GSEL_INLINE vint gsel_visit_users(const gsel_visit *visit, int atom)
 GSEL_INLINE vint gsel_visit_occupies(gsel_visit *visit, vfloat empty, vfloat occupied)
 {
     vfloat uniform = vuniform(&visit->lane_rng);
+    visit->occupancy = occupied / (empty + occupied + FLT_MIN);
     empty *= visit->empty_rate;
     return visit->live &
            vselect_int(visit->occupied, uniform * occupied >= empty, uniform * empty < occupied);

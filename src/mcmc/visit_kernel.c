@@ -5,7 +5,7 @@ enum { MOST_STEPS = 12 };
 
 /* A proposal a little wider than the curvature suggests covers a skewed likelihood's long side. */
 static const float WIDENING = 0.95f;
-static const float OVERRELAXATION = 0.85f;
+static const float OVERRELAXATION = 0.9f;
 
 /* Halley steps from zero, until the next would move the mode by a small part of its spread. */
 static vevidence approximate(const gsel_visit *visit, int group)
@@ -61,30 +61,31 @@ gsel_option gsel_visit_option(const gsel_visit *visit, int group, vint wanted, v
 
 static void read_slots(gsel_visit *visit)
 {
+    const gsel_regressions *regressions = visit->regressions;
     uint64_t in_play = gsel_group_range(visit->first, visit->end);
+    gsel_lanes current[GSEL_MAX_GROUPS];
     for (int x = visit->first; x < visit->end; x++) {
-        visit->groups[x].current = (vfloat){0};
+        vstore(current[x], vsplat(0));
         visit->groups[x].atom = (vint){0};
     }
     for (int lane = 0; lane < visit->batch.count; lane++) {
         gsel_slot slot = visit->slots[lane];
         for (uint64_t rest = *slot.pattern & in_play; rest; rest &= rest - 1) {
             int x = __builtin_ctzll(rest);
-            visit->groups[x].current[lane] = slot.weights[x];
+            current[x][lane] = slot.weights[x];
             visit->groups[x].atom[lane] = slot.atoms[x];
         }
     }
+    regressions->focus(regressions->context, &visit->batch, visit->first, visit->end,
+                       (const gsel_lanes *)current + visit->first);
+    for (int x = visit->first; x < visit->end; x++)
+        visit->groups[x].current = vload(current[x]);
 }
 
 void gsel_visit_begin(gsel_visit *visit)
 {
-    const gsel_regressions *regressions = visit->regressions;
     read_slots(visit);
-    visit->live = vlane_numbers() < visit->batch.count;
     visit->occupied = (vint){0};
-    for (int x = visit->first; x < visit->end; x++)
-        regressions->focus(regressions->context, &visit->batch, x,
-                           (const float *)&visit->groups[x].current);
     vint shared[GSEL_MAX_ATOMS];
     for (int atom = 1; atom <= visit->atoms; atom++)
         shared[atom - 1] = gsel_visit_users(visit, atom) > 1;

@@ -12,6 +12,10 @@
 /* An option's likelihood counts as at least this far below the best, which no prior makes up. */
 static const float LOG_FLOOR = -50, IMPOSSIBLE = -1e30f;
 
+/* A family is left out where its mass is below the rounding of another's. Most have next to no
+ * share. */
+static const float NEGLIGIBLE = -18;
+
 /* How many groups have the atom: none, one, or more. */
 enum { UNUSED, LONE, SHARED, USES };
 
@@ -26,19 +30,29 @@ typedef struct weighing {
     const gsel_sharing *sharing;
     gsel_visit *visit;
     int atom;
-    vint held[GSEL_MAX_GROUPS]; /* by other atoms */
+    float lone_odds; /* of a member's weight being on the atom, against being its own */
+    float log_shares[GSEL_MAX_LANES]; /* of the families */
+    vint held[GSEL_MAX_GROUPS];       /* by other atoms */
     untied_terms untied[GSEL_MAX_GROUPS];
 
     /* The rest depends on the atom's value. */
     gsel_option tied[GSEL_MAX_GROUPS];
     vfloat takes[GSEL_MAX_GROUPS], declines[GSEL_MAX_GROUPS]; /* a member's chances, left alone */
     vfloat log_scale; /* the masses were divided by its exponential */
-    vfloat empty, occupied, masses[GSEL_MAX_FAMILIES][USES], with_edge[GSEL_MAX_GROUPS];
+    int count;        /* of the families that matter, with their members and masses: */
+    uint64_t members[GSEL_MAX_FAMILIES];
+    vfloat masses[GSEL_MAX_FAMILIES][USES], empty, occupied, with_edge[GSEL_MAX_GROUPS];
 } weighing;
 
 static inline void weigh_untied(weighing *self)
 {
     const gsel_sharing *sharing = self->sharing;
+    for (int k = 0; k < sharing->families; k += GSEL_LANES)
+        vstore(self->log_shares + k, vsplat(1));
+    for (int k = 0; k < sharing->families; k++)
+        self->log_shares[k] = (float)sharing->family_shares[k] + FLT_MIN;
+    for (int k = 0; k < sharing->families; k += GSEL_LANES)
+        vstore(self->log_shares + k, vlog(vload(self->log_shares + k)));
     float dropout = (float)sharing->dropout, stays = (float)(1 - sharing->dropout);
     for (int x = 0; x < sharing->q; x++) {
         const gsel_visit_group *group = &self->visit->groups[x];
@@ -76,10 +90,9 @@ GSEL_INLINE vfloat weigh_tie(weighing *self, int x, float log_prior)
 
 /* Shares of the family's mass are built up group by group, so that nothing is subtracted.
  * `untied` is the mass with the atom unused, and `free` that with each member left to decide. */
-GSEL_INLINE void weigh_family(weighing *self, int k, vfloat untied, vfloat free)
+GSEL_INLINE void weigh_family(weighing *self, uint64_t members, vfloat untied, vfloat free)
 {
     const gsel_sharing *sharing = self->sharing;
-    uint64_t members = sharing->members[k];
     vfloat none = vsplat(1), some = {0}, loners = {0};
     vfloat ties[USES] = {vsplat(1), {0}, {0}}, tied_before[GSEL_MAX_GROUPS];
     for (int x = 0; x < sharing->q; x++) {
@@ -95,8 +108,9 @@ GSEL_INLINE void weigh_family(weighing *self, int k, vfloat untied, vfloat free)
         ties[LONE] = ties[LONE] * self->declines[x] + ties[UNUSED] * self->takes[x];
         ties[UNUSED] *= self->declines[x];
     }
-    vfloat alone = untied * (float)(sharing->atom_shares[self->atom] / sharing->atom_shares[0]);
-    vfloat *masses = self->masses[k];
+    vfloat alone = untied * self->lone_odds;
+    self->members[self->count] = members;
+    vfloat *masses = self->masses[self->count++];
     masses[UNUSED] = untied * some;
     masses[LONE] = alone * loners;
     masses[SHARED] = free * ties[SHARED];
@@ -125,6 +139,8 @@ static void weigh(weighing *self, vfloat log_odds)
     float log_prior = sharing->atoms > 0
                           ? logf((float)((1 - sharing->dropout) * sharing->atom_shares[self->atom]))
                           : 0;
+    self->lone_odds = (float)(sharing->atom_shares[self->atom] / sharing->atom_shares[0]);
+    float lone_gain = logf(1 + self->lone_odds * (float)sharing->q);
     for (int x = 0; x < sharing->q; x++) {
         self->with_edge[x] = (vfloat){0};
         terms[0][x] = vmasked(self->held[x], vsplat(IMPOSSIBLE));
@@ -132,28 +148,29 @@ static void weigh(weighing *self, vfloat log_odds)
         rises[x] = sharing->atoms > 0 ? weigh_tie(self, x, log_prior) : (vfloat){0};
     }
 
-    float log_shares[GSEL_MAX_LANES];
-    for (int k = 0; k < GSEL_MAX_LANES; k++)
-        log_shares[k] = k < sharing->families ? (float)sharing->family_shares[k] + 1e-37f : 1;
-    for (int k = 0; k < sharing->families; k += GSEL_LANES)
-        vstore(log_shares + k, vlog(vload(log_shares + k)));
-    vfloat untied[GSEL_MAX_FAMILIES], free[GSEL_MAX_FAMILIES], highest = vsplat(IMPOSSIBLE);
+    vfloat untied[GSEL_MAX_FAMILIES], free[GSEL_MAX_FAMILIES], highest = vsplat(IMPOSSIBLE),
+                                                               assured = highest;
     for (int k = 0; k < sharing->families; k++) {
-        vfloat sum = vsplat(log_shares[k]), rise = log_odds;
+        vfloat sum = vsplat(self->log_shares[k]), rise = log_odds;
         for (int x = 0; x < sharing->q; x++)
             sum += terms[sharing->members[k] >> x & 1][x];
         for (uint64_t rest = sharing->members[k]; rest; rest &= rest - 1)
             rise += rises[__builtin_ctzll(rest)];
         untied[k] = sum;
         free[k] = k > 0 ? sum + rise : vsplat(IMPOSSIBLE);
-        highest = vmax(highest, vmax(untied[k], free[k]));
+        assured = vmax(assured, untied[k]);
+        highest = vmax(highest, free[k]);
     }
-    self->log_scale = highest;
+    self->log_scale = vmax(highest, assured);
     self->empty = self->occupied = (vfloat){0};
+    self->count = 0;
+    /* Only untied mass is sure to count; the free mass may be nearly all of single users. */
+    vfloat least = assured + NEGLIGIBLE;
     for (int k = 0; k < sharing->families; k++) {
-        vfloat logs[2] = {untied[k] - highest, free[k] - highest};
-        weigh_family(self, k, vmasked(logs[0] > LOG_FLOOR, vexp(logs[0])),
-                     vmasked(logs[1] > LOG_FLOOR, vexp(logs[1])));
+        vfloat logs[2] = {untied[k] - self->log_scale, free[k] - self->log_scale};
+        if (vlanes_of(self->visit->live & (vmax(untied[k] + lone_gain, free[k]) > least)))
+            weigh_family(self, sharing->members[k], vmasked(logs[0] > LOG_FLOOR, vexp(logs[0])),
+                         vmasked(logs[1] > LOG_FLOOR, vexp(logs[1])));
     }
 }
 

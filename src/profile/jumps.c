@@ -165,6 +165,8 @@ void gsel_jumps_sweep(const gsel_partials *model, const gsel_selection *selectio
     size_t pair = 0;
     for (int a = 0; a < model->p; a++)
         for (int b = a + 1; b < model->p; b++, pair++) {
+            if (partners[a] < 0 && partners[b] < 0)
+                continue;
             double heat = gsel_selection_heat(selection, step->piece, pair, 0);
             double adding = GSEL_MIN(idle + eagerness * heat, 1);
             double removing = GSEL_MIN(idle + eagerness * (1 - heat), 1);

@@ -10,7 +10,8 @@
  * the arena fails. */
 int *gsel_jumps_partners(const gsel_sample *sample, gsel_arena *arena);
 
-/* Tries each pair at a rate set by how much doubt it holds. */
+/* Tries each pair at a rate set by how much doubt it holds, if either end has a partner. Elsewhere
+ * visits do as well, and cost less. */
 void gsel_jumps_sweep(const gsel_partials *model, const gsel_selection *selection,
                       const gsel_step *step, const int *partners);
 

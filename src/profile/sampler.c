@@ -12,7 +12,13 @@
 enum { BURN_IN = 128, EARLY_SWEEPS = 24, MOST_SWEEPS = 100000 };
 /* Weights and scales remember their past for tens of sweeps, which shorter batches would hide. */
 enum { LEAST_BATCH = 64 };
-enum { JUMP_PERIOD = 4, TURN_PERIOD = 8, LONGEST_IMPUTATION_PERIOD = 8 };
+enum {
+    SCALE_PERIOD = 2,
+    EARLY_JUMP_PERIOD = 4,
+    JUMP_PERIOD = 8,
+    TURN_PERIOD = 8,
+    LONGEST_IMPUTATION_PERIOD = 8
+};
 enum { SCALES = GSEL_SELECTION_STATES, ADJACENT, IMPUTED, CROSS, DRAWS };
 
 /* So much evidence for a weight of 0 keeps a slot empty. */
@@ -49,7 +55,7 @@ static void *state_of(const model *self, int state, size_t piece)
 typedef struct view {
     const model *model;
     gsel_partials chain;
-    const gsel_batch *batch;
+    gsel_batch batch;
     gsel_evidence evidence[GSEL_MAX_LANES][GSEL_MAX_GROUPS];
 } view;
 
@@ -67,9 +73,10 @@ static gsel_partials chain_of(const model *self, size_t piece)
                            .rng = gsel_selection_rng(self->selection, piece)};
 }
 
-static void fisher_evidence(const gsel_partials *chain, size_t a, size_t b, gsel_evidence *evidence)
+static void fisher_evidence(const gsel_partials *chain, size_t a, size_t b, size_t first,
+                            size_t end, gsel_evidence *evidence)
 {
-    for (size_t x = 0, p = chain->p, q = chain->q; x < q; x++) {
+    for (size_t x = first, p = chain->p, q = chain->q; x < end; x++) {
         const double *cross = chain->cross + x;
         double squares = cross[(a * p + a) * q] * cross[(b * p + b) * q];
         double r = squares > 0 ? cross[(a * p + b) * q] / sqrt(squares) : 0;
@@ -79,22 +86,22 @@ static void fisher_evidence(const gsel_partials *chain, size_t a, size_t b, gsel
     }
 }
 
-/* The levels are turned all at once, with the first. */
-static void focus(void *context, const gsel_batch *batch, int group, const float *current)
+static void focus(void *context, const gsel_batch *batch, int first, int end,
+                  const gsel_lanes *current)
 {
     (void)current;
     view *self = context;
-    self->batch = batch;
-    for (int lane = 0; group == 0 && lane < batch->count; lane++) {
+    self->batch = *batch;
+    for (int lane = 0; lane < batch->count; lane++) {
         gsel_ends pair = batch->ends[lane];
         gsel_evidence *evidence = self->evidence[lane];
         if (!(self->model->varies[pair.a] & self->model->varies[pair.b]))
-            for (int x = 0; x < self->chain.q; x++)
+            for (int x = first; x < end; x++)
                 evidence[x] = (gsel_evidence){0, CERTAIN};
         else if (!self->model->undirected)
-            fisher_evidence(&self->chain, pair.a, pair.b, evidence);
+            fisher_evidence(&self->chain, pair.a, pair.b, first, end, evidence);
         else
-            gsel_partials_evidence(&self->chain, pair.a, pair.b, 0, self->chain.q, evidence);
+            gsel_partials_evidence(&self->chain, pair.a, pair.b, first, end, evidence);
     }
 }
 
@@ -113,7 +120,7 @@ static void assign(void *context, int group, unsigned lanes, const float *weight
     view *self = context;
     GSEL_FOR_LANES (lane, lanes)
         if (weights[lane] != 0)
-            gsel_partials_join(&self->chain, self->batch->ends[lane].a, self->batch->ends[lane].b);
+            gsel_partials_join(&self->chain, self->batch.ends[lane].a, self->batch.ends[lane].b);
 }
 
 static void impute(const model *self, const gsel_step *step, const gsel_partials *chain)
@@ -159,15 +166,14 @@ static double annealed_power(const model *self, const gsel_step *step)
     return pow(first, fmax(left, 0));
 }
 
-/* The scales wait while no pair that often has an edge is visited. */
-static void update_partials(const model *self, const gsel_step *step, const gsel_partials *chain,
-                            bool warm)
+static void update_partials(const model *self, const gsel_step *step, const gsel_partials *chain)
 {
-    if (step->age % JUMP_PERIOD == 0 && !gsel_selection_warming(step))
+    if (step->age % (step->sweep < 0 ? EARLY_JUMP_PERIOD : JUMP_PERIOD) == 0 &&
+        !gsel_selection_warming(step))
         gsel_jumps_sweep(chain, self->selection, step, self->partners);
     if (step->age % TURN_PERIOD == 1 && self->q > 1)
         gsel_turns_sweep(chain, self->selection, step->chain);
-    if (warm || step->sweep < 0)
+    if (step->age % SCALE_PERIOD == 0 || step->sweep < 0)
         gsel_partials_draw_scales(chain);
 }
 
@@ -186,12 +192,12 @@ static void update_unit(void *context, const gsel_step *step, int64_t *counts)
             memcpy(state_of(self, CROSS, step->piece), self->cross,
                    (size_t)self->p * self->p * self->q * sizeof *self->cross);
     }
-    bool warm = gsel_selection_sweep(self->selection, step, &regressions);
+    gsel_selection_sweep(self->selection, step, &regressions);
     if (self->undirected)
-        update_partials(self, step, chain, warm);
+        update_partials(self, step, chain);
     if (self->gaps.count && (step->age < EARLY_SWEEPS || step->age % self->imputation_period == 0))
         impute(self, step, chain);
-    gsel_selection_count(self->selection, step, counts);
+    gsel_selection_count(self->selection, step, &regressions, counts);
     if (gsel_draws_begin(&self->draws, step))
         record(self, step, chain->slots);
 }

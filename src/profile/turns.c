@@ -21,23 +21,12 @@ static void turn(spoke *edge, int level)
     edge->slot.atoms[level] = present ? 0 : FIRST_ATOM;
 }
 
-/* The shared weight, if the level has either that or no edge, and other levels have it; else 0. */
-static float shared_weight(gsel_slot slot, int level)
-{
-    if (slot.weights[level] != 0 && slot.atoms[level] != FIRST_ATOM)
-        return 0;
-    for (uint64_t rest = *slot.pattern & ~(UINT64_C(1) << level); rest; rest &= rest - 1)
-        if (slot.atoms[__builtin_ctzll(rest)] == FIRST_ATOM)
-            return slot.weights[__builtin_ctzll(rest)];
-    return 0;
-}
-
 static int list_spokes(const gsel_partials *model, int hub, int level, spoke *spokes)
 {
     int count = 0;
     GSEL_FOR_NEIGHBOURS (end, model, hub) {
         gsel_slot slot = gsel_partials_slot(model, hub, end);
-        float shared = shared_weight(slot, level);
+        float shared = gsel_slot_weight_on_offer(slot, level);
         if (shared == 0 || count == MOST_SPOKES)
             continue;
         gsel_evidence evidence[GSEL_MAX_GROUPS];

@@ -140,7 +140,7 @@ static void walk(gsel_simd simd, size_t rows, int lanes, int steps, double step_
             next[lane] = drops ? 0 : (float)(step_size * gsel_rng_normal(&rng));
             changed |= (unsigned)(next[lane] != current[lane]) << lane;
         }
-        on.focus(all, &batch, 0, current);
+        on.focus(all, &batch, 0, 1, (const gsel_lanes *)&current);
         on.slopes(all, 0, every, next, &slopes);
         on.log_ratios(all, 0, every, next, ratios);
         on.assign(all, 0, changed, next);

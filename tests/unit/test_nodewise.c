@@ -118,6 +118,27 @@ static void test_an_item_that_a_group_hardly_answered_keeps_weights_sane(void **
     }
 }
 
+/* A chain that settles with a group in the wrong family, or alone on a shared weight that could not
+ * be proposed again, disagrees with the others for thousands of sweeps. */
+static void test_chains_find_the_same_mode(void **state)
+{
+    (void)state;
+    const char *designs[] = {"nodes=10 samples=100 scenario=C",
+                             "nodes=20 groups=2 samples=300 overlap=0.5"};
+    int apart = 0;
+    for (int seed = 0; seed < 30; seed++) {
+        gsel_truth truth;
+        gsel_data data;
+        test_simulate("ising", designs[seed % 3 == 0], seed, &truth, &data);
+        gsel_estimate estimate = test_fit("adaptive", "sweeps=100", &data, seed);
+        apart += gsel_estimate_scalar(&estimate, "rhat") > 1.2;
+        gsel_estimate_free(&estimate);
+        gsel_data_free(&data);
+        gsel_truth_free(&truth);
+    }
+    assert_in_range(apart, 0, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -127,6 +148,7 @@ int main(void)
         cmocka_unit_test(test_a_flipped_sign_is_found),
         cmocka_unit_test(test_links_follow_the_families),
         cmocka_unit_test(test_an_item_that_a_group_hardly_answered_keeps_weights_sane),
+        cmocka_unit_test(test_chains_find_the_same_mode),
         cmocka_unit_test(test_no_edges_are_invented),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,9 @@
 /* The learned prior's sampler, by Geweke's (2004) test: a chain that redraws the data from the
  * model after every sweep must have the prior as its stationary distribution. */
+#include <string.h>
+
 #include "base/numeric.h"
+#include "mcmc/membership.h"
 #include "mcmc/selection_state.h"
 #include "support/check.h"
 
@@ -27,12 +30,14 @@ static void observe(const float *weights, int q, double *values, gsel_rng *rng)
         values[x] = weights[x] + gsel_rng_normal(rng) / sqrt(information_of(x));
 }
 
-static void focus(void *context, const gsel_batch *batch, int group, const float *current)
+static void focus(void *context, const gsel_batch *batch, int first, int end,
+                  const gsel_lanes *current)
 {
     observations *data = context;
     for (int lane = 0; lane < batch->count; lane++) {
         data->slots[lane] = gsel_pair_index(P, batch->ends[lane].a, batch->ends[lane].b);
-        data->current[group][lane] = current[lane];
+        for (int x = first; x < end; x++)
+            data->current[x][lane] = current[x - first][lane];
     }
 }
 
@@ -146,30 +151,51 @@ static gsel_selection *new_selection(int q, gsel_arena *arena)
     return gsel_selection_new(&job, plan, &(gsel_sampler){0}, arena);
 }
 
-static void sweep(gsel_selection *selection, const gsel_step *step, observations *data, bool learns)
+/* Which of the prior's parameters a chain moves. */
+typedef enum learning { NOTHING, MEMBERS, EVERYTHING } learning;
+
+/* Puts back all parameters but the subsets, which are drawn first in an update. */
+static void keep_only_members(gsel_sharing *sharing, gsel_sharing before, gsel_rng *rng)
 {
-    int64_t counts[256] = {0};
-    gsel_selection_sweep(selection, step,
-                         &(gsel_regressions){data, focus, slopes, log_ratios, assign});
-    if (learns) {
-        gsel_selection_count(selection, step, counts);
-        gsel_selection_update_prior(selection, step, counts);
-    }
+    memcpy(before.members, sharing->members, sizeof before.members);
+    before.moved_group = sharing->moved_group;
+    before.trial_family = -1;
+    *sharing = before;
+    gsel_sharing_announce_trial(sharing, rng);
 }
 
-/* `fixed` is NULL if the prior's parameters are to be learned. */
-static void run_chain(int q, const gsel_sharing *fixed, double blocks[BLOCKS][FEATURES])
+static void sweep(gsel_selection *selection, const gsel_step *step, observations *data,
+                  learning learns)
+{
+    int64_t counts[256] = {0};
+    gsel_regressions regressions = {data, focus, slopes, log_ratios, assign};
+    gsel_learned *prior = gsel_learned_of(selection, 0);
+    gsel_sharing before = prior->sharing;
+    gsel_selection_sweep(selection, step, &regressions);
+    if (learns == NOTHING)
+        return;
+    gsel_selection_count(selection, step, &regressions, counts);
+    gsel_selection_update_prior(selection, step, counts);
+    gsel_membership_settle(selection, step, &regressions); /* before data are drawn again */
+    if (learns == MEMBERS)
+        keep_only_members(&prior->sharing, before, &prior->rng);
+}
+
+/* `start` may be NULL. */
+static void run_chain(int q, const gsel_sharing *start, learning learns,
+                      double blocks[BLOCKS][FEATURES])
 {
     gsel_arena arena = {0};
     gsel_rng rng = test_rng(100 + q);
     gsel_selection *selection = new_selection(q, &arena);
-    if (fixed)
-        gsel_learned_of(selection, 0)->sharing = *fixed;
+    if (start)
+        gsel_learned_of(selection, 0)->sharing = *start;
     observations data = {0};
-    for (gsel_step step = {.sweep = -100}; step.sweep < BLOCKS * BLOCK_LENGTH; step.age++) {
+    for (gsel_step step = {.sweep = -100, .age = start ? 1000 : 0};
+         step.sweep < BLOCKS * BLOCK_LENGTH; step.age++) {
         int64_t sums[64] = {0};
         double *features = blocks[GSEL_MAX(step.sweep, 0) / BLOCK_LENGTH];
-        sweep(selection, &step, &data, !fixed);
+        sweep(selection, &step, &data, learns);
         for (int slot = 0; slot < SLOTS; slot++) {
             const float *weights = gsel_selection_slot(selection, 0, slot).weights;
             if (step.sweep >= 0)
@@ -209,37 +235,60 @@ static void test_the_chain_keeps_the_prior(void **state)
     for (int q = 1; q <= 4; q *= 2) {
         double direct[BLOCKS][FEATURES] = {{0}}, chained[BLOCKS][FEATURES] = {{0}};
         simulate_prior(q, direct);
-        run_chain(q, NULL, chained);
+        run_chain(q, NULL, EVERYTHING, chained);
         compare(direct, chained, TIED);
     }
 }
 
-/* Parameters under which every kind of configuration is common. */
-static void test_visits_keep_a_rich_prior(void **state)
-{
-    (void)state;
-    enum { Q = MOST_GROUPS };
-    const gsel_sharing sharing = {.q = Q,
+/* Parameters under which every kind of configuration is common. Every subset of two or more groups
+ * is equally likely. */
+static const gsel_sharing RICH = {.p = P,
+                                  .q = MOST_GROUPS,
                                   .families = 4,
                                   .atoms = 3,
+                                  .size_chances = {0, 0, 15, 20, 15, 6, 1},
+                                  .moved_group = -1,
+                                  .trial_family = -1,
                                   .slab = {0.9, true},
                                   .members = {0, 077, 007, 074},
-                                  .family_shares = {0.4, 0.3, 0.1, 0.2},
-                                  .atom_shares = {0.2, 0.4, 0.3, 0.1},
-                                  .dropout = 0.2,
+                                  .family_shares = {0.3, 0.1, 0.2, 0.4},
+                                  .atom_shares = {0.15, 0.55, 0.2, 0.1},
+                                  .dropout = 0.15,
                                   .densities = {0.02, 0.05, 0.1, 0.02, 0.2, 0.05}};
+
+static void check_rich_prior(learning learns)
+{
     double direct[BLOCKS][FEATURES] = {{0}}, chained[BLOCKS][FEATURES] = {{0}};
     gsel_rng rng = test_rng(9);
+    gsel_sharing sharing = RICH;
     for (int block = 0; block < BLOCKS; block++) {
         for (int i = 0; i < SLOTS * BLOCK_LENGTH; i++) {
-            float drawn[Q];
+            for (int k = 2; learns == MEMBERS && k < sharing.families; k++)
+                do
+                    sharing.members[k] = gsel_rng_below(&rng, 1 << MOST_GROUPS);
+                while (__builtin_popcountll(sharing.members[k]) < 2);
+            float drawn[MOST_GROUPS];
             draw_slot(&sharing, &rng, drawn);
-            add_features(drawn, Q, direct[block]);
+            add_features(drawn, MOST_GROUPS, direct[block]);
         }
         direct[block][PROBABILITY] = direct[block][EDGE];
     }
-    run_chain(Q, &sharing, chained);
+    run_chain(MOST_GROUPS, &RICH, learns, chained);
+    for (int block = 0; block < BLOCKS; block++)
+        chained[block][LINK] = 0;
     compare(direct, chained, FEATURES);
+}
+
+static void test_visits_keep_a_rich_prior(void **state)
+{
+    (void)state;
+    check_rich_prior(NOTHING);
+}
+
+static void test_trials_of_membership_keep_it_too(void **state)
+{
+    (void)state;
+    check_rich_prior(MEMBERS);
 }
 
 /* With one shared weight to a slot, one of the two pairs would have to differ. */
@@ -254,7 +303,7 @@ static void test_two_pairs_of_groups_can_each_share_a_weight(void **state)
         data.values[i / 4][i % 4] = i % 4 < 2 ? 12 : -12;
     double features[FEATURES] = {0};
     for (gsel_step step = {.sweep = -100}; step.sweep < SWEEPS; step.sweep++, step.age++) {
-        sweep(selection, &step, &data, true);
+        sweep(selection, &step, &data, EVERYTHING);
         add_features(gsel_selection_slot(selection, 0, 0).weights, 4, features);
     }
     assert_true(features[TWO_TIES] > 0.5 * SWEEPS);
@@ -266,6 +315,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_chain_keeps_the_prior),
         cmocka_unit_test(test_visits_keep_a_rich_prior),
+        cmocka_unit_test(test_trials_of_membership_keep_it_too),
         cmocka_unit_test(test_two_pairs_of_groups_can_each_share_a_weight),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
