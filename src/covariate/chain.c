@@ -40,6 +40,8 @@ static gsel_own_effects place_own_effects(const gsel_covariate_model *model, gse
     own.prior_scales = GSEL_PLACE(layout, double, responses);
     own.slab_variances = GSEL_PLACE(layout, double, responses);
     own.reach = GSEL_PLACE(layout, int, columns->predictors);
+    own.sizes = GSEL_PLACE(layout, int, responses);
+    own.pulls = GSEL_PLACE(layout, double, ((size_t)GSEL_RESPONSE_BLOCK * columns->rows));
     own.target = GSEL_PLACE(layout, double, columns->rows);
     own.spread = GSEL_PLACE(layout, double, (most * most));
     return own;

@@ -40,13 +40,14 @@ typedef struct gsel_chain_state {
 
 /* What responses with their own predictors need. */
 typedef struct gsel_own_effects {
-    double *coefficients;    /* [responses][predictors] */
-    double *residuals;       /* [responses][rows] */
-    double *products;        /* R, in units of each response's prior scale */
-    double *prior_scales;    /* [responses] */
-    double *slab_variances;  /* [responses] */
-    int *reach;              /* [predictors]: on how many responses each acts */
-    double *target, *spread; /* scratch */
+    double *coefficients;            /* [responses][predictors] */
+    double *residuals;               /* [responses][rows] */
+    double *products;                /* R, in units of each response's prior scale */
+    double *prior_scales;            /* [responses] */
+    double *slab_variances;          /* [responses] */
+    int *reach;                      /* [predictors]: on how many responses each acts */
+    int *sizes;                      /* [responses]: how many act on each */
+    double *target, *spread, *pulls; /* scratch */
 } gsel_own_effects;
 
 /* The Bayes factor of an edge, under a hash of its ends, the nodes given and the context. */
@@ -84,6 +85,25 @@ typedef struct gsel_covariate_chain {
 /* Predictors are weighed this many at a time. */
 enum { GSEL_WINDOW = 128 };
 
+/* A predictor's own effects are redrawn on at most this many responses at a time. */
+enum { GSEL_RESPONSE_BLOCK = 12 };
+
+static inline double *gsel_own_residual(const gsel_covariate_chain *chain, int response)
+{
+    return chain->own.residuals + (size_t)response * chain->model->columns->rows;
+}
+
+static inline double *gsel_own_coefficients(const gsel_covariate_chain *chain, int response)
+{
+    return chain->own.coefficients + (size_t)response * chain->model->columns->predictors;
+}
+
+/* The prior odds that a predictor acts on one more response, beside at least one `elsewhere`. */
+static inline double gsel_own_spread_odds(const gsel_covariate_model *model, int elsewhere)
+{
+    return (double)elsewhere / (model->columns->varying_responses - elsewhere);
+}
+
 gsel_covariate_chain gsel_covariate_chain_place(const gsel_covariate_model *model,
                                                 gsel_layout *layout);
 
@@ -112,6 +132,7 @@ GSEL_DECLARE_KERNEL(void, gsel_scout_shortcuts, (gsel_covariate_chain * chain, i
 GSEL_DECLARE_KERNEL(void, gsel_update_chordal, (gsel_covariate_chain * chain));
 GSEL_DECLARE_KERNEL(void, gsel_update_dag, (gsel_covariate_chain * chain));
 void gsel_update_shared_predictors(gsel_covariate_chain *chain, bool swap);
+void gsel_update_own_rows(gsel_covariate_chain *chain); /* given the precision */
 void gsel_update_prior_scales(gsel_covariate_chain *chain);
 void gsel_update_own_predictors(gsel_covariate_chain *chain);
 

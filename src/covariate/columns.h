@@ -2,7 +2,7 @@
 #ifndef GSEL_COVARIATE_COLUMNS_H
 #define GSEL_COVARIATE_COLUMNS_H
 
-#include "base/simd.h"
+#include "base/dot.h"
 #include "fit/data.h"
 
 typedef struct gsel_columns {
@@ -31,6 +31,13 @@ static inline const double *gsel_column(const gsel_columns *columns, int column)
 static inline bool gsel_response_is_constant(const gsel_columns *columns, int response)
 {
     return columns->constant[columns->predictors + response];
+}
+
+/* y += scale * x, for vectors of `rows` entries. */
+static inline void gsel_columns_add(const gsel_columns *columns, double scale, const double *x,
+                                    double *y)
+{
+    GSEL_DISPATCH(columns->simd, gsel_axpy)(scale, x, y, columns->rows);
 }
 
 /* The inner product of `vector`, which has `rows` entries, with every predictor. */

@@ -7,6 +7,7 @@ enum {
     OWN_PRIOR_DF = 3, /* the least for which the prior covariance has a mean */
     PILOT_BURN_IN = 24,
     PILOT_SWEEPS = 16,
+    SECOND_PILOT_SWEEPS = 256,
     MOST_EFFECTS = 20000000,
 };
 
@@ -148,7 +149,7 @@ static gsel_covariate_model own_model(const chooser *from)
 
 /* Fills the probabilities, under a short chain, of the predictors or else of their own effects.
  * Its stream is always the same, so that the seed has no say in the model. */
-static gsel_status run_pilot(const chooser *from, const gsel_covariate_model *model,
+static gsel_status run_pilot(const chooser *from, const gsel_covariate_model *model, int sweeps,
                              double *probabilities, gsel_error *err)
 {
     const gsel_job *job = from->job;
@@ -163,13 +164,13 @@ static gsel_status run_pilot(const chooser *from, const gsel_covariate_model *mo
 
     gsel_covariate_chain chain = gsel_covariate_chain_place(model, &layout);
     gsel_covariate_chain_start(&chain, gsel_stream_named((gsel_stream){0}, "pilot"), false);
-    for (int age = 0; age < PILOT_BURN_IN + PILOT_SWEEPS && status == GSEL_OK; age++) {
+    for (int age = 0; age < PILOT_BURN_IN + sweeps && status == GSEL_OK; age++) {
         gsel_covariate_chain_sweep(&chain, age, PILOT_BURN_IN);
         status = gsel_team_agree(&job->team, gsel_job_poll(job, err), err);
     }
     size_t first = model->own_predictors ? chain.at.effects : chain.at.predictors;
     for (size_t i = first; i < chain.at.end; i++)
-        probabilities[i - first] = chain.sums[i] / PILOT_SWEEPS;
+        probabilities[i - first] = chain.sums[i] / sweeps;
 out:
     gsel_arena_free(&arena);
     return status;
@@ -208,7 +209,7 @@ static gsel_status settle_cap(const chooser *from, gsel_covariate_model *model, 
     const gsel_shape *shape = &from->job->data->shape;
     int limit = cap_limit(shape, from->job->settings), room = GSEL_MIN(ROOM, (int)shape->n / 8);
     for (;;) {
-        if (run_pilot(from, model, shared, err))
+        if (run_pilot(from, model, PILOT_SWEEPS, shared, err))
             return err->code;
         double size = 0;
         for (int j = 0; j < shape->covariates; j++)
@@ -265,7 +266,10 @@ gsel_status gsel_covariate_choose_model(const gsel_job *job, const gsel_covariat
     gsel_covariate_model rival = own_model(&from);
     double *effects = GSEL_NEW(arena, double, ((size_t)columns->predictors * columns->responses));
     if (!cramped)
-        status = run_pilot(&from, &rival, effects, err);
+        status = run_pilot(&from, &rival, PILOT_SWEEPS, effects, err);
+    /* A chance effect can outlast a short pilot, and own predictors are dear. */
+    if (status == GSEL_OK && !cramped && misses_effects(columns, shared, effects))
+        status = run_pilot(&from, &rival, SECOND_PILOT_SWEEPS, effects, err);
     if (status == GSEL_OK && (cramped || misses_effects(columns, shared, effects)))
         *model = rival;
     return status == GSEL_OK ? gsel_arena_check(arena, err) : status;

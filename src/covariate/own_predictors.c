@@ -30,21 +30,6 @@ typedef struct turn {
     int acting;         /* predictors that act on any response */
 } turn;
 
-static void add_scaled(const gsel_columns *columns, double scale, const double *x, double *y)
-{
-    GSEL_DISPATCH(columns->simd, gsel_axpy)(scale, x, y, columns->rows);
-}
-
-static double *residual_of(const gsel_covariate_chain *chain, int response)
-{
-    return chain->own.residuals + (size_t)response * chain->model->columns->rows;
-}
-
-static double *coefficients_of(const gsel_covariate_chain *chain, int response)
-{
-    return chain->own.coefficients + (size_t)response * chain->model->columns->predictors;
-}
-
 /* Sets the regression up for the response, less what the other residuals predict of it. */
 static void begin_turn(turn *now)
 {
@@ -57,11 +42,12 @@ static void begin_turn(turn *now)
            columns->rows * sizeof(double));
     for (int u = 0; u < columns->responses; u++)
         if (u != v && row[u] != 0)
-            add_scaled(columns, row[u] / row[v], residual_of(chain, u), chain->own.target);
+            gsel_columns_add(columns, row[u] / row[v], gsel_own_residual(chain, u),
+                             chain->own.target);
     gsel_columns_project(columns, chain->own.target, chain->regression.rows);
     chain->regression.rows[columns->predictors] = 0;
     for (int j = 0; j < columns->predictors; j++)
-        if (coefficients_of(chain, v)[j] != 0)
+        if (gsel_own_coefficients(chain, v)[j] != 0)
             chain->regression.members[size++] = j;
     gsel_regression_start(&chain->regression, size, 1 / (row[v] * chain->own.slab_variances[v]));
 }
@@ -82,10 +68,9 @@ static double odds_scale(const turn *now, int predictor, double *evidence)
     const gsel_regression *regression = &now->chain->regression;
     bool member = regression->is_member[predictor];
     int elsewhere = now->chain->own.reach[predictor] - member;
-    double prior =
-        elsewhere > 0
-            ? (double)elsewhere / (model->columns->varying_responses - elsewhere)
-            : now->first_reach * gsel_set_prior_odds(&model->predictor_prior, now->acting - member);
+    double prior = elsewhere > 0 ? gsel_own_spread_odds(model, elsewhere)
+                                 : now->first_reach * gsel_set_prior_odds(&model->predictor_prior,
+                                                                          now->acting - member);
     double pivot = fabs(regression->pivots[predictor]), inverse = 1 / pivot;
     double entry = regression->rows[predictor];
     *evidence = now->precision / 2 * entry * entry * inverse;
@@ -147,17 +132,19 @@ static void end_turn(const turn *now)
     }
     /* The ridge and the test for collinear predictors keep this positive definite. */
     gsel_cholesky(spread, size, size);
-    memset(coefficients_of(chain, v), 0, columns->predictors * sizeof(double));
-    memcpy(residual_of(chain, v), gsel_column(columns, columns->predictors + v),
+    memset(gsel_own_coefficients(chain, v), 0, columns->predictors * sizeof(double));
+    memcpy(gsel_own_residual(chain, v), gsel_column(columns, columns->predictors + v),
            columns->rows * sizeof(double));
     for (int i = 0; i < size; i++) {
         int j = regression->members[i];
         double coefficient = regression->rows[j] + GSEL_DISPATCH(columns->simd, gsel_dot)(
                                                        spread + i * size, noise, i + 1);
-        coefficients_of(chain, v)[j] = coefficient;
+        gsel_own_coefficients(chain, v)[j] = coefficient;
         squares += coefficient * coefficient;
-        add_scaled(columns, -coefficient, gsel_column(columns, j), residual_of(chain, v));
+        gsel_columns_add(columns, -coefficient, gsel_column(columns, j),
+                         gsel_own_residual(chain, v));
     }
+    chain->own.sizes[v] = size;
     chain->own.slab_variances[v] =
         (SLAB_RATE + squares / 2) / gsel_rng_gamma(&chain->state->rng, SLAB_SHAPE + size / 2.0);
 }
@@ -239,6 +226,7 @@ void gsel_update_own_predictors(gsel_covariate_chain *chain)
             swap_member(&now);
         end_turn(&now);
     }
+    gsel_update_own_rows(chain);
     refresh_products(chain);
 }
 
@@ -253,9 +241,9 @@ void gsel_start_own_predictors(gsel_covariate_chain *chain, int random_members)
         chain->own.slab_variances[v] = SLAB_RATE;
         for (int i = 0; i < random_members && !gsel_response_is_constant(columns, v); i++) {
             size_t j = gsel_rng_below(&chain->state->rng, columns->predictors);
-            if (columns->constant[j] || coefficients_of(chain, v)[j] != 0)
+            if (columns->constant[j] || gsel_own_coefficients(chain, v)[j] != 0)
                 continue;
-            coefficients_of(chain, v)[j] = DBL_MIN;
+            gsel_own_coefficients(chain, v)[j] = DBL_MIN;
             chain->own.reach[j]++;
         }
     }
