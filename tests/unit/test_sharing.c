@@ -10,7 +10,7 @@
 enum { P = 4, SLOTS = P * (P - 1) / 2, MOST_GROUPS = 6 };
 static const double CENTRE = 0.7, NO_EDGES_EXTRA = 1;
 
-enum { EDGE, OCCUPIED, SQUARE, LINK, PROBABILITY, TIED, UNTIED, TWO_TIES, FEATURES };
+enum { EDGE, OCCUPIED, SQUARE, LINK, PROBABILITY, MEMBER_COUNT, TIED, UNTIED, TWO_TIES, FEATURES };
 
 /* One normal observation of each weight. */
 typedef struct observations {
@@ -181,6 +181,11 @@ static void sweep(gsel_selection *selection, const gsel_step *step, observations
         keep_only_members(&prior->sharing, before, &prior->rng);
 }
 
+static int count_members(const gsel_sharing *sharing)
+{
+    return __builtin_popcountll(sharing->members[2]) + __builtin_popcountll(sharing->members[3]);
+}
+
 /* `start` may be NULL. */
 static void run_chain(int q, const gsel_sharing *start, learning learns,
                       double blocks[BLOCKS][FEATURES])
@@ -202,6 +207,8 @@ static void run_chain(int q, const gsel_sharing *start, learning learns,
                 add_features(weights, q, features);
             observe(weights, q, data.values[slot], &rng);
         }
+        if (learns == MEMBERS && step.sweep >= 0)
+            features[MEMBER_COUNT] += count_members(&gsel_learned_of(selection, 0)->sharing);
         if (++step.sweep > 0 && step.sweep % BLOCK_LENGTH == 0) {
             gsel_selection_collect(selection, &step, sums);
             for (int i = 0; i < q * SLOTS; i++)
@@ -267,6 +274,8 @@ static void check_rich_prior(learning learns)
                 do
                     sharing.members[k] = gsel_rng_below(&rng, 1 << MOST_GROUPS);
                 while (__builtin_popcountll(sharing.members[k]) < 2);
+            if (learns == MEMBERS)
+                direct[block][MEMBER_COUNT] += count_members(&sharing) / (double)SLOTS;
             float drawn[MOST_GROUPS];
             draw_slot(&sharing, &rng, drawn);
             add_features(drawn, MOST_GROUPS, direct[block]);
