@@ -111,18 +111,24 @@ GSEL_INLINE vquad moments_of_rows(const gsel_conditional *self, const uint64_t *
     return vsums(sums[MEAN], sums[VARIANCE], sums[ONES_MEAN], sums[ONES_VARIANCE]);
 }
 
-/* The growth of the log normalising constant. */
-static inline float growth_of_rows(const gsel_conditional *self, const uint64_t *column, factors by,
-                                   factors less_1)
+/* The growth of the log normalising constant. `by` is NULL for a step within the series' reach. */
+GSEL_INLINE float growth_of_rows(const gsel_conditional *self, const uint64_t *column,
+                                 const factors *by, factors less_1)
 {
+    enum { STRETCH = 16 * BLOCK }; /* summed in single precision */
     double total = 0;
-    for (size_t start = 0; start < self->cells; start += BLOCK) {
-        vint block = block_of(column, start);
+    for (size_t first = 0; first < self->cells; first += STRETCH) {
         vfloat sum = {0};
-        FOR_EACH_PART (part) {
-            size_t at = start + part * GSEL_LANES;
-            sum += log_growth(vload(self->fitted + at), vload(self->unfitted + at),
-                              factor_by_row(block, part, by), factor_by_row(block, part, less_1));
+        for (size_t start = first; start < GSEL_MIN(first + STRETCH, self->cells); start += BLOCK) {
+            vint block = block_of(column, start);
+            FOR_EACH_PART (part) {
+                size_t at = start + part * GSEL_LANES;
+                vfloat fitted = vload(self->fitted + at),
+                       excess = factor_by_row(block, part, less_1);
+                sum += by ? log_growth(fitted, vload(self->unfitted + at),
+                                       factor_by_row(block, part, *by), excess)
+                          : small_log_growth(fitted, excess);
+            }
         }
         total += vsum(sum);
     }

@@ -66,4 +66,13 @@ GSEL_INLINE vfloat log_growth(vfloat fitted, vfloat unfitted, vfloat factor, vfl
            vmasked(small, excess - (rounded - 1));
 }
 
+/* The same by its series, up to this change of weight. */
+static const float LONGEST_SERIES_STEP = 0.1f;
+
+GSEL_INLINE vfloat small_log_growth(vfloat fitted, vfloat factor_less_1)
+{
+    vfloat x = fitted * factor_less_1, square = x * x;
+    return x + square * (x * (1.0f / 3) - 0.5f + square * (x * 0.2f - 0.25f - square * (1.0f / 6)));
+}
+
 #endif

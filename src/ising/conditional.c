@@ -9,13 +9,14 @@ gsel_response gsel_response_of(const uint64_t *included, const uint64_t *positiv
                            gsel_bitset_count(positive, words)};
 }
 
-/* A class costs a popcount per word and two logarithms; a row costs a few multiplications. */
+/* A class costs a popcount per word and two logarithms; a row costs a few multiplications. In long
+ * columns most visits are to neighbours, for which classes need no counting. */
 static int most_split(size_t words)
 {
     int neighbours = 3;
-    while ((words + 9) << (neighbours + 1) < 96 * words + 50)
+    while ((words + 9) << (neighbours + 1) < 80 * words + 40)
         neighbours++;
-    return neighbours;
+    return neighbours + (words > 30) + (words > 150);
 }
 
 gsel_conditional gsel_conditional_new(int p, size_t height, const float *centres, gsel_arena *arena)

@@ -162,13 +162,25 @@ static void slopes(void *context, int group, unsigned lanes, const float *weight
 /* The prior is cut off where single-precision odds would give out and a weight could run away. */
 static const float LARGEST_WEIGHT = 40, EXCLUDED = -1e9f;
 
+/* Where a log ratio falls below minus this, the rounding of even the longest column cannot matter.
+ */
+static const float DECISIVE = 200;
+
 static float precise_growth(const gsel_focus *focus, const changes *moved, unsigned lane)
 {
-    factors by = factors_in(moved, lane);
-    factors less_1 = factors_less_1(moved->size[lane], focus->pivot[lane]);
-    return focus->by_class >> lane & 1
-               ? growth_of_classes(focus->of[lane], by, &less_1)
-               : growth_of_rows(focus->of[lane], focus->columns[lane], by, less_1);
+    const gsel_conditional *self = focus->of[lane];
+    float size = moved->size[lane];
+    factors by = factors_in(moved, lane), less_1 = factors_less_1(size, focus->pivot[lane]);
+    if (self->by_class)
+        return growth_of_classes(self, by, &less_1);
+    if (fabsf(size) < LONGEST_SERIES_STEP)
+        return growth_of_rows(self, focus->columns[lane], NULL, less_1);
+    if (fabsf(size) < LONGEST_PRODUCT_STEP) {
+        float rough = growth_by_product(self, focus->columns[lane], by);
+        if (size * focus->statistic[lane] - rough < -DECISIVE)
+            return rough;
+    }
+    return growth_of_rows(self, focus->columns[lane], &by, less_1);
 }
 
 static void log_ratios(void *context, int group, unsigned lanes, const float *weights,

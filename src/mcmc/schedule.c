@@ -13,7 +13,7 @@ static const double HOT_PER_ROOT_DOUBT = 5, EMPTY_PER_HEAT = 0.4;
  * so it is kept for slots this many times surer. */
 static const double SURER_TO_SKIP = 16;
 
-enum { LONGEST_PERIOD = 4096, FEWEST_HOT_VISITS = 64 };
+enum { LONGEST_PERIOD = 4096, FEWEST_HOT_VISITS = 64, FEWEST_EARLY_VISITS = 10 };
 
 void gsel_record_learn(gsel_record *record, const float *probabilities, int count)
 {
@@ -28,19 +28,22 @@ void gsel_record_learn(gsel_record *record, const float *probabilities, int coun
     record->doubt = (float)(memory * record->doubt + (1 - memory) * doubt);
 }
 
-gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch, gsel_habits habits)
+gsel_pace gsel_pace_of(const gsel_record *record, const gsel_step *step, int64_t batch,
+                       gsel_habits habits)
 {
     bool hot = record->heat > HOT;
-    double doubt = record->doubt;
+    double doubt = record->doubt, kept = (double)GSEL_MAX(step->sweep, 0);
     double rate =
         hot ? HOT_PER_ROOT_DOUBT * sqrt(doubt)
             : habits.cold_eagerness * (COLD_PER_DOUBT + COLD_PER_SQUARED_DOUBT * doubt) * doubt;
     double longest = 1 / (rate + 1.0 / LONGEST_PERIOD);
-    if (hot) /* intervals need many draws of a sure edge's weight */
-        longest = GSEL_MIN(longest,
-                           GSEL_MIN((double)kept / FEWEST_HOT_VISITS, habits.longest_hot_period));
+    /* Intervals need many draws of a sure edge's weight, and burn-in only a few. */
+    double hot_period =
+        step->sweep < 0 ? (double)step->age / FEWEST_EARLY_VISITS : kept / FEWEST_HOT_VISITS;
+    if (hot)
+        longest = GSEL_MIN(longest, GSEL_MIN(hot_period, habits.longest_hot_period));
     else if (longest > (double)batch)
-        longest = GSEL_MAX(GSEL_MIN(longest / SURER_TO_SKIP, (double)kept), (double)batch);
+        longest = GSEL_MAX(GSEL_MIN(longest / SURER_TO_SKIP, (double)step->age / 2), (double)batch);
     uint32_t period = 1u << (31 - __builtin_clz((uint32_t)longest | 1));
     double empty_rate =
         hot ? 0 : 1 + 65534 * GSEL_MIN(habits.cold_eagerness * EMPTY_PER_HEAT * record->heat, 1);

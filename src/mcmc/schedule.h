@@ -8,7 +8,7 @@
 #ifndef GSEL_MCMC_SCHEDULE_H
 #define GSEL_MCMC_SCHEDULE_H
 
-#include <stdint.h>
+#include "mcmc/chains.h"
 
 /* Zero calls for a measurement every sweep. The macros read a pace or a vector of them. */
 typedef uint32_t gsel_pace;
@@ -33,7 +33,8 @@ typedef struct gsel_habits {
     double cold_eagerness; /* multiplies the rates of visits to cold slots */
 } gsel_habits;
 
-/* The pace for a batch of `batch` sweeps that follows `kept` others. */
-gsel_pace gsel_pace_of(const gsel_record *record, int64_t kept, int64_t batch, gsel_habits habits);
+/* The pace for a batch of `batch` sweeps from this step on. */
+gsel_pace gsel_pace_of(const gsel_record *record, const gsel_step *step, int64_t batch,
+                       gsel_habits habits);
 
 #endif

@@ -235,7 +235,7 @@ static void close_seat(const gsel_selection *selection, const gsel_step *step, g
     if (record->measurements > 0)
         gsel_record_learn(record, seen, count);
     record->measurements = 0;
-    tally->paces[seat] = gsel_pace_of(record, step->sweep, next_batch, selection->habits);
+    tally->paces[seat] = gsel_pace_of(record, step, next_batch, selection->habits);
 }
 
 void gsel_selection_collect(gsel_selection *selection, const gsel_step *step, int64_t *sums)

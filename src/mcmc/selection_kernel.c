@@ -120,7 +120,7 @@ static void learn(sweep *self, unsigned due)
             probabilities[x] = groups[x].probability[lane];
         gsel_record_learn(record, probabilities, selection->groups_per_seat);
         self->tally->paces[seat] =
-            gsel_pace_of(record, 0, selection->least_batch, selection->habits);
+            gsel_pace_of(record, self->step, selection->least_batch, selection->habits);
     }
 }
 

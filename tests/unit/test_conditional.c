@@ -172,7 +172,8 @@ static void test_large_samples_keep_their_precision(void **state)
 {
     (void)state;
     bool seen_kind[2] = {0};
-    walk(gsel_simd_best(), 250000, 1, 9, 0.005, seen_kind);
+    walk(gsel_simd_best(), 250000, 1, 11, 0.005, seen_kind);
+    walk(gsel_simd_best(), 20000, 2, 20, 0.1, seen_kind); /* on both sides of the series' reach */
     assert_true(seen_kind[false] && seen_kind[true]);
 }
 
