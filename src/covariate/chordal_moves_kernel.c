@@ -27,7 +27,7 @@ GSEL_INLINE void flip(gsel_walk *walk, int u, int v, bool closes)
 }
 
 /* Returns whether the pair flipped. */
-GSEL_INLINE bool draw_near_pair(gsel_walk *walk, int u, int v, double *sum)
+GSEL_INLINE bool draw_pair(gsel_walk *walk, int u, int v, double *sum)
 {
     bool present = walk_has(walk, u, v), closes = walk_closes(walk, u, v);
     if (present ? !walk_can_remove(walk, u, v) : !walk_can_add(walk, u, v)) {
@@ -52,28 +52,30 @@ GSEL_INLINE int draw_lanes(gsel_walk *walk, int u, int v, const float *factors, 
 {
     int first = v & -GSEL_LANES, end = GSEL_MIN(first + GSEL_LANES, walk->links.nodes);
     unsigned ahead = (1u << (end - first)) - (1u << (v - first));
-    unsigned near = nearby[gsel_word_of(&walk->links, first)] >> (first & 63) & ahead, joined = 0;
+    unsigned singly = nearby[gsel_word_of(&walk->links, first)] >> (first & 63) & ahead, joined = 0;
     vfloat probability = {0};
-    if (near != ahead) {
+    if (singly != ahead) {
         const int *component = walk->chain->chordal.component;
         vint apart = (vint)vload((const float *)component + first) != component[u];
-        double prior = gsel_graph_prior_odds(&walk->chain->model->graph_prior, walk->counts, false);
-        vfloat odds = vmasked(apart, (float)prior * vload(factors + first));
+        vfloat factor = vmasked(apart, vload(factors + first));
+        vint cut_off = factor >= GSEL_HUGE_FACTOR;
+        vfloat odds = vmasked(~cut_off, walk_lane_odds(walk) * factor);
+        singly |= vlanes_of(cut_off) & ahead;
         probability = odds / (1 + odds);
         joined = vlanes_of(vuniform(&walk->lanes) < probability) & ahead;
     }
-    for (unsigned due = near | joined; due; due &= due - 1) {
+    for (unsigned due = singly | joined; due; due &= due - 1) {
         int lane = __builtin_ctz(due);
         if (joined >> lane & 1)
             flip(walk, u, first + lane, false);
-        else if (!draw_near_pair(walk, u, first + lane, sums + first + lane))
+        else if (!draw_pair(walk, u, first + lane, sums + first + lane))
             continue;
         find_nearby(&walk->links, u, nearby);
         ahead &= (2u << lane) - 1;
         end = first + lane + 1;
         break;
     }
-    if (ahead & ~near)
+    if (ahead & ~singly)
         walk_add_lanes(sums + first, probability, ahead);
     return end;
 }

@@ -120,7 +120,7 @@ GSEL_INLINE int draw_lanes(gsel_walk *walk, int u, int v, lineage *kin, double *
     vfloat backward = vload(kin->factors + first);
     uint64_t linked = gsel_adjacent(&walk->links, u)[word] | gsel_adjacent(&children, u)[word];
     vint unsure = walk_lanes_in(linked, first) | (forward + backward >= GSEL_HUGE_FACTOR);
-    float prior = (float)prior_odds(walk, 0);
+    float prior = walk_lane_odds(walk);
     forward = vmasked(~walk_lanes_in(kin->ancestors[word], first), prior * forward);
     backward = vmasked(~walk_lanes_in(kin->descendants[word], first), prior * backward);
     vfloat scale = 1 / (1 + forward + backward), either = (forward + backward) * scale;

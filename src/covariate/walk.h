@@ -59,6 +59,14 @@ GSEL_INLINE void walk_add_lanes(double *sums, vfloat values, unsigned lanes)
         sums[lane] += values[lane];
 }
 
+/* The prior odds of an edge that joins, kept where their product with a stored factor is finite.
+ * They leave that range if all pairs that vary have edges, and the rest then have factors of 0. */
+GSEL_INLINE float walk_lane_odds(const gsel_walk *walk)
+{
+    double odds = gsel_graph_prior_odds(&walk->chain->model->graph_prior, walk->counts, false);
+    return (float)GSEL_MIN(GSEL_MAX(odds, 0), 1e17);
+}
+
 /* The sums of u's pairs, by their later node. */
 GSEL_INLINE double *walk_sums(const gsel_walk *walk, int u)
 {

@@ -239,6 +239,9 @@ static void rival_graphs_match_enumeration(void **state)
                 if (directed)
                     assert_near(fit.fields[GSEL_DIRECTION_FORWARD][at], forward[pair], allowed);
             }
+        for (int constant = 1; constant < spacing; constant++)
+            assert_near(fit.fields[GSEL_EDGE_PROBABILITY][constant - 1], 0, 0);
+        assert_true(gsel_estimate_scalar(&fit, "max_mcse") < allowed);
         gsel_estimate_free(&fit);
         gsel_data_free(&data);
     }
