@@ -7,7 +7,7 @@
 enum { BURN_IN = 200, OWN_BURN_IN = 600, USUAL_SWEEPS = 1000, LEAST_CAP = 2000, MOST_CAP = 200000 };
 
 /* Cliques form and dissolve over tens of sweeps; shorter batches would understate the errors. */
-enum { LEAST_BATCH = 64, MOST_LEAST_BATCH = 512 };
+enum { LEAST_BATCH = 64 };
 
 static const double NOTABLE = 0.05; /* a predictor's probability */
 
@@ -24,17 +24,6 @@ static double sweep_seconds(const gsel_shape *shape, bool own_predictors, bool d
     double per_effect = own_predictors ? 40e-9 : 1e-9, per_pair = directed ? 4e-9 : 2e-9;
     return shape->p * ((directed ? 2e-6 : 1e-6) + shape->covariates * per_effect) +
            (double)gsel_pairs(shape->p) * (per_pair + (own_predictors ? 10e-9 : 0));
-}
-
-/* Where taking in the rows is most of the work, a run of open length may as well spend a quarter as
- * long again. The shortest has about 20 batches over all its chains. */
-static int64_t least_batch(const gsel_job *job, double seconds_per_sweep)
-{
-    const gsel_shape *shape = &job->data->shape;
-    if (gsel_settings_find(job->settings, "sweeps")->text)
-        return LEAST_BATCH;
-    double reading = 80e-9 * (double)shape->n * (shape->p + shape->covariates);
-    return (int64_t)fmin(fmax(reading / 4 / 20 / seconds_per_sweep, LEAST_BATCH), MOST_LEAST_BATCH);
 }
 
 gsel_cost gsel_covariate_cost(const gsel_shape *shape, const gsel_settings *settings)
@@ -115,7 +104,7 @@ static gsel_status prepare_sampler(run *self, gsel_sampler *sampler, gsel_arena 
         .burn_in = model->own_predictors ? OWN_BURN_IN : BURN_IN,
         .max_sweeps = (int64_t)fmin(fmax(5 / seconds, LEAST_CAP), MOST_CAP),
         .sweep_seconds = seconds,
-        .least_batch = least_batch(self->job, seconds),
+        .least_batch = LEAST_BATCH,
         .states = {blocks, gsel_draws_init(&self->draws, self->job, arena)},
         .update_unit = update_chain,
         .collect = collect,

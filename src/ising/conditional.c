@@ -57,7 +57,7 @@ void gsel_conditionals_list(gsel_conditional *groups, int p, int q, gsel_slot sl
 /* A change of weight carries the intercept along, so a random walk is enough for it, once Newton
  * steps have brought it near. */
 static void move_intercepts(const gsel_regressions *regressions, const gsel_batch *batch, int x,
-                            bool warming, gsel_rng *rng)
+                            bool climbing, gsel_rng *rng)
 {
     gsel_conditionals *all = regressions->context;
     unsigned lanes = (1u << batch->count) - 1;
@@ -65,7 +65,7 @@ static void move_intercepts(const gsel_regressions *regressions, const gsel_batc
     GSEL_FOR_LANES (lane, lanes)
         values[lane] = *all->of[batch->ends[lane].a * all->q + x].intercept;
     regressions->focus(all, batch, x, x + 1, (const gsel_lanes *)&values);
-    if (warming) {
+    if (climbing) {
         gsel_slopes slopes = {0};
         regressions->slopes(all, x, lanes, values, &slopes);
         GSEL_FOR_LANES (lane, lanes)
@@ -85,8 +85,8 @@ static void move_intercepts(const gsel_regressions *regressions, const gsel_batc
     regressions->assign(all, x, lanes, values);
 }
 
-void gsel_conditionals_move_intercepts(const gsel_regressions *regressions, int nodes, bool warming,
-                                       gsel_rng *rng)
+void gsel_conditionals_move_intercepts(const gsel_regressions *regressions, int nodes,
+                                       bool climbing, gsel_rng *rng)
 {
     const gsel_conditionals *all = regressions->context;
     for (int node = 0; node < nodes;) {
@@ -94,6 +94,6 @@ void gsel_conditionals_move_intercepts(const gsel_regressions *regressions, int 
         while (node < nodes && batch.count < GSEL_MIN_LANES)
             batch.ends[batch.count++] = (gsel_ends){(uint16_t)node++, GSEL_INTERCEPT_SLOT};
         for (int x = 0; x < all->q; x++)
-            move_intercepts(regressions, &batch, x, warming, rng);
+            move_intercepts(regressions, &batch, x, climbing, rng);
     }
 }

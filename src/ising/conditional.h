@@ -81,9 +81,10 @@ GSEL_DECLARE_KERNEL(gsel_regressions, gsel_conditional_regressions, (gsel_condit
 void gsel_conditionals_list(gsel_conditional *groups, int p, int q, gsel_slot slots,
                             float *intercepts);
 
-/* `regressions` comes from gsel_conditional_regressions. */
-void gsel_conditionals_move_intercepts(const gsel_regressions *regressions, int nodes, bool warming,
-                                       gsel_rng *rng);
+/* `regressions` comes from gsel_conditional_regressions. `climbing` is for the first half of
+ * burn-in, and takes Newton steps. */
+void gsel_conditionals_move_intercepts(const gsel_regressions *regressions, int nodes,
+                                       bool climbing, gsel_rng *rng);
 
 /* The predictor in a row where every neighbour is 0. */
 static inline double gsel_conditional_offset(const gsel_conditional *self)

@@ -56,10 +56,10 @@ GSEL_INLINE void set_pivots(gsel_focus *focus, const counts *found, bool interce
     vfloat rows = vfloat_of(found->rows), ones = vfloat_of(found->rows - found->zeros);
     vfloat positives = vfloat_of(found->positives), negatives = rows - positives;
     vfloat positive_ones = vfloat_of(found->positives - found->positive_zeros), pivot = {0};
+    vfloat per_row = 1 / vmax(rows, vsplat(1)), mean = ones * per_row;
     if (!intercepts)
-        pivot = (negatives * (positive_ones + 0.5f) / (positives + 1) +
-                 positives * (ones - positive_ones + 0.5f) / (negatives + 1)) /
-                vmax(rows, vsplat(1));
+        pivot = per_row * (negatives * (positive_ones + mean) / (positives + 1) +
+                           positives * (ones - positive_ones + mean) / (negatives + 1));
     vstore(focus->rows, rows);
     vstore(focus->ones, ones);
     vstore(focus->pivot, pivot);

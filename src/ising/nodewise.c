@@ -101,7 +101,7 @@ static void update_nodes(void *model, const gsel_step *step, int64_t *counts)
         for (int place = 0; place < count; place++)
             gsel_rivals_swap(&self->rivals, self->selection, step, first + place, place,
                              &regressions);
-        gsel_conditionals_move_intercepts(&regressions, count, gsel_selection_warming(step),
+        gsel_conditionals_move_intercepts(&regressions, count, step->age < -step->sweep,
                                           gsel_selection_rng(self->selection, step->piece));
     }
     gsel_selection_count(self->selection, step, &regressions, counts);

@@ -37,9 +37,11 @@ gsel_pace gsel_pace_of(const gsel_record *record, const gsel_step *step, int64_t
         hot ? HOT_PER_ROOT_DOUBT * sqrt(doubt)
             : habits.cold_eagerness * (COLD_PER_DOUBT + COLD_PER_SQUARED_DOUBT * doubt) * doubt;
     double longest = 1 / (rate + 1.0 / LONGEST_PERIOD);
-    /* Intervals need many draws of a sure edge's weight, and burn-in only a few. */
-    double hot_period =
-        step->sweep < 0 ? (double)step->age / FEWEST_EARLY_VISITS : kept / FEWEST_HOT_VISITS;
+    /* Intervals need many draws of a sure edge's weight, and burn-in only a few. It ends on a
+     * period of 1, so that even the shortest run measures every edge. */
+    double hot_period = step->sweep >= 0
+                            ? kept / FEWEST_HOT_VISITS
+                            : (double)GSEL_MIN(step->age / FEWEST_EARLY_VISITS, -step->sweep - 1);
     if (hot)
         longest = GSEL_MIN(longest, GSEL_MIN(hot_period, habits.longest_hot_period));
     else if (longest > (double)batch)

@@ -7,6 +7,7 @@ import os
 import sys
 import tempfile
 from fnmatch import fnmatch
+from multiprocessing import get_context
 from pathlib import Path
 
 from frame import table
@@ -25,6 +26,8 @@ def parse_options():
                              "0 runs no peers")
     parser.add_argument("--limit", type=float, default=120, metavar="S",
                         help="stop any one process after this many CPU seconds (120)")
+    parser.add_argument("--jobs", type=int, default=1, metavar="N",
+                        help="measure this many shapes at once; leave each a core (1)")
     parser.add_argument("--no-long-run", action="store_true",
                         help="do not check Monte Carlo errors against a longer run")
     parser.add_argument("--peer-cache", type=Path, metavar="DIR",
@@ -40,25 +43,39 @@ def chosen_cases(patterns):
     return [case for case in cases if any(fnmatch(case.name, pattern) for pattern in patterns)]
 
 
-def main():
-    options = parse_options()
-    cases = chosen_cases(options.patterns)
-    if not cases:
-        sys.exit("No case matches; --list '*' prints them all.")
-    if options.list:
-        print("\n".join(case.name for case in cases))
-        return 0
-    failures = 0
-    print(table.heading(), flush=True)
+def measure_shape(task):
+    """Runs cases that share their data and peer. Returns their lines, and how many failed."""
+    options, names = task
+    lines, failures = [], 0
     with tempfile.TemporaryDirectory(prefix="graphsel-bench-") as folder:
         bench = Bench(os.environ["GRAPHSEL"], Path(folder), options)
-        for case in cases:
+        for case in chosen_cases(names):
             try:
                 row = case.measure(bench)
             except (Skipped, Failed) as reason:
                 failures += isinstance(reason, Failed)
                 row = table.Row(note=f"{type(reason).__name__.lower()}: {reason}")
-            print(table.line(case.name, row), flush=True)
+            lines.append(table.line(case.name, row))
+    return lines, failures
+
+
+def main():
+    options = parse_options()
+    names = [case.name for case in chosen_cases(options.patterns)]
+    if not names:
+        sys.exit("No case matches; --list '*' prints them all.")
+    if options.list:
+        print("\n".join(names))
+        return 0
+    shapes = {}
+    for name in names:
+        shapes.setdefault(name.rpartition("/")[0], []).append(name)
+    failures = 0
+    print(table.heading(), flush=True)
+    with get_context("fork").Pool(options.jobs) as pool:
+        for lines, failed in pool.imap(measure_shape, [(options, own) for own in shapes.values()]):
+            print("\n".join(lines), flush=True)
+            failures += failed
     return 1 if failures else 0
 
 

@@ -107,4 +107,5 @@ def test_the_debian_package(shell):
                     "python3-h5py", "graphviz"):
         assert package in needs
     shell("dpkg-deb --extract graphsel_*.deb unpacked")
+    assert "libhdf5" in needs or "HDF" in shell("cat unpacked/usr/share/doc/graphsel/copyright.*")
     assert shell("unpacked/usr/bin/graphsel --version") == shell("graphsel --version")

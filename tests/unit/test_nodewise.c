@@ -139,6 +139,24 @@ static void test_chains_find_the_same_mode(void **state)
     assert_in_range(apart, 0, 2);
 }
 
+static void test_the_shortest_runs_measure_every_sure_edge(void **state)
+{
+    (void)state;
+    gsel_truth truth;
+    gsel_data data;
+    test_simulate("ising", "nodes=8 groups=2 samples=3000", 3, &truth, &data);
+    const char *methods[] = {"adaptive", "ba", "bal"}, *lengths[] = {"sweeps=1", "sweeps=3"};
+    for (size_t i = 0; i < GSEL_COUNT(methods) * GSEL_COUNT(lengths); i++) {
+        gsel_estimate estimate = test_fit(methods[i / 2], lengths[i % 2], &data, 1);
+        for (size_t edge = 0; edge < 2 * gsel_pairs(8); edge++)
+            if (truth.weights[edge] != 0)
+                assert_near(estimate.fields[GSEL_EDGE_PROBABILITY][edge], 1, 1e-3);
+        gsel_estimate_free(&estimate);
+    }
+    gsel_data_free(&data);
+    gsel_truth_free(&truth);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +167,7 @@ int main(void)
         cmocka_unit_test(test_links_follow_the_families),
         cmocka_unit_test(test_an_item_that_a_group_hardly_answered_keeps_weights_sane),
         cmocka_unit_test(test_chains_find_the_same_mode),
+        cmocka_unit_test(test_the_shortest_runs_measure_every_sure_edge),
         cmocka_unit_test(test_no_edges_are_invented),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

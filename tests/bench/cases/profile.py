@@ -29,6 +29,9 @@ SHAPES = {
     "boredom": real("boredom.csv", "language"),
 }
 
+# A run to the default tolerance takes minutes on these, and its length cancels in the cost.
+SETTINGS = {"p500": {"sweeps": 256}, "p2000": {"chains": 2, "sweeps": 128}}
+
 CASES = [sampler_case(f"profile/{shape}/profile-bayes", source, "profile-bayes",
-                      default=shape == "table1")
+                      default=shape == "table1", **SETTINGS.get(shape, {}))
          for shape, source in SHAPES.items()]

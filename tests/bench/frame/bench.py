@@ -48,28 +48,25 @@ class Bench:
             self.remembered[key] = make()
         return self.remembered[key]
 
-    def timed(self, *argv):
+    def timed(self, *argv, **environment):
         """Runs a program; returns its CPU seconds and peak memory, and its output."""
-        def limit():
-            resource.setrlimit(resource.RLIMIT_CPU, (int(self.options.limit), -1))
-            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
         def children_seconds():
             return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
         # GNU time is small; a direct child would inherit this process's peak memory.
         memory, before = self.folder / "memory", children_seconds()
-        done = subprocess.run(["time", "-q", "-f", "%M", "-o", memory, *map(str, argv)], text=True,
-                              capture_output=True, preexec_fn=limit,
-                              env={**os.environ, "OMP_NUM_THREADS": "1"})
+        limits = ["prlimit", f"--cpu={self.options.limit:.0f}:unlimited", "--core=0"]
+        done = subprocess.run([*limits, "time", "-q", "-f", "%M", "-o", memory, *map(str, argv)],
+                              text=True, capture_output=True,
+                              env={**os.environ, "OMP_NUM_THREADS": "1", **environment})
         if done.returncode == 128 + signal.SIGXCPU:
             raise Failed(f"over {self.options.limit:g} s")
         if done.returncode:
             raise Failed(" ".join(done.stderr.split())[-160:])
         return Result(children_seconds() - before, int(memory.read_text()) / 1024), done.stdout
 
-    def graphsel(self, *arguments):
-        return self.timed(self.command, *arguments)[0]
+    def graphsel(self, *arguments, **environment):
+        return self.timed(self.command, *arguments, **environment)[0]
 
     def fit(self, dataset, method, seed=1, **settings):
         """One fit on one thread; returns the Result and the results file."""

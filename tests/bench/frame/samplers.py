@@ -55,7 +55,9 @@ def measure_sampler(bench, dataset, method, **settings):
     ours.error, ours.mcc = rms(np.subtract(*probabilities)) / np.sqrt(2), dataset.mcc(edges)
     notes = [] if float(diagnostics["converged"]) else ["not converged"]
 
-    if not bench.options.no_long_run:
+    if ours.seconds * np.prod(list(LONG_RUN.values())) > bench.options.limit:
+        notes.append("no long run")
+    elif not bench.options.no_long_run:
         try:
             error = error_from_long_run(bench, dataset, method, settings, diagnostics,
                                         probabilities)
