@@ -30,4 +30,8 @@ static inline size_t gsel_column_at(const gsel_columns *columns, int group, int 
 GSEL_DECLARE_KERNEL(void, gsel_columns_correlate,
                     (const gsel_columns *columns, float *correlations));
 
+/* The [p] pivots of a node's regression in a group; see conditional.h. */
+GSEL_DECLARE_KERNEL(void, gsel_columns_pivots,
+                    (const gsel_columns *columns, int group, int node, float *pivots));
+
 #endif

@@ -34,3 +34,27 @@ void GSEL_KERNEL(gsel_columns_correlate)(const gsel_columns *columns, float *cor
         for (int b = a + 1; b < columns->p; b++)
             *correlations++ = (float)cross_product(columns, a, b) * scales[a] * scales[b];
 }
+
+/* The best pivot is a column's mean under the logistic weights. Each outcome's rows weigh about as
+ * much as the other outcome is frequent, which gives one that depends on the observed data alone.
+ * One that followed the imputations would pump the intercept away, as edges came and went. */
+void GSEL_KERNEL(gsel_columns_pivots)(const gsel_columns *columns, int group, int node,
+                                      float *pivots)
+{
+    size_t words = columns->groups[group].words, own = gsel_column_at(columns, group, node);
+    const uint64_t *positive = columns->ones + own, *included = columns->observed + own;
+    int all = gsel_bitset_count(included, words), all_positive = gsel_bitset_count(positive, words);
+    float share = columns->means[group * columns->p + node];
+    for (int j = 0; j < columns->p; j++) {
+        size_t at = gsel_column_at(columns, group, j);
+        const uint64_t *ones = columns->ones + at, *observed = columns->observed + at;
+        int rows = columns->missing ? gsel_bitset_overlap(included, observed, words) : all;
+        int positives =
+            columns->missing ? gsel_bitset_overlap(positive, observed, words) : all_positive;
+        int positive_ones = gsel_bitset_overlap(positive, ones, words);
+        int negative_ones = gsel_bitset_overlap(included, ones, words) - positive_ones;
+        float mean = columns->means[group * columns->p + j];
+        pivots[j] = (1 - share) * ((float)positive_ones + mean) / (float)(positives + 1) +
+                    share * ((float)negative_ones + mean) / (float)(rows - positives + 1);
+    }
+}

@@ -3,10 +3,11 @@
 #include "base/bitset.h"
 #include "base/numeric.h"
 
-gsel_response gsel_response_of(const uint64_t *included, const uint64_t *positive, size_t words)
+gsel_response gsel_response_of(const uint64_t *included, const uint64_t *positive, size_t words,
+                               const float *pivots)
 {
     return (gsel_response){included, positive, gsel_bitset_count(included, words),
-                           gsel_bitset_count(positive, words)};
+                           gsel_bitset_count(positive, words), pivots};
 }
 
 /* A class costs a popcount per word and two logarithms; a row costs a few multiplications. In long
@@ -55,7 +56,7 @@ void gsel_conditionals_list(gsel_conditional *groups, int p, int q, gsel_slot sl
 }
 
 /* A change of weight carries the intercept along, so a random walk is enough for it, once Newton
- * steps have brought it near. */
+ * steps have brought it near. Its steps have heavy tails, to come back quickly from afar. */
 static void move_intercepts(const gsel_regressions *regressions, const gsel_batch *batch, int x,
                             bool climbing, gsel_rng *rng)
 {
@@ -75,8 +76,10 @@ static void move_intercepts(const gsel_regressions *regressions, const gsel_batc
             const gsel_response *response = all->focus[x].of[lane]->response;
             double rows = response->rows, positives = response->positives;
             double information = positives * (rows - positives) / (rows + 1);
-            values[lane] += (float)(8 * (gsel_rng_uniform(rng) - 0.5) /
-                                    sqrt(information + all->intercept_precision));
+            double step = 2 * gsel_rng_uniform(rng) - 1;
+            values[lane] +=
+                (float)(3 * step /
+                        sqrt((1 - step * step) * (information + all->intercept_precision)));
         }
         regressions->log_ratios(all, x, lanes, values, ratios);
         GSEL_FOR_LANES (lane, lanes)

@@ -24,9 +24,12 @@ typedef struct gsel_neighbour {
 typedef struct gsel_response {
     const uint64_t *included, *positive; /* the rows where it was observed, and where it was 1 */
     int rows, positives;
+    /* [p]. A change of weight turns about a pivot, so that the intercept need not follow. */
+    const float *pivots;
 } gsel_response;
 
-gsel_response gsel_response_of(const uint64_t *included, const uint64_t *positive, size_t words);
+gsel_response gsel_response_of(const uint64_t *included, const uint64_t *positive, size_t words,
+                               const float *pivots);
 
 /* Scratch space of one thread for one node in one group. It owns none of what it points to. */
 typedef struct gsel_conditional {

@@ -30,6 +30,7 @@ GSEL_INLINE void focus_lanes(gsel_focus *focus, const gsel_batch *batch, counts 
         int slot = self->slot = batch->ends[lane].b, place = self->count;
         if (slot != GSEL_INTERCEPT_SLOT) {
             column = self->columns + slot * words;
+            focus->pivot[lane] = response->pivots[slot];
             focus->drift[lane] = self->centres ? self->centres[slot] : 0;
             if (focus->current[lane] != 0)
                 for (place = 0; self->neighbours[place].slot != slot;)
@@ -47,23 +48,14 @@ GSEL_INLINE void focus_lanes(gsel_focus *focus, const gsel_batch *batch, counts 
     }
 }
 
-/* A change of weight turns about a pivot, so that the intercept need not follow. The best pivot is
- * the column's mean under the logistic weights. Each outcome's rows weigh about as much as the
- * other outcome is frequent, which gives one that depends on the data alone, as the moves require.
- */
-GSEL_INLINE void set_pivots(gsel_focus *focus, const counts *found, bool intercepts)
+GSEL_INLINE void finish_focus(gsel_focus *focus, const counts *found, bool intercepts)
 {
-    vfloat rows = vfloat_of(found->rows), ones = vfloat_of(found->rows - found->zeros);
-    vfloat positives = vfloat_of(found->positives), negatives = rows - positives;
-    vfloat positive_ones = vfloat_of(found->positives - found->positive_zeros), pivot = {0};
-    vfloat per_row = 1 / vmax(rows, vsplat(1)), mean = ones * per_row;
-    if (!intercepts)
-        pivot = per_row * (negatives * (positive_ones + mean) / (positives + 1) +
-                           positives * (ones - positive_ones + mean) / (negatives + 1));
-    vstore(focus->rows, rows);
-    vstore(focus->ones, ones);
+    vfloat pivot = intercepts ? vsplat(0) : vload(focus->pivot);
+    vstore(focus->rows, vfloat_of(found->rows));
+    vstore(focus->ones, vfloat_of(found->rows - found->zeros));
     vstore(focus->pivot, pivot);
-    vstore(focus->statistic, positive_ones - pivot * positives);
+    vstore(focus->statistic, vfloat_of(found->positives - found->positive_zeros) -
+                                 pivot * vfloat_of(found->positives));
     vstore(focus->drift, intercepts ? vsplat(1) : vload(focus->drift) - pivot);
 }
 
@@ -82,7 +74,7 @@ static void focus_group(gsel_conditionals *all, const gsel_batch *batch, int gro
         load(focus->of[lane]);
     counts found = {{0}, {0}, {0}, {0}};
     WITH_UNROLLED_WORDS(focus->of[0]->words, focus_lanes, focus, batch, &found);
-    set_pivots(focus, &found, batch->ends[0].b == GSEL_INTERCEPT_SLOT);
+    finish_focus(focus, &found, batch->ends[0].b == GSEL_INTERCEPT_SLOT);
 }
 
 static void focus(void *context, const gsel_batch *batch, int first, int end,
@@ -200,11 +192,11 @@ static void log_ratios(void *context, int group, unsigned lanes, const float *we
     GSEL_FOR_LANES (lane, lanes & ~rough)
         growth[lane] = precise_growth(focus, &moved, lane);
 
+    vfloat largest = vmax(vabs(vload(focus->current)), vsplat(LARGEST_WEIGHT));
     vfloat shift = moved.size * vload(focus->drift);
     vfloat ratio = moved.size * vload(focus->statistic) - growth -
                    all->intercept_precision * shift * (vload(focus->intercept) + 0.5f * shift);
-    store_lanes(ratios, lanes,
-                vselect(vabs(vload(weights)) > LARGEST_WEIGHT, vsplat(EXCLUDED), ratio));
+    store_lanes(ratios, lanes, vselect(vabs(vload(weights)) > largest, vsplat(EXCLUDED), ratio));
 }
 
 /* Returns whether the set of neighbours changed. */

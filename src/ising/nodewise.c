@@ -167,10 +167,12 @@ static int nodes_per_unit(const gsel_shape *shape)
 static void prepare_regressions(nodewise *self, int threads, gsel_arena *arena)
 {
     const gsel_columns *columns = &self->columns;
-    for (int i = 0; i < self->p * self->q; i++) {
+    float *pivots = GSEL_NEW(arena, float, (size_t)self->p * self->p * self->q);
+    for (int i = 0; pivots && i < self->p * self->q; i++, pivots += self->p) {
+        GSEL_DISPATCH(self->simd, gsel_columns_pivots)(columns, i % self->q, i / self->q, pivots);
         size_t at = gsel_column_at(columns, i % self->q, i / self->q);
         self->responses[i] = gsel_response_of(columns->observed + at, columns->ones + at,
-                                              columns->groups[i % self->q].words);
+                                              columns->groups[i % self->q].words, pivots);
     }
     for (gsel_conditionals *all = self->conditionals; all < self->conditionals + threads; all++) {
         all->q = self->q;
@@ -270,6 +272,6 @@ gsel_cost gsel_nodewise_cost(const gsel_shape *shape, const gsel_settings *setti
 {
     double slots = (double)shape->p * shape->p, chains = gsel_chains_count(settings);
     return (gsel_cost){sweep_seconds(shape) * gsel_chains_expected_sweeps(settings, 64, 400),
-                       slots * (chains * (20 + 11 * shape->q) + 30 * shape->q) +
+                       slots * (chains * (20 + 11 * shape->q) + 34 * shape->q) +
                            (double)shape->n * (40 + 0.25 * shape->p)};
 }

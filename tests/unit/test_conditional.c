@@ -10,6 +10,8 @@
 
 enum { P = 12, Q = 2, RESPONSE = 0 };
 static const double VARIANCE = 0.8;
+static const float PIVOTS[P] = {0,    0.3f, 0.4f, 0.5f, 0.6f, 0.5f,
+                                0.4f, 0.5f, 0.6f, 0.5f, 0.4f, 0.05f};
 
 /* Fixed covariates in columns 1.., with a response and its observed rows beside them. */
 typedef struct node {
@@ -60,7 +62,7 @@ static void draw_response(node *data, const double *weights, gsel_rng *rng)
         if (gsel_bitset_has(data->included, row) &&
             gsel_rng_uniform(rng) < gsel_logistic(predictor(data, weights, row)))
             gsel_bitset_add(data->positive, row);
-    data->response = gsel_response_of(data->included, data->positive, data->words);
+    data->response = gsel_response_of(data->included, data->positive, data->words, PIVOTS);
 }
 
 static double log_density(const node *data, const double *weights)

@@ -157,6 +157,23 @@ static void test_the_shortest_runs_measure_every_sure_edge(void **state)
     gsel_truth_free(&truth);
 }
 
+/* Imputations that moved the pivots could drive an intercept far off, and false edges with it. */
+static void test_chains_agree_when_much_is_missing(void **state)
+{
+    (void)state;
+    for (int seed = 1; seed <= 6; seed++) {
+        gsel_truth truth;
+        gsel_data data;
+        test_simulate("ising", "nodes=12 groups=2 samples=300 overlap=0.5 missing=0.4", seed,
+                      &truth, &data);
+        gsel_estimate estimate = test_fit("adaptive", "sweeps=600 chains=2", &data, seed);
+        assert_near(gsel_estimate_scalar(&estimate, "rhat"), 1, 0.06);
+        gsel_estimate_free(&estimate);
+        gsel_data_free(&data);
+        gsel_truth_free(&truth);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -168,6 +185,7 @@ int main(void)
         cmocka_unit_test(test_an_item_that_a_group_hardly_answered_keeps_weights_sane),
         cmocka_unit_test(test_chains_find_the_same_mode),
         cmocka_unit_test(test_the_shortest_runs_measure_every_sure_edge),
+        cmocka_unit_test(test_chains_agree_when_much_is_missing),
         cmocka_unit_test(test_no_edges_are_invented),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
