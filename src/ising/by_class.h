@@ -68,9 +68,54 @@ GSEL_INLINE void gather_classes(gsel_conditional *self, size_t words)
     self->classes = classes;
 }
 
-static inline void split_into_classes(gsel_conditional *self)
+static void gather(gsel_conditional *self)
 {
     WITH_UNROLLED_WORDS(self->words, gather_classes, self);
+    self->gathered = true;
+}
+
+/* Takes the classes' sizes from the memo, or else starts it afresh. */
+static void recall_classes(gsel_conditional *self)
+{
+    gsel_memo *memo = self->memo;
+    bool same = memo->count == self->count;
+    for (int i = 0; i < self->count; i++) {
+        same &= memo->slots[i] == self->neighbours[i].slot;
+        memo->slots[i] = self->neighbours[i].slot;
+    }
+    memo->count = self->count;
+    self->classes = (size_t)1 << GSEL_MAX(self->count, 2);
+    self->gathered = false;
+    if (!same) {
+        gather(self);
+        memcpy(memo->class_sizes, self->class_sizes, self->classes * sizeof(int32_t));
+        memset(memo->known, 0, gsel_bitset_words(memo->p) * sizeof(uint64_t));
+    }
+    memcpy(self->class_sizes, memo->class_sizes, self->classes * sizeof(int32_t));
+}
+
+/* As divide_classes, for a variable that is no neighbour. */
+static int recall_cells(gsel_conditional *self, const uint64_t *column)
+{
+    size_t cells = 2 * self->classes;
+    int32_t *counts = self->memo->counts + self->slot * (cells + 1);
+    if (!gsel_bitset_has(self->memo->known, self->slot)) {
+        if (!self->gathered)
+            gather(self);
+        counts[cells] = divide_classes(self, column, self->words);
+        memcpy(counts, self->sizes, cells * sizeof *counts);
+        gsel_bitset_add(self->memo->known, self->slot);
+    }
+    memcpy(self->sizes, counts, cells * sizeof *counts);
+    return counts[cells];
+}
+
+static inline void split_into_classes(gsel_conditional *self)
+{
+    if (self->memo)
+        recall_classes(self);
+    else
+        gather(self);
     self->cells = gsel_round_up(2 * self->classes, GSEL_LANES);
     if (self->cells > 2 * self->classes)
         memset(self->sizes, 0, sizeof(vint));

@@ -30,8 +30,10 @@ static inline size_t gsel_column_at(const gsel_columns *columns, int group, int 
 GSEL_DECLARE_KERNEL(void, gsel_columns_correlate,
                     (const gsel_columns *columns, float *correlations));
 
-/* The [p] pivots of a node's regression in a group; see conditional.h. */
+/* For a node's regression in a group: each column's pivot (see conditional.h), and its observed
+ * ones in the rows where the node is 1. */
 GSEL_DECLARE_KERNEL(void, gsel_columns_pivots,
-                    (const gsel_columns *columns, int group, int node, float *pivots));
+                    (const gsel_columns *columns, int group, int node, float *pivots,
+                     int32_t *positive_ones));
 
 #endif

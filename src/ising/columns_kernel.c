@@ -39,7 +39,7 @@ void GSEL_KERNEL(gsel_columns_correlate)(const gsel_columns *columns, float *cor
  * much as the other outcome is frequent, which gives one that depends on the observed data alone.
  * One that followed the imputations would pump the intercept away, as edges came and went. */
 void GSEL_KERNEL(gsel_columns_pivots)(const gsel_columns *columns, int group, int node,
-                                      float *pivots)
+                                      float *pivots, int32_t *positive_ones)
 {
     size_t words = columns->groups[group].words, own = gsel_column_at(columns, group, node);
     const uint64_t *positive = columns->ones + own, *included = columns->observed + own;
@@ -51,10 +51,10 @@ void GSEL_KERNEL(gsel_columns_pivots)(const gsel_columns *columns, int group, in
         int rows = columns->missing ? gsel_bitset_overlap(included, observed, words) : all;
         int positives =
             columns->missing ? gsel_bitset_overlap(positive, observed, words) : all_positive;
-        int positive_ones = gsel_bitset_overlap(positive, ones, words);
-        int negative_ones = gsel_bitset_overlap(included, ones, words) - positive_ones;
+        positive_ones[j] = gsel_bitset_overlap(positive, ones, words);
+        int negative_ones = gsel_bitset_overlap(included, ones, words) - positive_ones[j];
         float mean = columns->means[group * columns->p + j];
-        pivots[j] = (1 - share) * ((float)positive_ones + mean) / (float)(positives + 1) +
+        pivots[j] = (1 - share) * ((float)positive_ones[j] + mean) / (float)(positives + 1) +
                     share * ((float)negative_ones + mean) / (float)(rows - positives + 1);
     }
 }

@@ -3,13 +3,6 @@
 #include "base/bitset.h"
 #include "base/numeric.h"
 
-gsel_response gsel_response_of(const uint64_t *included, const uint64_t *positive, size_t words,
-                               const float *pivots)
-{
-    return (gsel_response){included, positive, gsel_bitset_count(included, words),
-                           gsel_bitset_count(positive, words), pivots};
-}
-
 /* A class costs a popcount per word and two logarithms; a row costs a few multiplications. In long
  * columns most visits are to neighbours, for which classes need no counting. */
 static int most_split(size_t words)
@@ -17,7 +10,7 @@ static int most_split(size_t words)
     int neighbours = 3;
     while ((words + 9) << (neighbours + 1) < 80 * words + 40)
         neighbours++;
-    return neighbours + (words > 30) + (words > 150);
+    return GSEL_MIN(neighbours + (words > 30) + (words > 150), GSEL_MOST_SPLIT);
 }
 
 gsel_conditional gsel_conditional_new(int p, size_t height, const float *centres, gsel_arena *arena)

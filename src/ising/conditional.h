@@ -9,6 +9,7 @@
 #include "base/arena.h"
 #include "base/rng.h"
 #include "fit/data.h"
+#include "ising/memo.h"
 #include "mcmc/regressions.h"
 #include "mcmc/slot.h"
 
@@ -26,10 +27,8 @@ typedef struct gsel_response {
     int rows, positives;
     /* [p]. A change of weight turns about a pivot, so that the intercept need not follow. */
     const float *pivots;
+    const int32_t *positive_ones; /* [p]; NULL if the columns change */
 } gsel_response;
-
-gsel_response gsel_response_of(const uint64_t *included, const uint64_t *positive, size_t words,
-                               const float *pivots);
 
 /* Scratch space of one thread for one node in one group. It owns none of what it points to. */
 typedef struct gsel_conditional {
@@ -41,12 +40,14 @@ typedef struct gsel_conditional {
     /* The node and its state; gsel_conditionals_list sets the last three. */
     const uint64_t *columns; /* [p][words] */
     const gsel_response *response;
+    gsel_memo *memo; /* may be NULL */
     float *intercept;
     gsel_neighbour *neighbours; /* room for p */
     int count;
 
     /* A cell is a row, or the rows of a class that have a 1 or a 0 in the focused column. */
     bool loaded, by_class; /* cells are made when first needed */
+    bool gathered;         /* whether class_rows are made, which a memo may spare */
     size_t classes, cells;
     uint64_t *class_rows;     /* [classes][words] */
     float *fitted, *unfitted; /* probabilities of 1 and of 0 */

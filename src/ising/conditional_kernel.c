@@ -17,7 +17,7 @@ static void load(gsel_conditional *self)
 
 /* What is counted lane by lane. */
 typedef struct counts {
-    vint rows, positives, zeros, positive_zeros;
+    vint rows, positives, zeros, positive_ones;
 } counts;
 
 GSEL_INLINE void focus_lanes(gsel_focus *focus, const gsel_batch *batch, counts *found,
@@ -28,7 +28,8 @@ GSEL_INLINE void focus_lanes(gsel_focus *focus, const gsel_batch *batch, counts 
         const gsel_response *response = self->response;
         const uint64_t *column = response->included;
         int slot = self->slot = batch->ends[lane].b, place = self->count;
-        if (slot != GSEL_INTERCEPT_SLOT) {
+        bool intercept = slot == GSEL_INTERCEPT_SLOT;
+        if (!intercept) {
             column = self->columns + slot * words;
             focus->pivot[lane] = response->pivots[slot];
             focus->drift[lane] = self->centres ? self->centres[slot] : 0;
@@ -42,9 +43,17 @@ GSEL_INLINE void focus_lanes(gsel_focus *focus, const gsel_batch *batch, counts 
         focus->by_class |= (unsigned)self->by_class << lane;
         found->rows[lane] = response->rows;
         found->positives[lane] = response->positives;
-        found->positive_zeros[lane] = count_zeros(response->positive, column, words);
-        found->zeros[lane] = self->by_class ? divide_classes(self, column, words)
-                                            : count_zeros(response->included, column, words);
+        found->positive_ones[lane] =
+            intercept ? response->positives
+            : response->positive_ones
+                ? response->positive_ones[slot]
+                : response->positives - count_zeros(response->positive, column, words);
+        if (!self->by_class)
+            found->zeros[lane] = count_zeros(response->included, column, words);
+        else if (self->memo && !intercept && place == self->count)
+            found->zeros[lane] = recall_cells(self, column);
+        else
+            found->zeros[lane] = divide_classes(self, column, words);
     }
 }
 
@@ -54,8 +63,7 @@ GSEL_INLINE void finish_focus(gsel_focus *focus, const counts *found, bool inter
     vstore(focus->rows, vfloat_of(found->rows));
     vstore(focus->ones, vfloat_of(found->rows - found->zeros));
     vstore(focus->pivot, pivot);
-    vstore(focus->statistic, vfloat_of(found->positives - found->positive_zeros) -
-                                 pivot * vfloat_of(found->positives));
+    vstore(focus->statistic, vfloat_of(found->positive_ones) - pivot * vfloat_of(found->positives));
     vstore(focus->drift, intercepts ? vsplat(1) : vload(focus->drift) - pivot);
 }
 

@@ -1,5 +1,6 @@
 #include "ising/nodewise.h"
 
+#include "base/bitset.h"
 #include "base/numeric.h"
 #include "ising/impute.h"
 #include "mcmc/draws.h"
@@ -13,6 +14,7 @@ const gsel_setting gsel_nodewise_slab_settings[] = {
 };
 
 enum { ROWS_IN_HAND = 1 << 19, MOST_NODES_PER_UNIT = 16 };
+enum { FEWEST_MEMO_WORDS = 12, MOST_MEMO_BYTES = 128 << 20 }; /* per column; per thread */
 
 /* A chain's completed data. */
 typedef struct imputation {
@@ -32,6 +34,7 @@ typedef struct nodewise {
     gsel_state intercepts;           /* float [width][q] per piece */
     gsel_state imputations;          /* empty if no value is missing */
     gsel_conditionals *conditionals; /* [threads] */
+    gsel_memo *memos;                /* [threads][p][q], or NULL */
 } nodewise;
 
 static imputation *imputation_of(const nodewise *self, int chain)
@@ -69,6 +72,8 @@ static void load_node(const nodewise *self, const gsel_step *step, int node)
             *groups[x].intercept = (float)smoothed_log_odds(self, x, node);
         groups[x].columns = values + columns->groups[x].first;
         groups[x].response = &self->responses[node * self->q + x];
+        if (self->memos)
+            groups[x].memo = &self->memos[((size_t)step->thread * self->p + node) * self->q + x];
     }
 }
 
@@ -164,16 +169,44 @@ static int nodes_per_unit(const gsel_shape *shape)
     return (shape->p + units - 1) / units;
 }
 
-static void prepare_regressions(nodewise *self, int threads, gsel_arena *arena)
+static void prepare_responses(nodewise *self, gsel_arena *arena)
 {
     const gsel_columns *columns = &self->columns;
-    float *pivots = GSEL_NEW(arena, float, (size_t)self->p * self->p * self->q);
-    for (int i = 0; pivots && i < self->p * self->q; i++, pivots += self->p) {
-        GSEL_DISPATCH(self->simd, gsel_columns_pivots)(columns, i % self->q, i / self->q, pivots);
-        size_t at = gsel_column_at(columns, i % self->q, i / self->q);
-        self->responses[i] = gsel_response_of(columns->observed + at, columns->ones + at,
-                                              columns->groups[i % self->q].words, pivots);
+    size_t p = self->p, count = p * self->q;
+    float *pivots = GSEL_NEW(arena, float, count *p);
+    int32_t *positive_ones = GSEL_NEW(arena, int32_t, count * p);
+    for (size_t i = 0; i < count && !arena->failed; i++) {
+        int x = (int)i % self->q, node = (int)i / self->q;
+        size_t at = gsel_column_at(columns, x, node), words = columns->groups[x].words;
+        GSEL_DISPATCH(self->simd, gsel_columns_pivots)
+        (columns, x, node, pivots + i * p, positive_ones + i * p);
+        self->responses[i] = (gsel_response){columns->observed + at,
+                                             columns->ones + at,
+                                             gsel_bitset_count(columns->observed + at, words),
+                                             gsel_bitset_count(columns->ones + at, words),
+                                             pivots + i * p,
+                                             columns->missing ? NULL : positive_ones + i * p};
     }
+}
+
+/* Memos need columns that stay as they are, and pay only where those are long. */
+static void prepare_memos(nodewise *self, int threads, gsel_arena *arena)
+{
+    const gsel_conditional *groups = self->conditionals[0].of;
+    size_t count = (size_t)self->p * self->q, bytes = 0;
+    for (int x = 0; x < self->q; x++)
+        bytes += self->p * gsel_memo_bytes(self->p, groups[x].most_split);
+    if (self->columns.missing || self->columns.total_words < FEWEST_MEMO_WORDS * count ||
+        bytes > MOST_MEMO_BYTES)
+        return;
+    self->memos = GSEL_NEW(arena, gsel_memo, threads * count);
+    for (size_t i = 0; self->memos && i < threads * count; i++)
+        self->memos[i] = gsel_memo_new(self->p, groups[i % self->q].most_split, arena);
+}
+
+static void prepare_conditionals(nodewise *self, int threads, gsel_arena *arena)
+{
+    const gsel_columns *columns = &self->columns;
     for (gsel_conditionals *all = self->conditionals; all < self->conditionals + threads; all++) {
         all->q = self->q;
         all->intercept_precision = (float)(1 / self->model.intercept_variance);
@@ -201,7 +234,10 @@ static gsel_status set_up(nodewise *self, const gsel_job *job, gsel_sampler *sam
     if (arena->failed)
         return gsel_arena_check(arena, err);
 
-    prepare_regressions(self, job->team.threads, arena);
+    prepare_responses(self, arena);
+    prepare_conditionals(self, job->team.threads, arena);
+    if (!arena->failed)
+        prepare_memos(self, job->team.threads, arena);
     GSEL_DISPATCH(self->simd, gsel_columns_correlate)(&self->columns, correlations);
     self->rivals =
         gsel_rivals_find(&job->data->shape, correlations, self->model.prior.learned, arena);
@@ -272,6 +308,6 @@ gsel_cost gsel_nodewise_cost(const gsel_shape *shape, const gsel_settings *setti
 {
     double slots = (double)shape->p * shape->p, chains = gsel_chains_count(settings);
     return (gsel_cost){sweep_seconds(shape) * gsel_chains_expected_sweeps(settings, 64, 400),
-                       slots * (chains * (20 + 11 * shape->q) + 34 * shape->q) +
+                       slots * (chains * (20 + 11 * shape->q) + 38 * shape->q) +
                            (double)shape->n * (40 + 0.25 * shape->p)};
 }

@@ -62,7 +62,9 @@ static void draw_response(node *data, const double *weights, gsel_rng *rng)
         if (gsel_bitset_has(data->included, row) &&
             gsel_rng_uniform(rng) < gsel_logistic(predictor(data, weights, row)))
             gsel_bitset_add(data->positive, row);
-    data->response = gsel_response_of(data->included, data->positive, data->words, PIVOTS);
+    data->response = (gsel_response){
+        data->included, data->positive, gsel_bitset_count(data->included, data->words),
+        gsel_bitset_count(data->positive, data->words), .pivots = PIVOTS};
 }
 
 static double log_density(const node *data, const double *weights)
@@ -125,6 +127,11 @@ static void walk(gsel_simd simd, size_t rows, int lanes, int steps, double step_
     draw_response(&data, weights[0], &rng);
     gsel_conditionals *all = new_conditionals(&data, lanes, 1, &arena);
     gsel_regressions on = GSEL_DISPATCH(simd, gsel_conditional_regressions)(all);
+    /* Every other lane has a memo. */
+    for (int lane = 0; lane < lanes; lane += 2) {
+        all->of[lane].memo = GSEL_NEW(&arena, gsel_memo, 1);
+        *all->of[lane].memo = gsel_memo_new(P, all->of[lane].most_split, &arena);
+    }
     gsel_lanes intercepts = {0};
     unsigned every = (1u << lanes) - 1;
 
@@ -137,6 +144,7 @@ static void walk(gsel_simd simd, size_t rows, int lanes, int steps, double step_
             int slot = step < P - 1 ? 1 + step : 1 + (int)gsel_rng_below(&rng, P - 1);
             bool drops = step >= P - 1 && gsel_rng_uniform(&rng) < 0.5;
             all->of[lane].intercept = &intercepts[lane];
+            all->of[lane].loaded &= step % 3 != 0; /* as at the start of a sweep */
             batch.ends[lane] = (gsel_ends){(uint16_t)lane, (uint16_t)slot};
             current[lane] = (float)weights[lane][slot];
             next[lane] = drops ? 0 : (float)(step_size * gsel_rng_normal(&rng));
