@@ -44,6 +44,21 @@ def test_a_linked_fit_has_the_same_bits_on_any_ranks_and_threads(graphsel):
         studies.assert_same_fit(graphsel, "one.h5", f"{ranks}.h5")
 
 
+@pytest.mark.parametrize("missing", [0, 0.1])
+def test_runs_of_nodes_have_the_same_bits_on_any_ranks_and_threads(graphsel, tmp_path, missing):
+    """Too many nodes for one unit, and columns long enough for threads to remember their counts."""
+    data = {"model": "ising", "nodes": 19, "groups": 4, "samples": 800, "scenario": "C",
+            "missing": missing}
+    study = studies.write(tmp_path, data=data, replicates=1, methods=["adaptive"], sweep={})
+    graphsel("simulate", study, "-o", "data")
+    fit = ["fit", "data/data-0-0.csv", "--group", "group", "--set", "sweeps=20",
+           "--set", "chains=3"]
+    graphsel(*fit, "-o", "one.h5", "--threads", 1)
+    for ranks, threads in LAYOUTS:
+        graphsel(*fit, "-o", f"{ranks}.h5", "--threads", threads, ranks=ranks)
+        studies.assert_same_fit(graphsel, "one.h5", f"{ranks}.h5")
+
+
 def test_h5py_reads_the_results(graphsel, tmp_path):
     graphsel("run", studies.write(tmp_path, store="estimates"), "-o", "out.h5")
     summary = [row for row in graphsel.table("out.h5", "summary") if row["metric"] == "mcc"]
