@@ -10,8 +10,9 @@
 static const double EVERYBODY_COUNT = 0.15, SUBSETS_COUNT = 0.05, SEARCHING_COUNT = 1.5;
 
 /* During the search a member must have this share of a subset's edges. Otherwise subsets that are
- * too large can settle in together, and pass off their extra members as frequent dropouts. */
-static const double SEARCHING_LOYALTY = 0.8;
+ * too large can settle in together, and pass off their extra members as frequent dropouts. A
+ * subset of very few slots is exempt, or it would be cut to fit them and lock them in. */
+static const double SEARCHING_LOYALTY = 0.8, FEWEST_LOYALTY_SLOTS = 5;
 
 /* A subset is all groups with at least this chance, which is how a family is found among many
  * groups: it takes a slot or two and shrinks to fit them. */
@@ -87,7 +88,8 @@ static void update_subset(gsel_sharing *sharing, int family, const int64_t *coun
         double joins = (1 - dropout) * (sharing->searching ? 1 : sharing->atom_shares[0]);
         double log_ratio = (double)*edges * log(joins / density) +
                            (slots - (double)*edges) * log(dropout / (1 - density));
-        bool casual = sharing->searching && (double)*edges < SEARCHING_LOYALTY * slots;
+        bool casual = sharing->searching && slots >= FEWEST_LOYALTY_SLOTS &&
+                      (double)*edges < SEARCHING_LOYALTY * slots;
         double odds = casual ? 0 : joining_odds(sharing, others) * exp(log_ratio);
         *members = gsel_rng_uniform(rng) * (1 + odds) > 1 ? *members | bit : *members & ~bit;
     }
