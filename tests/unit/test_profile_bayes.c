@@ -300,27 +300,6 @@ static void awkward_columns_get_finite_answers(void **state)
                         estimate.fields[GSEL_EDGE_UPPER][edge] <= 1);
 }
 
-/* Among many groups, a subset cut to fit one slot can hold a chain at a false pattern. */
-static void test_chains_agree_among_many_groups(void **state)
-{
-    (void)state;
-    int apart = 0;
-    for (int seed = 1; seed <= 6; seed++) {
-        gsel_truth truth;
-        gsel_data data;
-        test_simulate("profile", "nodes=12 groups=50 samples=100", seed, &truth, &data);
-        gsel_job job = test_job(&data, seed);
-        job.wants_weights = false;
-        gsel_estimate estimate;
-        assert_ok(test_run("profile-bayes", "sweeps=64", job, &estimate, &err));
-        apart += gsel_estimate_scalar(&estimate, "rhat") > 2;
-        gsel_estimate_free(&estimate);
-        gsel_data_free(&data);
-        gsel_truth_free(&truth);
-    }
-    assert_in_range(apart, 0, 2);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {

@@ -5,6 +5,7 @@
 #include "base/numeric.h"
 #include "mcmc/membership.h"
 #include "mcmc/selection_state.h"
+#include "mcmc/sharing_counts.h"
 #include "support/check.h"
 
 enum { P = 4, SLOTS = P * (P - 1) / 2, MOST_GROUPS = 6 };
@@ -319,12 +320,42 @@ static void test_two_pairs_of_groups_can_each_share_a_weight(void **state)
     gsel_arena_free(&arena);
 }
 
+/* How often the search keeps group 0 in a subset, when it has half of the edges, rounded down. */
+static double share_kept(int slots)
+{
+    enum { TRIES = 200, SUBSET = 2 };
+    gsel_rng rng = test_rng(slots);
+    int kept = 0;
+    for (int i = 0; i < TRIES; i++) {
+        gsel_sharing sharing = RICH;
+        sharing.slab_centre = CENTRE;
+        sharing.level = 0.05;
+        sharing.dropout = 0.5;
+        int64_t counts[MOST_COUNTS] = {0};
+        counts[slots_at(&sharing, SUBSET)] = slots;
+        for (int x = 0; x < 3; x++)
+            counts[edges_at(&sharing, SUBSET, x)] = x == 0 ? slots / 2 : slots;
+        gsel_sharing_update(&sharing, slots, counts, true, &rng);
+        kept += sharing.members[SUBSET] & 1;
+    }
+    return kept / (double)TRIES;
+}
+
+/* Either mistake leaves chains in different modes. */
+static void test_the_search_drops_casual_members_of_large_subsets_only(void **state)
+{
+    (void)state;
+    assert_near(share_kept(20), 0, 0);
+    assert_true(share_kept(1) > 0.1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_chain_keeps_the_prior),
         cmocka_unit_test(test_visits_keep_a_rich_prior),
         cmocka_unit_test(test_trials_of_membership_keep_it_too),
+        cmocka_unit_test(test_the_search_drops_casual_members_of_large_subsets_only),
         cmocka_unit_test(test_two_pairs_of_groups_can_each_share_a_weight),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
