@@ -166,7 +166,8 @@ gsel_linking *gsel_linking_new(const gsel_job *job, size_t slots, gsel_sampler *
     linking->links = (int)gsel_pairs(q);
     linking->slots = slots;
     /* The links mix better with more moves, which few links, or a long sweep, can afford. */
-    linking->rounds = (int)GSEL_MIN(1 + 16 / GSEL_MAX(linking->links, 1) + slots / (200 * (size_t)q * q), 6);
+    linking->rounds =
+        (int)GSEL_MIN(1 + 16 / GSEL_MAX(linking->links, 1) + slots / (200 * (size_t)q * q), 6);
     linking->patterns = (size_t)1 << q;
     linking->first_link = q * gsel_pairs(job->data->shape.p);
     linking->theta_shape = gsel_settings_number(settings, "theta_shape");
