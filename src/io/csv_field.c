@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/numeric.h"
-
 static bool is_negative_number(const char *text)
 {
     return text[0] == '-' && text[1] && text[1 + strspn(text + 1, "0123456789.")] == '\0';
@@ -41,31 +39,24 @@ const char *gsel_csv_unguard(const char *field)
     return field + (field[0] == '\'' && needs_guard(field));
 }
 
-/* For a size from 1e-4 to 1e6. */
-static int places_for_17_digits(double size)
+/* Most cells of a large table are counts, and printf would take half of its time over them. */
+static const char *spell_count(int count, char *end)
 {
-    static const double tens[] = {1e-3, 1e-2, 1e-1, 1, 1e1, 1e2, 1e3, 1e4, 1e5};
-    int places = 20;
-    for (size_t i = 0; i < GSEL_COUNT(tens); i++)
-        places -= size >= tens[i];
-    return places;
+    *end = '\0';
+    do
+        *--end = (char)('0' + count % 10);
+    while (count /= 10);
+    return end;
 }
 
 const char *gsel_full_precision(double value, char text[GSEL_NUMBER_SIZE])
 {
-    double size = fabs(value);
     if (isnan(value))
         return "";
-    if (size < 1e6 && value == (int)value)
-        return gsel_decimal_write(value, 0, text);
     /* Fifteen digits keep 0.1 short, and are enough for any such value of nine decimals. */
-    bool is_short = size < 1e6 && rint(value * 1e9) / 1e9 == value;
-    if (size < 1e-4 || size >= 1e6) {
-        strfromd(text, GSEL_NUMBER_SIZE, is_short ? "%.15g" : "%.17g", value);
-        return text;
-    }
-    const char *start = gsel_decimal_write(value, is_short ? 9 : places_for_17_digits(size), text);
-    for (char *last = text + GSEL_NUMBER_SIZE - 2; *last == '0'; last--)
-        *last = '\0';
-    return start;
+    bool is_short = fabs(value) < 1e6 && rint(value * 1e9) / 1e9 == value;
+    if (is_short && value >= 0 && value == (int)value)
+        return spell_count((int)value, text + GSEL_NUMBER_SIZE - 1);
+    strfromd(text, GSEL_NUMBER_SIZE, is_short ? "%.15g" : "%.17g", value);
+    return text;
 }

@@ -115,31 +115,6 @@ static gsel_status feed_line(gsel_records *records, gsel_error *err)
     return GSEL_OK;
 }
 
-/* Takes the next line as the record, if it is in the block and holds no quote, space or tab to
- * interpret. Most lines are like that, and the parser would take three times as long over them. */
-static bool split_plain_line(gsel_records *records)
-{
-    char separator = (char)csv_get_delim(&records->parser), *text = records->text;
-    size_t size = strcspn(records->next, separator == '\t' ? "\r\n\" \xC2" : "\r\n\" \xC2\t");
-    char end = records->next[size], **fields = records->fields;
-    if ((end != '\n' && end != '\r') || size == 0 || size >= GSEL_MAX_COLUMNS)
-        return false;
-    memcpy(text, records->next, size);
-    text[size] = separator;
-    int count = 0;
-    for (char *field = text; field <= text + size; *field++ = '\0') {
-        fields[count++] = field;
-        while (*field != separator)
-            field++;
-    }
-    records->count = count;
-    records->filled = (size_t)count <= size;
-    records->next += size + 1;
-    records->lines_ended++;
-    records->after_return = end == '\r';
-    return true;
-}
-
 static gsel_status finish_file(gsel_records *records, gsel_error *err)
 {
     csv_set_opts(&records->parser, CSV_STRICT | CSV_STRICT_FINI);
@@ -153,9 +128,8 @@ static gsel_status read_record(gsel_records *records, gsel_error *err)
 {
     records->count = 0;
     records->text_used = records->record_bytes = 0;
-    records->filled = false;
+    records->complete = records->filled = false;
     records->line = records->lines_ended + 1;
-    records->complete = split_plain_line(records);
     csv_set_opts(&records->parser, CSV_REPALL_NL);
     gsel_status status = GSEL_OK;
     while (status == GSEL_OK && !records->complete) {

@@ -1,5 +1,4 @@
-/* Doubles to and from decimal text. The results are those of strtod and printf, whose arbitrary
- * precision would take most of the time over a large file; everyday numbers fit in 128 bits. */
+/* Doubles to and from decimal text. */
 #ifndef GSEL_IO_DECIMAL_H
 #define GSEL_IO_DECIMAL_H
 
@@ -11,8 +10,7 @@ enum { GSEL_NUMBER_SIZE = 32 };
  * that mark, or at the end of the text. */
 bool gsel_decimal_read(const char *text, double *number, const char **mark);
 
-/* As "%.*f", with no sign on a zero. `places` is at most 20, and the result has at most 19
- * significant digits. It ends at the end of `text`, and its start is returned. */
+/* As "%.*f", with no sign on a zero. The result must fit `text`, and its start is returned. */
 char *gsel_decimal_write(double value, int places, char text[GSEL_NUMBER_SIZE]);
 
 #endif
