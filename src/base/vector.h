@@ -88,6 +88,12 @@ GSEL_INLINE unsigned vlanes_of(vint mask)
     return (unsigned)(halves | halves >> 32);
 }
 
+/* The reverse: a mask of the lanes whose bits are set. */
+GSEL_INLINE vint vmask_of(unsigned lanes)
+{
+    return (1 << vlane_numbers() & (int32_t)lanes) != 0;
+}
+
 /* The compiler turns each of these lane loops into one instruction. */
 GSEL_INLINE vfloat vmin(vfloat a, vfloat b)
 {

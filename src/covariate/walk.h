@@ -47,13 +47,13 @@ GSEL_INLINE uint64_t walk_mix(uint64_t key, uint64_t bits)
 /* A mask of the lanes whose nodes, from `first` on, are in this word of a set. */
 GSEL_INLINE vint walk_lanes_in(uint64_t word, int first)
 {
-    return (1 << vlane_numbers() & (int32_t)(word >> (first & 63) & UINT16_MAX)) != 0;
+    return vmask_of((unsigned)(word >> (first & 63)));
 }
 
 /* Adds the lanes whose bits are set. */
 GSEL_INLINE void walk_add_lanes(double *sums, vfloat values, unsigned lanes)
 {
-    values = vmasked(walk_lanes_in(lanes, 0), values);
+    values = vmasked(vmask_of(lanes), values);
 #pragma omp simd
     for (int lane = 0; lane < GSEL_LANES; lane++)
         sums[lane] += values[lane];

@@ -86,12 +86,13 @@ static void recall_classes(gsel_conditional *self)
     memo->count = self->count;
     self->classes = (size_t)1 << GSEL_MAX(self->count, 2);
     self->gathered = false;
-    if (!same) {
-        gather(self);
-        memcpy(memo->class_sizes, self->class_sizes, self->classes * sizeof(int32_t));
-        memset(memo->known, 0, gsel_bitset_words(memo->p) * sizeof(uint64_t));
+    if (same) {
+        memcpy(self->class_sizes, memo->class_sizes, self->classes * sizeof(int32_t));
+        return;
     }
-    memcpy(self->class_sizes, memo->class_sizes, self->classes * sizeof(int32_t));
+    gather(self);
+    memcpy(memo->class_sizes, self->class_sizes, self->classes * sizeof(int32_t));
+    memset(memo->known, 0, gsel_bitset_words(memo->p) * sizeof(uint64_t));
 }
 
 /* As divide_classes, for a variable that is no neighbour. */

@@ -111,7 +111,7 @@ GSEL_INLINE factors factors_in(const changes *all, unsigned lane)
 /* Writes only the lanes in the bit set. */
 GSEL_INLINE void store_lanes(float *to, unsigned lanes, vfloat values)
 {
-    vstore(to, vselect((1 << vlane_numbers() & (int)lanes) != 0, values, vload(to)));
+    vstore(to, vselect(vmask_of(lanes), values, vload(to)));
 }
 
 /* The third cumulant of a sum of responses, were their probabilities beta distributed. */

@@ -15,7 +15,7 @@ GSEL_INLINE vword first_bit(void)
 
 GSEL_INLINE vfloat bit_value(vword words, vword bit)
 {
-    return __builtin_convertvector((vint)(words & bit), vfloat);
+    return vfloat_of((vint)(words & bit));
 }
 
 /* 1 / bit_value for a set bit: negating a float's exponent inverts a power of two. */
