@@ -47,6 +47,9 @@ typedef struct gsel_cost {
 
 typedef struct gsel_method {
     const char *name, *summary;
+    /* Raised whenever the same data, settings and stream would give another estimate, so that a
+     * stored study never mixes the two. */
+    int revision;
     gsel_data_kind kind;
     bool takes_groups, takes_covariates, takes_missing;
     bool spans_ranks; /* if not, it is given a team of one rank */
