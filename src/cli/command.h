@@ -15,6 +15,11 @@ typedef struct gsel_option {
     bool required, repeats;
 } gsel_option;
 
+/* The fields of the option that every reader of CSV files takes. */
+#define GSEL_ENCODING_OPTION                                                                       \
+    "encoding", "NAME",                                                                            \
+        .help = "The encoding of the CSV files, such as windows-1252 or utf-16 (default UTF-8)"
+
 typedef struct gsel_given_option {
     const gsel_option *option;
     const char *text; /* "" for a switch */

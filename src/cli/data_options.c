@@ -23,6 +23,7 @@ gsel_status gsel_data_options_parse(const gsel_arguments *arguments, gsel_data_o
 {
     *options = (gsel_data_options){
         .group = gsel_option_text(arguments, "group"),
+        .encoding = gsel_option_text(arguments, "encoding"),
         .columns = list_of(arguments, "columns", arena),
         .exclude = list_of(arguments, "exclude", arena),
         .covariates = list_of(arguments, "covariates", arena),
@@ -38,6 +39,7 @@ gsel_status gsel_data_options_parse(const gsel_arguments *arguments, gsel_data_o
         gsel_option_choice(arguments, "type", "binary, continuous", &kind, err) ||
         gsel_option_choice(arguments, "unlabelled", "drop, keep", &unlabelled, err) ||
         gsel_option_integer(arguments, "header-line", 1, most, &options->header_line, err) ||
+        gsel_option_integer(arguments, "header-rows", 1, most, &options->header_rows, err) ||
         gsel_option_integer(arguments, "drop-groups-under", 1, most, &options->drop_groups_under,
                             err) ||
         gsel_option_integer(arguments, "pool-groups-under", 1, most, &options->pool_groups_under,

@@ -6,6 +6,7 @@
 
 #include "cli/data_options.h"
 #include "engine/watch.h"
+#include "io/csv_source.h"
 #include "io/graph_file.h"
 #include "methods/table.h"
 #include "report/summary.h"
@@ -35,6 +36,9 @@ static const gsel_option options[] = {
     {"drop-groups-under", "N", .help = "Leave out groups with fewer than N rows"},
     {"pool-groups-under", "N", .help = "Join groups with fewer than N rows into one"},
     {"header-line", "N", .help = "The line that holds the names (default: found)"},
+    {"header-rows", "N",
+     .help = "The rows of the header: names, then any units or wordings (default: found)"},
+    {GSEL_ENCODING_OPTION},
     {"decimal-comma", .help = "Read 1,234 as a decimal where the file leaves that open"},
     {0},
 };
@@ -70,7 +74,8 @@ static gsel_status apply_settings(fitting *work, gsel_error *err)
     }
     const char *path = gsel_fit_structure_path(work->fit);
     gsel_graph structure;
-    if (path && (gsel_graph_file_load(path, &work->data, &structure, &work->arena, err) ||
+    if (path && (gsel_graph_file_load(path, gsel_option_text(work->arguments, "encoding"),
+                                      &work->data, &structure, &work->arena, err) ||
                  gsel_fit_set_structure(work->fit, structure.edges, err)))
         return err->code;
     return GSEL_OK;
@@ -90,7 +95,21 @@ static gsel_status check_method_suits(const fitting *work, gsel_error *err)
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "%s needs complete rows, and %s has missing values (%zu); give "
                          "--complete-rows to leave those rows out, or see `graphsel methods`",
-                         fit->method->name, work->source, gsel_data_missing(&work->data));
+                         fit->method->name, gsel_input_name(work->source),
+                         gsel_data_missing(&work->data));
+    return GSEL_OK;
+}
+
+static gsel_status check_ranks_can_read(const fitting *work, gsel_error *err)
+{
+    struct stat file;
+    bool is_stream = gsel_is_standard_input(work->source) ||
+                     (stat(work->source, &file) == 0 && !S_ISREG(file.st_mode));
+    if (is_stream && work->session.team.ranks > 1)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "each rank reads the data for itself, which it cannot do from %s; save "
+                         "them as a file, or run without mpirun, which uses every core of one node",
+                         gsel_input_name(work->source));
     return GSEL_OK;
 }
 
@@ -99,7 +118,7 @@ static gsel_status prepare(fitting *work, gsel_error *err)
     const char *name = gsel_option_text(work->arguments, "method");
     const gsel_method *method; /* a mistyped name should not wait for a large file */
     gsel_data_options reading;
-    if ((name && gsel_method_find(name, &method, err)) ||
+    if ((name && gsel_method_find(name, &method, err)) || check_ranks_can_read(work, err) ||
         gsel_data_options_parse(work->arguments, &reading, &work->arena, err) ||
         gsel_data_file_read(work->source, &reading, &work->data, &work->description, err) ||
         gsel_fit_create(&work->data, name, &work->fit, err) || apply_settings(work, err))
@@ -172,7 +191,7 @@ static gsel_status fit_and_write(fitting *work, gsel_error *err)
 
     record.estimate = fit->estimate;
     record.simd = gsel_simd_name(fit->job.simd);
-    record.source = work->source;
+    record.source = gsel_input_name(work->source);
     record.reading = work->description;
     if (gsel_fit_file_write(work->output, &record, err) != GSEL_OK)
         return err->code;
@@ -210,7 +229,8 @@ const gsel_command gsel_fit_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Select the graphs behind your data, and where groups differ",
-    .details = "DATA.csv has a header and one row for each observation. COLUMNS is a list, "
+    .details = "DATA.csv has a header and one row for each observation; - is standard input. "
+               "COLUMNS is a list, "
                "separated by commas, of names, positions counted from 1, ranges such as q1:q9 or "
                "3-12, and wildcards such as 'SNP*'.",
     .options = options,

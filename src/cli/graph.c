@@ -29,6 +29,7 @@ static const gsel_option options[] = {
     {"responses", "A,..", .help = "the responses of log-hybrid parameters"},
     {"inverse", NULL, .help = "read parameters and give the table's probabilities"},
     {"format", "NAME", .help = "text (the default), csv, markdown or latex"},
+    {GSEL_ENCODING_OPTION},
     {0},
 };
 
@@ -121,7 +122,8 @@ static gsel_status transform_table(const gsel_arguments *arguments, gsel_table *
     gsel_cell_file file;
     size_t responses = 0;
     bool inverse = gsel_option_given(arguments, "inverse");
-    if (gsel_cell_file_read(arguments->operands[0], &file, arena, err) ||
+    if (gsel_cell_file_read(arguments->operands[0], gsel_option_text(arguments, "encoding"), &file,
+                            arena, err) ||
         choose_responses(arguments, &file, &responses, arena, err))
         return err->code;
     if (inverse ? gsel_table_from_parameters(file.numbers, file.p, responses, err)
@@ -148,7 +150,8 @@ static gsel_status answer(const gsel_arguments *arguments, gsel_algebra *algebra
         gsel_option_choice(arguments, "table", GSEL_ALGEBRA_TABLES, &which, err) ||
         gsel_option_integer(arguments, "max-size", 2, GSEL_MAX_SET_VERTICES, &algebra->max_size,
                             err) ||
-        gsel_graph_file_load(arguments->operands[0], NULL, &algebra->graph, arena, err))
+        gsel_graph_file_load(arguments->operands[0], gsel_option_text(arguments, "encoding"), NULL,
+                             &algebra->graph, arena, err))
         return err->code;
     algebra->reading = (gsel_reading)reading;
     if (gsel_algebra_start(algebra, arena, err))

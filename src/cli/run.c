@@ -18,6 +18,7 @@ static const gsel_option options[] = {
      "Run one task and print its metrics: name its replicate, method and swept keys",
      .repeats = true},
     {"write-data", "DIR", .help = "With --only, also write the task's data set and truth as CSV"},
+    {GSEL_ENCODING_OPTION},
     {0},
 };
 
@@ -57,6 +58,7 @@ static gsel_status load(const gsel_arguments *arguments, const gsel_team *world,
     gsel_study_options overrides = {.seed = gsel_option_text(arguments, "seed"),
                                     .replicates = gsel_option_text(arguments, "replicates"),
                                     .needs_methods = true,
+                                    .encoding = gsel_option_text(arguments, "encoding"),
                                     .read_graph = gsel_graph_file_load};
     gsel_status status = gsel_study_load(study, path, &overrides, err);
     if (status == GSEL_OK)

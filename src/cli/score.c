@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "cli/command.h"
+#include "io/csv_source.h"
 #include "io/graph_file.h"
 #include "report/table.h"
 #include "simulate/metrics.h"
@@ -10,6 +11,7 @@ static const gsel_option options[] = {
     {"pool-groups", .help =
                         "Count all groups together, as studies of profile graphs do; by default "
                         "each is scored apart and the scores are averaged"},
+    {GSEL_ENCODING_OPTION},
     {0},
 };
 
@@ -74,10 +76,14 @@ static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
     gsel_format format;
     gsel_graph_table truth, estimate;
     double values[GSEL_COMMON_METRICS];
+    const char *encoding = gsel_option_text(arguments, "encoding");
+    if (gsel_is_standard_input(arguments->operands[0]) &&
+        gsel_is_standard_input(arguments->operands[1]))
+        return gsel_fail(err, GSEL_BAD_INPUT, "only one of the two files can be standard input");
     bool failed =
         gsel_format_find(gsel_option_text(arguments, "format"), &format, err) ||
-        gsel_graph_file_read(arguments->operands[0], &truth, &arena, err) ||
-        gsel_graph_file_read(arguments->operands[1], &estimate, &arena, err) ||
+        gsel_graph_file_read(arguments->operands[0], encoding, &truth, &arena, err) ||
+        gsel_graph_file_read(arguments->operands[1], encoding, &estimate, &arena, err) ||
         align(&truth, &estimate, &arena, err) ||
         score(&truth, &estimate, gsel_option_given(arguments, "pool-groups"), values, err);
     gsel_arena_free(&arena);

@@ -10,6 +10,7 @@ static const gsel_option options[] = {
     {"replicates", "N", .help = "Override the study's number of replicates"},
     {"seed", "N", .help = "Override the study's seed"},
     {"force", .help = "Replace files that are already there"},
+    {GSEL_ENCODING_OPTION},
     {0},
 };
 
@@ -74,6 +75,7 @@ static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
                           gsel_option_given(arguments, "force")};
     gsel_study_options overrides = {.seed = gsel_option_text(arguments, "seed"),
                                     .replicates = gsel_option_text(arguments, "replicates"),
+                                    .encoding = gsel_option_text(arguments, "encoding"),
                                     .read_graph = gsel_graph_file_load};
     gsel_study study;
     gsel_status status = gsel_study_load(&study, arguments->operands[0], &overrides, err);

@@ -60,13 +60,14 @@ static gsel_status read_table(gsel_csv *csv, gsel_cell_file *file, gsel_arena *a
     return status;
 }
 
-gsel_status gsel_cell_file_read(const char *path, gsel_cell_file *file, gsel_arena *arena,
-                                gsel_error *err)
+gsel_status gsel_cell_file_read(const char *path, const char *encoding, gsel_cell_file *file,
+                                gsel_arena *arena, gsel_error *err)
 {
     gsel_csv csv = {0};
-    gsel_status status = gsel_csv_open(&csv, path, 0, err);
+    gsel_status status =
+        gsel_csv_open(&csv, path, (gsel_csv_options){.encoding = encoding, .header_rows = 1}, err);
     if (status == GSEL_OK)
         status = read_table(&csv, file, arena, err);
     gsel_csv_close(&csv);
-    return status == GSEL_OK ? GSEL_OK : gsel_fail_at(err, "%s", path);
+    return status == GSEL_OK ? GSEL_OK : gsel_fail_at(err, "%s", gsel_input_name(path));
 }

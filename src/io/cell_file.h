@@ -11,8 +11,8 @@ typedef struct gsel_cell_file {
     double *numbers; /* [2^p]; the first variable is the lowest bit */
 } gsel_cell_file;
 
-/* Each cell must have one row. Everything lies in the arena. */
-gsel_status gsel_cell_file_read(const char *path, gsel_cell_file *file, gsel_arena *arena,
-                                gsel_error *err);
+/* Each cell must have one row. `encoding` is NULL for UTF-8. Everything lies in the arena. */
+gsel_status gsel_cell_file_read(const char *path, const char *encoding, gsel_cell_file *file,
+                                gsel_arena *arena, gsel_error *err);
 
 #endif

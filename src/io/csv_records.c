@@ -1,40 +1,30 @@
 #include "io/csv_records.h"
 
-#include <errno.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 2 * GSEL_MAX_RECORD_BYTES, PARSER_GROWTH = 1 << 16 };
+enum { PARSER_GROWTH = 1 << 16 };
 
 static gsel_status read_block(gsel_records *records, gsel_error *err)
 {
-    int size = gzread(records->file, records->block, BLOCK_BYTES), code;
-    gzerror(records->file, &code);
-    if (code != Z_OK)
-        return gsel_fail(err, GSEL_BAD_INPUT, "cannot be read: %s",
-                         code == Z_ERRNO ? strerror(errno) : "its compressed data are damaged");
-    records->next = records->block;
-    records->end = records->block + size;
-    *records->end = '\0';
-    if (memchr(records->block, '\0', size))
-        return gsel_fail(err, GSEL_BAD_INPUT,
-                         "holds zero bytes, as a workbook or UTF-16 text does; save it as CSV in "
-                         "UTF-8");
-    return GSEL_OK;
+    gsel_status status = gsel_source_read(&records->source, records->lines_ended + 1, err);
+    records->next = records->source.block;
+    records->end = records->next + records->source.size;
+    return status;
 }
 
-gsel_status gsel_records_open(gsel_records *records, const char *path, gsel_error *err)
+gsel_status gsel_records_open(gsel_records *records, const char *path, const char *encoding,
+                              gsel_error *err)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    *records = (gsel_records){.file = gzopen(path, "rb")};
-    if (!records->file)
-        return gsel_fail(err, GSEL_BAD_INPUT, "cannot be read: %s", strerror(errno));
-    records->block = GSEL_NEW(&records->arena, char, BLOCK_BYTES + 1);
+    *records = (gsel_records){0};
     records->text = GSEL_NEW(&records->arena, char, GSEL_MAX_RECORD_BYTES + 2);
+    records->squeezed = GSEL_NEW(&records->arena, char, GSEL_MAX_RECORD_BYTES + 1);
     records->fields = GSEL_NEW(&records->arena, char *, GSEL_MAX_COLUMNS);
-    if (gsel_arena_check(&records->arena, err) || read_block(records, err))
+    if (gsel_source_open(&records->source, path, encoding, &records->arena, err) ||
+        read_block(records, err))
         return err->code;
     size_t mark = strlen(byte_order_mark);
-    records->start = records->block + (strncmp(records->block, byte_order_mark, mark) ? 0 : mark);
+    records->start = records->next + (strncmp(records->next, byte_order_mark, mark) ? 0 : mark);
     return GSEL_OK;
 }
 
@@ -93,6 +83,34 @@ static gsel_status refuse_syntax(gsel_records *records, gsel_error *err)
                      records->line);
 }
 
+/* Copies part of a record with one space between its fields and none round them, since the parser
+ * would find an empty field between two. Returns the size of the copy. */
+static size_t squeeze(struct gsel_spacing *spacing, const char *text, size_t size, char *copy)
+{
+    size_t used = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == ' ' && !spacing->in_quotes) {
+            spacing->in_gap = spacing->begun;
+            continue;
+        }
+        if (spacing->in_gap && text[i] != '\r' && text[i] != '\n')
+            copy[used++] = ' ';
+        copy[used++] = text[i];
+        *spacing = (struct gsel_spacing){.begun = true,
+                                         .in_quotes = spacing->in_quotes != (text[i] == '"')};
+    }
+    return used;
+}
+
+static bool parse(gsel_records *records, const char *text, size_t size)
+{
+    if (csv_get_delim(&records->parser) == ' ') {
+        size = squeeze(&records->spacing, text, size, records->squeezed);
+        text = records->squeezed;
+    }
+    return csv_parse(&records->parser, text, size, take_field, end_record, records) == size;
+}
+
 /* Parses to the end of the line, or of the block. */
 static gsel_status feed_line(gsel_records *records, gsel_error *err)
 {
@@ -103,7 +121,7 @@ static gsel_status feed_line(gsel_records *records, gsel_error *err)
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "the row on line %ld is longer than the limit of %d MB", records->line,
                          GSEL_MAX_RECORD_BYTES >> 20);
-    if (csv_parse(&records->parser, first, size, take_field, end_record, records) != size)
+    if (!parse(records, first, size))
         return refuse_syntax(records, err);
     records->next += size;
     records->lines_ended += *stop && !(*first == '\n' && records->after_return);
@@ -129,13 +147,14 @@ static gsel_status read_record(gsel_records *records, gsel_error *err)
     records->count = 0;
     records->text_used = records->record_bytes = 0;
     records->complete = records->filled = false;
+    records->spacing = (struct gsel_spacing){0};
     records->line = records->lines_ended + 1;
     csv_set_opts(&records->parser, CSV_REPALL_NL);
     gsel_status status = GSEL_OK;
     while (status == GSEL_OK && !records->complete) {
         if (records->next < records->end)
             status = feed_line(records, err);
-        else if (gzeof(records->file))
+        else if (records->source.ended)
             return finish_file(records, err);
         else if (records->previewing)
             break;
@@ -159,10 +178,15 @@ gsel_status gsel_records_next(gsel_records *records, gsel_error *err)
     return GSEL_OK;
 }
 
+bool gsel_records_preview(gsel_records *records)
+{
+    gsel_error ignored;
+    return gsel_records_next(records, &ignored) == GSEL_OK && records->count > 0;
+}
+
 void gsel_records_close(gsel_records *records)
 {
-    if (records->file)
-        gzclose(records->file);
+    gsel_source_close(&records->source);
     csv_free(&records->parser);
     gsel_arena_free(&records->arena);
     *records = (gsel_records){0};

@@ -6,6 +6,13 @@
 
 enum { GSEL_RAGGED_ROWS_LISTED = 20 };
 
+/* What the user has said about a file; zero for what should be found. */
+typedef struct gsel_csv_options {
+    const char *encoding; /* NULL for UTF-8 */
+    int header_line;
+    int header_rows; /* the names, and any captions under them */
+} gsel_csv_options;
+
 typedef struct gsel_csv {
     gsel_records row;   /* the current row: `columns` fields, or none at the end */
     const char **names; /* "" for a column without one */
@@ -14,6 +21,8 @@ typedef struct gsel_csv {
     char separator;
     long header_line;
     int rows_above_header;
+    int captions; /* rows passed over under the names; see csv_captions.h */
+    long last_caption_line;
 
     /* Rows of another width are passed over and counted. */
     long ragged_count;
@@ -23,9 +32,9 @@ typedef struct gsel_csv {
     } ragged[GSEL_RAGGED_ROWS_LISTED];
 } gsel_csv;
 
-/* `header_line` is 0 if it should be found. Messages do not name the file. The caller closes the
- * table whatever the status. */
-gsel_status gsel_csv_open(gsel_csv *csv, const char *path, long header_line, gsel_error *err);
+/* Messages do not name the file. The caller closes the table whatever the status. */
+gsel_status gsel_csv_open(gsel_csv *csv, const char *path, gsel_csv_options options,
+                          gsel_error *err);
 
 gsel_status gsel_csv_next(gsel_csv *csv, gsel_error *err);
 

@@ -45,8 +45,10 @@ static gsel_status build(gsel_sheet *sheet, gsel_data *data, gsel_error *err)
 
 static gsel_status read_and_check(gsel_sheet *sheet, const char *path, gsel_error *err)
 {
-    if (gsel_csv_open(&sheet->csv, path, sheet->options->header_line, err) ||
-        gsel_sheet_choose(sheet, err) || gsel_sheet_read(sheet, err))
+    const gsel_data_options *options = sheet->options;
+    gsel_csv_options form = {options->encoding, options->header_line, options->header_rows};
+    if (gsel_csv_open(&sheet->csv, path, form, err) || gsel_sheet_choose(sheet, err) ||
+        gsel_sheet_read(sheet, err))
         return err->code;
     gsel_sheet_check_labels(sheet);
     if (sheet->row_count > 0)
@@ -88,7 +90,7 @@ gsel_status gsel_data_file_read(const char *path, const gsel_data_options *optio
         return gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
     sheet->options = options;
     if (read_and_check(sheet, path, err) || convert(sheet, data, description, err))
-        gsel_fail_at(err, "%s", path);
+        gsel_fail_at(err, "%s", gsel_input_name(path));
 
     for (int i = 0; sheet->columns && i < sheet->csv.columns; i++)
         gsel_column_free(&sheet->columns[i]);

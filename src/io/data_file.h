@@ -11,9 +11,9 @@ enum { GSEL_MAX_LABELS = 1000 }; /* in the group column, before any are dropped 
 
 /* The options of `graphsel fit` that have these names; zero for their defaults. */
 typedef struct gsel_data_options {
-    const char *group;
+    const char *group, *encoding;
     gsel_words columns, exclude, covariates, as_is, missing, levels, ones;
-    int header_line, drop_groups_under, pool_groups_under;
+    int header_line, header_rows, drop_groups_under, pool_groups_under;
     bool drops_unlabelled, keeps_unlabelled, complete_rows, decimal_comma;
     bool kind_is_given;
     gsel_data_kind kind;

@@ -73,11 +73,11 @@ gsel_status gsel_graph_file_align(gsel_graph_table *file, const gsel_graph *orde
     return GSEL_OK;
 }
 
-gsel_status gsel_graph_file_load(const char *path, const gsel_data *names, gsel_graph *graph,
-                                 gsel_arena *arena, gsel_error *err)
+gsel_status gsel_graph_file_load(const char *path, const char *encoding, const gsel_data *names,
+                                 gsel_graph *graph, gsel_arena *arena, gsel_error *err)
 {
     gsel_graph_table file;
-    gsel_status status = gsel_graph_file_read(path, &file, arena, err);
+    gsel_status status = gsel_graph_file_read(path, encoding, &file, arena, err);
     if (status == GSEL_OK && names) {
         gsel_graph order = gsel_data_order(names);
         status = gsel_graph_file_align(&file, &order, "the data", arena, err);

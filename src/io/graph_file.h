@@ -30,8 +30,9 @@ typedef struct gsel_graph_table {
     bool lists_absent_pairs;
 } gsel_graph_table;
 
-gsel_status gsel_graph_file_read(const char *path, gsel_graph_table *file, gsel_arena *arena,
-                                 gsel_error *err);
+/* `encoding` is NULL for UTF-8. */
+gsel_status gsel_graph_file_read(const char *path, const char *encoding, gsel_graph_table *file,
+                                 gsel_arena *arena, gsel_error *err);
 
 /* Renumbers the file to the vertices and groups of `order`, whose edges are not used. A name that
  * `order` lacks is refused, and `owner` says whose names they are, such as "the data". What the
@@ -50,8 +51,8 @@ static inline gsel_graph gsel_data_order(const gsel_data *data)
 }
 
 /* Reads the graph alone: in the order of the data's names, or with NULL in the file's own. */
-gsel_status gsel_graph_file_load(const char *path, const gsel_data *names, gsel_graph *graph,
-                                 gsel_arena *arena, gsel_error *err);
+gsel_status gsel_graph_file_load(const char *path, const char *encoding, const gsel_data *names,
+                                 gsel_graph *graph, gsel_arena *arena, gsel_error *err);
 
 /* Writes the edges, and names the vertices and groups that have none. The graph must have names.
  * `weights` is [q][pairs] or NULL. The caller checks the stream. */

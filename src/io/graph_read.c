@@ -66,7 +66,7 @@ static gsel_status take_name(reader *in, int column, int *position, gsel_error *
     if (!*name || *position >= 0)
         return GSEL_OK;
     if (!gsel_is_utf8(name))
-        return gsel_fail(err, GSEL_BAD_INPUT, "%s is not in UTF-8; save the file as CSV in UTF-8",
+        return gsel_fail(err, GSEL_BAD_INPUT, "%s is not in UTF-8; " GSEL_ENCODING_REMEDY,
                          GSEL_QUOTED(name));
     *position = gsel_name_index_add(index, name);
     if (*position < 0 && !index->arena->failed)
@@ -204,16 +204,17 @@ static gsel_status build(reader *in, gsel_graph_table *file, gsel_arena *arena, 
     return status;
 }
 
-gsel_status gsel_graph_file_read(const char *path, gsel_graph_table *file, gsel_arena *arena,
-                                 gsel_error *err)
+gsel_status gsel_graph_file_read(const char *path, const char *encoding, gsel_graph_table *file,
+                                 gsel_arena *arena, gsel_error *err)
 {
-    *file = (gsel_graph_table){.path = path};
+    *file = (gsel_graph_table){.path = gsel_input_name(path)};
+    gsel_csv_options form = {.encoding = encoding, .header_rows = 1};
     reader in = {.vertices = gsel_name_index_new(GSEL_MAX_VARIABLES, arena),
                  .groups = gsel_name_index_new(GSEL_MAX_GROUPS, arena)};
     gsel_status status = GSEL_OK;
-    if (gsel_arena_check(arena, err) || gsel_csv_open(&in.csv, path, 0, err) ||
+    if (gsel_arena_check(arena, err) || gsel_csv_open(&in.csv, path, form, err) ||
         find_columns(&in, err) || take_rows(&in, err) || build(&in, file, arena, err))
-        status = gsel_fail_at(err, "%s", path);
+        status = gsel_fail_at(err, "%s", file->path);
     free(in.pairs);
     gsel_csv_close(&in.csv);
     return status;

@@ -32,7 +32,8 @@ static const struct {
                           "Leave them out with --exclude COLUMNS, make one the --group, or code "
                           "them as numbers."},
     [GSEL_STRAY_TEXT] = {"Text among numbers",
-                         "Correct it, or give --missing CODES if it means missing."},
+                         "Correct it, or give --missing CODES if it means missing. If it is part "
+                         "of the header, give --header-rows N."},
     [GSEL_MISSING_CODE] =
         {"Values that may be codes for missing",
          "Give --missing CODES if they are, or --as-is COLUMNS if they are real."},

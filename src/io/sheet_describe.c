@@ -114,6 +114,9 @@ static void describe_omissions(const gsel_sheet *sheet, FILE *out)
     if (sheet->csv.rows_above_header > 0)
         fprintf(out, "The header is line %ld; the text above it was skipped.\n",
                 sheet->csv.header_line);
+    if (sheet->csv.captions > 0)
+        fprintf(out, "Rows under the names skipped as part of the header: %d, up to line %ld.\n",
+                sheet->csv.captions, sheet->csv.last_caption_line);
     if (!*sheet->columns[0].name && sheet->columns[0].role == GSEL_UNUSED)
         fputs("The first column has no name, and was left out as row names.\n", out);
     list_any(sheet, "Columns left out", is_left_out, out);

@@ -23,7 +23,7 @@ static gsel_status add_label(gsel_sheet *sheet, const char *text, int *label, gs
     long line = sheet->csv.row.line;
     if (!gsel_is_utf8(text))
         return gsel_fail(err, GSEL_BAD_INPUT,
-                         "the group %s on line %ld is not in UTF-8; save the file as CSV in UTF-8",
+                         "the group %s on line %ld is not in UTF-8; " GSEL_ENCODING_REMEDY,
                          GSEL_QUOTED(text), line);
     *label = gsel_name_index_add(&sheet->labels, text);
     if (*label < 0 && !sheet->arena.failed)

@@ -19,10 +19,14 @@ static gsel_status read_beside_study(gsel_loading *loading, const char *path,
 {
     const char *study_path = loading->document.path, *slash = strrchr(study_path, '/');
     int folder = slash && *path != '/' ? (int)(slash + 1 - study_path) : 0;
-    const char *full = gsel_arena_printf(&loading->scratch, "%.*s%s", folder, study_path, path);
-    if (!full)
-        return gsel_arena_check(&loading->scratch, err);
-    return loading->options->read_graph(full, names, graph, &loading->study->arena, err);
+    gsel_arena *arena = &loading->study->arena;
+    const char *full = gsel_arena_printf(arena, "%.*s%s", folder, study_path, path);
+    gsel_study_input *input = GSEL_NEW(arena, gsel_study_input, 1);
+    if (!full || !input)
+        return gsel_arena_check(arena, err);
+    *input = (gsel_study_input){full, loading->study->inputs};
+    loading->study->inputs = input;
+    return loading->options->read_graph(full, loading->options->encoding, names, graph, arena, err);
 }
 
 static const char *name_by_contents(const gsel_graph *graph, gsel_arena *arena)

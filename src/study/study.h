@@ -9,11 +9,13 @@
 
 /* Reads a graph file into the arena. With `names`, the graph takes those variables and groups in
  * that order; with NULL, the file's own. */
-typedef gsel_status gsel_graph_reader(const char *path, const gsel_data *names, gsel_graph *graph,
-                                      gsel_arena *arena, gsel_error *err);
+typedef gsel_status gsel_graph_reader(const char *path, const char *encoding,
+                                      const gsel_data *names, gsel_graph *graph, gsel_arena *arena,
+                                      gsel_error *err);
 
 typedef struct gsel_study_options {
     const char *seed, *replicates; /* as typed on the command line; NULL keeps the file's */
+    const char *encoding;          /* of the graph files; NULL for UTF-8 */
     bool needs_methods;
     gsel_graph_reader *read_graph;
 } gsel_study_options;
@@ -29,6 +31,11 @@ typedef struct gsel_study_method {
     gsel_settings settings;
 } gsel_study_method;
 
+typedef struct gsel_study_input {
+    const char *path;
+    struct gsel_study_input *next;
+} gsel_study_input;
+
 typedef struct gsel_study {
     gsel_outline outline;
     bool wants_weights;
@@ -38,6 +45,7 @@ typedef struct gsel_study {
     gsel_axis_values *axes;            /* [outline.key_count] */
     struct gsel_structure *structures; /* methods' graph files, in their data's order */
     struct gsel_study_roots *roots;
+    gsel_study_input *inputs; /* the graph files that were read */
     gsel_arena arena;
 } gsel_study;
 

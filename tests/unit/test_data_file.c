@@ -213,7 +213,7 @@ static void test_what_is_doubtful_is_refused_with_its_place_and_remedy(void **st
     const example examples[] = {
         {"", "is empty", {0}},
         {"a,b\n", "no rows", {0}},
-        {"a b\n0 1\n1 0\n", "one column", {0}},
+        {"a|b\n0|1\n1|0\n", "one column", {0}},
         {"0,1,1\n1,0,1\n1,1,0\n", "looks like data|line 1|--header-line", {0}},
         {"1.5,2.5\n1,0.2\n3,0.1\n2,7\n", "looks like data", {0}},
         {"a,b\n0,1\n1,0\n", "'g' matches no column", {BY_G}},

@@ -13,7 +13,7 @@ static const gsel_graph order = {.p = 5, .q = 3, .names = vertices, .group_names
 static gsel_status read_in_order(const char *text, gsel_graph_table *file, gsel_arena *arena,
                                  gsel_error *err)
 {
-    if (gsel_graph_file_read(test_text_file(text), file, arena, err) != GSEL_OK)
+    if (gsel_graph_file_read(test_text_file(text), NULL, file, arena, err) != GSEL_OK)
         return err->code;
     return gsel_graph_file_align(file, &order, "the data", arena, err);
 }
@@ -39,7 +39,7 @@ static void test_random_graphs_read_back_whole(void **state)
 
         gsel_arena arena = {0};
         gsel_graph_table file;
-        assert_ok(gsel_graph_file_read(test_text_file(text), &file, &arena, &err));
+        assert_ok(gsel_graph_file_read(test_text_file(text), NULL, &file, &arena, &err));
         assert_int_equal(file.graph.p, order.p);
         assert_int_equal(file.graph.q, order.q);
         assert_ok(gsel_graph_file_align(&file, &order, "the data", &arena, &err));

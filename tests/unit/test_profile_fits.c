@@ -54,8 +54,8 @@ static void ml_matches_the_oracle(void **state)
     assert_ok(gsel_data_file_read(GSEL_TEST_DATA "/profile_tiny.csv",
                                   &(gsel_data_options){.group = "group"}, &data, &description,
                                   &err));
-    assert_ok(gsel_graph_file_load(GSEL_TEST_DATA "/profile_tiny_graph.csv", &data, &graph, &arena,
-                                   &err));
+    assert_ok(gsel_graph_file_load(GSEL_TEST_DATA "/profile_tiny_graph.csv", NULL, &data, &graph,
+                                   &arena, &err));
     for (int reading = 0; reading < 2; reading++) {
         assert_ok(fit_structure(&graph, readings[reading], &err));
         for (int i = 0; i < 7; i++)

@@ -69,10 +69,11 @@ static void test_the_data_reader_reads_or_refuses(void **state)
     for (int row = 0; row < 40; row++)
         snprintf(strchr(many_values, '\0'), 24, "%c,%d.5,%d,%d.25\n", 'x' + row % 2, row,
                  row * 7 % 41, row % 3);
-    const char *samples[] = {"g,a,b,c\nx,0,y,1\nx,1,n,2\ny,NA,y,1\ny,1,n,2\nz,0,,1\n",
-                             "Title\n\n\"\";\"g\";\"a\";\"b\nb\";c\r\n1;x;1,5;3;F\r\n2;y;-2,25;;"
-                             "M\r\n3;y;7;1;F\r\n4;x;2;5;M\r\n",
-                             many_values};
+    const char *samples[] = {
+        "g,a,b,c\nx,0,y,1\nx,1,n,2\ny,NA,y,1\ny,1,n,2\nz,0,,1\n",
+        "Title\n\n\"\";\"g\";\"a\";\"b\nb\";c\r\n1;x;1,5;3;F\r\n2;y;-2,25;;"
+        "M\r\n3;y;7;1;F\r\n4;x;2;5;M\r\n",
+        "g  a \"b b\" c\n-  kg cm s\n x 1.5  3 F\n y 2.5 NA M \n y 7 1 F\n x 2 5 M\n", many_values};
     gsel_rng rng = test_rng(1);
     int accepted = 0;
     for (int trial = 0; trial < trials(); trial++) {
@@ -80,6 +81,7 @@ static void test_the_data_reader_reads_or_refuses(void **state)
                                      .covariates = {(const char *[]){"c*"}, below(&rng, 2)},
                                      .as_is = {(const char *[]){"1:3"}, below(&rng, 2)},
                                      .missing = {(const char *[]){"99"}, below(&rng, 2)},
+                                     .encoding = below(&rng, 4) ? NULL : "windows-1250",
                                      .complete_rows = below(&rng, 2),
                                      .keeps_unlabelled = below(&rng, 2),
                                      .pool_groups_under = below(&rng, 3),
@@ -115,7 +117,7 @@ static void test_the_graph_reader_reads_or_refuses(void **state)
         gsel_graph_table file;
         gsel_error err = {0};
         const char *path = damaged(samples[trial % GSEL_COUNT(samples)], &rng);
-        if (gsel_graph_file_read(path, &file, &arena, &err) == GSEL_OK) {
+        if (gsel_graph_file_read(path, NULL, &file, &arena, &err) == GSEL_OK) {
             gsel_graph own = file.graph;
             assert_int_equal(gsel_graph_file_align(&file, &own, "itself", &arena, &err), GSEL_OK);
             assert_memory_equal(file.graph.edges, own.edges, own.q * gsel_pairs(own.p));
