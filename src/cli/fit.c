@@ -7,7 +7,9 @@
 #include "cli/data_options.h"
 #include "engine/watch.h"
 #include "io/csv_source.h"
+#include "io/fit_output.h"
 #include "io/graph_file.h"
+#include "io/output.h"
 #include "methods/table.h"
 #include "report/summary.h"
 
@@ -20,7 +22,7 @@ static const gsel_option options[] = {
     {"seed", "N", .help = "The seed of the random streams (default 1)"},
     {"threads", "N",
      .help = "Threads for each rank (default: its share of the cores, or fewer for a short fit)"},
-    {"force", .help = "Replace an output that holds anything but this fit"},
+    {"force", .help = "Fit again, and replace whatever the output holds"},
     {"columns", "COLUMNS", "The variables (default: every other column)", .repeats = true},
     {"exclude", "COLUMNS", "Columns to leave out", .repeats = true},
     {"as-is", "COLUMNS",
@@ -49,6 +51,7 @@ typedef struct fitting {
     bool force;
     gsel_session session;
     gsel_watch watch;
+    gsel_fit_output existing;
     gsel_data data;
     gsel_fit *fit;
     gsel_arena arena;
@@ -74,7 +77,8 @@ static gsel_status apply_settings(fitting *work, gsel_error *err)
     }
     const char *path = gsel_fit_structure_path(work->fit);
     gsel_graph structure;
-    if (path && (gsel_graph_file_load(path, gsel_option_text(work->arguments, "encoding"),
+    if (path && (gsel_output_spares(work->output, path, err) ||
+                 gsel_graph_file_load(path, gsel_option_text(work->arguments, "encoding"),
                                       &work->data, &structure, &work->arena, err) ||
                  gsel_fit_set_structure(work->fit, structure.edges, err)))
         return err->code;
@@ -129,30 +133,38 @@ static gsel_status prepare(fitting *work, gsel_error *err)
 static gsel_status check_output_path(fitting *work, gsel_error *err)
 {
     struct stat file;
-    if (stat(work->output, &file) == 0 && !S_ISREG(file.st_mode))
+    if (!*work->output || (stat(work->output, &file) == 0 && !S_ISREG(file.st_mode)))
         return gsel_fail(err, GSEL_BAD_INPUT, "-o %s is not a file; give a name such as fit.h5",
                          work->output);
-    if (gsel_output_spares(work->output, work->source, err) != GSEL_OK)
-        return err->code;
-    return gsel_output_spares(work->output, gsel_fit_structure_path(work->fit), err);
+    return gsel_output_spares(work->output, work->source, err);
 }
 
-static gsel_status check_nothing_is_lost(const char *output, const char *fingerprint,
-                                         gsel_error *err)
+/* Collective. Afterwards every rank knows whether there is anything to do. */
+static gsel_status claim_output(fitting *work, const gsel_fit_record *record, gsel_error *err)
 {
-    struct stat file;
-    if (stat(output, &file) != 0 || file.st_size == 0)
-        return GSEL_OK;
-    gsel_fit_record old = {0};
-    bool is_fit = gsel_fit_file_read(output, &old, err) == GSEL_OK;
-    gsel_estimate_free(&old.estimate);
-    if (is_fit && strcmp(old.fingerprint, fingerprint) == 0)
-        return GSEL_OK;
-    if (is_fit)
-        gsel_fail(err, GSEL_BAD_INPUT,
-                  "%s holds a different fit: other data, method, settings or seed.", output);
-    return gsel_fail_also(err, GSEL_BAD_INPUT,
-                          "Choose another output, or give --force to replace it.");
+    const gsel_team *team = &work->session.team;
+    gsel_fit_output *existing = &work->existing;
+    gsel_status status = gsel_watch_open(&work->watch, &work->session, work->output,
+                                         record->fingerprint, work->force, err);
+    if (status == GSEL_OK && team->rank == 0 && !work->force)
+        status = gsel_fit_output_claim(existing, work->output, record, err);
+    if (existing->is_finished)
+        fprintf(stderr, "%s already holds this fit, and is left as it is; --force fits it again.\n",
+                work->output);
+    if (existing->kept_as)
+        fprintf(stderr,
+                "%s holds this fit by revision %d of %s, and revision %d may give other results. "
+                "Fitting again; the earlier results are kept as %s.\n",
+                work->output, existing->stored.revision, record->method, record->revision,
+                existing->kept_as);
+    gsel_team_broadcast(team, 0, &existing->is_finished, sizeof existing->is_finished);
+    return gsel_team_agree(team, status, err);
+}
+
+static gsel_status conclude(fitting *work, const gsel_fit_record *record, gsel_error *err)
+{
+    gsel_watch_close(&work->watch, true); /* a pager or a closed pipe may never let printing end */
+    return gsel_fit_summary(stdout, GSEL_FORMAT_TEXT, record, err);
 }
 
 /* Threads that start, and spin while they wait, cost a short fit more than they save. */
@@ -168,21 +180,17 @@ static gsel_status fit_and_write(fitting *work, gsel_error *err)
     gsel_fit *fit = work->fit;
     const gsel_team *team = &work->session.team;
     gsel_fit_record record = gsel_fit_record_of(fit->method, &fit->job, fit->seed);
-    if (gsel_watch_open(&work->watch, &work->session, work->output, record.fingerprint, work->force,
-                        err))
+    if (claim_output(work, &record, err) != GSEL_OK)
         return err->code;
-    gsel_status status = team->rank == 0 && !work->force
-                             ? check_nothing_is_lost(work->output, record.fingerprint, err)
-                             : GSEL_OK;
-    if (gsel_team_agree(team, status, err) != GSEL_OK)
-        return err->code;
+    if (work->existing.is_finished)
+        return team->rank == 0 ? conclude(work, &work->existing.stored, err) : GSEL_OK;
 
     fit->job.team = *team;
     if (!gsel_option_given(work->arguments, "threads"))
         fit->job.team.threads = threads_worth_starting(fit, team->threads);
     fit->job.simd = work->session.simd;
     fit->job.monitor = work->watch.monitor;
-    status = gsel_fit_run(fit, err);
+    gsel_status status = gsel_fit_run(fit, err);
     gsel_watch_quiet(&work->watch);
     if (status == GSEL_STOPPED)
         gsel_fail(err, status, "stopped; run the same command to go on");
@@ -195,8 +203,7 @@ static gsel_status fit_and_write(fitting *work, gsel_error *err)
     record.reading = work->description;
     if (gsel_fit_file_write(work->output, &record, err) != GSEL_OK)
         return err->code;
-    gsel_watch_close(&work->watch, true); /* a pager or a closed pipe may never let printing end */
-    return gsel_fit_summary(stdout, GSEL_FORMAT_TEXT, &record, err);
+    return conclude(work, &record, err);
 }
 
 static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
@@ -210,13 +217,14 @@ static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
         return err->code;
     gsel_status status = gsel_session_start(&work.session, threads, err);
     if (status == GSEL_OK) {
-        status = prepare(&work, err) ? err->code : check_output_path(&work, err);
+        status = check_output_path(&work, err) ? err->code : prepare(&work, err);
         status = gsel_team_agree(&work.session.team, status, err);
     }
     if (status == GSEL_OK)
         status = fit_and_write(&work, err);
 
     gsel_watch_close(&work.watch, status == GSEL_OK);
+    gsel_estimate_free(&work.existing.stored.estimate);
     gsel_fit_destroy(work.fit);
     gsel_data_free(&work.data);
     gsel_arena_free(&work.arena);

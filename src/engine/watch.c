@@ -55,12 +55,17 @@ gsel_status gsel_watch_open(gsel_watch *watch, gsel_session *session, const char
         status = gsel_lock_take(&watch->lock, output, err);
         if (status == GSEL_OK)
             status = gsel_checkpoint_open(checkpoint, output, identity, force, err);
+        if (checkpoint->passed_over)
+            fprintf(stderr, "%s %s; it is not used.\n", checkpoint->path, checkpoint->passed_over);
     }
     status = gsel_team_agree(&session->team, status, err);
     if (status == GSEL_OK) {
         status = gsel_session_resume_simd(
             session, checkpoint->found ? gsel_simd_name(checkpoint->simd) : NULL, output, err);
         if (status != GSEL_OK && force) {
+            if (checkpoint->found)
+                fprintf(stderr, "%s needs another instruction set; it is not used.\n",
+                        checkpoint->path);
             checkpoint->found = false;
             status = GSEL_OK;
         }

@@ -5,15 +5,16 @@
 #include "fit/method.h"
 
 typedef struct gsel_checkpoint {
-    const char *path, *draft_path;
+    const char *output, *path;
     gsel_stream identity;
-    bool found;     /* a whole checkpoint of this fit */
-    gsel_simd simd; /* that of the one found; the caller sets it before saving */
+    bool found;              /* a whole checkpoint of this fit */
+    const char *passed_over; /* or why the file there is not used, to follow its name; or NULL */
+    gsel_simd simd;          /* that of the one found; the caller sets it before saving */
     gsel_arena arena;
 } gsel_checkpoint;
 
-/* Looks for a checkpoint. Another fit's is refused unless `force` is set; a damaged one is passed
- * over. Close it whatever the status. */
+/* Looks for a checkpoint. A damaged one is passed over. Any other file that is not this fit's is
+ * refused, or with `force` passed over. Borrows `output`. Close it whatever the status. */
 gsel_status gsel_checkpoint_open(gsel_checkpoint *checkpoint, const char *output,
                                  const char *identity, bool force, gsel_error *err);
 

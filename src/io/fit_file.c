@@ -42,6 +42,15 @@ static gsel_stream hash_data(gsel_stream hash, const gsel_data *data)
     return hash;
 }
 
+void gsel_fit_fingerprint(const gsel_fit_record *record, int revision,
+                          char fingerprint[GSEL_FINGERPRINT_SIZE])
+{
+    /* Revision 0 adds nothing, as in the files that record none. */
+    gsel_stream hash = revision ? gsel_stream_numbered(record->request, revision) : record->request;
+    snprintf(fingerprint, GSEL_FINGERPRINT_SIZE, "%016" PRIx64 "%016" PRIx64, hash.key[0],
+             hash.key[1]);
+}
+
 gsel_fit_record gsel_fit_record_of(const gsel_method *method, const gsel_job *job, int seed)
 {
     const gsel_data *data = job->data;
@@ -50,6 +59,7 @@ gsel_fit_record gsel_fit_record_of(const gsel_method *method, const gsel_job *jo
                               .group_names = data->group_names,
                               .covariate_names = data->covariate_names,
                               .method = method->name,
+                              .revision = method->revision,
                               .simd = gsel_simd_name(job->simd),
                               .seed = seed,
                               .setting_count = job->settings->count,
@@ -69,8 +79,8 @@ gsel_fit_record gsel_fit_record_of(const gsel_method *method, const gsel_job *jo
     if (job->structure)
         hash = hash_bytes(hash, job->structure->edges,
                           job->structure->q * gsel_pairs(job->structure->p));
-    snprintf(record.fingerprint, sizeof record.fingerprint, "%016" PRIx64 "%016" PRIx64,
-             hash.key[0], hash.key[1]);
+    record.request = hash;
+    gsel_fit_fingerprint(&record, record.revision, record.fingerprint);
     return record;
 }
 
@@ -121,6 +131,7 @@ static void write_description(gsel_h5 *file, const gsel_fit_record *record)
 {
     const gsel_estimate *estimate = &record->estimate;
     gsel_h5_set_text(file, "method", record->method);
+    gsel_h5_set_integer(file, "method_revision", record->revision);
     gsel_h5_set_integer(file, "seed", record->seed);
     gsel_h5_set_text(file, "simd", record->simd);
     gsel_h5_set_text(file, "source", record->source);
@@ -202,6 +213,8 @@ static void read_description(gsel_h5 *file, gsel_fit_record *record)
     gsel_arena *arena = &estimate->arena;
     gsel_shape *shape = &estimate->shape;
     record->method = gsel_h5_text(file, "method", arena);
+    if (gsel_h5_has_attribute(file, "method_revision"))
+        record->revision = (int)gsel_h5_integer(file, "method_revision");
     record->seed = (int)gsel_h5_integer(file, "seed");
     record->simd = gsel_h5_text(file, "simd", arena);
     record->source = gsel_h5_text(file, "source", arena);

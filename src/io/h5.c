@@ -2,8 +2,6 @@
 #include "io/h5.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -21,7 +19,7 @@ bool gsel_h5_require(gsel_h5 *file, bool ok, const char *path)
 {
     if (ok || file->status != GSEL_OK)
         return file->status == GSEL_OK;
-    if (file->temporary)
+    if (file->draft.target)
         file->status = gsel_fail(file->err, GSEL_IO_FAILED, "%s: cannot write: %s", file->path,
                                  errno ? strerror(errno) : path);
     else
@@ -70,14 +68,12 @@ gsel_status gsel_h5_create(gsel_h5 *file, const char *path, gsel_h5_kind kind, g
     *file = (gsel_h5){.path = path, .kind = kind, .err = err};
     if (is_special(path))
         return file->status = gsel_fail(err, GSEL_BAD_INPUT, "%s: not an ordinary file", path);
-    file->temporary = gsel_arena_printf(&file->arena, "%s.tmp", path);
-    if (!file->temporary)
-        return file->status = gsel_arena_check(&file->arena, err);
+    if (!gsel_h5_require(file, gsel_draft_begin(&file->draft, path, "", &file->arena), "the file"))
+        return file->status;
 
     hid_t access = new_access_list(), creation = H5Pcreate(H5P_FILE_CREATE);
     H5Pset_obj_track_times(creation, false);
-    unlink(file->temporary);
-    file->id = H5Fcreate(file->temporary, H5F_ACC_EXCL, creation, access);
+    file->id = H5Fcreate(file->draft.path, H5F_ACC_TRUNC, creation, access);
     gsel_h5_require(file, file->id > 0, "the header");
     H5Pclose(creation);
     H5Pclose(access);
@@ -124,36 +120,14 @@ gsel_status gsel_h5_open(gsel_h5 *file, const char *path, gsel_error *err)
                             : "not a graphsel results file (it does not start as HDF5 does)");
 }
 
-static bool sync_path(const char *path)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    bool synced = fsync(descriptor) == 0;
-    return close(descriptor) == 0 && synced;
-}
-
-static void move_into_place(gsel_h5 *file)
-{
-    if (file->status == GSEL_OK && sync_path(file->temporary) &&
-        rename(file->temporary, file->path) == 0) {
-        /* Some file systems cannot sync a folder; the file itself is already safe. */
-        sync_path(dirname(gsel_arena_printf(&file->arena, "%s", file->path)));
-        return;
-    }
-    gsel_h5_require(file, false, "the file");
-    unlink(file->temporary);
-}
-
 gsel_status gsel_h5_close(gsel_h5 *file)
 {
     if (file->id > 0)
         gsel_h5_require(file, H5Fclose(file->id) >= 0, "the file");
-    if (file->temporary)
-        move_into_place(file);
+    if (file->draft.path)
+        gsel_h5_require(file, gsel_draft_end(&file->draft, file->status == GSEL_OK), "the file");
     gsel_arena_free(&file->arena);
     file->id = 0;
-    file->temporary = NULL;
     return file->status;
 }
 
@@ -177,6 +151,11 @@ bool gsel_h5_has(gsel_h5 *file, const char *path)
             return false;
     }
     return file->status == GSEL_OK;
+}
+
+bool gsel_h5_has_attribute(gsel_h5 *file, const char *name)
+{
+    return file->status == GSEL_OK && H5Aexists(file->id, name) != 0;
 }
 
 static void set_attribute(gsel_h5 *file, const char *name, hid_t type, const void *value)

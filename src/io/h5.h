@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "base/arena.h"
+#include "io/output.h"
 
 enum { GSEL_FORMAT_VERSION = 1, GSEL_H5_MAX_RANK = 4 };
 
@@ -16,14 +16,15 @@ typedef enum gsel_h5_kind { GSEL_H5_FIT, GSEL_H5_STUDY } gsel_h5_kind;
 /* Borrows `path` and `err`. */
 typedef struct gsel_h5 {
     int64_t id;
-    const char *path, *temporary; /* temporary is NULL when reading */
+    const char *path;
+    gsel_draft draft; /* not begun when reading */
     gsel_h5_kind kind;
     gsel_status status;
     gsel_error *err;
     gsel_arena arena;
 } gsel_h5;
 
-/* Starts PATH.tmp with the format version, the kind, and the program and library versions. `path`
+/* Starts a draft with the format version, the kind, and the program and library versions. `path`
  * is untouched until gsel_h5_close succeeds. The caller keeps other writers away. */
 gsel_status gsel_h5_create(gsel_h5 *file, const char *path, gsel_h5_kind kind, gsel_error *err);
 
@@ -45,6 +46,7 @@ bool gsel_h5_require(gsel_h5 *file, bool ok, const char *path);
 bool gsel_h5_has(gsel_h5 *file, const char *path);
 
 /* Attributes of the root. After a failure the getters return 0 and "". */
+bool gsel_h5_has_attribute(gsel_h5 *file, const char *name);
 void gsel_h5_set_integer(gsel_h5 *file, const char *name, int64_t value);
 void gsel_h5_set_text(gsel_h5 *file, const char *name, const char *text);
 int64_t gsel_h5_integer(gsel_h5 *file, const char *name);

@@ -9,6 +9,7 @@
 
 #include <zlib.h>
 
+#include "io/output.h"
 #include "study/record.h"
 
 typedef struct frame {
@@ -29,7 +30,7 @@ typedef struct entry {
 
 const char *gsel_journal_path(const char *output, gsel_arena *arena)
 {
-    return gsel_arena_printf(arena, "%s.journal", output);
+    return gsel_output_path(output, ".journal", arena);
 }
 
 gsel_stream gsel_journal_identity(const gsel_outline *outline, const char *simd)

@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -18,7 +16,7 @@ static bool is_still_at(int file, const char *path)
 gsel_status gsel_lock_take(gsel_lock *lock, const char *output, gsel_error *err)
 {
     *lock = (gsel_lock){0};
-    const char *path = gsel_arena_printf(&lock->arena, "%s.lock", output);
+    const char *path = gsel_output_path(output, ".lock", &lock->arena);
     if (!path)
         return gsel_arena_check(&lock->arena, err);
 
@@ -55,21 +53,4 @@ void gsel_lock_release(gsel_lock *lock)
     }
     gsel_arena_free(&lock->arena);
     *lock = (gsel_lock){0};
-}
-
-gsel_status gsel_output_spares(const char *output, const char *input, gsel_error *err)
-{
-    static const char *const endings[] = {
-        "", ".tmp", ".lock", ".journal", ".checkpoint", ".checkpoint.tmp", NULL};
-    struct stat read, written;
-    for (const char *const *ending = endings; input && *ending; ending++) {
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s%s", output, *ending);
-        if (stat(input, &read) == 0 && stat(path, &written) == 0 && read.st_dev == written.st_dev &&
-            read.st_ino == written.st_ino)
-            return gsel_fail(err, GSEL_BAD_INPUT,
-                             "-o %s would overwrite the input %s; choose another name", output,
-                             input);
-    }
-    return GSEL_OK;
 }

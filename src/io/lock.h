@@ -2,7 +2,7 @@
 #ifndef GSEL_IO_LOCK_H
 #define GSEL_IO_LOCK_H
 
-#include "base/arena.h"
+#include "io/output.h"
 
 typedef struct gsel_lock {
     const char *path; /* OUTPUT.lock; NULL unless held */
@@ -13,9 +13,5 @@ typedef struct gsel_lock {
 /* Bad input if another process holds it. Release it whatever the status. */
 gsel_status gsel_lock_take(gsel_lock *lock, const char *output, gsel_error *err);
 void gsel_lock_release(gsel_lock *lock);
-
-/* Bad input if writing `output`, or a companion such as its lock, would replace `input`, which may
- * be NULL. */
-gsel_status gsel_output_spares(const char *output, const char *input, gsel_error *err);
 
 #endif

@@ -86,7 +86,7 @@ const void *gsel_rows_read(gsel_rows *rows, size_t arm)
 
 static void close_rows(gsel_rows *rows)
 {
-    while (rows->block && rows->file->temporary && rows->file->status == GSEL_OK &&
+    while (rows->block && rows->file->draft.path && rows->file->status == GSEL_OK &&
            rows_in_block(rows) > 0)
         write_block(rows);
     gsel_h5_array_close(&rows->array);

@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import math
 import sys
 from pathlib import Path
@@ -46,6 +47,9 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     options = parser.parse_args(arguments)
     if options.output.suffix.lower() not in _FORMATS:
         parser.error(f"{options.output}: the name must end in one of {', '.join(_FORMATS)}")
+    if options.output.exists() and options.results.exists() \
+            and options.output.samefile(options.results):
+        parser.error(f"-o {options.output} would overwrite the input {options.results}")
     return options
 
 
@@ -85,7 +89,10 @@ def _plot(options: argparse.Namespace) -> None:
     if title.strip():
         figure.text(0.5, 1, style.label(title.strip(), 80), ha="center", va="bottom", size=11)
     dots = min(_DOTS_PER_INCH, math.sqrt(_MAX_PIXELS / figure.get_size_inches().prod()))
-    figure.savefig(options.output, dpi=dots, bbox_inches=_extent(figure, dots))
+    drawing = io.BytesIO()  # a failure to draw must not empty an earlier figure
+    figure.savefig(drawing, format=options.output.suffix[1:].lower(), dpi=dots,
+                   bbox_inches=_extent(figure, dots))
+    options.output.write_bytes(drawing.getvalue())
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
