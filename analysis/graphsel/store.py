@@ -1,12 +1,14 @@
-"""Reads a results file's arrays with h5py alone."""
+"""Reads a results file's arrays with h5py."""
 from __future__ import annotations
 
+import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Iterator
 
 import h5py
 
+from . import program
 from .errors import GraphselError
 
 FORMAT_VERSION = 1
@@ -32,6 +34,24 @@ def opened(path: Path) -> Iterator[h5py.File]:
             yield file
     except (OSError, KeyError, RuntimeError) as problem:
         raise GraphselError(f"{path}: damaged, or not a graphsel results file: {problem}") from None
+
+
+@contextmanager
+def opened_with_journal(path: Path) -> Iterator[h5py.File]:
+    """The same, but for a running or stopped study a copy that has the journal's tasks too."""
+    journal = Path(f"{path.resolve()}.journal")
+    with opened(path) as file:
+        if attributes(file)["kind"] != "study" or not journal.exists():
+            yield file
+            return
+    with tempfile.TemporaryDirectory(prefix="graphsel-") as folder:
+        copy = Path(folder) / path.name
+        try:
+            program.run(["merge", "--unfinished", str(path.absolute()), f"--output={copy}"])
+        except GraphselError as problem:
+            raise GraphselError(f"cannot read the tasks in {journal}: {problem}") from None
+        with opened(copy) as file:
+            yield file
 
 
 def attributes(file: h5py.File) -> dict[str, Any]:

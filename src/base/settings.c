@@ -122,7 +122,7 @@ gsel_status gsel_settings_set(gsel_settings *settings, const char *name, const c
         return gsel_fail(err, GSEL_BAD_INPUT, "unknown key '%s'; did you mean '%s'?", name,
                          spelling.nearest);
     }
-    gsel_value value = {.setting = old->setting, .number = -1};
+    gsel_value value = {.setting = old->setting, .number = -1, .given = true};
     const char *range = parse(&value, text, arena) ? NULL : gsel_setting_range(old->setting, arena);
     if (gsel_arena_check(arena, err) != GSEL_OK)
         return err->code;
@@ -143,6 +143,7 @@ gsel_status gsel_settings_init(gsel_settings *settings, const gsel_setting *cons
             if (setting->preset &&
                 gsel_settings_set(settings, setting->name, setting->preset, arena, err) != GSEL_OK)
                 return err->code;
+            settings->values[settings->count - 1].given = false;
         }
     }
     return GSEL_OK;

@@ -34,6 +34,7 @@ typedef struct gsel_value {
     double number;    /* the first number, the flag, the position among the choices, or else -1 */
     const double *numbers;
     int count;
+    bool given; /* set by the user, and not merely the preset */
 } gsel_value;
 
 enum { GSEL_MAX_SETTINGS = 24, GSEL_MAX_SETTING_LISTS = 4 };

@@ -88,8 +88,9 @@ static gsel_status export_arm(const gsel_arguments *arguments, gsel_study_result
                       "no graphs of %s are stored: none of its tasks has succeeded, or the study "
                       "keeps only metrics",
                       gsel_arm_label(outline, arm));
+    bool bidirected = outline->bidirected && outline->bidirected[arm];
     if (status == GSEL_OK)
-        status = write_graph(arguments, (gsel_export){.view = view}, err);
+        status = write_graph(arguments, (gsel_export){.view = view, .bidirected = bidirected}, err);
     if (status == GSEL_OK && outline->arms > 1) {
         const char *cell = gsel_outline_describe(outline, arm, false, &names.arena);
         fprintf(stderr, "Exported method=%s%s%s; --where chooses another.\n",

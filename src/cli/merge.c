@@ -2,11 +2,13 @@
 
 #include "cli/command.h"
 #include "engine/signals.h"
+#include "io/output.h"
 #include "io/study_merge.h"
 #include "report/summary.h"
 
 static const gsel_option options[] = {
     {"output", "OUT.h5", "The file for the whole study", .letter = 'o', .required = true},
+    {"unfinished", .help = "Accept gaps, and write the tasks that are done so far"},
     {"force", .help = "Replace an output that holds something else"},
     {0},
 };
@@ -14,9 +16,14 @@ static const gsel_option options[] = {
 static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
 {
     const char *output = gsel_option_text(arguments, "output");
+    for (int i = 0; i < arguments->operand_count; i++)
+        if (gsel_output_spares(output, arguments->operands[i], err) != GSEL_OK)
+            return err->code;
+    gsel_merge_options chosen = {.force = gsel_option_given(arguments, "force"),
+                                 .allows_gaps = gsel_option_given(arguments, "unfinished")};
     gsel_signals_survive_full_files();
-    if (gsel_study_merge(arguments->operands, arguments->operand_count, output,
-                         gsel_option_given(arguments, "force"), err) != GSEL_OK)
+    if (gsel_study_merge(arguments->operands, arguments->operand_count, output, chosen, err) !=
+        GSEL_OK)
         return err->code;
     return gsel_study_summary(stdout, output, err);
 }
@@ -28,7 +35,7 @@ const gsel_command gsel_merge_command = {
     .max_operands = INT_MAX,
     .summary = "Join the shards of a study",
     .details = "The result is what one run of the whole study gives. Gaps, overlaps and parts of "
-               "different studies are refused. The parts are left as they are.",
+               "different studies or revisions are refused. The parts are left as they are.",
     .options = options,
     .run = run,
 };

@@ -25,11 +25,15 @@ static gsel_status report_study(gsel_report *report, const char *path, gsel_erro
         status = gsel_report_study(report, &results, err);
     if (status == GSEL_OK && report->empty)
         fprintf(stderr, "The table is empty: no finished task has a row in it.\n");
-    /* Remarks belong with a summary that a person reads, but would spoil any other table. */
-    bool readable = report->format == GSEL_FORMAT_TEXT &&
-                    (!report->table || strcmp(report->table, "summary") == 0);
+    /* Remarks go with whatever people read, but would spoil a table that a program reads. */
+    bool is_summary = !report->table || strcmp(report->table, "summary") == 0;
+    bool is_for_people =
+        report->format == GSEL_FORMAT_TEXT ? is_summary : report->format != GSEL_FORMAT_CSV;
     if (status == GSEL_OK)
-        status = gsel_study_remarks(readable ? stdout : stderr, &results, err);
+        status = is_for_people ? gsel_study_remarks(stdout, report->format, &results, err)
+                               : gsel_study_remarks(stderr, GSEL_FORMAT_TEXT, &results, err);
+    if (status == GSEL_OK)
+        status = gsel_output_check(stdout, err);
     gsel_study_results_close(&results);
     return status;
 }

@@ -12,7 +12,7 @@ static const gsel_option options[] = {
     {"seed", "N", .help = "Override the study's seed"},
     {"shard", "I/N", .help = "Run part I of N, counted from 0, for `graphsel merge` to join"},
     {"threads", "N", .help = "Threads for each rank; the default is its share of the cores"},
-    {"force", .help = "Replace an output that holds something other than this study"},
+    {"force", .help = "Replace an output that holds another study, or other revisions"},
     {"plan", .help = "Run nothing but a few trial tasks, and estimate time, memory and file size"},
     {"only", "KEY=VALUE",
      "Run one task and print its metrics: name its replicate, method and swept keys",
@@ -59,7 +59,7 @@ static gsel_status load(const gsel_arguments *arguments, const gsel_team *world,
                                     .replicates = gsel_option_text(arguments, "replicates"),
                                     .needs_methods = true,
                                     .encoding = gsel_option_text(arguments, "encoding"),
-                                    .read_graph = gsel_graph_file_load};
+                                    .read_graph = gsel_graph_file_load_weighted};
     gsel_status status = gsel_study_load(study, path, &overrides, err);
     if (status == GSEL_OK)
         status = read_shard(gsel_option_text(arguments, "shard"), &study->outline, err);
@@ -75,6 +75,11 @@ static void announce(const gsel_study_output *output, const gsel_study *study)
                 output->outline.replicates);
     if (done > 0 && done < tasks)
         fprintf(stderr, "Resuming %s: %zu of %zu tasks are done.\n", output->path, done, tasks);
+    else if (output->resumes && output->match.revision)
+        fprintf(stderr,
+                "%s is finished, and was left as it is; --force runs it again at the "
+                "present revisions.\n",
+                output->path);
     else if (done > 0)
         fprintf(stderr, "%s already holds every task.\n", output->path);
 }
@@ -131,7 +136,8 @@ static gsel_status run_study(const gsel_arguments *arguments, gsel_session *sess
     return status;
 }
 
-static gsel_status check_options(const gsel_arguments *arguments, gsel_error *err)
+static gsel_status check_options(const gsel_arguments *arguments, const gsel_study *study,
+                                 gsel_error *err)
 {
     bool only = gsel_option_given(arguments, "only"), plan = gsel_option_given(arguments, "plan");
     const char *output = gsel_option_text(arguments, "output");
@@ -143,7 +149,7 @@ static gsel_status check_options(const gsel_arguments *arguments, gsel_error *er
                          "--write-data needs --only; `graphsel simulate` writes every data set");
     if (!only && !plan && !output)
         return gsel_fail(err, GSEL_BAD_INPUT, "run needs a results file: add -o OUT.h5");
-    return output ? gsel_output_spares(output, arguments->operands[0], err) : GSEL_OK;
+    return output ? gsel_study_output_spares(output, study->inputs, err) : GSEL_OK;
 }
 
 static gsel_status dispatch(const gsel_arguments *arguments, gsel_session *session,
@@ -167,7 +173,7 @@ static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
     if (status == GSEL_OK)
         status = load(arguments, &session.team, &study, err);
     if (status == GSEL_OK)
-        status = check_options(arguments, err);
+        status = check_options(arguments, &study, err);
     if (status == GSEL_OK)
         status = dispatch(arguments, &session, &study, err);
     gsel_study_free(&study);

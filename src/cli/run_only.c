@@ -146,7 +146,7 @@ gsel_status gsel_run_only(const gsel_arguments *arguments, const gsel_session *s
 {
     const gsel_team *team = &session->team;
     gsel_folder folder = {gsel_option_text(arguments, "write-data"),
-                          gsel_option_given(arguments, "force")};
+                          gsel_option_given(arguments, "force"), study->inputs};
     gsel_arena arena = {0};
     gsel_tasks task = {0};
     gsel_tally tally = {0};

@@ -42,6 +42,7 @@ static gsel_status score(const gsel_graph_table *truth_file, const gsel_graph_ta
     gsel_estimate estimate = {
         .shape = {.p = file->graph.p, .q = file->graph.q},
         .fields = {[GSEL_EDGE_PROBABILITY] = file->numbers[GSEL_GRAPH_PROBABILITY],
+                   [GSEL_EDGE_SCORE] = file->numbers[GSEL_GRAPH_SCORE],
                    [GSEL_EDGE_LOWER] = file->numbers[GSEL_GRAPH_LOWER],
                    [GSEL_EDGE_UPPER] = file->numbers[GSEL_GRAPH_UPPER]}};
     double *selected = gsel_estimate_add(&estimate, GSEL_EDGE_SELECTED);
@@ -54,6 +55,16 @@ static gsel_status score(const gsel_graph_table *truth_file, const gsel_graph_ta
     }
     gsel_estimate_free(&estimate);
     return status;
+}
+
+/* Scores alone give no selection to judge. */
+static void keep_ranking_metrics(const char *path, double *values)
+{
+    fprintf(stderr, "%s ranks pairs but selects none; add a column `selected` for more metrics.\n",
+            path);
+    for (int metric = 0; metric < GSEL_COMMON_METRICS; metric++)
+        if (metric != GSEL_METRIC_AUC && metric != GSEL_METRIC_COVERAGE)
+            values[metric] = NAN;
 }
 
 static gsel_status print(const double *values, gsel_format format, gsel_error *err)
@@ -83,9 +94,12 @@ static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
     bool failed =
         gsel_format_find(gsel_option_text(arguments, "format"), &format, err) ||
         gsel_graph_file_read(arguments->operands[0], encoding, &truth, &arena, err) ||
+        gsel_graph_file_check_selects(&truth, err) ||
         gsel_graph_file_read(arguments->operands[1], encoding, &estimate, &arena, err) ||
         align(&truth, &estimate, &arena, err) ||
         score(&truth, &estimate, gsel_option_given(arguments, "pool-groups"), values, err);
+    if (!failed && estimate.only_ranks)
+        keep_ranking_metrics(estimate.path, values);
     gsel_arena_free(&arena);
     return failed ? err->code : print(values, format, err);
 }
@@ -98,7 +112,8 @@ const gsel_command gsel_score_command = {
     .summary = "Score any program's estimate with the metrics of a study",
     .details = "Both are graph files, with the columns group,from,to. The estimate may also have "
                "`selected`, `probability` (for auc and brier), and `lower` and `upper` (for "
-               "coverage), as the table `edges` does.",
+               "coverage), as the table `edges` does. A `score` ranks pairs for auc, highest "
+               "first, and selects none.",
     .options = options,
     .run = run,
 };

@@ -22,7 +22,7 @@ static void write_index_row(FILE *index, const gsel_outline *outline, size_t des
         const gsel_swept_key *key = &outline->keys[i];
         if (key->method != GSEL_DATA_KEY)
             continue;
-        int value = gsel_outline_value(outline, design * outline->variants, i);
+        int value = gsel_outline_design_value(outline, design, i);
         gsel_csv_write_field(index, set ? key->values[value] : key->name);
         fputc(',', index);
     }
@@ -71,14 +71,14 @@ static gsel_status write_study(const gsel_folder *target, const gsel_study *stud
 
 static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
 {
-    gsel_folder target = {gsel_option_text(arguments, "output"),
-                          gsel_option_given(arguments, "force")};
     gsel_study_options overrides = {.seed = gsel_option_text(arguments, "seed"),
                                     .replicates = gsel_option_text(arguments, "replicates"),
                                     .encoding = gsel_option_text(arguments, "encoding"),
-                                    .read_graph = gsel_graph_file_load};
+                                    .read_graph = gsel_graph_file_load_weighted};
     gsel_study study;
     gsel_status status = gsel_study_load(&study, arguments->operands[0], &overrides, err);
+    gsel_folder target = {gsel_option_text(arguments, "output"),
+                          gsel_option_given(arguments, "force"), study.inputs};
     if (status == GSEL_OK)
         status = write_study(&target, &study, err);
     gsel_study_free(&study);
@@ -96,7 +96,8 @@ const gsel_command gsel_simulate_command = {
         "hold replicate R of design D, both counted from 0; index.csv gives the swept keys of "
         "each. Where the model has them, vertices-D-R.csv and predictors-D-R.csv hold the "
         "rest of the truth. To fit a data set, give --group group if the design has several "
-        "groups, and --covariates 'x*' if it has covariates.",
+        "groups, --covariates 'x*' if it has covariates, and --set graph=bidirected if that is its "
+        "reading.",
     .options = options,
     .run = run,
 };

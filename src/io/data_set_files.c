@@ -7,6 +7,7 @@
 #include "io/csv_field.h"
 #include "io/data_write.h"
 #include "io/graph_file.h"
+#include "io/study_output.h"
 
 gsel_status gsel_folder_make(const gsel_folder *target, gsel_error *err)
 {
@@ -22,8 +23,10 @@ gsel_status gsel_folder_create_file(const gsel_folder *target, const char *kind,
     gsel_arena arena = {0};
     const char *path = gsel_arena_printf(&arena, "%s/%s%s", target->path, kind, suffix);
     gsel_status status = gsel_arena_check(&arena, err);
-    *out = path ? fopen(path, target->force ? "w" : "wx") : NULL;
-    if (path && !*out)
+    if (status == GSEL_OK && target->force)
+        status = gsel_study_output_spares(path, target->inputs, err);
+    *out = status == GSEL_OK ? fopen(path, target->force ? "w" : "wx") : NULL;
+    if (status == GSEL_OK && !*out)
         status = gsel_fail(err, GSEL_BAD_INPUT, "cannot write %s: %s%s", path, strerror(errno),
                            errno == EEXIST ? "; choose another folder, or give --force" : "");
     gsel_arena_free(&arena);

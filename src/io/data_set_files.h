@@ -8,7 +8,8 @@
 
 typedef struct gsel_folder {
     const char *path;
-    bool force; /* whether files that are there may be replaced */
+    bool force;                /* whether files that are there may be replaced */
+    const char *const *inputs; /* paths that never are, ending with NULL */
 } gsel_folder;
 
 /* One data set, and what its files' names end with. */

@@ -65,7 +65,8 @@ gsel_status gsel_graph_file_align(gsel_graph_table *file, const gsel_graph *orde
     file->graph.group_names = order->group_names;
     for (int column = 0; column < GSEL_GRAPH_NUMBERS; column++)
         if (old.numbers[column])
-            file->numbers[column] = GSEL_NEW(arena, double, order->q *gsel_pairs(order->p));
+            file->numbers[column] =
+                gsel_graph_numbers_new(column, order->q * gsel_pairs(order->p), arena);
     if (gsel_arena_check(arena, err) != GSEL_OK)
         return err->code;
     for (int group = 0; group < (is_common ? order->q : old.graph.q); group++)
@@ -73,15 +74,30 @@ gsel_status gsel_graph_file_align(gsel_graph_table *file, const gsel_graph *orde
     return GSEL_OK;
 }
 
+gsel_status gsel_graph_file_load_weighted(const char *path, const char *encoding,
+                                          const gsel_data *names, gsel_study_graph *loaded,
+                                          gsel_arena *arena, gsel_error *err)
+{
+    *loaded = (gsel_study_graph){0};
+    gsel_graph_table file;
+    gsel_graph order = names ? gsel_data_order(names) : (gsel_graph){0};
+    if (gsel_graph_file_read(path, encoding, &file, arena, err) ||
+        gsel_graph_file_check_selects(&file, err) ||
+        (names && gsel_graph_file_align(&file, &order, "the data", arena, err)))
+        return err->code;
+    double *weights = file.numbers[GSEL_GRAPH_WEIGHT];
+    for (size_t slot = 0; weights && slot < file.graph.q * gsel_pairs(file.graph.p); slot++)
+        if (!file.graph.edges[slot])
+            weights[slot] = 0;
+    *loaded = (gsel_study_graph){.graph = file.graph, .weights = weights};
+    return GSEL_OK;
+}
+
 gsel_status gsel_graph_file_load(const char *path, const char *encoding, const gsel_data *names,
                                  gsel_graph *graph, gsel_arena *arena, gsel_error *err)
 {
-    gsel_graph_table file;
-    gsel_status status = gsel_graph_file_read(path, encoding, &file, arena, err);
-    if (status == GSEL_OK && names) {
-        gsel_graph order = gsel_data_order(names);
-        status = gsel_graph_file_align(&file, &order, "the data", arena, err);
-    }
-    *graph = file.graph;
+    gsel_study_graph loaded;
+    gsel_status status = gsel_graph_file_load_weighted(path, encoding, names, &loaded, arena, err);
+    *graph = loaded.graph;
     return status;
 }

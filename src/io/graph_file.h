@@ -4,20 +4,21 @@
  * groups need have no edges. Both are numbered in order of first appearance. A file with no `group`
  * column holds one graph. An `edges` table is a graph file too: where there is a column `selected`,
  * only its rows with 1 are edges. Failing that, edges have a `probability` over one half, or a
- * `weight` other than 0. */
+ * `weight` other than 0. A `score` ranks pairs, and selects none. */
 #ifndef GSEL_IO_GRAPH_FILE_H
 #define GSEL_IO_GRAPH_FILE_H
 
 #include <stdio.h>
 
 #include "fit/data.h"
-#include "graph/graph.h"
+#include "study/outline.h"
 
 typedef enum gsel_graph_number {
     GSEL_GRAPH_PROBABILITY,
     GSEL_GRAPH_WEIGHT, /* the column `weight` or `estimate` */
     GSEL_GRAPH_LOWER,
     GSEL_GRAPH_UPPER,
+    GSEL_GRAPH_SCORE,
     GSEL_GRAPH_NUMBERS
 } gsel_graph_number;
 
@@ -25,10 +26,18 @@ typedef enum gsel_graph_number {
 typedef struct gsel_graph_table {
     const char *path;
     gsel_graph graph; /* with names; the one graph of a file without groups is named "" */
-    /* [q][pairs], or NULL where the file lacks the column; 0 for a pair that it does not list. */
+    /* [q][pairs], or NULL where the file lacks the column. A pair that it does not list has 0, or
+     * the lowest possible score. */
     double *numbers[GSEL_GRAPH_NUMBERS];
     bool lists_absent_pairs;
+    bool only_ranks; /* it has scores and nothing that selects, so `graph` has no edges */
 } gsel_graph_table;
+
+/* One column of `numbers` in which no pair is listed yet; NULL if memory ran out. */
+double *gsel_graph_numbers_new(gsel_graph_number column, size_t slots, gsel_arena *arena);
+
+/* Refuses a file that only ranks pairs, where a graph is needed. */
+gsel_status gsel_graph_file_check_selects(const gsel_graph_table *file, gsel_error *err);
 
 /* `encoding` is NULL for UTF-8. */
 gsel_status gsel_graph_file_read(const char *path, const char *encoding, gsel_graph_table *file,
@@ -53,6 +62,11 @@ static inline gsel_graph gsel_data_order(const gsel_data *data)
 /* Reads the graph alone: in the order of the data's names, or with NULL in the file's own. */
 gsel_status gsel_graph_file_load(const char *path, const char *encoding, const gsel_data *names,
                                  gsel_graph *graph, gsel_arena *arena, gsel_error *err);
+
+/* The same with the weights of its edges: a gsel_graph_reader. */
+gsel_status gsel_graph_file_load_weighted(const char *path, const char *encoding,
+                                          const gsel_data *names, gsel_study_graph *loaded,
+                                          gsel_arena *arena, gsel_error *err);
 
 /* Writes the edges, and names the vertices and groups that have none. The graph must have names.
  * `weights` is [q][pairs] or NULL. The caller checks the stream. */

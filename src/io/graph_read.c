@@ -1,5 +1,9 @@
+#include <locale.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
+#include <wchar.h>
+#include <wctype.h>
 
 #include "base/numeric.h"
 #include "io/cell.h"
@@ -11,8 +15,8 @@
 
 /* The columns: first those of gsel_graph_number. */
 enum { SELECTED = GSEL_GRAPH_NUMBERS, GROUP, FROM, TO, COLUMNS };
-static const char *const column_names[COLUMNS] = {"probability", "weight", "lower", "upper",
-                                                  "selected",    "group",  "from",  "to"};
+static const char *const column_names[COLUMNS] = {
+    "probability", "weight", "lower", "upper", "score", "selected", "group", "from", "to"};
 
 typedef struct listed_pair {
     long line;
@@ -21,10 +25,15 @@ typedef struct listed_pair {
     double numbers[GSEL_GRAPH_NUMBERS];
 } listed_pair;
 
+/* The names of vertices or of groups, and at the same positions their folded forms. */
+typedef struct name_set {
+    gsel_name_index written, folded;
+} name_set;
+
 typedef struct reader {
     gsel_csv csv;
     int positions[COLUMNS]; /* -1 if absent */
-    gsel_name_index vertices, groups;
+    name_set vertices, groups;
     listed_pair *pairs;
     size_t count, capacity;
     bool has_numbers[GSEL_GRAPH_NUMBERS];
@@ -57,10 +66,38 @@ static const char *field(const reader *in, int column)
     return in->positions[column] < 0 ? "" : in->csv.row.fields[in->positions[column]];
 }
 
+static name_set name_set_new(int capacity, gsel_arena *arena)
+{
+    return (name_set){gsel_name_index_new(capacity, arena), gsel_name_index_new(capacity, arena)};
+}
+
+/* A UTF-8 name in lower case and without spaces; NULL if memory ran out. */
+static const char *fold(const char *name, gsel_arena *arena)
+{
+    enum { NO_BREAK_SPACE = 0xA0 };
+    size_t size = strlen(name) + 1, kept = 0;
+    wchar_t *letters = GSEL_NEW(arena, wchar_t, size);
+    if (!letters)
+        return NULL;
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), before = uselocale(utf8);
+    bool decoded = mbstowcs(letters, name, size) < size;
+    for (const wchar_t *letter = letters; *letter; letter++)
+        if (!iswspace(*letter) && *letter != NO_BREAK_SPACE)
+            letters[kept++] = (wchar_t)towlower(*letter);
+    letters[kept] = 0;
+    const char *folded = decoded ? gsel_arena_printf(arena, "%ls", letters) : name;
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+    return folded;
+}
+
 /* `position` is -1 for an empty field. */
 static gsel_status take_name(reader *in, int column, int *position, gsel_error *err)
 {
-    gsel_name_index *index = column == GROUP ? &in->groups : &in->vertices;
+    name_set *set = column == GROUP ? &in->groups : &in->vertices;
+    gsel_name_index *index = &set->written;
+    const char *kind = column == GROUP ? "groups" : "vertices";
     const char *name = gsel_csv_unguard(field(in, column));
     *position = gsel_name_index_find(index, name);
     if (!*name || *position >= 0)
@@ -69,10 +106,19 @@ static gsel_status take_name(reader *in, int column, int *position, gsel_error *
         return gsel_fail(err, GSEL_BAD_INPUT, "%s is not in UTF-8; " GSEL_ENCODING_REMEDY,
                          GSEL_QUOTED(name));
     *position = gsel_name_index_add(index, name);
-    if (*position < 0 && !index->arena->failed)
+    const char *folded = fold(name, index->arena);
+    int first = folded ? gsel_name_index_add(&set->folded, folded) : -1;
+    if (gsel_arena_check(index->arena, err) != GSEL_OK)
+        return err->code;
+    if (*position < 0)
         return gsel_fail(err, GSEL_BAD_INPUT, "%s passes the limit of %d %s", GSEL_QUOTED(name),
-                         index->capacity, column == GROUP ? "groups" : "vertices");
-    return gsel_arena_check(index->arena, err);
+                         index->capacity, kind);
+    if (first != *position)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "the %s %s and %s differ only in case or spacing; spell them alike, or "
+                         "rename one",
+                         kind, GSEL_QUOTED(index->names[first]), GSEL_QUOTED(name));
+    return GSEL_OK;
 }
 
 /* `number` is NaN for a missing value. */
@@ -104,9 +150,14 @@ static gsel_status take_numbers(reader *in, listed_pair *pair, gsel_error *err)
         in->has_numbers[column] |= !isnan(numbers[column]);
     }
     double probability = numbers[GSEL_GRAPH_PROBABILITY];
-    pair->is_edge = !isnan(selected)      ? selected == 1
-                    : !isnan(probability) ? probability > 0.5
-                                          : numbers[GSEL_GRAPH_WEIGHT] != 0;
+    if (!isnan(selected))
+        pair->is_edge = selected == 1;
+    else if (!isnan(probability))
+        pair->is_edge = probability > 0.5;
+    else if (!isnan(numbers[GSEL_GRAPH_WEIGHT]))
+        pair->is_edge = numbers[GSEL_GRAPH_WEIGHT] != 0;
+    else
+        pair->is_edge = isnan(numbers[GSEL_GRAPH_SCORE]);
     return GSEL_OK;
 }
 
@@ -186,21 +237,35 @@ static gsel_status place(const listed_pair *pair, gsel_graph_table *file, uint8_
     return GSEL_OK;
 }
 
+double *gsel_graph_numbers_new(gsel_graph_number column, size_t slots, gsel_arena *arena)
+{
+    double *numbers = GSEL_NEW(arena, double, slots);
+    for (size_t slot = 0; numbers && column == GSEL_GRAPH_SCORE && slot < slots; slot++)
+        numbers[slot] = -INFINITY;
+    return numbers;
+}
+
 static gsel_status build(reader *in, gsel_graph_table *file, gsel_arena *arena, gsel_error *err)
 {
-    if (in->groups.count == 0)
-        in->groups.names[in->groups.count++] = "";
-    file->graph = gsel_graph_new(in->vertices.count, in->groups.count, arena);
-    file->graph.names = in->vertices.names;
-    file->graph.group_names = in->groups.names;
+    gsel_name_index *vertices = &in->vertices.written, *groups = &in->groups.written;
+    if (groups->count == 0)
+        groups->names[groups->count++] = "";
+    file->graph = gsel_graph_new(vertices->count, groups->count, arena);
+    file->graph.names = vertices->names;
+    file->graph.group_names = groups->names;
     size_t slots = file->graph.q * gsel_pairs(file->graph.p);
     for (int column = 0; column < GSEL_GRAPH_NUMBERS; column++)
         if (in->has_numbers[column])
-            file->numbers[column] = GSEL_NEW(arena, double, slots);
+            file->numbers[column] = gsel_graph_numbers_new(column, slots, arena);
     uint8_t *listed = GSEL_NEW(arena, uint8_t, slots);
     gsel_status status = gsel_arena_check(arena, err);
     for (size_t i = 0; i < in->count && status == GSEL_OK; i++)
         status = place(&in->pairs[i], file, listed, err);
+    file->only_ranks = in->has_numbers[GSEL_GRAPH_SCORE] && in->positions[SELECTED] < 0 &&
+                       !in->has_numbers[GSEL_GRAPH_PROBABILITY] &&
+                       !in->has_numbers[GSEL_GRAPH_WEIGHT];
+    if (status == GSEL_OK && file->only_ranks)
+        file->lists_absent_pairs = !memchr(listed, false, slots);
     return status;
 }
 
@@ -209,8 +274,8 @@ gsel_status gsel_graph_file_read(const char *path, const char *encoding, gsel_gr
 {
     *file = (gsel_graph_table){.path = gsel_input_name(path)};
     gsel_csv_options form = {.encoding = encoding, .header_rows = 1};
-    reader in = {.vertices = gsel_name_index_new(GSEL_MAX_VARIABLES, arena),
-                 .groups = gsel_name_index_new(GSEL_MAX_GROUPS, arena)};
+    reader in = {.vertices = name_set_new(GSEL_MAX_VARIABLES, arena),
+                 .groups = name_set_new(GSEL_MAX_GROUPS, arena)};
     gsel_status status = GSEL_OK;
     if (gsel_arena_check(arena, err) || gsel_csv_open(&in.csv, path, form, err) ||
         find_columns(&in, err) || take_rows(&in, err) || build(&in, file, arena, err))
@@ -218,4 +283,14 @@ gsel_status gsel_graph_file_read(const char *path, const char *encoding, gsel_gr
     free(in.pairs);
     gsel_csv_close(&in.csv);
     return status;
+}
+
+gsel_status gsel_graph_file_check_selects(const gsel_graph_table *file, gsel_error *err)
+{
+    if (!file->only_ranks)
+        return GSEL_OK;
+    return gsel_fail(err, GSEL_BAD_INPUT,
+                     "%s: a `score` ranks pairs, but does not say which are edges; add a column "
+                     "`selected`, or list the edges without scores",
+                     file->path);
 }

@@ -10,6 +10,9 @@ enum { VARIABLES, GROUPS, COVARIATES, ROWS, GRAPH, DESIGN_COLUMNS };
 static const char *const design_paths[DESIGN_COLUMNS] = {
     "designs/variables", "designs/groups", "designs/covariates", "designs/rows", "designs/graph"};
 
+static const char method_revisions_path[] = "study/method_revisions";
+static const char model_revision_path[] = "study/model_revision";
+
 typedef struct path_text {
     char text[48];
 } path_text;
@@ -30,6 +33,18 @@ static gsel_h5_layout edges_layout(const char *path, const gsel_graph *graph)
 {
     return (gsel_h5_layout){
         path, GSEL_H5_UINT8, {{"group", graph->q}, {"pair", gsel_pairs(graph->p)}}, 0};
+}
+
+static gsel_h5_layout weights_layout(const char *path, const gsel_graph *graph)
+{
+    gsel_h5_layout layout = edges_layout(path, graph);
+    layout.type = GSEL_H5_DOUBLE;
+    return layout;
+}
+
+static gsel_h5_layout bidirected_layout(const gsel_outline *outline)
+{
+    return (gsel_h5_layout){"arms/bidirected", GSEL_H5_UINT8, {{"arm", outline->arms}}, 0};
 }
 
 /* NULL if this or anything before it has failed. */
@@ -103,6 +118,10 @@ static void write_graphs(gsel_h5 *file, const gsel_outline *outline, gsel_arena 
         path_text path = numbered("graphs", i, "/edges");
         gsel_h5_layout layout = edges_layout(path.text, graph);
         gsel_h5_write(file, &layout, graph->edges);
+        path = numbered("graphs", i, "/weights");
+        layout = weights_layout(path.text, graph);
+        if (outline->graphs[i].weights)
+            gsel_h5_write(file, &layout, outline->graphs[i].weights);
     }
     gsel_h5_write_strings(file, "graphs/names", (gsel_h5_axis){"graph", outline->graph_count},
                           names);
@@ -149,6 +168,12 @@ void gsel_study_outline_write(gsel_h5 *file, const gsel_outline *outline)
     gsel_h5_write_strings(file, "study/methods", method, outline->method_names);
     gsel_h5_write_strings(file, "study/metrics", (gsel_h5_axis){"metric", outline->metric_count},
                           outline->metric_names);
+    write_integers(file, integers(method_revisions_path, "method", outline->method_count),
+                   outline->method_revisions);
+    write_integers(file, integers(model_revision_path, "model", 1), &outline->model_revision);
+    gsel_h5_layout bidirected = bidirected_layout(outline);
+    if (outline->bidirected)
+        gsel_h5_write(file, &bidirected, outline->bidirected);
     write_sweep(file, outline, &arena);
     write_designs(file, outline, &arena);
     write_graphs(file, outline, &arena);
@@ -178,6 +203,14 @@ static const int32_t *read_integers(gsel_h5 *file, gsel_h5_layout layout, int le
     for (size_t i = 0; values && i < layout.axes[0].length; i++)
         gsel_h5_require(file, values[i] >= least && values[i] <= most, layout.path);
     return values;
+}
+
+/* A file that has none was made by revision 0 of everything. */
+static const int32_t *read_revisions(gsel_h5 *file, gsel_h5_layout layout, gsel_arena *arena)
+{
+    if (gsel_h5_has(file, layout.path))
+        return read_integers(file, layout, 0, INT32_MAX, arena);
+    return allocate(file, arena, layout.axes[0].length, sizeof(int32_t));
 }
 
 static void read_sweep(gsel_h5 *file, gsel_outline *outline, gsel_arena *arena)
@@ -212,6 +245,10 @@ static void read_graphs(gsel_h5 *file, gsel_outline *outline, gsel_arena *arena)
         path_text path = numbered("graphs", i, "/edges");
         gsel_h5_layout layout = edges_layout(path.text, graph);
         graph->edges = gsel_h5_read(file, &layout, arena);
+        path = numbered("graphs", i, "/weights");
+        layout = weights_layout(path.text, graph);
+        if (gsel_h5_has(file, path.text))
+            outline->graphs[i].weights = gsel_h5_read(file, &layout, arena);
     }
 }
 
@@ -264,4 +301,12 @@ void gsel_study_outline_read(gsel_h5 *file, gsel_outline *outline, gsel_arena *a
     read_sweep(file, outline, arena);
     read_graphs(file, outline, arena);
     read_designs(file, outline, arena);
+    outline->method_revisions = read_revisions(
+        file, integers(method_revisions_path, "method", outline->method_count), arena);
+    const int32_t *revision =
+        read_revisions(file, integers(model_revision_path, "model", 1), arena);
+    outline->model_revision = revision ? *revision : 0;
+    gsel_h5_layout bidirected = bidirected_layout(outline);
+    if (gsel_h5_has(file, bidirected.path))
+        outline->bidirected = gsel_h5_read(file, &bidirected, arena);
 }

@@ -6,55 +6,56 @@
 #include <unistd.h>
 
 #include "base/numeric.h"
+#include "io/study_gather.h"
 
-static const char *quote_line(const char *line, gsel_arena *arena)
+gsel_status gsel_study_output_spares(const char *path, const char *const *inputs, gsel_error *err)
 {
-    line += strspn(line, " -");
-    return *line ? gsel_arena_printf(arena, "`%.*s`", (int)GSEL_MIN(strcspn(line, "\n"), 200), line)
-                 : "nothing more";
+    for (; *inputs; inputs++)
+        if (gsel_output_spares(path, *inputs, err) != GSEL_OK)
+            return err->code;
+    return GSEL_OK;
 }
 
-static bool have_same_metrics(const gsel_outline *a, const gsel_outline *b)
+static bool holds_every_task(const gsel_study_output *output)
 {
-    bool same = a->metric_count == b->metric_count;
-    for (int metric = 0; same && metric < a->metric_count; metric++)
-        same = strcmp(a->metric_names[metric], b->metric_names[metric]) == 0;
-    return same;
-}
-
-const char *gsel_study_difference(const gsel_outline *stored, const gsel_outline *other,
-                                  const char *other_name, gsel_arena *arena)
-{
-    const char *a = stored->resolved, *b = other->resolved;
-    size_t line = 0, at = 0;
-    for (; a[at] && a[at] == b[at]; at++)
-        if (a[at] == '\n')
-            line = at + 1;
-    if (a[at] == b[at])
-        return have_same_metrics(stored, other) ? NULL : "the metrics of another version";
-    const char *text = gsel_arena_printf(arena, "%s where %s has %s", quote_line(a + line, arena),
-                                         other_name, quote_line(b + line, arena));
-    return text ? text : "other settings";
+    const gsel_outline *stored = &output->results.outline, *own = &output->outline;
+    return output->results.done == gsel_outline_tasks(stored) && stored->arms == own->arms &&
+           stored->replicates >= own->replicates;
 }
 
 static gsel_status check_same_work(gsel_study_output *output, gsel_error *err)
 {
     const gsel_outline *stored = &output->results.outline, *own = &output->outline;
-    const char *difference = gsel_study_difference(stored, own, "this one", &output->arena);
-    if (difference)
+    gsel_match *match = &output->match;
+    if (gsel_study_match(stored, own, "this one", match, &output->arena, err) != GSEL_OK)
+        return err->code;
+    if (match->revision && (match->difference || output->force || !holds_every_task(output)))
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "the study in %s used %s, so their results would not be comparable.\n"
+                         "`graphsel report` reads its %zu finished tasks, and the graphsel that "
+                         "began it can add to them.",
+                         output->path, match->revision, output->results.done);
+    if (match->difference)
         return gsel_fail(err, GSEL_BAD_INPUT, "%s holds a different study: it has %s", output->path,
-                         difference);
+                         match->difference);
     if (stored->shard != own->shard || stored->shards != own->shards)
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "%s holds a different part of this study: shard %d/%d, not %d/%d",
                          output->path, stored->shard, stored->shards, own->shard, own->shards);
+    if (match->arms && own->shards > 1)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s is a shard of a study with fewer methods or swept values, or with "
+                         "them in another order, which divides the tasks differently.\nFinish and "
+                         "merge the shards as they were begun; the merged file takes this study.",
+                         output->path);
     return GSEL_OK;
 }
 
 gsel_status gsel_study_output_claim(gsel_study_output *output, const char *path,
                                     const gsel_outline *outline, bool force, gsel_error *err)
 {
-    *output = (gsel_study_output){.path = path, .outline = *outline, .force = force};
+    *output =
+        (gsel_study_output){.path = path, .asked = outline, .outline = *outline, .force = force};
     output->journal_path = gsel_journal_path(path, &output->arena);
     struct stat about;
     if (!*path || (stat(path, &about) == 0 && !S_ISREG(about.st_mode)))
@@ -123,33 +124,73 @@ static gsel_status reopen(gsel_study_output *output, gsel_error *err)
     return gsel_study_results_open(&output->results, output->path, err);
 }
 
-static gsel_status fold_journal(gsel_study_output *output, gsel_error *err)
+/* `outline` has the stored arms and metrics. */
+static gsel_status fold_journal(gsel_study_output *output, const gsel_outline *outline,
+                                gsel_error *err)
 {
     gsel_study_results *results = &output->results;
-    gsel_study_contents contents = {&output->outline, results->simd, results->failed,
-                                    fill_from_results, results};
+    gsel_study_contents contents = {outline, results->simd, results->failed, fill_from_results,
+                                    results};
     return gsel_study_output_replace(output, &contents, err);
+}
+
+/* Rewrites the stored tasks under the new outline. The journal belongs to the old one, so it is
+ * folded in first. */
+static gsel_status rearrange(gsel_study_output *output, gsel_error *err)
+{
+    gsel_study_results *results = &output->results;
+    if (results->journal.file &&
+        (fold_journal(output, &results->outline, err) || reopen(output, err)))
+        return err->code;
+    gsel_gathering gathering;
+    gsel_study_contents contents;
+    bool failed = gsel_gathering_open(&gathering, &output->outline, output->path, err) ||
+                  gsel_gathering_add(&gathering, results, output->match.arms, err) ||
+                  gsel_gathering_contents(&gathering, results->simd, &contents, err) ||
+                  gsel_study_output_replace(output, &contents, err);
+    gsel_gathering_close(&gathering);
+    return failed ? err->code : reopen(output, err);
+}
+
+static gsel_status resume(gsel_study_output *output, gsel_error *err)
+{
+    gsel_outline *outline = &output->outline;
+    const gsel_study_results *results = &output->results;
+    const gsel_outline *stored = &results->outline;
+    gsel_stream stored_identity = gsel_journal_identity(stored, results->simd);
+    outline->replicates = GSEL_MAX(outline->replicates, stored->replicates);
+    if (clear_foreign_journal(output, stored_identity, err) ||
+        gsel_outline_join_metrics(outline, stored, &output->arena, err))
+        return err->code;
+
+    gsel_stream identity = gsel_journal_identity(outline, results->simd);
+    if (memcmp(&identity, &stored_identity, sizeof identity) != 0)
+        return rearrange(output, err);
+    if (stored->replicates == outline->replicates &&
+        gsel_journal_accepts(&results->journal, output->asked))
+        return GSEL_OK;
+    return fold_journal(output, outline, err) ? err->code : reopen(output, err);
 }
 
 gsel_status gsel_study_output_begin(gsel_study_output *output, const char *simd, gsel_error *err)
 {
-    gsel_outline *outline = &output->outline;
-    gsel_study_results *results = &output->results;
-    gsel_stream identity = gsel_journal_identity(outline, simd);
-    if (clear_foreign_journal(output, identity, err) != GSEL_OK)
-        return err->code;
+    const gsel_outline *outline = &output->outline;
+    const gsel_study_results *results = &output->results;
+    if (output->resumes && output->match.revision)
+        return GSEL_OK;
     if (!output->resumes) {
         gsel_study_contents nothing_yet = {.outline = outline, .simd = simd};
-        if (gsel_study_file_write(output->path, &nothing_yet, err) || reopen(output, err))
+        if (clear_foreign_journal(output, gsel_journal_identity(outline, simd), err) ||
+            gsel_study_file_write(output->path, &nothing_yet, err) || reopen(output, err))
             return err->code;
-    } else if (results->outline.replicates < outline->replicates) {
-        if (fold_journal(output, err) || reopen(output, err))
-            return err->code;
+        output->match = (gsel_match){0};
     }
-    outline->replicates = results->outline.replicates;
+    if (resume(output, err) != GSEL_OK)
+        return err->code;
     if (results->done == gsel_outline_tasks(outline) && access(output->journal_path, F_OK) != 0)
         return GSEL_OK;
-    return gsel_journal_open(&output->journal, output->journal_path, identity,
+    return gsel_journal_open(&output->journal, output->journal_path,
+                             gsel_journal_identity(outline, simd), output->asked,
                              results->journal.sound_size, err);
 }
 
@@ -158,7 +199,7 @@ gsel_status gsel_study_output_finish(gsel_study_output *output, gsel_error *err)
     if (!output->journal.path)
         return GSEL_OK;
     gsel_journal_close(&output->journal);
-    return reopen(output, err) == GSEL_OK ? fold_journal(output, err) : err->code;
+    return reopen(output, err) == GSEL_OK ? fold_journal(output, &output->outline, err) : err->code;
 }
 
 void gsel_study_output_close(gsel_study_output *output)

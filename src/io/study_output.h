@@ -8,26 +8,30 @@
 #include "io/lock.h"
 #include "io/study_file.h"
 #include "io/study_results.h"
+#include "study/match.h"
 
 /* Starts zeroed. */
 typedef struct gsel_study_output {
     const char *path, *journal_path;
-    gsel_outline outline; /* the study's, but never with fewer replicates than are stored */
+    const gsel_outline *asked; /* borrowed */
+    gsel_outline outline; /* the same, with any further replicates and metrics that are stored */
     gsel_lock lock;
     bool force;
     bool resumes; /* `results` holds earlier work on this study */
     gsel_study_results results;
+    gsel_match match; /* of that work; with other revisions, it is finished and stays as it is */
     gsel_journal journal;
     gsel_arena arena;
 } gsel_study_output;
 
-/* Takes the lock and looks at what is there, changing nothing. Anything but this study, or this
- * shard of it, is refused unless `force` is set. Close the output whatever the status. */
+/* Takes the lock and looks at what is there, changing nothing. Unless `force` is set, it refuses
+ * tasks that this study or shard lacks, and tasks of other revisions that would be mixed with new
+ * ones. Close the output whatever the status. */
 gsel_status gsel_study_output_claim(gsel_study_output *output, const char *path,
                                     const gsel_outline *outline, bool force, gsel_error *err);
 
-/* Starts or extends the file. Afterwards results.ledger says what is done, and the journal is open
- * unless there is nothing to add. */
+/* Starts the file, or brings it to the study's arms and replicates. Afterwards results.ledger says
+ * what is done, and the journal is open unless there is nothing to add. */
 gsel_status gsel_study_output_begin(gsel_study_output *output, const char *simd, gsel_error *err);
 
 /* Moves the journal into the file. */
@@ -39,8 +43,7 @@ gsel_status gsel_study_output_replace(gsel_study_output *output,
 
 void gsel_study_output_close(gsel_study_output *output);
 
-/* How two resolved studies differ, as "`seed: 1` where NAME has `seed: 2`"; NULL if they do not. */
-const char *gsel_study_difference(const gsel_outline *stored, const gsel_outline *other,
-                                  const char *other_name, gsel_arena *arena);
+/* Bad input if writing `path` would replace one of `inputs`, which ends with NULL. */
+gsel_status gsel_study_output_spares(const char *path, const char *const *inputs, gsel_error *err);
 
 #endif

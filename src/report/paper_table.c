@@ -7,11 +7,11 @@
 #include "report/moments.h"
 
 /* A key with more values than this continues in further tables. */
-enum { MAX_ACROSS = 8, FIGURE_SIZE = 96 };
+enum { MAX_ACROSS = 8, FIGURE_SIZE = 128 };
 
 typedef struct entry {
     double mean, sd;
-    int n, failed;
+    int n, failed, unfinished;
 } entry;
 
 /* Consecutive designs that stand side by side. */
@@ -43,10 +43,12 @@ static gsel_status read_band(const band *shown, gsel_error *err)
                                         GSEL_STORE_METRICS, &study->tally, err))
                 return err->code;
             int failed = gsel_tasks_with_status(&study->tally, GSEL_TASK_FAILED);
+            int unfinished = gsel_shard_tasks(shown->outline, study->tally.arm).count - failed -
+                             gsel_tasks_with_status(&study->tally, GSEL_TASK_OK);
             for (int i = 0; i < study->metric_count; i++) {
                 gsel_moments moments = gsel_metric_moments(&study->tally, NULL, study->metrics[i]);
                 *entry_at(shown, column, variant, i) =
-                    (entry){moments.mean, moments.sd, moments.n, failed};
+                    (entry){moments.mean, moments.sd, moments.n, failed, unfinished};
             }
         }
     return GSEL_OK;
@@ -107,16 +109,18 @@ static void write_entry(gsel_table *table, const entry *cell)
     if (cell->n > 1)
         end += sprintf(end, large ? " (%.*e)" : " (%.*f)", decimals, cell->sd);
     if (cell->failed > 0)
-        sprintf(end, "%s%d failed", cell->n > 0 ? ", " : "", cell->failed);
+        end += sprintf(end, "%s%d failed", *text ? ", " : "", cell->failed);
+    if (cell->unfinished > 0)
+        sprintf(end, "%s%d unfinished", *text ? ", " : "", cell->unfinished);
     gsel_table_figure(table, text);
 }
 
-/* Whether the metric applies to the method, or may do if its tasks had not failed. */
+/* Whether the metric applies to the method, or may do if any of its tasks had succeeded. */
 static bool has_row(const band *shown, size_t variant, int metric)
 {
     for (size_t column = 0; column < shown->width; column++) {
         const entry *cell = entry_at(shown, column, variant, metric);
-        if (cell->n > 0 || (cell->failed > 0 && metric == 0))
+        if (cell->n > 0 || (cell->failed + cell->unfinished > 0 && metric == 0))
             return true;
     }
     return false;

@@ -5,43 +5,6 @@
 /* A larger sweep would bury the end of a job's log. */
 enum { MAX_ARMS_SHOWN = 256 };
 
-static gsel_status count_unconverged(gsel_study_results *results, size_t *count, gsel_error *err)
-{
-    const gsel_outline *outline = &results->outline;
-    int metric = gsel_outline_metric(outline, "converged");
-    gsel_tally tally = {0};
-    gsel_status status = GSEL_OK;
-    for (size_t arm = 0; status == GSEL_OK && metric >= 0 && arm < outline->arms; arm++) {
-        status = gsel_study_results_read(results, arm, GSEL_STORE_METRICS, &tally, err);
-        for (int place = 0; status == GSEL_OK && place < tally.replicates; place++)
-            *count += tally.metrics[(size_t)metric * tally.replicates + place] == 0;
-    }
-    gsel_tally_free(&tally);
-    return status;
-}
-
-gsel_status gsel_study_remarks(FILE *out, gsel_study_results *results, gsel_error *err)
-{
-    const gsel_outline *outline = &results->outline;
-    size_t tasks = gsel_outline_tasks(outline);
-    if (outline->shards > 1)
-        fprintf(out, "This is shard %d of %d; `graphsel merge` joins them.\n", outline->shard,
-                outline->shards);
-    if (results->done < tasks)
-        fprintf(out, "The study is unfinished: %zu of %zu tasks are done.\n", results->done, tasks);
-    if (results->failed > 0)
-        fprintf(out,
-                "%zu of %zu tasks failed; `graphsel report --table failures` gives the reasons.\n",
-                results->failed, tasks);
-    size_t unconverged = 0;
-    gsel_status status = count_unconverged(results, &unconverged, err);
-    if (status == GSEL_OK && unconverged > 0)
-        fprintf(out,
-                "%zu of %zu fits did not converge, and are included; see the metric `converged`.\n",
-                unconverged, results->done - results->failed);
-    return status;
-}
-
 static gsel_status write_headline(FILE *out, gsel_study_results *results, gsel_error *err)
 {
     const gsel_outline *outline = &results->outline;
@@ -55,7 +18,7 @@ static gsel_status write_headline(FILE *out, gsel_study_results *results, gsel_e
     if (gsel_study_table_finish(&study, status, err))
         return err->code;
     putc('\n', out);
-    if (gsel_study_remarks(out, results, err))
+    if (gsel_study_remarks(out, GSEL_FORMAT_TEXT, results, err))
         return err->code;
     fprintf(out, "`graphsel report` gives %s.\n",
             designs < outline->designs ? "the rest of the sweep, and every metric"

@@ -13,7 +13,9 @@ gsel_status gsel_fit_summary(FILE *out, gsel_format format, const gsel_fit_recor
 /* MCC and F1 of the study at `path` by method and cell, with any tasks failed or still to run. */
 gsel_status gsel_study_summary(FILE *out, const char *path, gsel_error *err);
 
-/* Says if the results are only a shard, are unfinished, or hold failed or unconverged fits. */
-gsel_status gsel_study_remarks(FILE *out, gsel_study_results *results, gsel_error *err);
+/* Says if the results are only a shard, are unfinished, hold failed or unconverged fits, or come
+ * from other revisions than this build's. Each remark is a paragraph in the format; not as CSV. */
+gsel_status gsel_study_remarks(FILE *out, gsel_format format, gsel_study_results *results,
+                               gsel_error *err);
 
 #endif

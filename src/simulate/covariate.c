@@ -96,15 +96,18 @@ static void choose_predictors(const recipe *plan, gsel_rng *rng, uint8_t *acts)
         acts[(size_t)k * span / plan->active] = 1;
 }
 
-static void draw_covariates(const recipe *plan, gsel_rng *rng, double *x)
+static void draw_covariates(const recipe *plan, gsel_stream stream, double *x)
 {
     size_t n = plan->shape.n;
-    for (size_t cell = 0; cell < n * plan->shape.covariates; cell++) {
-        double z = gsel_rng_normal(rng);
-        if (plan->kind != BANDED)
-            x[cell] = 10 + z;
-        else
-            x[cell] = cell < n ? z : 0.5 * x[cell - n] + sqrt(0.75) * z;
+    for (int column = 0; column < plan->shape.covariates; column++) {
+        gsel_rng rng = gsel_rng_start(gsel_stream_numbered(stream, column));
+        for (size_t cell = column * n; cell < (column + 1) * n; cell++) {
+            double z = gsel_rng_normal(&rng);
+            if (plan->kind != BANDED)
+                x[cell] = 10 + z;
+            else
+                x[cell] = column == 0 ? z : 0.5 * x[cell - n] + sqrt(0.75) * z;
+        }
     }
 }
 
@@ -173,12 +176,13 @@ static void add_effect(const recipe *plan, const block *b, const double *x, gsel
 }
 
 static void draw_responses(const recipe *plan, const block *b, const uint8_t *acts,
-                           gsel_rng *truth_rng, gsel_rng *data_rng, gsel_data *data)
+                           gsel_rng *truth_rng, gsel_stream data_stream, gsel_data *data)
 {
+    gsel_rng data_rng = gsel_rng_start(gsel_stream_numbered(data_stream, b->first));
     size_t n = plan->shape.n;
     double *y = data->values + b->first * n, noise[BAND_BLOCK];
     for (size_t row = 0; row < n; row++) {
-        draw_noise(b, data_rng, noise);
+        draw_noise(b, &data_rng, noise);
         for (int i = 0; i < b->size; i++)
             y[i * n + row] = noise[i];
     }
@@ -202,9 +206,9 @@ static gsel_status draw(const gsel_design *design, gsel_stream truth_stream,
     if (gsel_arena_check(&truth->arena, err))
         return err->code;
 
-    gsel_rng truth_rng = gsel_rng_start(truth_stream), data_rng = gsel_rng_start(data_stream);
+    gsel_rng truth_rng = gsel_rng_start(truth_stream);
     choose_predictors(&plan, &truth_rng, truth->predictors);
-    draw_covariates(&plan, &data_rng, data->covariates);
+    draw_covariates(&plan, gsel_stream_named(data_stream, "covariates"), data->covariates);
     for (int first = 0; first < plan.shape.p;) {
         block b = plan.kind == BANDED ? band_block(&plan, first)
                                       : wishart_block(&plan, first, truth_stream);
@@ -212,7 +216,7 @@ static gsel_status draw(const gsel_design *design, gsel_stream truth_stream,
         if (!gsel_cholesky(b.factor[0], b.size, BAND_BLOCK))
             return gsel_fail(err, GSEL_NO_FIT, "the precision matrix drawn is singular");
         record_edges(&b, truth);
-        draw_responses(&plan, &b, truth->predictors, &truth_rng, &data_rng, data);
+        draw_responses(&plan, &b, truth->predictors, &truth_rng, data_stream, data);
         first += b.size;
     }
     return GSEL_OK;
@@ -267,6 +271,7 @@ static void score(const gsel_truth *truth, const gsel_estimate *estimate, double
 const gsel_simulator gsel_covariate_simulator = {
     .name = "covariate",
     .summary = "Gaussian responses that share a few of many candidate predictors",
+    .revision = 1,
     .keys = {keys},
     .shape = shape_of,
     .draw = draw,

@@ -46,18 +46,28 @@ static void list_neighbours(const gsel_truth *truth, int group, gsel_ising_model
 }
 
 static void draw_rows(const gsel_settings *keys, const gsel_ising_model *model,
-                      gsel_ising_rows rows, gsel_rng *rng, gsel_arena *arena)
+                      gsel_ising_rows rows, gsel_arena *arena)
 {
     bool *left = GSEL_NEW(arena, bool, model->p);
     if (arena->failed)
         return;
     if (gsel_settings_is(keys, "sampler", "sequential"))
-        gsel_ising_draw_sequential(model, rows, rng, arena);
+        gsel_ising_draw_sequential(model, rows, arena);
     else
-        gsel_ising_draw_exact(model, rows, rng, left, arena);
+        gsel_ising_draw_exact(model, rows, left, arena);
     if (memchr(left, true, model->p))
-        gsel_ising_draw_gibbs(model, left, (int)gsel_settings_number(keys, "thinning"), rows, rng,
+        gsel_ising_draw_gibbs(model, left, (int)gsel_settings_number(keys, "thinning"), rows,
                               arena);
+}
+
+static void hide_values(double chance, int p, gsel_ising_rows rows)
+{
+    for (int vertex = 0; chance > 0 && vertex < p; vertex++) {
+        gsel_rng rng = gsel_ising_column_rng(gsel_stream_named(rows.stream, "missing"), vertex);
+        for (size_t row = 0; row < rows.count; row++)
+            if (gsel_rng_uniform(&rng) < chance)
+                rows.values[vertex * rows.stride + row] = GSEL_MISSING;
+    }
 }
 
 static gsel_status draw_group(const gsel_settings *keys, const gsel_truth *truth,
@@ -65,26 +75,19 @@ static gsel_status draw_group(const gsel_settings *keys, const gsel_truth *truth
                               gsel_data *data, gsel_error *err)
 {
     gsel_arena arena = {0};
-    gsel_rng rng = gsel_rng_start(gsel_stream_numbered(stream, group));
     gsel_ising_model model = {.p = data->shape.p,
                               .main_effects = main_effects,
                               .baseline = gsel_settings_number(keys, "centred") / 2};
     gsel_ising_rows rows = {.values = data->binary + data->group_start[group],
                             .count = gsel_data_rows(data, group),
-                            .stride = data->shape.n};
+                            .stride = data->shape.n,
+                            .stream = gsel_stream_numbered(stream, group)};
     list_neighbours(truth, group, &model, &arena);
-    draw_rows(keys, &model, rows, &rng, &arena);
+    draw_rows(keys, &model, rows, &arena);
+    hide_values(gsel_settings_number(keys, "missing"), model.p, rows);
     gsel_status status = gsel_arena_check(&arena, err);
     gsel_arena_free(&arena);
     return status;
-}
-
-static void hide_values(double chance, gsel_stream stream, gsel_data *data)
-{
-    gsel_rng rng = gsel_rng_start(gsel_stream_named(stream, "missing"));
-    for (size_t cell = 0; chance > 0 && cell < data->shape.n * data->shape.p; cell++)
-        if (gsel_rng_uniform(&rng) < chance)
-            data->binary[cell] = GSEL_MISSING;
 }
 
 static void copy_names(const char **to, const char *const *from, int count, gsel_arena *arena)
@@ -107,7 +110,6 @@ static gsel_status ising_draw(const gsel_design *design, gsel_stream truth_strea
     for (int group = 0; group < ising.shape.q; group++)
         if (draw_group(design->keys, truth, main_effects, group, data_stream, data, err))
             return err->code;
-    hide_values(gsel_settings_number(design->keys, "missing"), data_stream, data);
 
     const gsel_graph *file = design->graph;
     if (file)
@@ -120,6 +122,7 @@ static gsel_status ising_draw(const gsel_design *design, gsel_stream truth_strea
 const gsel_simulator gsel_ising_simulator = {
     .name = "ising",
     .summary = "binary data from one Ising graph per group",
+    .revision = 1,
     .keys = {gsel_ising_keys},
     .shape = ising_shape,
     .draw = ising_draw,

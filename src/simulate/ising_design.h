@@ -15,6 +15,7 @@ typedef struct gsel_ising_design {
     gsel_family family;
     int same_as[GSEL_MAX_GROUPS];
     double overlap;
+    const double *weights; /* those of the graph file, or NULL */
 } gsel_ising_design;
 
 gsel_status gsel_ising_design_read(const gsel_design *design, gsel_ising_design *ising,

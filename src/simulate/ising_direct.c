@@ -11,29 +11,27 @@ static double logistic(double log_odds)
 }
 
 /* `chances` holds the probability of a 1 for each pattern of the parents. */
-static void draw_column(const gsel_bucket *bucket, const double *chances, gsel_ising_rows rows,
-                        gsel_rng *rng)
+static void draw_column(const gsel_bucket *bucket, const double *chances, gsel_ising_rows rows)
 {
     const uint8_t *parents[GSEL_MAX_WIDTH];
     int width = bucket->width;
     for (int i = 0; i < width; i++)
         parents[i] = rows.values + bucket->parents[i] * rows.stride;
     uint8_t *column = rows.values + bucket->vertex * rows.stride;
-    gsel_rng local = *rng; /* stays in registers: a byte store could alias the original */
+    gsel_rng rng = gsel_ising_column_rng(rows.stream, bucket->vertex);
     for (size_t row = 0; row < rows.count; row++) {
         unsigned pattern = 0;
         for (int i = 0; i < width; i++)
             pattern |= (unsigned)parents[i][row] << i;
-        column[row] = gsel_rng_uniform(&local) < chances[pattern];
+        column[row] = gsel_rng_uniform(&rng) < chances[pattern];
     }
-    *rng = local;
 }
 
-static void walk_tree(const gsel_ising_model *model, int root, gsel_ising_rows rows, gsel_rng *rng,
-                      bool *drawn, int *queue)
+static void walk_tree(const gsel_ising_model *model, int root, gsel_ising_rows rows, bool *drawn,
+                      int *queue)
 {
     double chance = logistic(model->main_effects[root]);
-    draw_column(&(gsel_bucket){.vertex = root}, &chance, rows, rng);
+    draw_column(&(gsel_bucket){.vertex = root}, &chance, rows);
     drawn[root] = true;
     queue[0] = root;
     for (int head = 0, tail = 1; head < tail; head++) {
@@ -46,21 +44,21 @@ static void walk_tree(const gsel_ising_model *model, int root, gsel_ising_rows r
             double intercept = model->main_effects[child] - model->baseline * weight;
             double chances[] = {logistic(intercept), logistic(intercept + weight)};
             draw_column(&(gsel_bucket){.vertex = child, .width = 1, .parents = {parent}}, chances,
-                        rows, rng);
+                        rows);
             drawn[child] = true;
             queue[tail++] = child;
         }
     }
 }
 
-void gsel_ising_draw_sequential(const gsel_ising_model *model, gsel_ising_rows rows, gsel_rng *rng,
+void gsel_ising_draw_sequential(const gsel_ising_model *model, gsel_ising_rows rows,
                                 gsel_arena *arena)
 {
     bool *drawn = GSEL_NEW(arena, bool, model->p);
     int *queue = GSEL_NEW(arena, int, model->p);
     for (int root = 0; root < model->p && !arena->failed; root++)
         if (!drawn[root] && model->first[root + 1] - model->first[root] <= 1)
-            walk_tree(model, root, rows, rng, drawn, queue);
+            walk_tree(model, root, rows, drawn, queue);
 }
 
 static double weight_between(const gsel_ising_model *model, int a, int b)
@@ -128,8 +126,8 @@ static int plan(const gsel_ising_model *model, gsel_bucket *buckets, bool *left,
     return taken;
 }
 
-void gsel_ising_draw_exact(const gsel_ising_model *model, gsel_ising_rows rows, gsel_rng *rng,
-                           bool *left, gsel_arena *arena)
+void gsel_ising_draw_exact(const gsel_ising_model *model, gsel_ising_rows rows, bool *left,
+                           gsel_arena *arena)
 {
     gsel_bucket *buckets = GSEL_NEW(arena, gsel_bucket, model->p);
     double **tables = GSEL_NEW(arena, double *, model->p);
@@ -147,5 +145,5 @@ void gsel_ising_draw_exact(const gsel_ising_model *model, gsel_ising_rows rows, 
             sum_out(buckets, i, tables);
     for (int i = taken - 1; i >= 0; i--)
         if (tables[i])
-            draw_column(&buckets[i], tables[i], rows, rng);
+            draw_column(&buckets[i], tables[i], rows);
 }

@@ -91,7 +91,7 @@ static void start(chain *run, const bool *flagged)
 }
 
 void gsel_ising_draw_gibbs(const gsel_ising_model *model, const bool *flagged, int thinning,
-                           gsel_ising_rows rows, gsel_rng *rng, gsel_arena *arena)
+                           gsel_ising_rows rows, gsel_arena *arena)
 {
     chain run = {.model = model,
                  .vertices = GSEL_NEW(arena, int, model->p),
@@ -100,7 +100,7 @@ void gsel_ising_draw_gibbs(const gsel_ising_model *model, const bool *flagged, i
                  .intercepts = GSEL_NEW(arena, double, model->p),
                  .complement_gain = GSEL_NEW(arena, double, model->p),
                  .logits = GSEL_NEW(arena, double, NOISE_LEVELS + 1),
-                 .rng = *rng};
+                 .rng = gsel_rng_start(gsel_stream_named(rows.stream, "gibbs"))};
     if (arena->failed)
         return;
     start(&run, flagged);
@@ -111,5 +111,4 @@ void gsel_ising_draw_gibbs(const gsel_ising_model *model, const bool *flagged, i
         for (int i = 0; i < run.count; i++)
             rows.values[run.vertices[i] * rows.stride + row] = run.state[run.vertices[i]];
     }
-    *rng = run.rng;
 }

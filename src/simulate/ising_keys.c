@@ -1,7 +1,13 @@
 #include "base/numeric.h"
 #include "simulate/ising_design.h"
 
-enum { DEFAULT_NODES = 10, SCENARIO_GROUPS = 4, NODES_PER_HUB = 10, MAX_EDGES = 200000 };
+enum {
+    DEFAULT_NODES = 10,
+    SCENARIO_GROUPS = 4,
+    NODES_PER_HUB = 10,
+    MAX_EDGES = 200000,
+    MAX_WEIGHT = 50
+};
 
 const gsel_setting gsel_ising_keys[] = {
     {"nodes", GSEL_INTEGER, NULL, 2, GSEL_MAX_VARIABLES,
@@ -21,7 +27,7 @@ const gsel_setting gsel_ising_keys[] = {
     {"main_effect", GSEL_REALS, "-1", -50, 50, .help = "one value, or the ends of a range"},
     {"centred", GSEL_FLAG, "false",
      .help = "whether a main effect is the log odds with neighbours at 1/2, not at 0"},
-    {"weight", GSEL_REALS, "1.5", 0, 50, true,
+    {"weight", GSEL_REALS, "1.5", 0, MAX_WEIGHT, true,
      .help = "the size of an interaction: one value, or the ends of a range"},
     {"negative_share", GSEL_REAL, "0", 0, 1, .help = "the share of weights that are negative"},
     {"flip_share", GSEL_REAL, "0", 0, 1,
@@ -175,14 +181,54 @@ static gsel_status check_forest(const gsel_family *family, gsel_error *err)
                               "use `sampler: ising`");
 }
 
+/* The key that would replace the graph file's weights, or leave them no place; NULL if none. */
+static const char *key_against_weights(const gsel_ising_design *ising, const gsel_graph *file)
+{
+    if (gsel_settings_find(ising->keys, "weight")->given)
+        return "weight";
+    if (gsel_settings_number(ising->keys, "negative_share") > 0)
+        return "negative_share";
+    if (file->q > 1 && gsel_settings_number(ising->keys, "flip_share") > 0)
+        return "flip_share";
+    if (file->q > 1 && gsel_settings_number(ising->keys, "resize_share") > 0)
+        return "resize_share";
+    if (has(ising, "scenario"))
+        return gsel_settings_is(ising->keys, "scenario", "A") ? NULL : "scenario";
+    return ising->overlap < 1 ? "overlap" : NULL;
+}
+
+static gsel_status check_weights(const gsel_ising_design *ising, const gsel_graph *file,
+                                 gsel_error *err)
+{
+    const char *key = key_against_weights(ising, file);
+    if (key)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s conflicts with the weights in the graph file; leave out the key, or "
+                         "the file's column of weights",
+                         key);
+    size_t slot = 0;
+    for (int group = 0; group < file->q; group++)
+        for (int a = 0; a < file->p; a++)
+            for (int b = a + 1; b < file->p; b++, slot++) {
+                double weight = ising->weights[slot];
+                if (file->edges[slot] && (weight == 0 || fabs(weight) >= MAX_WEIGHT))
+                    return gsel_fail(err, GSEL_BAD_INPUT,
+                                     "graph gives the edge %s - %s the weight %g; a log odds ratio "
+                                     "must be above 0 and below %d in size",
+                                     file->names[a], file->names[b], weight, MAX_WEIGHT);
+            }
+    return GSEL_OK;
+}
+
 gsel_status gsel_ising_design_read(const gsel_design *design, gsel_ising_design *ising,
                                    gsel_error *err)
 {
-    *ising = (gsel_ising_design){.keys = design->keys};
+    *ising = (gsel_ising_design){.keys = design->keys, .weights = design->weights};
     if (read_shape(ising, design->graph, err) || read_family(ising, design->graph, err) ||
         read_sharing(ising, design->graph, err) ||
         check_range(gsel_settings_find(design->keys, "main_effect"), err) ||
-        check_range(gsel_settings_find(design->keys, "weight"), err))
+        check_range(gsel_settings_find(design->keys, "weight"), err) ||
+        (design->weights && check_weights(ising, design->graph, err)))
         return err->code;
     bool sequential = gsel_settings_is(design->keys, "sampler", "sequential");
     return sequential ? check_forest(&ising->family, err) : GSEL_OK;

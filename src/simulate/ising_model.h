@@ -17,11 +17,18 @@ typedef struct gsel_ising_model {
     double *weights;
 } gsel_ising_model;
 
-/* Where one group's rows go. */
+/* Where one group's rows go, and the stream that they come from. */
 typedef struct gsel_ising_rows {
     uint8_t *values; /* variable v starts at values[v * stride] */
     size_t count, stride;
+    gsel_stream stream;
 } gsel_ising_rows;
+
+/* Each column has its own generator, so that more rows leave the first ones as they were. */
+static inline gsel_rng gsel_ising_column_rng(gsel_stream stream, int vertex)
+{
+    return gsel_rng_start(gsel_stream_numbered(stream, vertex));
+}
 
 /* The log odds of a variable when all its neighbours are 0. */
 static inline double gsel_ising_intercept(const gsel_ising_model *model, int vertex)
@@ -33,16 +40,16 @@ static inline double gsel_ising_intercept(const gsel_ising_model *model, int ver
 }
 
 /* Walks each tree of a forest from its first leaf; a variable depends only on the one before. */
-void gsel_ising_draw_sequential(const gsel_ising_model *model, gsel_ising_rows rows, gsel_rng *rng,
+void gsel_ising_draw_sequential(const gsel_ising_model *model, gsel_ising_rows rows,
                                 gsel_arena *arena);
 
 /* Draws exactly every component that variable elimination can sum, and flags the vertices of the
  * others in left[p]. */
-void gsel_ising_draw_exact(const gsel_ising_model *model, gsel_ising_rows rows, gsel_rng *rng,
-                           bool *left, gsel_arena *arena);
+void gsel_ising_draw_exact(const gsel_ising_model *model, gsel_ising_rows rows, bool *left,
+                           gsel_arena *arena);
 
 /* Draws the flagged components from one chain, `thinning` sweeps apart. */
 void gsel_ising_draw_gibbs(const gsel_ising_model *model, const bool *flagged, int thinning,
-                           gsel_ising_rows rows, gsel_rng *rng, gsel_arena *arena);
+                           gsel_ising_rows rows, gsel_arena *arena);
 
 #endif

@@ -26,10 +26,18 @@ static bool wins(lottery *draw, gsel_rng *rng)
     return won;
 }
 
+/* A file with one graph gives its weights to every group. */
+static double weight_in_file(const gsel_ising_design *ising, size_t slot)
+{
+    const gsel_graph *file = ising->family.given;
+    return ising->weights[file->q > 1 ? slot : slot % gsel_pairs(file->p)];
+}
+
 /* `users` counts the groups that have each pair. */
-static void draw_weights(const gsel_settings *keys, const uint8_t *users, gsel_rng *rng,
+static void draw_weights(const gsel_ising_design *ising, const uint8_t *users, gsel_rng *rng,
                          gsel_truth *truth)
 {
+    const gsel_settings *keys = ising->keys;
     size_t pairs = gsel_pairs(truth->graph.p), edges = 0, shared = 0;
     for (size_t pair = 0; pair < pairs; pair++) {
         edges += users[pair] > 0;
@@ -50,7 +58,7 @@ static void draw_weights(const gsel_settings *keys, const uint8_t *users, gsel_r
         size_t last = 0;
         for (size_t slot = pair; slot < truth->graph.q * pairs; slot += pairs)
             if (truth->graph.edges[slot])
-                truth->weights[last = slot] = weight;
+                truth->weights[last = slot] = ising->weights ? weight_in_file(ising, slot) : weight;
         if (users[pair] > 1 && wins(&flipped, rng))
             truth->weights[last] *= -1;
         if (users[pair] > 1 && wins(&resized, rng))
@@ -83,7 +91,8 @@ gsel_status gsel_ising_design_draw(const gsel_ising_design *ising, gsel_stream s
         for (size_t pair = 0; pair < pairs; pair++)
             users[pair] += edges[pair];
     }
-    draw_weights(ising->keys, users, &rng, truth);
+    draw_weights(ising, users, &rng, truth);
+    rng = gsel_rng_start(gsel_stream_named(stream, "main effects"));
     const gsel_value *range = gsel_settings_find(ising->keys, "main_effect");
     for (int vertex = 0; vertex < p; vertex++)
         main_effects[vertex] = draw_in_range(range, &rng);

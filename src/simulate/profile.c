@@ -185,8 +185,11 @@ static void draw_noise(const recipe *plan, gsel_rng *rng, matrices *m)
     }
 }
 
-static void draw_rows(const recipe *plan, int level, gsel_rng *rng, matrices *m, gsel_data *data)
+static void draw_rows(const recipe *plan, int level, gsel_stream stream, matrices *m,
+                      gsel_data *data)
 {
+    gsel_rng noise_rng = gsel_rng_start(stream);
+    gsel_rng gap_rng = gsel_rng_start(gsel_stream_named(stream, "missing"));
     int p = plan->shape.p;
     double skew = gsel_settings_number(plan->keys, "skew");
     double missing = gsel_settings_number(plan->keys, "missing");
@@ -195,13 +198,13 @@ static void draw_rows(const recipe *plan, int level, gsel_rng *rng, matrices *m,
     if (plan->undirected)
         gsel_cholesky_solve(m->factor, p, p, m->mean);
     for (size_t row = data->group_start[level]; row < data->group_start[level + 1]; row++) {
-        draw_noise(plan, rng, m);
+        draw_noise(plan, &noise_rng, m);
         double chance = missing * (m->row[0] > 0 ? 1.5 : 0.5);
         for (int a = 0; a < p; a++) {
             double value = m->mean[a] + m->row[a];
             if (skew > 0)
                 value = gsel_portable_exp(skew * value);
-            bool hidden = a > 0 && missing > 0 && gsel_rng_uniform(rng) < chance;
+            bool hidden = a > 0 && missing > 0 && gsel_rng_uniform(&gap_rng) < chance;
             data->values[a * plan->shape.n + row] = hidden ? NAN : value;
         }
     }
@@ -224,11 +227,11 @@ static gsel_status draw(const gsel_design *design, gsel_stream truth_stream,
                   GSEL_NEW(&arena, double, p),    GSEL_NEW(&arena, double, p)};
     gsel_status status = gsel_arena_check(arena.failed ? &arena : &truth->arena, err);
 
-    gsel_rng truth_rng = gsel_rng_start(truth_stream), data_rng = gsel_rng_start(data_stream);
+    gsel_rng truth_rng = gsel_rng_start(truth_stream);
     for (int level = 0; status == GSEL_OK && level < plan.shape.q; level++)
         if ((status = draw_matrix(&plan, level, &truth_rng, &m, err)) == GSEL_OK) {
             record_truth(&plan, level, &m, truth);
-            draw_rows(&plan, level, &data_rng, &m, data);
+            draw_rows(&plan, level, gsel_stream_numbered(data_stream, level), &m, data);
         }
     gsel_arena_free(&arena);
     return status;
@@ -264,6 +267,7 @@ static void score(const gsel_truth *truth, const gsel_estimate *estimate, double
 const gsel_simulator gsel_profile_simulator = {
     .name = "profile",
     .summary = "Gaussian data whose means and graph change with the levels of a factor",
+    .revision = 1,
     .keys = {keys},
     .shape = shape_of,
     .draw = draw,

@@ -6,10 +6,11 @@
 #include "fit/estimate.h"
 #include "graph/graph.h"
 
-/* Borrows both. */
+/* Borrows every pointer. */
 typedef struct gsel_design {
     const gsel_settings *keys;
     const gsel_graph *graph; /* the file that the GSEL_GRAPH key names, or NULL */
+    const double *weights;   /* [graph->q][pairs] if that file has weights, or NULL */
 } gsel_design;
 
 /* What generated a data set. Parts that the model lacks are NULL. */
@@ -23,11 +24,16 @@ typedef struct gsel_truth {
 
 typedef struct gsel_simulator {
     const char *name, *summary;
+    /* Raised whenever the same keys and streams would give other data or another score, so that a
+     * stored study never mixes the two. */
+    int revision;
     const gsel_setting *keys[GSEL_MAX_SETTING_LISTS]; /* always include `redraw_graph` */
 
     /* Refuses keys that do not go together, naming one of them first. */
     gsel_status (*shape)(const gsel_design *design, gsel_shape *shape, gsel_error *err);
-    /* The truth comes from truth_stream alone. Both outputs start zeroed; names stay NULL unless
+    /* The truth comes from truth_stream alone. Every design is given the same streams, so that the
+     * cells of a sweep are paired: more rows must leave the first rows of each group as they were,
+     * and more gaps must only hide more values. Both outputs start zeroed; names stay NULL unless
      * the design has its own. */
     gsel_status (*draw)(const gsel_design *design, gsel_stream truth_stream,
                         gsel_stream data_stream, gsel_truth *truth, gsel_data *data,

@@ -27,12 +27,6 @@ gsel_status gsel_simulator_find(const char *name, const gsel_simulator **simulat
                      spelling.nearest);
 }
 
-gsel_stream gsel_simulator_stream(const gsel_simulator *simulator, const gsel_design *design,
-                                  gsel_stream root)
-{
-    return gsel_settings_stream(design->keys, gsel_stream_named(root, simulator->name));
-}
-
 gsel_status gsel_simulator_draw(const gsel_simulator *simulator, const gsel_design *design,
                                 gsel_stream first_root, gsel_stream root, gsel_truth *truth,
                                 gsel_data *data, gsel_error *err)
@@ -40,8 +34,8 @@ gsel_status gsel_simulator_draw(const gsel_simulator *simulator, const gsel_desi
     *truth = (gsel_truth){0};
     *data = (gsel_data){0};
     bool redraw = gsel_settings_number(design->keys, "redraw_graph") != 0;
-    gsel_stream of_truth = gsel_simulator_stream(simulator, design, redraw ? root : first_root);
-    gsel_stream of_data = gsel_simulator_stream(simulator, design, root);
+    gsel_stream of_truth = gsel_stream_named(redraw ? root : first_root, simulator->name);
+    gsel_stream of_data = gsel_stream_named(root, simulator->name);
     gsel_status status = simulator->draw(design, gsel_stream_named(of_truth, "truth"),
                                          gsel_stream_named(of_data, "data"), truth, data, err);
     return status == GSEL_OK ? gsel_data_name_rest(data, err) : status;

@@ -10,10 +10,6 @@ extern const gsel_simulator *const gsel_simulators[];
 gsel_status gsel_simulator_find(const char *name, const gsel_simulator **simulator,
                                 gsel_error *err);
 
-/* The stream that names a data set, given gsel_stream_root(seed, replicate). Fits start from it. */
-gsel_stream gsel_simulator_stream(const gsel_simulator *simulator, const gsel_design *design,
-                                  gsel_stream root);
-
 /* Draws one replicate. `first_root` is the root of replicate 0, whose truth serves every replicate
  * unless `redraw_graph` is set. The caller frees both outputs whatever the status. */
 gsel_status gsel_simulator_draw(const gsel_simulator *simulator, const gsel_design *design,

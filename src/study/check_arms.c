@@ -64,10 +64,10 @@ static gsel_status find_shape(checker *check, size_t design, gsel_error *err)
     gsel_settings keys = gsel_study_keys(loading->study, design);
     const gsel_value *missing = gsel_settings_find(&keys, "missing");
     check->missing = missing && missing->number > 0;
-    int graph = gsel_loading_find_graph(loading, gsel_settings_graph_path(&keys));
-    outline->design_graphs[design] = graph;
+    outline->design_graphs[design] =
+        gsel_loading_find_graph(loading, gsel_settings_graph_path(&keys));
     gsel_shape *shape = &outline->shapes[design];
-    gsel_design own = {&keys, graph < 0 ? NULL : &outline->graphs[graph].graph};
+    gsel_design own = gsel_study_design(loading->study, design, &keys);
     if (loading->study->simulator->shape(&own, shape, err) != GSEL_OK)
         return err->code;
     if (shape->n > GSEL_MAX_ROWS)

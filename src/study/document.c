@@ -166,6 +166,25 @@ static const gsel_node *read_only_document(parser *in)
     return NULL;
 }
 
+/* Reads `file`, or if that is NULL `text`. */
+static gsel_status read_root(gsel_document *document, FILE *file, const char *text)
+{
+    parser *in = GSEL_NEW(document->arena, parser, 1);
+    if (in && yaml_parser_initialize(&in->yaml)) {
+        in->document = document;
+        if (file)
+            yaml_parser_set_input_file(&in->yaml, file);
+        else
+            yaml_parser_set_input_string(&in->yaml, (const yaml_char_t *)text, strlen(text));
+        document->root = read_only_document(in);
+        yaml_event_delete(&in->event);
+        yaml_parser_delete(&in->yaml);
+    }
+    if (document->root || document->err->code != GSEL_OK)
+        return document->err->code;
+    return gsel_fail(document->err, GSEL_NO_MEMORY, "out of memory");
+}
+
 gsel_status gsel_document_read(gsel_document *document)
 {
     struct stat about;
@@ -178,21 +197,17 @@ gsel_status gsel_document_read(gsel_document *document)
     else if (about.st_size > MAX_FILE_BYTES)
         problem = "too large for a study file, which may have up to 16 MB";
 
-    parser *in = GSEL_NEW(document->arena, parser, 1);
-    if (problem) {
-        gsel_fail(document->err, GSEL_BAD_INPUT, "%s: %s", document->path, problem);
-    } else if (in && yaml_parser_initialize(&in->yaml)) {
-        in->document = document;
-        yaml_parser_set_input_file(&in->yaml, file);
-        document->root = read_only_document(in);
-        yaml_event_delete(&in->event);
-        yaml_parser_delete(&in->yaml);
-    }
+    gsel_status status =
+        problem ? gsel_fail(document->err, GSEL_BAD_INPUT, "%s: %s", document->path, problem)
+                : read_root(document, file, "");
     if (file)
         fclose(file);
-    if (document->root || document->err->code != GSEL_OK)
-        return document->err->code;
-    return gsel_fail(document->err, GSEL_NO_MEMORY, "out of memory");
+    return status;
+}
+
+gsel_status gsel_document_parse(gsel_document *document, const char *text)
+{
+    return read_root(document, NULL, text);
 }
 
 const gsel_node *gsel_node_find(const gsel_node *map, const char *key)

@@ -27,6 +27,9 @@ typedef struct gsel_document {
 /* Fails only if there is no tree to look at. */
 gsel_status gsel_document_read(gsel_document *document);
 
+/* The same from text; the path only names it in messages. */
+gsel_status gsel_document_parse(gsel_document *document, const char *text);
+
 /* Adds "PATH:LINE: message" to the error. */
 void gsel_document_blame(gsel_document *document, int line, const char *format, ...) GSEL_PRINTF(3);
 

@@ -14,31 +14,55 @@ const char *gsel_settings_graph_path(const gsel_settings *settings)
     return NULL;
 }
 
-static gsel_status read_beside_study(gsel_loading *loading, const char *path,
-                                     const gsel_data *names, gsel_graph *graph, gsel_error *err)
+/* NULL if memory ran out. */
+static const char *beside_study(const gsel_loading *loading, const char *path, gsel_arena *arena)
 {
     const char *study_path = loading->document.path, *slash = strrchr(study_path, '/');
     int folder = slash && *path != '/' ? (int)(slash + 1 - study_path) : 0;
-    gsel_arena *arena = &loading->study->arena;
-    const char *full = gsel_arena_printf(arena, "%.*s%s", folder, study_path, path);
-    gsel_study_input *input = GSEL_NEW(arena, gsel_study_input, 1);
-    if (!full || !input)
-        return gsel_arena_check(arena, err);
-    *input = (gsel_study_input){full, loading->study->inputs};
-    loading->study->inputs = input;
-    return loading->options->read_graph(full, loading->options->encoding, names, graph, arena, err);
+    return gsel_arena_printf(arena, "%.*s%s", folder, study_path, path);
 }
 
-static const char *name_by_contents(const gsel_graph *graph, gsel_arena *arena)
+static gsel_status read_beside_study(gsel_loading *loading, const char *path,
+                                     const gsel_data *names, gsel_study_graph *file,
+                                     gsel_error *err)
 {
+    const char *full = beside_study(loading, path, &loading->scratch);
+    if (!full)
+        return gsel_arena_check(&loading->scratch, err);
+    return loading->options->read_graph(full, loading->options->encoding, names, file,
+                                        &loading->study->arena, err);
+}
+
+void gsel_loading_list_inputs(const gsel_loading *loading)
+{
+    gsel_study *study = loading->study;
+    study->inputs = GSEL_NEW(&study->arena, const char *, study->outline.graph_count + 2);
+    if (!study->inputs)
+        return;
+    study->inputs[0] = gsel_arena_printf(&study->arena, "%s", loading->document.path);
+    for (int graph = 0; graph < study->outline.graph_count; graph++)
+        study->inputs[1 + graph] =
+            beside_study(loading, loading->graph_paths[graph], &study->arena);
+}
+
+static const char *name_by_contents(const gsel_study_graph *file, gsel_arena *arena)
+{
+    const gsel_graph *graph = &file->graph;
     gsel_stream digest = gsel_stream_numbered((gsel_stream){{0}}, (uint64_t)graph->p);
     for (int variable = 0; variable < graph->p; variable++)
         digest = gsel_stream_named(digest, graph->names[variable]);
     for (int group = 0; group < graph->q; group++)
         digest = gsel_stream_named(digest, graph->group_names[group]);
-    for (size_t edge = 0; edge < graph->q * gsel_pairs(graph->p); edge++)
-        if (graph->edges[edge])
-            digest = gsel_stream_numbered(digest, edge);
+    for (size_t edge = 0; edge < graph->q * gsel_pairs(graph->p); edge++) {
+        if (!graph->edges[edge])
+            continue;
+        digest = gsel_stream_numbered(digest, edge);
+        if (file->weights) {
+            uint64_t bits;
+            memcpy(&bits, &file->weights[edge], sizeof bits);
+            digest = gsel_stream_numbered(digest, bits);
+        }
+    }
     return gsel_arena_printf(arena, "graph-%016" PRIx64 ".csv", digest.key[3]);
 }
 
@@ -64,12 +88,12 @@ bool gsel_loading_add_graph(gsel_loading *loading, const char *path, gsel_error 
         outline->graphs = GSEL_NEW(arena, gsel_study_graph, GSEL_MAX_STUDY_GRAPHS);
         loading->graph_paths = GSEL_NEW(arena, const char *, GSEL_MAX_STUDY_GRAPHS);
     }
-    gsel_graph graph;
-    if (gsel_arena_check(arena, err) || read_beside_study(loading, path, NULL, &graph, err))
+    gsel_study_graph file;
+    if (gsel_arena_check(arena, err) || read_beside_study(loading, path, NULL, &file, err))
         return false;
     loading->graph_paths[outline->graph_count] = path;
-    outline->graphs[outline->graph_count++] =
-        (gsel_study_graph){name_by_contents(&graph, arena), graph};
+    file.name = name_by_contents(&file, arena);
+    outline->graphs[outline->graph_count++] = file;
     return true;
 }
 
@@ -103,8 +127,10 @@ gsel_status gsel_loading_add_structure(gsel_loading *loading, size_t arm,
     gsel_status status = gsel_outline_names(&study->outline, design, &names, err);
     *own = (gsel_structure){path, names.shape.p, names.shape.q,
                             study->outline.design_graphs[design], .next = study->structures};
+    gsel_study_graph file = {0};
     if (status == GSEL_OK)
-        status = read_beside_study(loading, path, &names, &own->graph, err);
+        status = read_beside_study(loading, path, &names, &file, err);
+    own->graph = file.graph;
     own->graph.names = own->graph.group_names = NULL;
     if (status == GSEL_OK)
         study->structures = own;

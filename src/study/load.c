@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "base/spelling.h"
+#include "graph/profile.h"
 #include "methods/table.h"
 #include "simulate/table.h"
 #include "study/loading.h"
@@ -217,10 +218,36 @@ static void read_methods(gsel_loading *loading)
         read_method(loading, position, entry);
 }
 
+static void note_revisions(gsel_study *study)
+{
+    gsel_outline *outline = &study->outline;
+    int32_t *revisions = GSEL_NEW(&study->arena, int32_t, outline->method_count);
+    for (int method = 0; revisions && method < outline->method_count; method++)
+        revisions[method] = study->methods[method].method->revision;
+    outline->method_revisions = revisions;
+    outline->model_revision = study->simulator->revision;
+}
+
+static void note_readings(gsel_study *study)
+{
+    gsel_outline *outline = &study->outline;
+    uint8_t *bidirected = GSEL_NEW(&study->arena, uint8_t, outline->arms);
+    for (size_t arm = 0; bidirected && arm < outline->arms; arm++) {
+        gsel_study_method own = gsel_study_arm(study, arm);
+        int reading = gsel_settings_reading(&own.settings);
+        bidirected[arm] = reading >= 0 && own.settings.values[reading].number == GSEL_BIDIRECTED;
+        if (bidirected[arm])
+            outline->bidirected = bidirected;
+    }
+}
+
 static void finish(gsel_loading *loading)
 {
     gsel_study *study = loading->study;
     gsel_outline *outline = &study->outline;
+    note_revisions(study);
+    note_readings(study);
+    gsel_loading_list_inputs(loading);
     outline->resolved = gsel_loading_resolve(loading);
     outline->metric_count = gsel_task_metric_count(study->simulator);
     outline->metric_names = GSEL_NEW(&study->arena, const char *, outline->metric_count);

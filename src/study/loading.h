@@ -45,6 +45,12 @@ typedef struct gsel_study_roots {
 bool gsel_loading_set(gsel_loading *loading, gsel_settings *settings, const char *name,
                       const gsel_node *node);
 
+/* The position of the setting that chooses a graph's reading; -1 if there is none. */
+int gsel_settings_reading(const gsel_settings *settings);
+
+/* Gives a method that has a reading, and has not set it, that of the data. */
+void gsel_settings_follow_reading(gsel_settings *settings, const gsel_settings *data_keys);
+
 /* The graph file that the settings name, as written; NULL if there is none. */
 const char *gsel_settings_graph_path(const gsel_settings *settings);
 
@@ -53,6 +59,8 @@ int gsel_loading_find_graph(const gsel_loading *loading, const char *path);
 bool gsel_loading_add_graph(gsel_loading *loading, const char *path, gsel_error *err);
 gsel_status gsel_loading_add_structure(gsel_loading *loading, size_t arm,
                                        const gsel_settings *settings, gsel_error *err);
+
+void gsel_loading_list_inputs(const gsel_loading *loading);
 
 void gsel_loading_read_sweep(gsel_loading *loading);
 

@@ -47,6 +47,23 @@ int gsel_outline_metric(const gsel_outline *outline, const char *name)
     return -1;
 }
 
+gsel_status gsel_outline_join_metrics(gsel_outline *outline, const gsel_outline *other,
+                                      gsel_arena *arena, gsel_error *err)
+{
+    for (int metric = 0; metric < other->metric_count; metric++) {
+        if (gsel_outline_metric(outline, other->metric_names[metric]) >= 0)
+            continue;
+        const char **names = GSEL_NEW(arena, const char *, outline->metric_count + 1);
+        const char *name = gsel_arena_printf(arena, "%s", other->metric_names[metric]);
+        if (gsel_arena_check(arena, err) != GSEL_OK)
+            return err->code;
+        memcpy(names, outline->metric_names, outline->metric_count * sizeof *names);
+        names[outline->metric_count++] = name;
+        outline->metric_names = names;
+    }
+    return GSEL_OK;
+}
+
 int gsel_outline_method(const gsel_outline *outline, size_t arm)
 {
     size_t variant = arm % outline->variants;

@@ -29,6 +29,7 @@ extern const char *const gsel_store_names[GSEL_STORE_ESTIMATES + 1];
 typedef struct gsel_study_graph {
     const char *name; /* made from the contents; the resolved study uses it for the path */
     gsel_graph graph;
+    const double *weights; /* [q][pairs], 0 where there is no edge; NULL if the file has none */
 } gsel_study_graph;
 
 typedef struct gsel_outline {
@@ -36,18 +37,21 @@ typedef struct gsel_outline {
     int shard, shards; /* 0 of 1 for a whole study */
     gsel_store store;
     const char *model;
-    /* The study as YAML with every default, but for `replicates`. Equal text means equal studies.
-     */
+    int model_revision;
+    /* The study as YAML with every default and revision, but for `replicates`. Equal text means
+     * equal studies; study/match.h compares any others. */
     const char *resolved;
 
     int key_count, method_count, metric_count, graph_count;
     gsel_swept_key *keys;
     const char **labels, **method_names, **metric_names;
+    const int32_t *method_revisions; /* [method_count] */
     gsel_study_graph *graphs;
 
     size_t designs, variants, arms; /* set by gsel_outline_count */
     gsel_shape *shapes;             /* [designs] */
     int *design_graphs;             /* [designs]: the graph file behind the data, or -1 */
+    const uint8_t *bidirected;      /* [arms]: 1 if edges are correlations; NULL if no arm's are */
 } gsel_outline;
 
 enum {
@@ -67,6 +71,10 @@ static inline size_t gsel_outline_design(const gsel_outline *outline, size_t arm
 
 /* The metric's position, or -1. */
 int gsel_outline_metric(const gsel_outline *outline, const char *name);
+
+/* Appends the other's metrics that the outline lacks, in the arena's memory. */
+gsel_status gsel_outline_join_metrics(gsel_outline *outline, const gsel_outline *other,
+                                      gsel_arena *arena, gsel_error *err);
 
 int gsel_outline_method(const gsel_outline *outline, size_t arm);
 

@@ -43,6 +43,17 @@ static void put_settings(FILE *out, const gsel_loading *loading, int owner,
     }
 }
 
+/* A reading that follows a swept one has no single value, and is left out. */
+static gsel_settings fixed_settings(const gsel_study *study, int method)
+{
+    gsel_settings settings = study->methods[method].settings, keys = study->data;
+    int reading = gsel_settings_reading(&keys);
+    if (reading >= 0 && is_swept(study, GSEL_DATA_KEY, reading))
+        keys.values[reading].text = NULL;
+    gsel_settings_follow_reading(&settings, &keys);
+    return settings;
+}
+
 static void put_sweep(FILE *out, const gsel_loading *loading)
 {
     const gsel_study *study = loading->study;
@@ -66,16 +77,18 @@ const char *gsel_loading_resolve(const gsel_loading *loading)
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return NULL;
-    fprintf(out, "seed: %d\nstore: %s\nweights: %s\ndata:\n  model: %s\n", outline->seed,
-            gsel_store_names[outline->store], study->wants_weights ? "true" : "false",
-            outline->model);
+    fprintf(out, "seed: %d\nstore: %s\nweights: %s\ndata:\n  model: %s # revision %d\n",
+            outline->seed, gsel_store_names[outline->store],
+            study->wants_weights ? "true" : "false", outline->model, outline->model_revision);
     put_settings(out, loading, GSEL_DATA_KEY, &study->data);
     fputs("methods:\n", out);
     for (int method = 0; method < outline->method_count; method++) {
-        fprintf(out, "- name: %s\n  label: ", outline->method_names[method]);
+        fprintf(out, "- name: %s # revision %d\n  label: ", outline->method_names[method],
+                study->methods[method].method->revision);
         put_quoted(out, outline->labels[method]);
         putc('\n', out);
-        put_settings(out, loading, method, &study->methods[method].settings);
+        gsel_settings settings = fixed_settings(study, method);
+        put_settings(out, loading, method, &settings);
     }
     put_sweep(out, loading);
     const char *kept = fclose(out) == 0 ? gsel_arena_printf(&study->arena, "%s", text) : NULL;

@@ -1,5 +1,8 @@
 #include "study/study.h"
 
+#include <string.h>
+
+#include "graph/profile.h"
 #include "simulate/table.h"
 #include "study/loading.h"
 
@@ -14,6 +17,34 @@ gsel_settings gsel_study_keys(const gsel_study *study, size_t design)
     return keys;
 }
 
+gsel_design gsel_study_design(const gsel_study *study, size_t design, const gsel_settings *keys)
+{
+    int graph = study->outline.design_graphs[design];
+    if (graph < 0)
+        return (gsel_design){.keys = keys};
+    const gsel_study_graph *file = &study->outline.graphs[graph];
+    return (gsel_design){keys, &file->graph, file->weights};
+}
+
+int gsel_settings_reading(const gsel_settings *settings)
+{
+    for (int i = 0; i < settings->count; i++) {
+        const char *choices = settings->values[i].setting->choices;
+        if (choices && strcmp(choices, GSEL_READINGS) == 0)
+            return i;
+    }
+    return -1;
+}
+
+void gsel_settings_follow_reading(gsel_settings *settings, const gsel_settings *data_keys)
+{
+    int own = gsel_settings_reading(settings), of_data = gsel_settings_reading(data_keys);
+    if (own < 0 || of_data < 0 || settings->values[own].given)
+        return;
+    settings->values[own].text = data_keys->values[of_data].text;
+    settings->values[own].number = data_keys->values[of_data].number;
+}
+
 gsel_study_method gsel_study_arm(const gsel_study *study, size_t arm)
 {
     const gsel_outline *outline = &study->outline;
@@ -23,6 +54,8 @@ gsel_study_method gsel_study_arm(const gsel_study *study, size_t arm)
         if (outline->keys[key].method == method)
             own.settings.values[study->axes[key].setting] =
                 study->axes[key].values[gsel_outline_value(outline, arm, key)];
+    gsel_settings keys = gsel_study_keys(study, gsel_outline_design(outline, arm));
+    gsel_settings_follow_reading(&own.settings, &keys);
     return own;
 }
 
@@ -54,11 +87,10 @@ gsel_status gsel_study_draw(const gsel_study *study, size_t design, int replicat
                             gsel_error *err)
 {
     gsel_settings keys = gsel_study_keys(study, design);
-    int graph = study->outline.design_graphs[design];
-    gsel_design own = {&keys, graph < 0 ? NULL : &study->outline.graphs[graph].graph};
+    gsel_design own = gsel_study_design(study, design, &keys);
     gsel_stream root = root_of(study, replicate);
     if (stream)
-        *stream = gsel_simulator_stream(study->simulator, &own, root);
+        *stream = gsel_stream_named(root, "fit");
     return gsel_simulator_draw(study->simulator, &own, root_of(study, 0), root, truth, data, err);
 }
 

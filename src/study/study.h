@@ -8,10 +8,10 @@
 #include "study/outline.h"
 
 /* Reads a graph file into the arena. With `names`, the graph takes those variables and groups in
- * that order; with NULL, the file's own. */
+ * that order; with NULL, the file's own. Leaves file->name NULL. */
 typedef gsel_status gsel_graph_reader(const char *path, const char *encoding,
-                                      const gsel_data *names, gsel_graph *graph, gsel_arena *arena,
-                                      gsel_error *err);
+                                      const gsel_data *names, gsel_study_graph *file,
+                                      gsel_arena *arena, gsel_error *err);
 
 typedef struct gsel_study_options {
     const char *seed, *replicates; /* as typed on the command line; NULL keeps the file's */
@@ -31,27 +31,28 @@ typedef struct gsel_study_method {
     gsel_settings settings;
 } gsel_study_method;
 
-typedef struct gsel_study_input {
-    const char *path;
-    struct gsel_study_input *next;
-} gsel_study_input;
-
 typedef struct gsel_study {
     gsel_outline outline;
     bool wants_weights;
     const gsel_simulator *simulator;
     gsel_settings data;
     gsel_study_method *methods;
-    gsel_axis_values *axes;            /* [outline.key_count] */
+    gsel_axis_values *axes; /* [outline.key_count] */
+    const char **inputs;    /* the paths of the study file and its graph files, ending with NULL */
     struct gsel_structure *structures; /* methods' graph files, in their data's order */
     struct gsel_study_roots *roots;
-    gsel_study_input *inputs; /* the graph files that were read */
     gsel_arena arena;
 } gsel_study;
 
 /* Reports every mistake at once, each with file, line and remedy. Free the study in any case. */
 gsel_status gsel_study_load(gsel_study *study, const char *path, const gsel_study_options *options,
                             gsel_error *err);
+
+/* Recovers the settings of a study from its outline, for gsel_study_keys and gsel_study_arm; it
+ * cannot be run. A setting that the outline lacks takes its preset, and a graph file's path is its
+ * name by contents. What this build cannot take is bad input. Free the study in any case. */
+gsel_status gsel_study_restore(gsel_study *study, const gsel_outline *outline, gsel_error *err);
+
 void gsel_study_free(gsel_study *study);
 
 /* One data set. The caller frees both outputs whatever the status. `stream` may be NULL; it gets
@@ -60,11 +61,14 @@ gsel_status gsel_study_draw(const gsel_study *study, size_t design, int replicat
                             gsel_truth *truth, gsel_data *data, gsel_stream *stream,
                             gsel_error *err);
 
-/* The arm's method, with the swept settings in place. */
+/* The arm's method, with the swept settings and the data's reading in place. */
 gsel_study_method gsel_study_arm(const gsel_study *study, size_t arm);
 
 /* The data keys of a design, with the swept ones in place. */
 gsel_settings gsel_study_keys(const gsel_study *study, size_t design);
+
+/* The design as its simulator sees it; borrows `keys`, which come from gsel_study_keys. */
+gsel_design gsel_study_design(const gsel_study *study, size_t design, const gsel_settings *keys);
 
 /* The graph file that the arm's settings name, in the order of its data; NULL if there is none. */
 const gsel_graph *gsel_study_structure(const gsel_study *study, size_t arm,

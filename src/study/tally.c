@@ -1,7 +1,9 @@
 #include "study/tally.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "base/numeric.h"
 #include "simulate/metrics.h"
 
 /* GSEL_MAX_REPLICATES values of this size still fit a sum. */
@@ -14,13 +16,20 @@ static const gsel_field_layout truth_layouts[] = {
     {"predictors/truth", {GSEL_AXIS_COVARIATE}},
 };
 
+/* Fields whose mean over replicates would say nothing. */
+static bool is_left_out(const char *path)
+{
+    static const char *const paths[] = {"edges/score", "edges/bayes_factor",
+                                        "differences/bayes_factor", "trace/edges", "trace/sweep"};
+    for (size_t i = 0; i < GSEL_COUNT(paths); i++)
+        if (strcmp(path, paths[i]) == 0)
+            return true;
+    return false;
+}
+
 gsel_series_layout gsel_series_layout_of(int series, const gsel_shape *shape)
 {
     switch (series) {
-    case GSEL_EDGE_SCORE:
-    case GSEL_TRACE_EDGES:
-    case GSEL_TRACE_SWEEP:
-        return (gsel_series_layout){0};
     case GSEL_ROC_CURVE:
         return (gsel_series_layout){"curves/roc", {"roc_point"}, {GSEL_ROC_POINTS, 1}};
     case GSEL_CALIBRATION:
@@ -31,6 +40,8 @@ gsel_series_layout gsel_series_layout_of(int series, const gsel_shape *shape)
     }
     const gsel_field_layout *field =
         series < GSEL_FIELDS ? &gsel_field_layouts[series] : &truth_layouts[series - GSEL_FIELDS];
+    if (is_left_out(field->path))
+        return (gsel_series_layout){0};
     gsel_estimate sized;
     sized.shape = *shape;
     sized.chains = sized.trace_points = 0;

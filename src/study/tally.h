@@ -12,7 +12,7 @@ typedef enum gsel_task_status {
     GSEL_TASK_FAILED
 } gsel_task_status;
 
-/* What is averaged: any gsel_field but scores and traces, and these. */
+/* What is averaged: any gsel_field but scores, Bayes factors and traces, and these. */
 enum {
     GSEL_TRUE_EDGE = GSEL_FIELDS, /* [group][pair] */
     GSEL_TRUE_WEIGHT,             /* [group][pair] */

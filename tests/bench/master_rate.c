@@ -62,7 +62,7 @@ static void time_master(const gsel_study *study, const char *path, int tasks, si
     gsel_journal journal;
     gsel_master master;
     require(gsel_schedule_init(&schedule, study, NULL, &arena, &err), &err);
-    require(gsel_journal_open(&journal, path, (gsel_stream){{0}}, 0, &err), &err);
+    require(gsel_journal_open(&journal, path, (gsel_stream){{0}}, &study->outline, 0, &err), &err);
     gsel_master_init(&master, &schedule, &journal, WORKERS);
     double started = gsel_thread_clock();
     gsel_master_serve_ranks(&master, WORKERS);

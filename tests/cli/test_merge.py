@@ -49,12 +49,18 @@ def test_gaps_overlaps_and_other_studies_are_refused(graphsel, tmp_path):
         assert cause in graphsel("merge", *parts, "-o", "out.h5", status=2).stderr
         assert not list(tmp_path.glob("out.h5*"))
     assert "different study" in graphsel("merge", a, b, c, "-o", "seed.h5", status=2).stderr
-    assert "different part" in graphsel("merge", a, b, c, "-o", a, status=2).stderr
+    assert "overwrite the input" in graphsel("merge", a, b, c, "-o", a, "--force", status=2).stderr
 
 
 def test_an_unfinished_part_is_a_gap(graphsel, tmp_path):
     studies.stop(graphsel, studies.write_long(tmp_path), "part.h5")
     assert "is unfinished" in graphsel("merge", "part.h5", "-o", "out.h5", status=2).stderr
+
+    graphsel("merge", "part.h5", "--unfinished", "-o", "out.h5")
+    assert graphsel.table("out.h5", "replicates") == graphsel.table("part.h5", "replicates") != []
+    graphsel("run", "study.yaml", "-o", "out.h5")
+    assert "may hold tasks that the parts lack" in graphsel("merge", "part.h5", "--unfinished",
+                                                            "-o", "out.h5", status=2).stderr
 
 
 def test_failed_tasks_are_recorded_with_their_reasons(graphsel, tmp_path):

@@ -97,3 +97,27 @@ def test_a_mistyped_vertex_is_refused(graphsel, tmp_path):
     (tmp_path / "guess.csv").write_text("from,to\nalpha,beta\nalfa,beta\n")
     error = graphsel("score", "truth.csv", "guess.csv", status=2).stderr
     assert "guess.csv: the vertex 'alfa' is not in truth.csv" in error
+
+
+def test_a_score_ranks_pairs_and_selects_none(graphsel, tmp_path):
+    (tmp_path / "truth.csv").write_text("from,to\na,b\nb,c\nd,\n")
+    # Of the 2 x 4 contrasts of an edge with a non-edge, b-c loses to a-c alone: pairs that are not
+    # listed rank last, even beside negative scores.
+    (tmp_path / "ranks.csv").write_text("from,to,score\na,b,3\na,c,-1\nb,c,-2\n")
+    assert scores(graphsel, "truth.csv", "ranks.csv") == {"auc": 7 / 8}
+    (tmp_path / "both.csv").write_text("from,to,score,selected\na,b,3,1\na,c,-1,0\nb,c,-2,0\n")
+    scored = scores(graphsel, "truth.csv", "both.csv")
+    assert (scored["auc"], scored["sensitivity"], scored["specificity"]) == (7 / 8, 0.5, 1)
+    assert "which are edges" in graphsel("score", "ranks.csv", "truth.csv", status=2).stderr
+
+
+@pytest.mark.parametrize("rows, names", [
+    ("x,Sleep,mood\nx,sleep,pain\n", "vertices 'Sleep' and 'sleep'"),
+    ("x,low mood,a\nx,b,low  mood\n", "vertices 'low mood' and 'low  mood'"),
+    ("x,Übel,a\nx,b,übel\n", "vertices 'Übel' and 'übel'"),
+    ("Men,a,b\nmen,a,c\n", "groups 'Men' and 'men'"),
+])
+def test_names_that_differ_only_in_case_or_spacing_are_refused(graphsel, tmp_path, rows, names):
+    (tmp_path / "g.csv").write_text("group,from,to\n" + rows, encoding="utf-8")
+    for command in [("graph", "g.csv"), ("score", "g.csv", "g.csv")]:
+        assert f"line 3: the {names} differ only" in graphsel(*command, status=2).stderr

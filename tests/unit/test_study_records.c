@@ -13,6 +13,7 @@ enum { REPLICATES = 23 };
 typedef struct fixture {
     char path[32];
     gsel_study study;
+    gsel_record_layout layout;
     gsel_arena arena;
 } fixture;
 
@@ -27,6 +28,11 @@ static int set_up(void **state)
             REPLICATES);
     fclose(file);
     assert_ok(gsel_study_load(&own->study, own->path, &(gsel_study_options){0}, &err));
+    gsel_bytes names = {0};
+    gsel_record_put_names(&names, &own->study.outline);
+    assert_ok(gsel_record_layout_read(&own->layout, gsel_cursor_of(&names), &own->study.outline,
+                                      &own->arena, &err));
+    gsel_bytes_free(&names);
     return 0;
 }
 
@@ -116,7 +122,8 @@ static void test_any_division_adds_up_to_the_same_sums(void **state)
             gsel_record_put(&bytes, outline, &part);
             gsel_record record;
             assert_true(gsel_record_open(&record, outline, gsel_cursor_of(&bytes)));
-            assert_true(gsel_record_add(record, outline, GSEL_STORE_ESTIMATES, &added));
+            assert_true(gsel_record_add(record, &((fixture *)*state)->layout, outline,
+                                        GSEL_STORE_ESTIMATES, &added));
         }
         check_whole_arm(&added);
         const gsel_series *series = &whole.series[GSEL_EDGE_ESTIMATE];
@@ -140,7 +147,8 @@ static void test_a_record_cut_short_is_refused(void **state)
         gsel_record record;
         assert_ok(gsel_tally_reset(&tally, outline, (gsel_tasks){0, 0, 1, REPLICATES}, &err));
         assert_false(gsel_record_open(&record, outline, (gsel_cursor){bytes.data, size, false}) &&
-                     gsel_record_add(record, outline, GSEL_STORE_ESTIMATES, &tally));
+                     gsel_record_add(record, &((fixture *)*state)->layout, outline,
+                                     GSEL_STORE_ESTIMATES, &tally));
     }
     gsel_bytes_free(&bytes);
     gsel_tally_free(&tally);
@@ -164,7 +172,8 @@ static void test_a_journal_cut_anywhere_keeps_its_whole_records(void **state)
     gsel_tally tally = {0};
     gsel_bytes frames = {0};
     off_t ends[3];
-    assert_ok(gsel_journal_open(&journal, own->path, gsel_journal_identity(outline, ""), 0, &err));
+    assert_ok(gsel_journal_open(&journal, own->path, gsel_journal_identity(outline, ""), outline, 0,
+                                &err));
     for (int i = 0; i < 3; i++) {
         invent(&tally, outline, (gsel_tasks){0, 2 * i, 1, 2});
         frames.size = 0;

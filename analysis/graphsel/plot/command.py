@@ -66,12 +66,13 @@ def _draw_study(file: h5py.File, options: argparse.Namespace) -> tuple[Figure, s
     if options.kind in _OF_ESTIMATE:
         draw, path = _OF_ESTIMATE[options.kind]
         estimate = study.estimate(path)
-        return draw(estimate), f"{estimate.title}\n{study.caution()}"
+        return draw(estimate), estimate.title
+    caution = study.caution(study.arms)
     if options.kind == "roc":
-        return curves.roc(study), study.caution()
+        return curves.roc(study), caution
     if options.kind == "calibration":
-        return curves.calibration(study), study.caution()
-    return curves.metric(study, options.metric, options.key), study.caution()
+        return curves.calibration(study), caution
+    return curves.metric(study, options.metric, options.key), caution
 
 
 def _extent(figure: Figure, dots: float) -> Any:
@@ -83,7 +84,7 @@ def _extent(figure: Figure, dots: float) -> Any:
 
 
 def _plot(options: argparse.Namespace) -> None:
-    with store.opened(options.results) as file:
+    with store.opened_with_journal(options.results) as file:
         is_fit = store.attributes(file)["kind"] == "fit"
         figure, title = (_draw_fit if is_fit else _draw_study)(file, options)
     if title.strip():

@@ -13,6 +13,7 @@ from ..errors import GraphselError
 from .estimate import Array, Estimate
 
 _DATA_KEY = -1
+_FAILED = 2
 
 
 class Study:
@@ -74,11 +75,25 @@ class Study:
             return None
         return np.asarray(self.file[f"means/{path}"][arm], dtype=float)
 
-    def caution(self) -> str:
-        if self.file.attrs["shards"] > 1:
-            return f"Shard {self.file.attrs['shard']} of {self.file.attrs['shards']}"
-        done, tasks = self.file.attrs["tasks_done"], self.file.attrs["tasks"]
-        return f"Unfinished: {done} of {tasks} tasks" if done < tasks else ""
+    def _tasks(self, arms: Sequence[int], path: str, value: int, what: str) -> str:
+        """Such as "3 failed (bal: 2, sl: 1)", of the arms' tasks that have the value at `path`."""
+        if path not in self.file:
+            return ""
+        in_arms = (self.file[path][()][arms] == value).sum(axis=1)
+        counts = np.bincount(self.positions["method"][arms], in_arms).astype(int)
+        methods = ", ".join(f"{label}: {count}"
+                            for label, count in zip(self.values["method"], counts) if count)
+        return f"{counts.sum()} {what} ({methods})" if methods else ""
+
+    def caution(self, arms: Sequence[int]) -> str:
+        """What a figure of these arms lacks, or includes with doubt."""
+        about = self.file.attrs
+        done, tasks = about["tasks_done"], about["tasks"]
+        return "\n".join(filter(None, [
+            f"Shard {about['shard']} of {about['shards']}" if about["shards"] > 1 else "",
+            f"Unfinished: {done} of {tasks} tasks are done" if done < tasks else "",
+            self._tasks(arms, "tasks/status", _FAILED, "failed, left out"),
+            self._tasks(arms, "metrics/converged", 0, "unconverged, included")]))
 
     def _names(self, design: int, kind: str, prefix: str, first: int) -> list[str]:
         count, graph = self.file[f"designs/{kind}"][design], self.file["designs/graph"][design]
@@ -103,5 +118,6 @@ class Study:
             axes = list(self.file[f"means/{path}"].dims)[1:]
             return np.asarray(padded[tuple(slice(lengths.get(axis.label)) for axis in axes)])
 
-        title = f"{self.describe(arm, self.values)}: means over replicates"
-        return Estimate(names, groups, find, title)
+        title = f"{self.describe(arm, self.values)}: means over replicates\n{self.caution([arm])}"
+        bidirected = "arms/bidirected" in self.file and bool(self.file["arms/bidirected"][arm])
+        return Estimate(names, groups, find, title, bidirected)
