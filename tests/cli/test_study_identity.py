@@ -178,7 +178,8 @@ def test_a_new_setting_orphans_nothing_and_a_changed_preset_is_noticed(graphsel,
 
 
 def rename_metric(path, old, new):
-    replace(path, "study/metrics", lambda names: np.where(names == old.encode(), new.encode(), names))
+    replace(path, "study/metrics",
+            lambda names: np.where(names == old.encode(), new.encode(), names))
     with h5py.File(path, "r+") as file:
         file.move(f"metrics/{old}", f"metrics/{new}")
 

@@ -155,7 +155,7 @@ static void a_predictor_of_two_responses_does_not_link_them(void **state)
     gsel_data data = simulated("edges=false nodes=300 design=banded covariates=20 active=0", 1);
     size_t n = data.shape.n;
     for (int v = 0; v < 2; v++)
-        add_column(data.values + v * n, 1.2, data.covariates, n);
+        add_column(data.values + v * n, 2, data.covariates, n);
     gsel_estimate shared =
         test_fit("obfbf", "chains=1 burn_in=32 sweeps=32 max_predictors=2", &data, 1);
     gsel_estimate fit = test_fit("obfbf", "chains=1 burn_in=32 sweeps=32", &data, 1);
