@@ -9,7 +9,7 @@ data:
   eligible: both
   redraw_graph: true
 methods:
-  - {name: profile-lasso, graph: undirected}
-  - {name: profile-bayes, graph: undirected, chains: 2, tolerance: 0.07}
+  - profile-lasso
+  - {name: profile-bayes, chains: 2, tolerance: 0.07}
 sweep:
   data.samples: [10, 100, 1000]

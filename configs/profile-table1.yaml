@@ -10,7 +10,7 @@ data:
   shifted: 4
   eligible: either
 methods:
-  - {name: profile-lasso, graph: undirected, variant: scripts}
-  - {name: profile-bayes, graph: undirected, chains: 2, tolerance: 0.07}
+  - {name: profile-lasso, variant: scripts}
+  - {name: profile-bayes, chains: 2, tolerance: 0.07}
 sweep:
   data.samples: [10, 100, 1000]

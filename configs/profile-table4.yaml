@@ -10,7 +10,7 @@ data:
   shifted: 10
   eligible: either
 methods:
-  - {name: profile-lasso, graph: bidirected}
-  - {name: profile-bayes, graph: bidirected, chains: 2, tolerance: 0.07}
+  - profile-lasso
+  - {name: profile-bayes, chains: 2, tolerance: 0.07}
 sweep:
   data.samples: [10, 100, 1000]

@@ -2,8 +2,8 @@
 
 #include "cli/command.h"
 #include "engine/signals.h"
-#include "io/output.h"
 #include "io/study_merge.h"
+#include "io/study_output.h"
 #include "report/summary.h"
 
 static const gsel_option options[] = {
@@ -13,11 +13,20 @@ static const gsel_option options[] = {
     {0},
 };
 
+static gsel_status spare_part(const char *output, const char *part, gsel_error *err)
+{
+    gsel_arena arena = {0};
+    const char *inputs[] = {part, gsel_journal_path(part, &arena), NULL};
+    bool failed = gsel_arena_check(&arena, err) || gsel_study_output_spares(output, inputs, err);
+    gsel_arena_free(&arena);
+    return failed ? err->code : GSEL_OK;
+}
+
 static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
 {
     const char *output = gsel_option_text(arguments, "output");
     for (int i = 0; i < arguments->operand_count; i++)
-        if (gsel_output_spares(output, arguments->operands[i], err) != GSEL_OK)
+        if (spare_part(output, arguments->operands[i], err) != GSEL_OK)
             return err->code;
     gsel_merge_options chosen = {.force = gsel_option_given(arguments, "force"),
                                  .allows_gaps = gsel_option_given(arguments, "unfinished")};
