@@ -1,10 +1,12 @@
 #include "api/fit.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "cli/data_options.h"
+#include "engine/memory.h"
 #include "engine/watch.h"
 #include "io/csv_source.h"
 #include "io/fit_output.h"
@@ -22,6 +24,8 @@ static const gsel_option options[] = {
     {"seed", "N", .help = "The seed of the random streams (default 1)"},
     {"threads", "N",
      .help = "Threads for each rank (default: its share of the cores, or fewer for a short fit)"},
+    {"memory", "MB",
+     .help = "The memory that the fit may take on a node (default: all it is allowed)"},
     {"force", .help = "Fit again, and replace whatever the output holds"},
     {"columns", "COLUMNS", "The variables (default: every other column)", .repeats = true},
     {"exclude", "COLUMNS", "Columns to leave out", .repeats = true},
@@ -49,6 +53,7 @@ typedef struct fitting {
     const gsel_arguments *arguments;
     const char *source, *output, *description;
     bool force;
+    int megabytes; /* 0 unless --memory is given */
     gsel_session session;
     gsel_watch watch;
     gsel_fit_output existing;
@@ -184,6 +189,8 @@ static gsel_status fit_and_write(fitting *work, gsel_error *err)
         return err->code;
     if (work->existing.is_finished)
         return team->rank == 0 ? conclude(work, &work->existing.stored, err) : GSEL_OK;
+    if (gsel_memory_check(&work->session, fit->method, &fit->job, 1e6 * work->megabytes, err))
+        return err->code;
 
     fit->job.team = *team;
     if (!gsel_option_given(work->arguments, "threads"))
@@ -213,7 +220,8 @@ static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
                     .output = gsel_option_text(arguments, "output"),
                     .force = gsel_option_given(arguments, "force")};
     int threads = 0;
-    if (gsel_option_integer(arguments, "threads", 1, GSEL_MAX_THREADS, &threads, err) != GSEL_OK)
+    if (gsel_option_integer(arguments, "threads", 1, GSEL_MAX_THREADS, &threads, err) ||
+        gsel_option_integer(arguments, "memory", 1, INT_MAX, &work.megabytes, err))
         return err->code;
     gsel_status status = gsel_session_start(&work.session, threads, err);
     if (status == GSEL_OK) {

@@ -1,27 +1,13 @@
 /* `graphsel run --plan` */
 #include "base/numeric.h"
 #include "cli/run.h"
+#include "engine/memory.h"
 #include "engine/plan.h"
 #include "engine/progress.h"
 #include "report/table.h"
 
 /* The program with its libraries, MPI and buffers; and what SPRNG keeps for each replicate. */
 static const double process_bytes = 6e7, bytes_per_replicate = 180;
-
-typedef struct size_text {
-    char text[32];
-} size_text;
-
-static size_text size_of(double bytes)
-{
-    static const char *const units[] = {"kB", "MB", "GB", "TB"};
-    size_t unit = 0;
-    for (bytes /= 1e3; bytes >= 1e3 && unit + 1 < GSEL_COUNT(units); bytes /= 1e3)
-        unit++;
-    size_text out;
-    snprintf(out.text, sizeof out.text, "%.*f %s", bytes < 10, bytes, units[unit]);
-    return out;
-}
 
 static void print_counts(const gsel_outline *outline, const gsel_plan *plan)
 {
@@ -46,7 +32,7 @@ static gsel_status print_methods(const gsel_outline *outline, const gsel_plan *p
         gsel_table_number(&table, (double)own->tasks, 0);
         gsel_table_figure(&table, gsel_duration(own->seconds).text);
         gsel_table_figure(&table, gsel_duration(own->longest).text);
-        gsel_table_figure(&table, size_of(own->bytes).text);
+        gsel_table_figure(&table, gsel_size_of(own->bytes).text);
         gsel_table_text(&table, own->timed ? "trial tasks" : "a formula");
         gsel_table_end_row(&table);
     }
@@ -78,9 +64,9 @@ static void print_totals(const gsel_outline *outline, const gsel_plan *plan, int
     if (cores > 1)
         printf(", %s on these %d", gsel_duration(wall_seconds(plan, cores)).text, cores);
     printf("\nmemory      %s for each rank, and %s for each of its threads\n",
-           size_of(process).text, size_of(plan->all.bytes).text);
+           gsel_size_of(process).text, gsel_size_of(plan->all.bytes).text);
     printf("file size   %s, and up to %s of journal while it runs\n",
-           size_of(plan->file_bytes).text, size_of(plan->journal_bytes).text);
+           gsel_size_of(plan->file_bytes).text, gsel_size_of(plan->journal_bytes).text);
     print_request(plan, process + plan->all.bytes);
 }
 

@@ -106,15 +106,15 @@ gsel_status gsel_comm_launched(bool *launched, gsel_error *err)
 }
 
 /* Each core is divided among the ranks that may run on it. */
-static int share_of_cores(void)
+static int share_of_cores(int *ranks_on_node)
 {
     cpu_set_t mine = gsel_cores_allowed();
-    int users[CPU_SETSIZE], neighbours;
+    int users[CPU_SETSIZE];
     for (int core = 0; core < CPU_SETSIZE; core++)
         users[core] = CPU_ISSET(core, &mine) != 0;
     MPI_Comm node;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_size(node, &neighbours);
+    MPI_Comm_size(node, ranks_on_node);
     MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_INT, MPI_SUM, node);
     MPI_Comm_free(&node);
 
@@ -122,19 +122,19 @@ static int share_of_cores(void)
     for (int core = 0; core < CPU_SETSIZE; core++)
         if (CPU_ISSET(core, &mine))
             share += 1.0 / users[core];
-    share = fmin(share, gsel_cores_quota() / neighbours);
+    share = fmin(share, gsel_cores_quota() / *ranks_on_node);
     cores_are_oversubscribed = share < 1;
     return GSEL_MAX((int)share, 1);
 }
 
-gsel_status gsel_comm_start(gsel_team *world, gsel_error *err)
+gsel_status gsel_comm_start(gsel_team *world, int *ranks_on_node, gsel_error *err)
 {
     int support;
     MPI_Comm all;
     setenv("OMPI_MCA_mpi_yield_when_idle", "0", false);
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &support);
     MPI_Comm_dup(MPI_COMM_WORLD, &all);
-    *world = team_of(all, share_of_cores());
+    *world = team_of(all, share_of_cores(ranks_on_node));
     if (support < MPI_THREAD_SERIALIZED)
         return gsel_fail(err, GSEL_IO_FAILED, "this MPI library was built without threads");
     return GSEL_OK;

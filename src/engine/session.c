@@ -20,12 +20,12 @@ static gsel_simd lowest_level(const gsel_team *team, gsel_simd mine)
 
 gsel_status gsel_session_start(gsel_session *session, int threads, gsel_error *err)
 {
-    *session = (gsel_session){.team = GSEL_TEAM_OF(gsel_cores_count())};
+    *session = (gsel_session){.team = GSEL_TEAM_OF(gsel_cores_count()), .ranks_on_node = 1};
     gsel_signals_catch();
     bool launched;
     gsel_status status = gsel_comm_launched(&launched, err);
     if (launched)
-        status = gsel_comm_start(&session->team, err);
+        status = gsel_comm_start(&session->team, &session->ranks_on_node, err);
     if (threads > 0)
         session->team.threads = threads;
     if (status == GSEL_OK && gsel_simd_choose(getenv("GRAPHSEL_SIMD"), &session->simd, err))

@@ -1,0 +1,138 @@
+#include "engine/memory.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/numeric.h"
+
+static const double program_bytes = 2e7, worth_stating = 5e8;
+
+gsel_size_text gsel_size_of(double bytes)
+{
+    static const char *const units[] = {"kB", "MB", "GB", "TB"};
+    size_t unit = 0;
+    for (bytes /= 1e3; bytes >= 1e3 && unit + 1 < GSEL_COUNT(units); bytes /= 1e3)
+        unit++;
+    gsel_size_text out;
+    snprintf(out.text, sizeof out.text, "%.*f %s", bytes < 10, bytes, units[unit]);
+    return out;
+}
+
+static double data_bytes(const gsel_shape *shape)
+{
+    double value = shape->kind == GSEL_BINARY ? 1 : sizeof(double);
+    return (double)shape->n * (value * shape->p + (double)sizeof(double) * shape->covariates);
+}
+
+/* What a method's own cost leaves out. The samplers, which are the methods that span ranks, keep
+ * draws, and give intervals for every edge and for its difference between every two groups. */
+static double result_bytes(const gsel_method *method, const gsel_shape *shape)
+{
+    double array = sizeof(double) * (double)gsel_pairs(shape->p);
+    if (!method->spans_ranks)
+        return 3 * shape->q * array;
+    return (7.0 * shape->q + 6.0 * (double)gsel_pairs(shape->q)) * array;
+}
+
+/* What a rank will add to the data that it holds. */
+static double working_bytes(const gsel_method *method, const gsel_job *job, int rank)
+{
+    const gsel_shape *shape = &job->data->shape;
+    double own = method->cost(shape, job->settings).bytes;
+    return rank == 0 ? own + result_bytes(method, shape) : method->spans_ranks ? own : 0;
+}
+
+/* Infinite if the file is absent or says "max". */
+static double number_in(const char *path)
+{
+    double number;
+    FILE *file = fopen(path, "r");
+    if (!file || fscanf(file, "%lf", &number) != 1)
+        number = INFINITY;
+    if (file)
+        fclose(file);
+    return number;
+}
+
+/* Slurm limits the job or its step, and puts each task in a group below. Shortens `group`. */
+static double least_limit_from(const char *root, const char *tree, char *group, const char *name)
+{
+    double least = INFINITY;
+    for (char *end = strchr(group, '\0'); end; end = strrchr(group, '/')) {
+        char path[2 * PATH_MAX];
+        *end = '\0';
+        snprintf(path, sizeof path, "%s%s%s/%s", root, tree, group, name);
+        least = fmin(least, number_in(path));
+    }
+    return least;
+}
+
+double gsel_memory_group_limit(const char *membership, const char *root)
+{
+    double least = INFINITY;
+    FILE *file = fopen(membership, "r");
+    for (char line[PATH_MAX], group[PATH_MAX]; file && fgets(line, sizeof line, file);) {
+        if (sscanf(line, "0::%[^\n]", group) == 1)
+            least = fmin(least, least_limit_from(root, "", group, "memory.max"));
+        else if (sscanf(line, "%*d:memory:%[^\n]", group) == 1)
+            least = fmin(least, least_limit_from(root, "/memory", group, "memory.limit_in_bytes"));
+    }
+    if (file)
+        fclose(file);
+    return least;
+}
+
+static gsel_status refuse(double need, const char *where, const char *limiter, double limit,
+                          gsel_error *err)
+{
+    return gsel_fail(err, GSEL_BAD_INPUT,
+                     "this fit needs about %s of memory%s, and %s %s.\nAsk for more, or use fewer "
+                     "variables, groups or chains. To try it anyway, give --memory %.0f.",
+                     gsel_size_of(need).text, where, limiter, gsel_size_of(limit).text,
+                     ceil(need / 1e6));
+}
+
+static gsel_status check_limits(double working, double on_node, const char *where, gsel_error *err)
+{
+    double page = (double)sysconf(_SC_PAGESIZE);
+    double physical = page * (double)sysconf(_SC_PHYS_PAGES);
+    double group = gsel_memory_group_limit("/proc/self/cgroup", "/sys/fs/cgroup");
+    if (on_node > group && group < physical)
+        return refuse(on_node, where, "the job or container is limited to", group, err);
+    if (on_node > physical)
+        return refuse(on_node, where, "the machine has", physical, err);
+
+    /* This limit is on each process, and counts all that is mapped, used or not. */
+    struct rlimit limit;
+    double mapped = page * number_in("/proc/self/statm");
+    double space = working + (isfinite(mapped) ? mapped : 0);
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && space > (double)limit.rlim_cur)
+        return refuse(space, "", "ulimit -v allows", (double)limit.rlim_cur, err);
+    return GSEL_OK;
+}
+
+gsel_status gsel_memory_check(const gsel_session *session, const gsel_method *method,
+                              const gsel_job *job, double allowed, gsel_error *err)
+{
+    int rank = session->team.rank, ranks = session->ranks_on_node;
+    double working = working_bytes(method, job, rank);
+    double on_node = ranks * (program_bytes + data_bytes(&job->data->shape)) + working +
+                     (ranks - 1) * working_bytes(method, job, 1);
+    char where[64] = "";
+    if (ranks > 1)
+        snprintf(where, sizeof where, " for the %d ranks on one node", ranks);
+
+    gsel_status status = GSEL_OK;
+    if (allowed == 0)
+        status = check_limits(working, on_node, where, err);
+    else if (on_node > allowed)
+        status = refuse(on_node, where, "--memory allows", allowed, err);
+    status = gsel_team_agree(&session->team, status, err);
+    if (status == GSEL_OK && rank == 0 && (on_node >= worth_stating || isatty(STDERR_FILENO)))
+        fprintf(stderr, "This fit needs about %s of memory%s.\n", gsel_size_of(on_node).text,
+                where);
+    return status;
+}
