@@ -189,14 +189,14 @@ static gsel_status fit_and_write(fitting *work, gsel_error *err)
         return err->code;
     if (work->existing.is_finished)
         return team->rank == 0 ? conclude(work, &work->existing.stored, err) : GSEL_OK;
-    if (gsel_memory_check(&work->session, fit->method, &fit->job, 1e6 * work->megabytes, err))
-        return err->code;
 
     fit->job.team = *team;
     if (!gsel_option_given(work->arguments, "threads"))
         fit->job.team.threads = threads_worth_starting(fit, team->threads);
     fit->job.simd = work->session.simd;
     fit->job.monitor = work->watch.monitor;
+    if (gsel_memory_check(&work->session, fit->method, &fit->job, 1e6 * work->megabytes, err))
+        return err->code;
     gsel_status status = gsel_fit_run(fit, err);
     gsel_watch_quiet(&work->watch);
     if (status == GSEL_STOPPED)

@@ -1,7 +1,11 @@
 #include <cblas.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
 #include <sysexits.h>
+#include <unistd.h>
 
 #include "cli/help.h"
 
@@ -15,6 +19,31 @@ static void use_one_blas_thread(void)
     if (blas_thread_shutdown_)
         blas_thread_shutdown_();
 }
+
+/* As it loads, OpenBLAS starts a worker for each core, which maps 128 MB or waits for ever. Only
+ * the environment prevents that, so under ulimit -v start again before any library is set up. */
+static void start_without_blas_workers(int argc, char **argv, char **environment)
+{
+    (void)argc;
+    static char one_thread[] = "OPENBLAS_NUM_THREADS=1";
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY ||
+        (environment[0] && strcmp(environment[0], one_thread) == 0))
+        return;
+    size_t count = 0;
+    while (environment[count])
+        count++;
+    char **longer = calloc(count + 2, sizeof *longer);
+    if (!longer)
+        return;
+    longer[0] = one_thread;
+    memcpy(longer + 1, environment, count * sizeof *longer);
+    execve((const char *)getauxval(AT_EXECFN), argv, longer); /* NOLINT: it is a pointer */
+    free(longer);
+}
+
+__attribute__((used, section(".preinit_array"))) static void (*const before_libraries)(
+    int, char **, char **) = start_without_blas_workers;
 
 static gsel_status run_command(int argc, char **argv, gsel_error *err)
 {

@@ -10,6 +10,9 @@
 
 static const double program_bytes = 2e7, worth_stating = 5e8;
 
+/* Address space that a thread maps and hardly uses. OpenBLAS waits for ever for its buffer. */
+static const double stack_bytes = 8 << 20, blas_buffer_bytes = 129 << 20;
+
 gsel_size_text gsel_size_of(double bytes)
 {
     static const char *const units[] = {"kB", "MB", "GB", "TB"};
@@ -90,28 +93,35 @@ static gsel_status refuse(double need, const char *where, const char *limiter, d
 {
     return gsel_fail(err, GSEL_BAD_INPUT,
                      "this fit needs about %s of memory%s, and %s %s.\nAsk for more, or use fewer "
-                     "variables, groups or chains. To try it anyway, give --memory %.0f.",
+                     "variables, groups, chains or threads. To try it anyway, give --memory %.0f.",
                      gsel_size_of(need).text, where, limiter, gsel_size_of(limit).text,
                      ceil(need / 1e6));
 }
 
-static gsel_status check_limits(double working, double on_node, const char *where, gsel_error *err)
+static gsel_status check_node(double on_node, const char *where, gsel_error *err)
 {
-    double page = (double)sysconf(_SC_PAGESIZE);
-    double physical = page * (double)sysconf(_SC_PHYS_PAGES);
+    double physical = (double)sysconf(_SC_PAGESIZE) * (double)sysconf(_SC_PHYS_PAGES);
     double group = gsel_memory_group_limit("/proc/self/cgroup", "/sys/fs/cgroup");
     if (on_node > group && group < physical)
         return refuse(on_node, where, "the job or container is limited to", group, err);
     if (on_node > physical)
         return refuse(on_node, where, "the machine has", physical, err);
-
-    /* This limit is on each process, and counts all that is mapped, used or not. */
-    struct rlimit limit;
-    double mapped = page * number_in("/proc/self/statm");
-    double space = working + (isfinite(mapped) ? mapped : 0);
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && space > (double)limit.rlim_cur)
-        return refuse(space, "", "ulimit -v allows", (double)limit.rlim_cur, err);
     return GSEL_OK;
+}
+
+/* This limit is on each process, and counts all that is mapped, used or not. */
+static gsel_status check_address_space(double working, const gsel_job *job, gsel_error *err)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return GSEL_OK;
+    double mapped = (double)sysconf(_SC_PAGESIZE) * number_in("/proc/self/statm");
+    bool uses_blas = job->data->shape.kind != GSEL_BINARY;
+    double need = working + (isfinite(mapped) ? mapped : 0) +
+                  job->team.threads * (stack_bytes + uses_blas * blas_buffer_bytes);
+    if (need <= (double)limit.rlim_cur)
+        return GSEL_OK;
+    return refuse(need, " as address space", "ulimit -v allows", (double)limit.rlim_cur, err);
 }
 
 gsel_status gsel_memory_check(const gsel_session *session, const gsel_method *method,
@@ -127,7 +137,8 @@ gsel_status gsel_memory_check(const gsel_session *session, const gsel_method *me
 
     gsel_status status = GSEL_OK;
     if (allowed == 0)
-        status = check_limits(working, on_node, where, err);
+        status =
+            check_node(on_node, where, err) ? err->code : check_address_space(working, job, err);
     else if (on_node > allowed)
         status = refuse(on_node, where, "--memory allows", allowed, err);
     status = gsel_team_agree(&session->team, status, err);

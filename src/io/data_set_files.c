@@ -11,10 +11,14 @@
 
 gsel_status gsel_folder_make(const gsel_folder *target, gsel_error *err)
 {
-    if (mkdir(target->path, 0777) != 0 && errno != EEXIST)
-        return gsel_fail(err, GSEL_BAD_INPUT, "cannot make the folder %s: %s", target->path,
-                         strerror(errno));
-    return GSEL_OK;
+    gsel_arena arena = {0};
+    const char *path = gsel_output_path(target->path, "", &arena);
+    gsel_status status = gsel_arena_check(&arena, err);
+    if (path && mkdir(path, 0777) != 0 && errno != EEXIST)
+        status = gsel_fail(err, GSEL_BAD_INPUT, "cannot make the folder %s: %s", target->path,
+                           strerror(errno));
+    gsel_arena_free(&arena);
+    return status;
 }
 
 gsel_status gsel_folder_create_file(const gsel_folder *target, const char *kind, const char *suffix,
@@ -22,6 +26,7 @@ gsel_status gsel_folder_create_file(const gsel_folder *target, const char *kind,
 {
     gsel_arena arena = {0};
     const char *path = gsel_arena_printf(&arena, "%s/%s%s", target->path, kind, suffix);
+    path = gsel_output_path(path, "", &arena);
     gsel_status status = gsel_arena_check(&arena, err);
     if (status == GSEL_OK && target->force)
         status = gsel_study_output_spares(path, target->inputs, err);

@@ -3,12 +3,14 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "io/output.h"
+
 gsel_status gsel_gathering_open(gsel_gathering *gathering, const gsel_outline *outline,
                                 const char *output, gsel_error *err)
 {
     *gathering = (gsel_gathering){.outline = outline};
     gathering->ledger = gsel_ledger_new(outline, &gathering->arena);
-    const char *path = gsel_arena_printf(&gathering->arena, "%s.merging", output);
+    const char *path = gsel_output_path(output, ".merging", &gathering->arena);
     if (gsel_arena_check(&gathering->arena, err) != GSEL_OK)
         return err->code;
     bool failed =

@@ -54,6 +54,38 @@ def test_links_are_followed_and_modes_kept(graphsel, tmp_path, command):
     assert sorted(os.listdir(tmp_path / "store")) == ["next.h5", "real.h5"]
 
 
+@pytest.mark.parametrize("command, name", [
+    (("simulate", "study.yaml", "-o"), "data-0-0.csv"),
+    ((*RUN, "--only", "replicate=0", "--write-data"), "data.csv")])
+def test_data_sets_follow_links_and_keep_modes(graphsel, tmp_path, command, name):
+    (tmp_path / "link").symlink_to("folder")
+    graphsel(*command, "link")
+    written = (tmp_path / "folder" / name).read_text()
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other" / name).symlink_to("../real.csv")
+    graphsel(*command, "other")
+    (tmp_path / "real.csv").chmod(0o600)
+    graphsel(*command, "other", "--force")
+    assert (tmp_path / "real.csv").read_text() == written
+    assert mode_of(tmp_path / "real.csv") == 0o600
+
+    (tmp_path / "real.csv").unlink()
+    os.link(tmp_path / "study.yaml", tmp_path / "real.csv")
+    assert "overwrite the input" in graphsel(*command, "other", "--force", status=2).stderr
+    assert (tmp_path / "study.yaml").read_text() == STUDY
+
+
+def test_two_names_share_a_journal(graphsel, tmp_path):
+    (tmp_path / "link.h5").symlink_to("real.h5")
+    long_run = (*RUN, "--replicates", 20000)
+    process = studies.start(graphsel, *long_run, "-o", "link.h5")
+    assert studies.wait_for(process, tmp_path / "real.h5.journal", 1000)
+    process.kill()
+    process.communicate()
+    done = [graphsel.table(name, "replicates") for name in ("link.h5", "real.h5")]
+    assert done[0] == done[1] and len(done[0]) > 0
+
+
 def test_an_access_list_is_kept(graphsel, tmp_path):
     entries = [(1, 6, -1), (2, 4, 12345), (4, 0, -1), (16, 4, -1), (32, 0, -1)]  # one reader
     wanted = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)

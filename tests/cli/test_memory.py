@@ -1,0 +1,62 @@
+"""The memory that `graphsel fit` says it needs."""
+import os
+import re
+import resource
+import subprocess
+
+import numpy as np
+import pytest
+
+SHORT = ("-o", "fit.h5", "--group", "group", "--as-is", "*", "--threads", 1, "--set", "sweeps=16",
+         "--set", "burn_in=4")
+
+
+def write_data(folder, variables, groups, rows, binary):
+    values = np.random.default_rng(1).normal(size=(groups * rows, variables))
+    table = np.column_stack([np.arange(len(values)) % groups, values > 0 if binary else values])
+    np.savetxt(folder / "data.csv", table, "%.3g", ",", comments="",
+               header=",".join(["group", *(f"v{i}" for i in range(variables))]))
+
+
+def megabytes_needed(graphsel, ranks=None):
+    refusal = graphsel("fit", "data.csv", *SHORT, "--memory", 1, status=2, ranks=ranks).stderr
+    assert refusal.count("needs about") == 1
+    return int(re.search(r"give --memory (\d+)", refusal)[1])
+
+
+def under_ulimit(graphsel, megabytes):
+    environment = {key: text for key, text in os.environ.items() if key != "OPENBLAS_NUM_THREADS"}
+    return subprocess.run(
+        graphsel.argv("fit", "data.csv", *SHORT), cwd=graphsel.folder, capture_output=True,
+        text=True, env=environment, timeout=60,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, [megabytes * 10**6] * 2))
+
+
+@pytest.mark.parametrize("shape", [(60, 40, 10, True), (500, 2, 30, False)])
+def test_the_need_is_near_the_peak(graphsel, tmp_path, shape):
+    write_data(tmp_path, *shape)
+    need = megabytes_needed(graphsel)
+    process = subprocess.Popen(graphsel.argv("fit", "data.csv", *SHORT, "--memory", need),
+                               cwd=tmp_path, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0 and 0.4 < usage.ru_maxrss / 1e3 / need < 2
+
+
+def test_ranks_on_a_node_share_its_memory(graphsel, tmp_path):
+    write_data(tmp_path, 500, 2, 30, False)
+    assert 1.5 < megabytes_needed(graphsel, ranks=2) / megabytes_needed(graphsel) <= 2
+
+
+def test_a_fit_too_large_for_any_node_is_refused(graphsel, tmp_path):
+    write_data(tmp_path, 5000, 64, 2, True)
+    refusal = graphsel("fit", "data.csv", *SHORT, "--set", "chains=64", status=2).stderr
+    assert re.search(r"needs about [\d.]+ TB of memory", refusal)
+    assert os.listdir(tmp_path) == ["data.csv"]
+
+
+def test_a_limit_on_address_space_is_met_or_named(graphsel, tmp_path):
+    write_data(tmp_path, 200, 2, 100, False)
+    refusal = under_ulimit(graphsel, 170)
+    assert refusal.returncode == 2 and "ulimit -v allows 170 MB" in refusal.stderr
+    need = int(re.search(r"about (\d+) MB", refusal.stderr)[1])
+    assert under_ulimit(graphsel, need + 20).returncode == 0
