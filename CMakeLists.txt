@@ -5,7 +5,6 @@ project(graphsel VERSION 0.1.0 LANGUAGES C
 option(GSEL_WERROR "Treat warnings as errors" OFF)
 option(GSEL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(GSEL_EMULATE_AVX512 "Build the 16-lane kernels from baseline instructions, to test them" OFF)
-option(GSEL_QUICK_START "Link HDF5 and LAPACKE into the command where they have archives" ON)
 option(GSEL_TESTS "Build the tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -81,8 +80,7 @@ gsel_add_kernels(avx512 16 ${avx512_flags})
 set(library_parts gsel_portable gsel_generic gsel_avx2 gsel_avx512)
 list(TRANSFORM library_parts REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>")
 add_library(gsel_core STATIC ${library_parts})
-target_link_libraries(gsel_core PUBLIC ${lapacke_archive} gsel_common)
-target_link_options(gsel_core INTERFACE LINKER:--as-needed)
+target_link_libraries(gsel_core PUBLIC gsel_common)
 
 add_library(gsel_shared SHARED ${library_parts})
 target_link_libraries(gsel_shared PRIVATE gsel_common)

@@ -14,11 +14,6 @@ file(CREATE_LINK ${data_from_bin}/graphsel/analysis/plot.py ${PROJECT_BINARY_DIR
 install(FILES ${PROJECT_BINARY_DIR}/plot-link TYPE BIN RENAME graphsel-plot)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md CITATION.cff TYPE DOC)
-if(GSEL_QUICK_START) # the command then holds copies of these libraries
-  foreach(package libhdf5-dev liblapacke-dev)
-    install(FILES /usr/share/doc/${package}/copyright TYPE DOC RENAME copyright.${package} OPTIONAL)
-  endforeach()
-endif()
 install(FILES packaging/graphsel.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME graphsel)
 

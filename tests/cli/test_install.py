@@ -104,8 +104,7 @@ def test_the_debian_package(shell):
     shell(f"cpack --config {Path(GRAPHSEL).parent}/CPackConfig.cmake")
     needs = shell("dpkg-deb --field graphsel_*.deb Depends")
     for package in ("libopenmpi", "openmpi-bin", "libsprng2", "libopenblas", "libyaml", "libcsv",
-                    "python3-h5py", "graphviz"):
+                    "libhdf5", "liblapacke", "python3-h5py", "graphviz"):
         assert package in needs
     shell("dpkg-deb --extract graphsel_*.deb unpacked")
-    assert "libhdf5" in needs or "HDF" in shell("cat unpacked/usr/share/doc/graphsel/copyright.*")
     assert shell("unpacked/usr/bin/graphsel --version") == shell("graphsel --version")
