@@ -1,5 +1,6 @@
 #include "io/csv_captions.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/numeric.h"
@@ -20,10 +21,20 @@ typedef struct column_top {
     uLong last_hash;
 } column_top;
 
+/* Also one that the reader would refuse, such as <0.01, 5% or 1 234. */
+static bool looks_like_number(const char *text)
+{
+    bool has_letter = false;
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
+        has_letter |= isalpha(*byte) || !isascii(*byte);
+    return gsel_cell_parse(text).type == GSEL_CELL_NUMBER ||
+           (!has_letter && strpbrk(text, "0123456789"));
+}
+
 static bool has_number(const gsel_records *row)
 {
     for (int i = 0; i < row->count; i++)
-        if (gsel_cell_parse(row->fields[i]).type == GSEL_CELL_NUMBER)
+        if (looks_like_number(row->fields[i]))
             return true;
     return false;
 }

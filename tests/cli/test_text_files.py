@@ -141,6 +141,7 @@ def test_the_rows_of_a_header_can_be_given(graphsel, clean):
 
 @pytest.mark.parametrize("first, rows", [
     (["refused", "0.5", "refused", "refused"], numbers()),
+    (["refused", "<0.01", "5%", ""], numbers()),
     (["refused", "yes", "", ""], [[row[0], "no", *row[2:]] for row in numbers()]),
     (["refused", "low", "unsure", ""], answers("low", "high")),
     (["refused"] * 4, answers("low", "high")),
