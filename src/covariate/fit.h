@@ -5,6 +5,8 @@
 #include "covariate/chain.h"
 #include "fit/method.h"
 
+enum { GSEL_COVARIATE_LEAST_ROWS = 8 };
+
 /* The caps and the priors on sets. */
 extern const gsel_setting gsel_covariate_settings[];
 
@@ -14,6 +16,7 @@ typedef enum gsel_sharing { GSEL_SHARING_AUTO, GSEL_SHARING_SHARED, GSEL_SHARING
 /* What a method's own settings ask for. */
 typedef struct gsel_covariate_request {
     bool directed;
+    bool screens; /* only the predictors matter, so no response is refused or remarked on */
     gsel_sharing sharing;
     gsel_training training;
     double prior_df;                       /* 0 for the fractional score */

@@ -2,9 +2,9 @@
 #include "covariate/fit.h"
 
 enum {
-    LEAST_ROWS = 8,
     ROOM = 9,         /* how far the cap should stand above the number of predictors that act */
     OWN_PRIOR_DF = 3, /* the least for which the prior covariance has a mean */
+    SPARE_PAIRS = 4,  /* keeps an edge's odds well below 1 among very few responses */
     PILOT_BURN_IN = 24,
     PILOT_SWEEPS = 16,
     SECOND_PILOT_SWEEPS = 256,
@@ -18,8 +18,8 @@ const gsel_setting gsel_covariate_settings[] = {
      .help = "cap on a clique, or on a node and its parents; a quarter of the rows"},
     {"edge_a", GSEL_REAL, "1", 0, 1e12, true, .help = "first shape of the edge rate's beta prior"},
     {"edge_b", GSEL_REAL, NULL, 0, 1e12, true,
-     .help = "its second shape; 1, with the odds of edges that join components halved, or for a "
-             "DAG the number of pairs"},
+     .help = "its second shape; for a DAG the number of pairs, and otherwise a prior that never "
+             "favours a further edge takes its place"},
     {"predictor_a", GSEL_REAL, "1", 0, 1e12, true,
      .help = "first shape of the predictor rate's beta prior"},
     {"predictor_b", GSEL_REAL, NULL, 0, 1e12, true,
@@ -58,9 +58,9 @@ static int first_cap(const gsel_shape *shape, const gsel_settings *settings)
 gsel_status gsel_covariate_check(const gsel_shape *shape, const gsel_settings *settings,
                                  gsel_error *err)
 {
-    if (shape->n < LEAST_ROWS)
+    if (shape->n < GSEL_COVARIATE_LEAST_ROWS)
         return gsel_fail(err, GSEL_BAD_INPUT, "needs at least %d rows, and these data have %zu",
-                         LEAST_ROWS, shape->n);
+                         GSEL_COVARIATE_LEAST_ROWS, shape->n);
     int cap = cap_limit(shape, settings), clique = GSEL_MAX(clique_cap(shape, settings), 2);
     if (cap + clique >= (int)shape->n)
         return gsel_fail(err, GSEL_BAD_INPUT,
@@ -82,19 +82,24 @@ typedef struct chooser {
     gsel_arena *arena;
 } chooser;
 
-/* Under a flat prior on the edge rate, false edges between unrelated nodes raise the rate and so
- * invite more. Halving their odds ends that. In a decomposable graph only edges that join
- * components need it, since the others have few places to go. A DAG's edge may go anywhere, so all
- * are halved, by edge_b; and once more, to share the odds between the two directions. */
+/* A flat prior on the edge rate weighs the complete graph as much as all graphs of any other size
+ * together, and past half of the pairs it rewards each further edge. With few responses that
+ * outweighs the likelihood. Gamma odds, whose rate exceeds the number of pairs, make every further
+ * edge cost something.
+ *
+ * False edges between unrelated nodes also raise the rate and so invite more. Halving their odds
+ * ends that. In a decomposable graph only edges that join components need it, since the others have
+ * few places to go. A DAG's edge may go anywhere, so all are halved, by an edge_b that also keeps
+ * the odds below 1; and once more, to share the odds between the two directions. */
 static gsel_graph_prior graph_prior(const chooser *from)
 {
     const gsel_settings *settings = from->job->settings;
     double pairs = (double)gsel_pairs(GSEL_MAX(from->columns->varying_responses, 2));
     bool directed = from->request->directed, given = gsel_settings_find(settings, "edge_b")->text;
-    return (gsel_graph_prior){
-        .edges = {gsel_settings_number(settings, "edge_a"),
-                  gsel_settings_number_or(settings, "edge_b", directed ? pairs : 1), pairs},
-        .discount = directed || !given ? 0.5 : 1};
+    return (gsel_graph_prior){.edges = {gsel_settings_number(settings, "edge_a"),
+                                        gsel_settings_number_or(settings, "edge_b", pairs), pairs},
+                              .odds_rate = directed || given ? 0 : pairs + SPARE_PAIRS,
+                              .discount = directed || !given ? 0.5 : 1};
 }
 
 static gsel_covariate_model common_model(const chooser *from, double usual_predictor_b)

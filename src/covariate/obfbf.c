@@ -29,6 +29,7 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
 const gsel_method gsel_obfbf = {
     .name = "obfbf",
     .summary = "objective Bayes choice of a Gaussian graph and of the predictors to adjust for",
+    .revision = 1,
     .kind = GSEL_CONTINUOUS,
     .takes_covariates = true,
     .spans_ranks = true,

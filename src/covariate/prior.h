@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/numeric.h"
+#include "base/rng.h"
 
 /* Each of `slots` members is present at one rate, which is Beta(a, b). */
 typedef struct gsel_set_prior {
@@ -32,23 +33,42 @@ typedef struct gsel_edge_counts {
     int joining, closing;
 } gsel_edge_counts;
 
-/* A set prior on the edges, times `discount` for each edge of a spanning forest. */
+/* A prior on the number of edges e, times `discount` for each edge of a spanning forest. The former
+ * is the set prior; or, given an `odds_rate`, all edges share odds that are Gamma(a, odds_rate), so
+ * that a graph weighs Gamma(a + e) / odds_rate^e. */
 typedef struct gsel_graph_prior {
     gsel_set_prior edges;
+    double odds_rate; /* 0 for none */
     double discount;
 } gsel_graph_prior;
 
 static inline double gsel_graph_prior_odds(const gsel_graph_prior *prior, gsel_edge_counts others,
                                            bool closes)
 {
-    return gsel_set_prior_odds(&prior->edges, others.joining + others.closing) *
-           (closes ? 1 : prior->discount);
+    int edges = others.joining + others.closing;
+    double odds = prior->odds_rate > 0 ? (prior->edges.a + edges) / prior->odds_rate
+                                       : gsel_set_prior_odds(&prior->edges, edges);
+    return odds * (closes ? 1 : prior->discount);
 }
 
 static inline double gsel_graph_prior_log(const gsel_graph_prior *prior, gsel_edge_counts counts)
 {
-    return gsel_set_prior_log(&prior->edges, counts.joining + counts.closing) +
-           counts.joining * log(prior->discount);
+    int edges = counts.joining + counts.closing;
+    double by_size = prior->odds_rate > 0
+                         ? gsel_log_gamma(prior->edges.a + edges) - edges * log(prior->odds_rate)
+                         : gsel_set_prior_log(&prior->edges, edges);
+    return by_size + counts.joining * log(prior->discount);
+}
+
+/* The odds that all edges share, before the discount, drawn given the graph. */
+static inline double gsel_graph_prior_draw_odds(const gsel_graph_prior *prior,
+                                                gsel_edge_counts counts, gsel_rng *rng)
+{
+    int edges = counts.joining + counts.closing;
+    double present = gsel_rng_gamma(rng, prior->edges.a + edges);
+    if (prior->odds_rate > 0)
+        return present / prior->odds_rate;
+    return present / gsel_rng_gamma(rng, prior->edges.b + (prior->edges.slots - edges));
 }
 
 #endif

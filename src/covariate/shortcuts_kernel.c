@@ -89,9 +89,7 @@ GSEL_FLATTEN void GSEL_KERNEL(gsel_take_shortcuts)(gsel_covariate_chain *chain)
 {
     const gsel_graph_prior *prior = &chain->model->graph_prior;
     gsel_chain_state *state = chain->state;
-    int edges = state->counts.joining + state->counts.closing;
-    double odds = gsel_rng_gamma(&state->rng, prior->edges.a + edges);
-    odds /= gsel_rng_gamma(&state->rng, prior->edges.b + (prior->edges.slots - edges));
+    double odds = gsel_graph_prior_draw_odds(prior, state->counts, &state->rng);
     const double log_odds[2] = {log(odds * prior->discount), log(odds)};
     size_t words = chain->dag.parents.words;
     if (words > 1)

@@ -97,7 +97,7 @@ static void defaults_match_closed_form(void **state)
     int best = 0;
     for (int graph = 0; graph < 8; graph++) {
         int edges = __builtin_popcount(graph);
-        double weight = tgamma(1 + edges) * tgamma(4 - edges);
+        double weight = tgamma(1 + edges) / pow(3 + 4, edges);
         for (int pair = 0; pair < 3; pair++)
             if (graph >> pair & 1)
                 weight *=
@@ -183,7 +183,8 @@ static double graph_weight(const int *links, bool directed, double scores[NODES]
         edges += parents;
         score += scores[v][links[v] & left] - M_LN2 * (directed ? parents : parents > 0);
     }
-    return exp(score + lgamma(1 + edges) + lgamma((directed ? PAIRS : 1) + PAIRS - edges));
+    return exp(score + lgamma(1 + edges) +
+               (directed ? lgamma(2 * PAIRS - edges) : -edges * log(PAIRS + 4)));
 }
 
 /* Fills the probabilities of each edge, and of its forward arrow. */
@@ -258,7 +259,7 @@ typedef struct own_draw {
 
 static own_draw draw_from_prior(gsel_rng *rng)
 {
-    own_draw draw = {.edge = gsel_rng_uniform(rng) < 1.0 / 3};
+    own_draw draw = {.edge = gsel_rng_uniform(rng) < 1.0 / 11};
     double rate = gsel_rng_beta(rng, 1, 2), slab[2], scale[2];
     for (int v = 0; v < 2; v++) {
         slab[v] = 0.05 / gsel_rng_gamma(rng, 1);
