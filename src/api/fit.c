@@ -7,9 +7,7 @@
 
 static const char *default_method(const gsel_shape *shape)
 {
-    if (shape->kind == GSEL_BINARY)
-        return "adaptive";
-    return shape->covariates > 0 && shape->q == 1 ? "obfbf" : "profile-bayes";
+    return shape->kind == GSEL_BINARY ? "adaptive" : "profile-bayes";
 }
 
 static bool is_cancelled(void *fit)
@@ -54,10 +52,26 @@ const char *gsel_fit_method(const gsel_fit *fit)
     return fit->method->name;
 }
 
+/* With covariates, a setting that the fit refuses is often meant for obfbf. */
+static bool suits_obfbf(gsel_fit *fit, const char *name, const char *value)
+{
+    const gsel_method *obfbf;
+    gsel_settings settings;
+    gsel_error ignored = {0};
+    return fit->job.data->shape.covariates > 0 && fit->job.data->shape.q == 1 &&
+           gsel_method_find("obfbf", &obfbf, &ignored) == GSEL_OK &&
+           gsel_settings_init(&settings, obfbf->settings, &fit->arena, &ignored) == GSEL_OK &&
+           gsel_settings_set(&settings, name, value, &fit->arena, &ignored) == GSEL_OK;
+}
+
 gsel_status gsel_fit_set(gsel_fit *fit, const char *name, const char *value, gsel_error *err)
 {
-    if (gsel_settings_set(&fit->settings, name, value, &fit->arena, err) != GSEL_OK)
+    if (gsel_settings_set(&fit->settings, name, value, &fit->arena, err) != GSEL_OK) {
+        if (suits_obfbf(fit, name, value))
+            gsel_fail_also(err, err->code, "The method obfbf takes %s=%s; give --method obfbf.",
+                           name, value);
         return gsel_fail_at(err, "%s", fit->method->name);
+    }
     if (gsel_settings_find(&fit->settings, name)->setting->type == GSEL_GRAPH)
         fit->job.structure = NULL;
     return GSEL_OK;

@@ -2,6 +2,7 @@
 
 #include <cblas.h>
 #include <lapacke.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "lasso/standard.h"
@@ -105,8 +106,19 @@ static gsel_status check_determined(const gsel_columns *columns, const gsel_data
                      column_name(data, column));
 }
 
-gsel_status gsel_columns_init(gsel_columns *columns, const gsel_data *data, gsel_simd simd,
-                              gsel_arena *arena, gsel_error *err)
+static void make_constant(gsel_columns *columns, int column)
+{
+    size_t width = columns->width, response = column - columns->predictors;
+    memset(columns->values + (size_t)column * columns->rows, 0, columns->rows * sizeof(double));
+    memset(columns->response_products + response * width, 0, width * sizeof(double));
+    for (int other = 0; other < columns->responses; other++)
+        columns->response_products[other * width + column] = 0;
+    columns->constant[column] = true;
+    columns->varying_responses--;
+}
+
+gsel_status gsel_columns_init(gsel_columns *columns, const gsel_data *data, bool set_aside,
+                              gsel_simd simd, gsel_arena *arena, gsel_error *err)
 {
     int predictors = data->shape.covariates, responses = data->shape.p;
     size_t n = data->shape.n, width = predictors + responses, rows = GSEL_MIN(n, width);
@@ -135,9 +147,15 @@ gsel_status gsel_columns_init(gsel_columns *columns, const gsel_data *data, gsel
     multiply(columns, predictors, responses, columns->width, columns->response_products);
     if (columns->predictor_products)
         multiply(columns, 0, predictors, predictors, columns->predictor_products);
-    for (int column = predictors; column < columns->width; column++)
-        if (!columns->constant[column] && check_determined(columns, data, column, err))
+    for (int column = predictors; column < columns->width; column++) {
+        gsel_error ignored;
+        if (columns->constant[column] ||
+            check_determined(columns, data, column, set_aside ? &ignored : err) == GSEL_OK)
+            continue;
+        if (!set_aside)
             return err->code;
+        make_constant(columns, column);
+    }
     return GSEL_OK;
 }
 

@@ -19,9 +19,10 @@ typedef struct gsel_columns {
     gsel_simd simd;
 } gsel_columns;
 
-/* Refuses values that are not finite, and a response that other columns determine. */
-gsel_status gsel_columns_init(gsel_columns *columns, const gsel_data *data, gsel_simd simd,
-                              gsel_arena *arena, gsel_error *err);
+/* Refuses values that are not finite, and a response that other columns determine, unless
+ * asked to `set_aside` such a response as constant. */
+gsel_status gsel_columns_init(gsel_columns *columns, const gsel_data *data, bool set_aside,
+                              gsel_simd simd, gsel_arena *arena, gsel_error *err);
 
 static inline const double *gsel_column(const gsel_columns *columns, int column)
 {

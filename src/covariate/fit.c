@@ -223,7 +223,8 @@ gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request
 {
     gsel_arena arena = {0};
     run self = {.job = job};
-    gsel_status status = gsel_columns_init(&self.columns, job->data, job->simd, &arena, err);
+    gsel_status status =
+        gsel_columns_init(&self.columns, job->data, request->screens, job->simd, &arena, err);
     status = gsel_team_agree(&job->team, status, err);
     if (status != GSEL_OK)
         goto out;
@@ -242,7 +243,8 @@ gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request
     report_probabilities(&self, rest, estimate);
     if (!self.model.own_predictors)
         report_best(&self, estimate);
-    report_model(&self, request, estimate);
+    if (!request->screens)
+        report_model(&self, request, estimate);
     note_copied_predictors(&self, estimate);
     status = gsel_draws_report(&self.draws, estimate, err);
 out:

@@ -66,5 +66,24 @@ size_t gsel_data_missing(const gsel_data *data)
     size_t missing = 0;
     for (size_t cell = 0; cell < data->shape.n * data->shape.p; cell++)
         missing += data->binary ? data->binary[cell] == GSEL_MISSING : !!isnan(data->values[cell]);
+    for (size_t cell = 0; cell < data->shape.n * data->shape.covariates; cell++)
+        missing += !!isnan(data->covariates[cell]);
     return missing;
+}
+
+gsel_status gsel_data_check_covariates(const gsel_data *data, gsel_error *err)
+{
+    size_t n = data->shape.n;
+    for (int j = 0; j < data->shape.covariates; j++) {
+        size_t missing = 0;
+        for (size_t row = 0; row < n; row++)
+            missing += !!isnan(data->covariates[j * n + row]);
+        if (missing > 0)
+            return gsel_fail(err, GSEL_BAD_INPUT,
+                             "covariate '%s' is missing in %zu of %zu rows, which cannot be "
+                             "adjusted for it; give --complete-rows to leave out incomplete rows, "
+                             "or leave out the covariate",
+                             data->covariate_names[j], missing, n);
+    }
+    return GSEL_OK;
 }

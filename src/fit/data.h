@@ -47,7 +47,10 @@ static inline size_t gsel_data_rows(const gsel_data *data, int group)
     return data->group_start[group + 1] - data->group_start[group];
 }
 
-/* Missing values among the variables. */
+/* Missing values among the variables and covariates. */
 size_t gsel_data_missing(const gsel_data *data);
+
+/* Refuses a missing covariate, naming it; for methods that take missing variables. */
+gsel_status gsel_data_check_covariates(const gsel_data *data, gsel_error *err);
 
 #endif

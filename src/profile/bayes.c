@@ -1,5 +1,6 @@
 /* profile-bayes: the Gaussian profile graph under the learned prior across groups. */
 #include "mcmc/chains.h"
+#include "profile/adjustment.h"
 #include "profile/likelihood.h"
 #include "profile/margins.h"
 #include "profile/sampler.h"
@@ -28,9 +29,7 @@ static gsel_status select_graph(const gsel_job *job, gsel_estimate *estimate, gs
     gsel_sample sample;
     bool undirected = gsel_job_reading(job) == GSEL_UNDIRECTED;
     gsel_redundancy *found = GSEL_NEW(arena, gsel_redundancy, job->data->shape.p);
-    gsel_status ready = gsel_margins_sample(&sample, job, estimate, arena, err);
-    if (ready == GSEL_OK && undirected)
-        ready = gsel_margins_drop_redundant(&sample, found, estimate, err);
+    gsel_status ready = gsel_margins_sample(&sample, job, found, estimate, arena, err);
 
     if (gsel_profile_sample(job, &sample, ready, estimate, err))
         return err->code;
@@ -46,7 +45,12 @@ static gsel_status select_graph(const gsel_job *job, gsel_estimate *estimate, gs
 static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
     gsel_arena arena = {0};
-    gsel_status status = select_graph(job, estimate, &arena, err);
+    gsel_data data;
+    gsel_job adjusted = *job;
+    adjusted.data = &data;
+    gsel_status status = gsel_adjustment_choose(job, &data, estimate, &arena, err);
+    if (status == GSEL_OK)
+        status = select_graph(&adjusted, estimate, &arena, err);
     gsel_arena_free(&arena);
     return status;
 }
@@ -54,22 +58,25 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
 static gsel_cost cost(const gsel_shape *shape, const gsel_settings *given)
 {
     double p = shape->p, n = (double)shape->n, chains = gsel_chains_count(given);
-    return (gsel_cost){3e-10 * n * p * (p + 100) + gsel_profile_sweep_seconds(shape) *
-                                                       gsel_chains_expected_sweeps(given, 128, 500),
-                       24 * n * p + shape->q * p * p * (60 + 12 * chains)};
+    double sweeps = gsel_chains_expected_sweeps(given, 128, 500);
+    gsel_cost total = gsel_adjustment_cost(shape);
+    total.seconds += 3e-10 * n * p * (p + 100) + gsel_profile_sweep_seconds(shape) * sweeps;
+    total.bytes += 32 * n * p + shape->q * p * p * (60 + 12 * chains);
+    return total;
 }
 
 const gsel_method gsel_profile_bayes = {
     .name = "profile-bayes",
     .summary =
         "a Gaussian profile graph that learns what groups share; the default for continuous data",
+    .revision = 1,
     .kind = GSEL_CONTINUOUS,
     .takes_groups = true,
     .takes_covariates = true,
     .takes_missing = true,
     .spans_ranks = true,
     .settings = {gsel_reading_settings, gsel_margin_settings, gsel_chain_settings},
-    .check = gsel_sample_check,
+    .check = gsel_adjustment_check,
     .cost = cost,
     .fit = fit,
 };

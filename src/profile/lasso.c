@@ -216,7 +216,9 @@ static gsel_status select_graph(selector *s, gsel_estimate *estimate, gsel_arena
     for (int thread = 0; s->workspaces && thread < job->team.threads; thread++)
         s->workspaces[thread] = gsel_validation_new(undirected ? p * q : q, job->simd, arena);
     gsel_arena scratch = {0};
-    gsel_status status = gsel_sample_init(&s->sample, job, arena, err);
+    gsel_status status = gsel_sample_check_groups(job->data, err);
+    if (status == GSEL_OK)
+        status = gsel_sample_init(&s->sample, job, arena, err);
     if (status == GSEL_OK && q > 1)
         status = (undirected ? lasso_circles : test_circles)(s, &scratch, err);
     gsel_arena_free(&scratch);
@@ -278,6 +280,7 @@ static gsel_cost cost(const gsel_shape *shape, const gsel_settings *given)
 const gsel_method gsel_profile_lasso = {
     .name = "profile-lasso",
     .summary = "a Gaussian profile graph by cross-validated lasso regressions",
+    .revision = 1,
     .kind = GSEL_CONTINUOUS,
     .takes_groups = true,
     .takes_covariates = true,

@@ -2,7 +2,7 @@
 
 #include "base/numeric.h"
 #include "profile/constrained.h"
-#include "profile/tails.h"
+#include "profile/ratio_test.h"
 
 /* The sweeps cost p^3 or more, and would outlast the selection itself. */
 enum { MAX_REFITTED_VARIABLES = 200 };
@@ -10,6 +10,7 @@ enum { MAX_REFITTED_VARIABLES = 200 };
 typedef struct totals {
     double log_likelihood, ratio, parameters;
     size_t absent;
+    gsel_ratio_null null;
 } totals;
 
 /* Fills the level's sample correlations, and adds the logs of its variances to log_variances. */
@@ -72,16 +73,23 @@ static gsel_status fit_level(const gsel_sample *sample, const gsel_graph *graph,
         basis->rows / 2.0 * (p * log(2 * M_PI) + log_variances + fit->log_det + trace);
     /* Each covariate takes one row's worth of evidence from the test. */
     double saturated = gsel_constrained_observed_log_det(fit);
+    double weight = gsel_sample_df(sample, level) + 1;
     if (edges < pairs)
-        sums->ratio += (gsel_sample_df(sample, level) + 1) * (fit->log_det + trace - saturated - p);
+        sums->ratio += weight * (fit->log_det + trace - saturated - p);
+    if (edges < pairs && !isnan(saturated) &&
+        gsel_ratio_null_add(&sums->null, graph, level, gsel_job_reading(sample->job),
+                            gsel_sample_df(sample, level), weight, err))
+        return err->code;
     sums->parameters += p * (basis->rank + 1.0) + edges;
     sums->absent += pairs - edges;
     return GSEL_OK;
 }
 
-static void report(const totals *sums, size_t n, gsel_estimate *estimate)
+/* A graph that was selected to fit these rows passes the test too easily, so it gets no p-value. */
+static void report(const totals *sums, size_t n, bool given, gsel_estimate *estimate)
 {
-    double p_value = isnan(sums->ratio) ? NAN : gsel_chi_square_tail(sums->ratio, sums->absent);
+    bool tested = given && !isnan(sums->ratio);
+    double p_value = tested ? gsel_ratio_p_value(&sums->null, sums->ratio) : NAN;
     const gsel_scalar scalars[] = {
         {GSEL_LIKELIHOOD, "loglik", sums->log_likelihood},
         {GSEL_LIKELIHOOD, "parameters", sums->parameters},
@@ -93,14 +101,19 @@ static void report(const totals *sums, size_t n, gsel_estimate *estimate)
     };
     for (size_t i = 0; i < GSEL_COUNT(scalars); i++)
         gsel_estimate_set_scalar(estimate, scalars[i].table, scalars[i].name, scalars[i].value);
+    if (tested && isnan(p_value))
+        gsel_estimate_note(estimate,
+                           "There is no p-value, because the rows are too few to approximate the "
+                           "likelihood ratio's distribution under a graph this dense.");
     if (isnan(sums->ratio))
         gsel_estimate_note(estimate,
                            "There is no likelihood ratio test, because there is no saturated fit: "
                            "a group has no more rows than variables, or collinear columns.");
 }
 
-gsel_status gsel_likelihood_fit(const gsel_sample *sample, const gsel_graph *graph, double *weights,
-                                bool *converged, gsel_estimate *estimate, gsel_error *err)
+gsel_status gsel_likelihood_fit(const gsel_sample *sample, const gsel_graph *graph, bool given,
+                                double *weights, bool *converged, gsel_estimate *estimate,
+                                gsel_error *err)
 {
     gsel_arena arena = {0};
     gsel_constrained fit = gsel_constrained_new(sample->job, &arena);
@@ -116,7 +129,7 @@ gsel_status gsel_likelihood_fit(const gsel_sample *sample, const gsel_graph *gra
                            weights + first);
     }
     if (status == GSEL_OK)
-        report(&sums, sample->n, estimate);
+        report(&sums, sample->n, given, estimate);
     if (status == GSEL_OK && !*converged)
         gsel_estimate_note(estimate, "The maximum likelihood fit was still moving when it stopped, "
                                      "so loglik is a lower bound.");
@@ -147,7 +160,7 @@ static gsel_status refit(const gsel_job *job, gsel_estimate *estimate, gsel_aren
         weights = GSEL_NEW(&estimate->arena, double, graph.q *gsel_pairs(graph.p));
     bool converged;
     if (gsel_sample_init(&sample, job, arena, err) ||
-        gsel_likelihood_fit(&sample, &graph, weights, &converged, estimate, err))
+        gsel_likelihood_fit(&sample, &graph, false, weights, &converged, estimate, err))
         return err->code;
     if (weights)
         estimate->fields[GSEL_EDGE_ESTIMATE] = weights;

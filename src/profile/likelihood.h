@@ -4,10 +4,12 @@
 
 #include "profile/sample.h"
 
-/* Sets the estimate's likelihood values and fills weights[q][pairs] unless it is NULL.
- * GSEL_NO_FIT names the level that has no fit. */
-gsel_status gsel_likelihood_fit(const gsel_sample *sample, const gsel_graph *graph, double *weights,
-                                bool *converged, gsel_estimate *estimate, gsel_error *err);
+/* Sets the estimate's likelihood values and fills weights[q][pairs] unless it is NULL. Only a graph
+ * that was `given` before the rows were seen has a p-value. GSEL_NO_FIT names the level that has no
+ * fit. */
+gsel_status gsel_likelihood_fit(const gsel_sample *sample, const gsel_graph *graph, bool given,
+                                double *weights, bool *converged, gsel_estimate *estimate,
+                                gsel_error *err);
 
 /* The estimate's selected edges. Check the arena before use. */
 gsel_graph gsel_selected_graph(const gsel_estimate *estimate, gsel_arena *arena);

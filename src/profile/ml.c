@@ -35,7 +35,8 @@ static gsel_status fit_graph(const gsel_job *job, gsel_estimate *estimate, gsel_
     gsel_graph graph = job->structure ? *job->structure : gsel_graph_new(shape->p, shape->q, arena);
     double *selected = gsel_estimate_add(estimate, GSEL_EDGE_SELECTED);
     double *weights = gsel_estimate_add(estimate, GSEL_EDGE_ESTIMATE);
-    if (gsel_arena_check(&estimate->arena, err) || gsel_sample_init(&sample, job, arena, err))
+    if (gsel_arena_check(&estimate->arena, err) || gsel_sample_check_groups(job->data, err) ||
+        gsel_sample_init(&sample, job, arena, err))
         return err->code;
     if (!job->structure)
         memset(graph.edges, gsel_settings_is(job->settings, "structure", "complete"), count);
@@ -43,7 +44,7 @@ static gsel_status fit_graph(const gsel_job *job, gsel_estimate *estimate, gsel_
         selected[i] = graph.edges[i];
 
     bool converged;
-    if (gsel_likelihood_fit(&sample, &graph, weights, &converged, estimate, err))
+    if (gsel_likelihood_fit(&sample, &graph, true, weights, &converged, estimate, err))
         return err->code;
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "converged", converged);
     if (shape->q == 1)
@@ -65,6 +66,7 @@ const gsel_method gsel_profile_ml = {
     .name = "profile-ml",
     .summary =
         "Gaussian maximum likelihood under a given profile graph, with its test, AIC and BIC",
+    .revision = 1,
     .kind = GSEL_CONTINUOUS,
     .takes_groups = true,
     .takes_covariates = true,

@@ -14,8 +14,6 @@ const gsel_setting gsel_reading_settings[] = {
     {0},
 };
 
-enum { SPARE_ROWS = 3 }; /* a mean, and two degrees of freedom for a correlation */
-
 void gsel_basis_remove(const gsel_basis *basis, gsel_simd simd, double *y)
 {
     size_t rows = basis->rows;
@@ -53,24 +51,35 @@ static void divide(double *column, size_t rows, double divisor)
         column[row] /= divisor;
 }
 
+bool gsel_basis_extend(gsel_basis *basis, gsel_simd simd, const double *from)
+{
+    double *column = basis->columns + basis->rank * basis->rows;
+    copy_bounded(from, basis->rows, column);
+    /* The second pass restores the orthogonality that cancellation costs the first. */
+    gsel_basis_remove(basis, simd, column);
+    gsel_basis_remove(basis, simd, column);
+    double norm = sqrt(GSEL_DISPATCH(simd, gsel_dot)(column, column, basis->rows));
+    if (!(norm > 0))
+        return false;
+    divide(column, basis->rows, norm);
+    basis->rank++;
+    return true;
+}
+
+gsel_basis gsel_basis_copy(const gsel_basis *basis, double *columns)
+{
+    memcpy(columns, basis->columns, basis->rank * basis->rows * sizeof *columns);
+    return (gsel_basis){basis->first, basis->rows, basis->rank, columns};
+}
+
 gsel_basis gsel_basis_new(const gsel_job *job, size_t first, size_t rows, gsel_arena *arena)
 {
     const gsel_shape *shape = &job->data->shape;
     gsel_basis basis = {first, rows, 1, GSEL_NEW(arena, double, (shape->covariates + 1) * rows)};
     for (size_t row = 0; basis.columns && row < rows; row++)
         basis.columns[row] = 1 / sqrt((double)rows);
-    for (int k = 0; basis.columns && k < shape->covariates; k++) {
-        double *column = basis.columns + basis.rank * rows;
-        copy_bounded(job->data->covariates + k * shape->n + first, rows, column);
-        /* The second pass restores the orthogonality that cancellation costs the first. */
-        gsel_basis_remove(&basis, job->simd, column);
-        gsel_basis_remove(&basis, job->simd, column);
-        double norm = sqrt(GSEL_DISPATCH(job->simd, gsel_dot)(column, column, rows));
-        if (norm > 0) {
-            divide(column, rows, norm);
-            basis.rank++;
-        }
-    }
+    for (int k = 0; basis.columns && k < shape->covariates; k++)
+        gsel_basis_extend(&basis, job->simd, job->data->covariates + k * shape->n + first);
     return basis;
 }
 
@@ -94,12 +103,12 @@ bool gsel_pivot_out(double *matrix, int size, int i, double least)
 
 static gsel_status check_rows(size_t rows, int covariates, const char *group, gsel_error *err)
 {
-    if (covariates == 0 || rows >= (size_t)covariates + SPARE_ROWS)
+    if (covariates == 0 || rows >= (size_t)covariates + GSEL_SPARE_ROWS)
         return GSEL_OK;
     return gsel_fail(err, GSEL_BAD_INPUT,
                      "adjusting for %d covariates needs %d rows in every group, and %s has %zu; "
-                     "name fewer covariates, or choose among them with the method obfbf",
-                     covariates, covariates + SPARE_ROWS, group, rows);
+                     "name fewer covariates, or let profile-bayes choose among them",
+                     covariates, covariates + GSEL_SPARE_ROWS, group, rows);
 }
 
 gsel_status gsel_sample_check(const gsel_shape *shape, const gsel_settings *settings,
@@ -109,18 +118,56 @@ gsel_status gsel_sample_check(const gsel_shape *shape, const gsel_settings *sett
     return check_rows(shape->n / shape->q, shape->covariates, "the average group", err);
 }
 
-static void fill_gaps(double *column, size_t rows)
+gsel_status gsel_sample_check_groups(const gsel_data *data, gsel_error *err)
 {
-    /* A running mean stays exactly on a constant. */
-    double mean = 0, seen = 0;
-    size_t gap = 0;
-    while (gap < rows && !isnan(column[gap]))
-        gap++;
-    for (size_t row = 0; gap < rows && row < rows; row++)
-        if (!isnan(column[row]))
-            mean += (column[row] - mean) / ++seen;
-    for (size_t row = gap; row < rows; row++)
-        column[row] = isnan(column[row]) ? mean : column[row];
+    for (int level = 0; level < data->shape.q; level++)
+        if (check_rows(gsel_data_rows(data, level), data->shape.covariates,
+                       data->group_names[level], err))
+            return err->code;
+    return GSEL_OK;
+}
+
+/* The products of the basis over the rows where y is observed are the identity, less the gaps'. */
+static void factor_observed(const gsel_basis *basis, const double *y, double *system)
+{
+    int rank = basis->rank;
+    for (int i = 0; i < rank; i++)
+        for (int j = 0; j <= i; j++)
+            system[i * rank + j] = i == j;
+    for (size_t row = 0, rows = basis->rows; row < rows; row++)
+        for (int i = 0; isnan(y[row]) && i < rank; i++)
+            for (int j = 0; j <= i; j++)
+                system[i * rank + j] -=
+                    basis->columns[i * rows + row] * basis->columns[j * rows + row];
+    for (int i = 0; i < rank; i++)
+        gsel_pivot_out(system, rank, i, 1e-9);
+}
+
+void gsel_basis_fill(const gsel_basis *basis, double *y, double *scratch)
+{
+    size_t rows = basis->rows, gaps = 0;
+    double origin = 0; /* one of the values, so that a constant stays exactly that */
+    for (size_t row = 0; row < rows; row++) {
+        gaps += !!isnan(y[row]);
+        origin = isnan(y[row]) ? origin : y[row];
+    }
+    if (gaps == 0)
+        return;
+    double *slopes = scratch, *system = scratch + basis->rank;
+    factor_observed(basis, y, system);
+    for (int k = 0; k < basis->rank; k++) {
+        slopes[k] = 0;
+        for (size_t row = 0; row < rows; row++)
+            slopes[k] += isnan(y[row]) ? 0 : basis->columns[k * rows + row] * (y[row] - origin);
+    }
+    gsel_cholesky_solve(system, basis->rank, basis->rank, slopes);
+    for (size_t row = 0; row < rows; row++) {
+        if (!isnan(y[row]))
+            continue;
+        y[row] = origin;
+        for (int k = 0; k < basis->rank; k++)
+            y[row] += slopes[k] * basis->columns[k * rows + row];
+    }
 }
 
 void gsel_sample_set_column(gsel_sample *sample, int variable, const double *column)
@@ -129,7 +176,7 @@ void gsel_sample_set_column(gsel_sample *sample, int variable, const double *col
     double *values = sample->values + variable * n, *residuals = sample->residuals + variable * n;
     double scale = copy_bounded(column, n, values), mean = 0;
     for (const gsel_basis *level = sample->levels; level < sample->levels + sample->q; level++) {
-        fill_gaps(values + level->first, level->rows);
+        gsel_basis_fill(level, values + level->first, sample->scratch);
         memcpy(residuals + level->first, values + level->first, level->rows * sizeof *values);
         gsel_basis_remove(level, sample->job->simd, residuals + level->first);
     }
@@ -141,6 +188,15 @@ void gsel_sample_set_column(gsel_sample *sample, int variable, const double *col
         values[row] = (values[row] - mean / n) / spread;
     divide(residuals, n, spread);
     sample->unit[variable] = scale * spread;
+}
+
+void gsel_sample_silence(gsel_sample *sample, int level, int a)
+{
+    const gsel_basis *basis = &sample->levels[level];
+    double *cross = gsel_sample_cross(sample, level);
+    memset(sample->residuals + a * sample->n + basis->first, 0, basis->rows * sizeof(double));
+    for (int b = 0, p = sample->p; b < p; b++)
+        cross[a * p + b] = cross[b * p + a] = 0;
 }
 
 void gsel_sample_multiply(gsel_sample *sample)
@@ -159,12 +215,10 @@ gsel_status gsel_sample_init(gsel_sample *sample, const gsel_job *job, gsel_aren
     int p = data->shape.p, q = data->shape.q;
     size_t n = data->shape.n;
     *sample = (gsel_sample){.job = job, .p = p, .q = q, .n = n};
-    for (int level = 0; level < q; level++) {
-        size_t rows = gsel_data_rows(data, level);
-        if (check_rows(rows, data->shape.covariates, data->group_names[level], err))
-            return err->code;
-        sample->levels[level] = gsel_basis_new(job, data->group_start[level], rows, arena);
-    }
+    for (int level = 0; level < q; level++)
+        sample->levels[level] =
+            gsel_basis_new(job, data->group_start[level], gsel_data_rows(data, level), arena);
+    sample->scratch = GSEL_NEW(arena, double, gsel_basis_fill_scratch(data->shape.covariates + 1));
     sample->values = GSEL_NEW(arena, double, p *n);
     sample->residuals = GSEL_NEW(arena, double, p *n);
     sample->unit = GSEL_NEW(arena, double, p);

@@ -14,6 +14,8 @@ static inline gsel_reading gsel_job_reading(const gsel_job *job)
     return (gsel_reading)gsel_settings_number(job->settings, "graph");
 }
 
+enum { GSEL_SPARE_ROWS = 3 }; /* a mean, and two degrees of freedom for a correlation */
+
 /* Orthonormal columns that span the intercept and the covariates over a run of rows. */
 typedef struct gsel_basis {
     size_t first, rows;
@@ -24,6 +26,21 @@ typedef struct gsel_basis {
 /* Check the arena before use. */
 gsel_basis gsel_basis_new(const gsel_job *job, size_t first, size_t rows, gsel_arena *arena);
 
+/* The same basis in the caller's `columns`, which may have room for more. */
+gsel_basis gsel_basis_copy(const gsel_basis *basis, double *columns);
+
+/* Adds from[rows] to a basis that has room. False if the basis spans it already. */
+bool gsel_basis_extend(gsel_basis *basis, gsel_simd simd, const double *from);
+
+/* Replaces each NaN of y[rows] by its least squares prediction from the other rows. */
+void gsel_basis_fill(const gsel_basis *basis, double *y, double *scratch);
+
+/* The doubles of scratch that this needs. */
+static inline size_t gsel_basis_fill_scratch(size_t rank)
+{
+    return rank * (rank + 1);
+}
+
 /* Leaves the residual of y[rows], which is exactly 0 if the basis explains y to rounding error. */
 void gsel_basis_remove(const gsel_basis *basis, gsel_simd simd, double *y);
 
@@ -33,16 +50,21 @@ typedef struct gsel_sample {
     int p, q;
     size_t n;
     gsel_basis levels[GSEL_MAX_GROUPS];
-    double *values;    /* [p][n]: centred, in units of `unit`; a gap holds its level's mean */
+    double *values;    /* [p][n]: centred, in units of `unit`; a gap has residual 0 */
     double *residuals; /* [p][n], with pooled mean square 1 */
     double *unit;      /* [p] */
     double *cross; /* [q][p][p]: the residuals' cross-products; 0 where a variable is constant */
+    double *scratch;
 } gsel_sample;
 
-/* A method's `check`: refuses more covariates than a level can carry. */
+/* A method's `check`: refuses more covariates than the average level can carry. */
 gsel_status gsel_sample_check(const gsel_shape *shape, const gsel_settings *settings,
                               gsel_error *err);
 
+/* The same for each level. */
+gsel_status gsel_sample_check_groups(const gsel_data *data, gsel_error *err);
+
+/* A level with no more rows than covariates has only constant variables. */
 gsel_status gsel_sample_init(gsel_sample *sample, const gsel_job *job, gsel_arena *arena,
                              gsel_error *err);
 
@@ -50,6 +72,9 @@ gsel_status gsel_sample_init(gsel_sample *sample, const gsel_job *job, gsel_aren
  * the cross-products up to date. */
 void gsel_sample_set_column(gsel_sample *sample, int variable, const double *column);
 void gsel_sample_multiply(gsel_sample *sample);
+
+/* Makes the variable constant at this level, so that the likelihood ignores it there. */
+void gsel_sample_silence(gsel_sample *sample, int level, int a);
 
 static inline double gsel_sample_df(const gsel_sample *sample, int level)
 {
@@ -59,6 +84,11 @@ static inline double gsel_sample_df(const gsel_sample *sample, int level)
 static inline double *gsel_sample_cross(const gsel_sample *sample, int level)
 {
     return sample->cross + (size_t)level * sample->p * sample->p;
+}
+
+static inline bool gsel_sample_varies(const gsel_sample *sample, int level, int a)
+{
+    return gsel_sample_cross(sample, level)[(size_t)a * (sample->p + 1)] > 0;
 }
 
 /* Adds A A' to all of cross[count][count]; A is `count` columns, `stride` apart. */

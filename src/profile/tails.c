@@ -15,6 +15,29 @@ double gsel_chi_square_tail(double x, size_t df)
     return GSEL_MIN(tail, 1);
 }
 
+double gsel_scaled_chi_square_tail(double x, double mean, double variance)
+{
+    if (!(variance > 0))
+        return 1;
+    double df = fmax(round(2 * mean * mean / variance), 1);
+    return gsel_chi_square_tail(x * df / mean, (size_t)df);
+}
+
+/* The recurrences up to a large shape, then Abramowitz and Stegun 6.3.18 and 6.4.12. */
+gsel_log_moments gsel_log_gamma_moments(double shape)
+{
+    gsel_log_moments found = {0, 0};
+    while (shape < 20) {
+        found.mean -= 1 / shape;
+        found.variance += 1 / (shape * shape);
+        shape += 1;
+    }
+    double x = 1 / shape, xx = x * x;
+    found.mean += log(shape) - x / 2 - xx * (1.0 / 12 - xx * (1.0 / 120 - xx / 252));
+    found.variance += x + xx / 2 + x * xx * (1.0 / 6 - xx * (1.0 / 30 - xx / 42));
+    return found;
+}
+
 /* Abramowitz and Stegun 26.2.23, then one step of Halley's method: right to 1e-9. */
 double gsel_normal_quantile(double area)
 {

@@ -63,7 +63,7 @@ def hostile_fit(tmp_path_factory):
 @pytest.fixture(scope="session")
 def collider_fit(tmp_path_factory):
     return fit_sample(tmp_path_factory, [*"abcde", "x1", "x2"], samples.collider_rows(),
-                      "--covariates=x*", "--set=graph=dag")
+                      "--covariates=x*", "--method=obfbf", "--set=graph=dag")
 
 
 @pytest.fixture(scope="session")

@@ -82,7 +82,7 @@ def test_a_constant_item_does_not_stop_a_fit(graphsel, tmp_path):
     (CONTINUOUS, ["--group", "group"], "profile-bayes"),
     (CONTINUOUS, ["--exclude", "group"], "profile-bayes"),
     (CONTINUOUS, ["--group", "group", "--covariates", "v4"], "profile-bayes"),
-    (DATA / "covariate_tiny.csv", ["--covariates", "x*"], "obfbf"),
+    (DATA / "covariate_tiny.csv", ["--covariates", "x*"], "profile-bayes"),
 ])
 def test_the_data_choose_the_method(graphsel, path, options, method):
     assert method in graphsel("fit", path, "-o", "fit.h5", "--threads", 1, *options).stdout

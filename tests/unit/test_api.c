@@ -46,7 +46,7 @@ static void test_the_data_choose_the_method(void **state)
         const char *method;
     } cases[] = {{true, 0, 2, "adaptive"},
                  {false, 0, 1, "profile-bayes"},
-                 {false, 1, 1, "obfbf"},
+                 {false, 1, 1, "profile-bayes"},
                  {false, 1, 2, "profile-bayes"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         gsel_data *data = make_data(cases[i].binary, cases[i].covariates, cases[i].q);

@@ -259,7 +259,7 @@ typedef struct own_draw {
 
 static own_draw draw_from_prior(gsel_rng *rng)
 {
-    own_draw draw = {.edge = gsel_rng_uniform(rng) < 1.0 / 11};
+    own_draw draw = {.edge = gsel_rng_uniform(rng) < 1.0 / 3};
     double rate = gsel_rng_beta(rng, 1, 2), slab[2], scale[2];
     for (int v = 0; v < 2; v++) {
         slab[v] = 0.05 / gsel_rng_gamma(rng, 1);
@@ -300,7 +300,7 @@ static void own_predictors_match_weighted_prior_draws(void **state)
 {
     (void)state;
     gsel_data data = tiny(FEW_ROWS, 2, 2);
-    gsel_estimate fit = test_fit("obfbf", "predictors=own sweeps=30000", &data, 1);
+    gsel_estimate fit = test_fit("obfbf", "predictors=own edge_b=2 sweeps=30000", &data, 1);
     standardise(data.values, 2, FEW_ROWS);
     standardise(data.covariates, 2, FEW_ROWS);
     gsel_rng rng = test_rng(1);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/cholesky.h"
+#include "base/numeric.h"
 #include "io/data_file.h"
 #include "io/graph_file.h"
 #include "profile/tails.h"
@@ -39,6 +40,8 @@ static void tails_match_tables(void **state)
     assert_near(gsel_chi_square_tail(3.841458820694124, 1), 0.05, 1e-12);
     assert_near(gsel_chi_square_tail(13.276704135987622, 4), 0.01, 1e-12);
     assert_near(gsel_chi_square_tail(1074.679448803441, 1000), 0.05, 1e-9);
+    assert_near(gsel_log_gamma_moments(1).mean, -0.5772156649015329, 1e-10);
+    assert_near(gsel_log_gamma_moments(0.5).variance, M_PI * M_PI / 2, 1e-10);
     assert_near(gsel_normal_quantile(0.975), 1.959963984540054, 1e-9);
     assert_near(gsel_normal_quantile(1e-7), -5.199337582192817, 1e-8);
 }
@@ -47,7 +50,7 @@ static void ml_matches_the_oracle(void **state)
 {
     (void)state;
     const char *description, *readings[] = {"undirected", "bidirected"};
-    const char *values[] = {"loglik", "parameters", "df", "lrt", "p_value", "aic", "bic"};
+    const char *values[] = {"loglik", "parameters", "df", "lrt", "aic", "bic"};
     gsel_graph graph;
     test_json json;
     test_json_load(&json, "profile_tiny.json");
@@ -58,7 +61,7 @@ static void ml_matches_the_oracle(void **state)
                                    &arena, &err));
     for (int reading = 0; reading < 2; reading++) {
         assert_ok(fit_structure(&graph, readings[reading], &err));
-        for (int i = 0; i < 7; i++)
+        for (size_t i = 0; i < GSEL_COUNT(values); i++)
             assert_near(gsel_estimate_scalar(&estimate, values[i]),
                         test_json_number(&json, "%s/%s", readings[reading], values[i]), 2e-6);
     }
@@ -90,6 +93,39 @@ static void ml_recovers_the_simulated_weights(void **state)
         assert_true(gsel_estimate_scalar(&estimate, "p_value") > 0.001);
         release(state);
     }
+}
+
+/* A tenth of the p-values should fall below 0.1, and they should average a half. */
+static void p_values_are_uniform_on_few_rows(void **state)
+{
+    static const char *const cases[][2] = {
+        {"nodes=37 samples=43 groups=1 graph=empty", "undirected"},
+        {"nodes=12 samples=15,20", "undirected"},
+        {"nodes=12 samples=30,40", "bidirected"}};
+    enum { SETS = 300 };
+    for (size_t i = 0; i < GSEL_COUNT(cases); i++) {
+        double mean = 0, small = 0;
+        for (int seed = 1; seed <= SETS; seed++) {
+            test_simulate("profile",
+                          gsel_arena_printf(&arena, "%s reading=%s", cases[i][0], cases[i][1]),
+                          seed, &truth, &data);
+            assert_ok(fit_structure(&truth.graph, cases[i][1], &err));
+            mean += gsel_estimate_scalar(&estimate, "p_value") / SETS;
+            small += (gsel_estimate_scalar(&estimate, "p_value") < 0.1) / (double)SETS;
+            release(state);
+        }
+        assert_near(mean, 0.5, 0.06);
+        assert_near(small, 0.1, 0.05);
+    }
+}
+
+static void a_selected_graph_has_no_p_value(void **state)
+{
+    (void)state;
+    test_simulate("profile", "nodes=6 samples=100 groups=1", 1, &truth, &data);
+    estimate = test_fit("profile-lasso", "", &data, 1);
+    assert_true(gsel_estimate_scalar(&estimate, "lrt") > 0);
+    assert_true(isnan(gsel_estimate_scalar(&estimate, "p_value")));
 }
 
 static double covariance(int a, int b)
@@ -279,6 +315,8 @@ int main(void)
         cmocka_unit_test_teardown(ml_recovers_the_simulated_weights, release),
         cmocka_unit_test_teardown(ml_fits_a_path_with_fewer_rows_than_variables, release),
         cmocka_unit_test_teardown(ml_fits_separate_cliques, release),
+        cmocka_unit_test_teardown(p_values_are_uniform_on_few_rows, release),
+        cmocka_unit_test_teardown(a_selected_graph_has_no_p_value, release),
         cmocka_unit_test_teardown(ml_counts_what_covariates_cost, release),
         cmocka_unit_test_teardown(cross_validation_matches_a_direct_one, release),
         cmocka_unit_test_teardown(lasso_finds_labels_and_circles_despite_covariates, release),

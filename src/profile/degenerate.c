@@ -1,0 +1,146 @@
+#include "profile/degenerate.h"
+
+#include <string.h>
+
+#include "base/numeric.h"
+#include "profile/notes.h"
+
+/* With few rows, variables are collinear by chance. */
+enum { SPARE_DF = 5 };
+static const double EXACTLY = 1e-10;
+
+typedef struct search {
+    gsel_sample *sample;
+    gsel_estimate *estimate;
+    bool *everywhere, *here; /* [p] */
+    double *cross;           /* [p][p] */
+    gsel_redundancy *copies; /* [p] */
+    const char **labels;     /* [p] */
+} search;
+
+static bool is_hardly_observed(const gsel_sample *sample, int level, int a)
+{
+    const gsel_basis *basis = &sample->levels[level];
+    const double *column = sample->job->data->values + a * sample->n + basis->first;
+    size_t seen = 0;
+    for (size_t row = 0; row < basis->rows; row++)
+        seen += !isnan(column[row]);
+    return seen < basis->rows && seen < (size_t)basis->rank + 2;
+}
+
+static void note_level(const search *self, int level, const char *const *names, const char *cause)
+{
+    const char *lead =
+        gsel_arena_printf(&self->estimate->arena,
+                          "In group %s, %s, so that their edges rest on the other groups alone",
+                          self->sample->job->data->group_names[level], cause);
+    gsel_note_names(names, self->here, self->sample->p, lead, self->estimate);
+}
+
+static void silence_constants(const search *self)
+{
+    gsel_sample *sample = self->sample;
+    const gsel_data *data = sample->job->data;
+    for (int a = 0; a < sample->p; a++) {
+        self->everywhere[a] = true;
+        for (int level = 0; level < sample->q; level++) {
+            if (is_hardly_observed(sample, level, a))
+                gsel_sample_silence(sample, level, a);
+            self->everywhere[a] &= !gsel_sample_varies(sample, level, a);
+        }
+    }
+    bool adjusted = data->shape.covariates > 0;
+    gsel_note_names(data->names, self->everywhere, sample->p,
+                    adjusted ? "Constant given the covariates or hardly observed, and so given no "
+                               "edges"
+                             : "Constant or hardly observed, and so given no edges",
+                    self->estimate);
+    for (int level = 0; level < sample->q; level++) {
+        for (int a = 0; a < sample->p; a++)
+            self->here[a] = !self->everywhere[a] && !gsel_sample_varies(sample, level, a);
+        note_level(self, level, data->names,
+                   adjusted ? "constant given the covariates or hardly observed"
+                            : "constant or hardly observed");
+    }
+}
+
+static gsel_redundancy find_original(const double *cross, int p, int a)
+{
+    for (int b = 0; b < a; b++) {
+        double product = cross[a * p + b];
+        if (product * product > (1 - EXACTLY) * cross[a * p + a] * cross[b * p + b])
+            return (gsel_redundancy){b, product > 0 ? 1 : -1};
+    }
+    return (gsel_redundancy){-1, 0};
+}
+
+/* Silences the variables that earlier ones determine over the levels from `first` to `end`, marks
+ * them in `here`, and fills copies[p]. */
+static void silence_redundant(const search *self, int first, int end, gsel_redundancy *copies)
+{
+    gsel_sample *sample = self->sample;
+    int p = sample->p;
+    double df = 0, *cross = self->cross;
+    memset(cross, 0, (size_t)p * p * sizeof *cross);
+    for (int level = first; level < end; level++) {
+        df += gsel_sample_df(sample, level);
+        for (int cell = 0; cell < p * p; cell++)
+            cross[cell] += gsel_sample_cross(sample, level)[cell];
+    }
+    for (int a = 0; a < p; a++) {
+        copies[a] = df >= SPARE_DF ? find_original(cross, p, a) : (gsel_redundancy){-1, 0};
+        self->here[a] = copies[a].original >= 0;
+    }
+    for (int a = 0; a < p && df >= p + SPARE_DF; a++) {
+        double squares = cross[a * p + a];
+        self->here[a] |= !gsel_pivot_out(cross, p, a, EXACTLY * squares) && squares > 0;
+    }
+    for (int a = 0; a < p; a++)
+        for (int level = first; self->here[a] && level < end; level++)
+            gsel_sample_silence(sample, level, a);
+}
+
+static void silence_redundant_in_level(const search *self, int level)
+{
+    const char **names = self->sample->job->data->names;
+    gsel_arena *arena = &self->estimate->arena;
+    silence_redundant(self, level, level + 1, self->copies);
+    for (int a = 0; a < self->sample->p; a++) {
+        int original = self->copies[a].original;
+        self->labels[a] =
+            original < 0 ? names[a]
+                         : gsel_arena_printf(arena, "%s (a copy of %s)", names[a], names[original]);
+    }
+    if (!arena->failed)
+        note_level(self, level, self->labels,
+                   "set aside as exact copies or sums of earlier columns");
+}
+
+gsel_status gsel_degenerate_set_aside(gsel_sample *sample, gsel_redundancy *found,
+                                      gsel_estimate *estimate, gsel_error *err)
+{
+    size_t p = sample->p;
+    bool undirected = gsel_job_reading(sample->job) == GSEL_UNDIRECTED;
+    gsel_arena arena = {0};
+    search self = {.sample = sample,
+                   .estimate = estimate,
+                   .everywhere = GSEL_NEW(&arena, bool, p),
+                   .here = GSEL_NEW(&arena, bool, p),
+                   .cross = GSEL_NEW(&arena, double, (undirected ? p * p : 0)),
+                   .copies = GSEL_NEW(&arena, gsel_redundancy, p),
+                   .labels = GSEL_NEW(&arena, const char *, p)};
+    gsel_status status = gsel_arena_check(&arena, err);
+    if (status == GSEL_OK)
+        silence_constants(&self);
+    if (status == GSEL_OK && undirected) {
+        silence_redundant(&self, 0, sample->q, found);
+        gsel_note_names(sample->job->data->names, self.here, sample->p,
+                        "Set aside, being exact copies or sums of earlier columns (a copy keeps "
+                        "one edge, to its original)",
+                        estimate);
+        for (int level = 0; sample->q > 1 && level < sample->q; level++)
+            silence_redundant_in_level(&self, level);
+    }
+    gsel_arena_free(&arena);
+    return status;
+}
