@@ -61,8 +61,8 @@ gsel_status gsel_checkpoint_open(gsel_checkpoint *checkpoint, const char *output
 {
     static const char *const reasons[] = {
         [DAMAGED] = "is damaged",
-        [OTHER_FIT] = "holds a different, unfinished fit (other data, settings, seed, method or "
-                      "revision of the method)",
+        [OTHER_FIT] =
+            "holds a different, unfinished fit (data, method, revision, settings or seed)",
         [OTHER_VERSION] = "holds an unfinished fit of another version of graphsel",
         [OTHER_FILE] = "is damaged, or is not a checkpoint"};
     *checkpoint = (gsel_checkpoint){.output = output,

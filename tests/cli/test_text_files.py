@@ -177,3 +177,13 @@ def test_graph_files_are_read_in_the_same_ways(graphsel, tmp_path):
     assert piped(graphsel, from_r.encode(), "graph", "-", *ask).stdout.decode() == wanted
     score = piped(graphsel, text.encode("cp1250"), "score", "windows.csv", "-", "--encoding=cp1250")
     assert score.stdout.decode() == graphsel("score", "graph.csv", "graph.csv").stdout
+
+
+def test_a_study_reads_its_graph_in_an_encoding(graphsel, tmp_path):
+    (tmp_path / "graph.csv").write_text(table(["from", "to"], NAMES[:2], NAMES[2:]), "utf-16")
+    (tmp_path / "study.yaml").write_text(
+        "replicates: 1\ndata: {model: ising, graph: graph.csv}\nmethods: [sl]\n")
+    assert "--encoding" in graphsel("run", "study.yaml", "-o", "out.h5", status=2).stderr
+    graphsel("run", "study.yaml", "-o", "out.h5", "--encoding", "utf-16")
+    graphsel("simulate", "study.yaml", "-o", "sets", "--encoding", "utf-16")
+    assert ",".join(NAMES) in (tmp_path / "sets/data-0-0.csv").read_text()
