@@ -10,7 +10,7 @@ import tempfile
 import warnings
 import weakref
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Iterable, Mapping, Sequence
 
 from . import program, store
 from .errors import GraphselError
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # These stay text even if they look like numbers or like NA.
 _TEXT_COLUMNS = {"group", "group_a", "group_b", "from", "to", "name", "predictor", "response",
                  "method", "method_a", "method_b", "metric", "status", "reason", "verdict"}
+_MOST_LABELS = 1000  # that the command reads in a column of groups
 # The apostrophe that keeps a spreadsheet from running a name as a formula.
 _GUARD = re.compile(r"^'(?='*[-=+@\t\r])(?!'*-[0-9.]+\Z)")
 
@@ -35,6 +36,23 @@ def _spell(value: object) -> str:
 
 def _assignments(option: str, values: Mapping[str, object] | None) -> list[str]:
     return [f"--{option}={key}={_spell(value)}" for key, value in (values or {}).items()]
+
+
+def _listed(items: Iterable[object]) -> str:
+    return ",".join(str(item).replace(",", "\\,") for item in items)
+
+
+def _category_options(frame: pandas.DataFrame, group: str | None) -> list[str]:
+    """Passes on the order of categories, unless it is just the alphabet's, which pandas chose."""
+    options = []
+    for name, column in frame.select_dtypes("category").items():
+        categories = list(column.cat.remove_unused_categories().cat.categories[:_MOST_LABELS])
+        is_default = not column.cat.ordered and categories == sorted(categories, key=str)
+        if is_default and name != group:
+            options.append(f"--alphabetical={_listed([name])}")
+        else:
+            options.append(f"--categories={_listed([name, *categories])}")
+    return options
 
 
 class Results:
@@ -112,14 +130,15 @@ def fit(frame: pandas.DataFrame, *, group: str | None = None, covariates: Sequen
     """
     listed = [covariates] if isinstance(covariates, str) else covariates
     named = {"group": group, "method": method, "seed": seed,
-             "covariates": ",".join(str(name).replace(",", "\\,") for name in listed) or None}
+             "covariates": _listed(listed) or None}
     arguments = [f"--{name}={value}" for name, value in named.items() if value is not None]
     folder = Path(tempfile.mkdtemp(prefix="graphsel-"))
     try:
         data, path = folder / "frame.csv", Path(output or folder / "fit.h5").absolute()
         frame.to_csv(data, index=False, na_rep="NA", quoting=csv.QUOTE_NONNUMERIC)
         program.run(["fit", str(data), f"--output={path}", *arguments,
-                     *_assignments("set", settings), *options], quiet=True)
+                     *_assignments("set", settings), *_category_options(frame, group), *options],
+                    quiet=True)
         data.unlink()
         results = Results(path)
     except BaseException:

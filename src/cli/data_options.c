@@ -8,6 +8,19 @@ static gsel_words list_of(const gsel_arguments *arguments, const char *name, gse
     return words;
 }
 
+static void take_categories(const gsel_arguments *arguments, gsel_data_options *options,
+                            gsel_arena *arena)
+{
+    int count = 0;
+    while (gsel_option_use(arguments, "categories", count))
+        count++;
+    gsel_words *lists = GSEL_NEW(arena, gsel_words, count);
+    for (int use = 0; lists && use < count; use++)
+        gsel_words_add(&lists[use], gsel_option_use(arguments, "categories", use), arena);
+    options->categories = lists;
+    options->category_lists = count;
+}
+
 static gsel_status check_group_is_given(const gsel_arguments *arguments, gsel_error *err)
 {
     static const char *const dependants[] = {"levels", "unlabelled", "drop-groups-under",
@@ -31,9 +44,12 @@ gsel_status gsel_data_options_parse(const gsel_arguments *arguments, gsel_data_o
         .missing = list_of(arguments, "missing", arena),
         .levels = list_of(arguments, "levels", arena),
         .ones = list_of(arguments, "ones", arena),
+        .alphabetical = list_of(arguments, "alphabetical", arena),
+        .tick_boxes = list_of(arguments, "tick-boxes", arena),
         .complete_rows = gsel_option_given(arguments, "complete-rows"),
         .decimal_comma = gsel_option_given(arguments, "decimal-comma"),
     };
+    take_categories(arguments, options, arena);
     int kind = -1, unlabelled = -1, most = GSEL_MAX_ROWS;
     if (gsel_arena_check(arena, err) || check_group_is_given(arguments, err) ||
         gsel_option_choice(arguments, "type", "binary, continuous", &kind, err) ||

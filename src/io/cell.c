@@ -6,6 +6,8 @@
 #include "base/numeric.h"
 #include "io/decimal.h"
 
+static const char digits[] = "0123456789";
+
 static bool is_among(const char *text, const char *const *words)
 {
     while (*words && strcasecmp(text, *words) != 0)
@@ -34,7 +36,8 @@ gsel_cell gsel_cell_parse(const char *text)
     if (!gsel_decimal_read(first, &number, &mark))
         return parse_word(text);
     first += *first == '+' || *first == '-';
-    bool grouped = strnlen(mark, 5) == 4 && mark > first && mark <= first + 3 && *first != '0';
+    bool grouped = *mark && mark > first && mark <= first + 3 && *first != '0' &&
+                   strspn(mark + 1, digits) == 3 && !mark[4];
     return (gsel_cell){GSEL_CELL_NUMBER, (negated ? -number : number) + 0.0, *mark, grouped};
 }
 
@@ -42,4 +45,22 @@ bool gsel_cell_same(const char *first, const char *second)
 {
     gsel_cell a = gsel_cell_parse(first), b = gsel_cell_parse(second);
     return (a.type == b.type && a.number == b.number) || strcasecmp(first, second) == 0;
+}
+
+bool gsel_cell_has_thousands(const char *text)
+{
+    static const char *const separators[] = {".",      ",",      " ",      "'",
+                                             "\u2019", "\u00A0", "\u202F", "\u2009"};
+    text += *text == '+' || *text == '-';
+    size_t lead = strspn(text, digits);
+    for (size_t i = 0; lead >= 1 && lead <= 3 && i < GSEL_COUNT(separators); i++) {
+        size_t width = strlen(separators[i]);
+        const char *rest = text + lead;
+        while (strncmp(rest, separators[i], width) == 0 && strspn(rest + width, digits) == 3)
+            rest += width + 3;
+        if (rest > text + lead &&
+            (!*rest || (strchr(".,", *rest) && !rest[1 + strspn(rest + 1, digits)])))
+            return true;
+    }
+    return false;
 }

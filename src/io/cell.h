@@ -23,4 +23,7 @@ gsel_cell gsel_cell_parse(const char *text);
 /* Whether two texts spell one value, as 1 and 1.0 do, or Y and yes. */
 bool gsel_cell_same(const char *first, const char *second);
 
+/* Whether a text is a number with its thousands set off, as 1 234 and 1,234.5 are. */
+bool gsel_cell_has_thousands(const char *text);
+
 #endif

@@ -23,10 +23,13 @@ static bool note_form(gsel_column *column, const gsel_cell *cell, const char *te
         return true;
     if (cell->type != GSEL_CELL_NUMBER)
         return note_first(&column->word, text, line);
-    column->has_sure_comma |= cell->mark == ',' && !cell->may_be_grouped;
-    column->has_bare_number |= !cell->mark;
-    return !cell->mark ||
-           note_first(cell->mark == ',' ? &column->comma : &column->point, text, line);
+    if (!cell->mark) {
+        column->largest_whole = GSEL_MAX(column->largest_whole, fabs(cell->number));
+        return true;
+    }
+    gsel_mark *mark = cell->mark == ',' ? &column->comma : &column->point;
+    mark->is_decimal |= !cell->may_be_grouped;
+    return note_first(&mark->first, text, line);
 }
 
 static bool grow(gsel_column *column)
@@ -114,6 +117,33 @@ bool gsel_column_add(gsel_column *column, const char *text, long line, const gse
     return true;
 }
 
+bool gsel_column_has_empty(const gsel_column *column)
+{
+    for (int i = 0; i < column->spelling_count; i++)
+        if (!*column->spellings[i].text)
+            return true;
+    return false;
+}
+
+bool gsel_column_insert_blanks(gsel_column *column, const bool *is_added, size_t rows)
+{
+    uint8_t *old = column->codes, *codes = malloc(rows);
+    int blank = find_spelling(column, "");
+    if (!codes ||
+        (blank == column->spelling_count && !add_spelling(column, "", 0, &(gsel_words){0}))) {
+        free(codes);
+        return false;
+    }
+    for (size_t row = 0, next = 0; row < rows; row++)
+        codes[row] = is_added[row] ? (uint8_t)blank : old[next++];
+    column->spellings[blank].count += rows - column->rows;
+    column->missing += rows - column->rows;
+    column->rows = column->capacity = rows;
+    column->codes = codes;
+    free(old);
+    return true;
+}
+
 static int by_frequency(const void *first, const void *second)
 {
     const gsel_sighting *a = first, *b = second;
@@ -159,7 +189,7 @@ void gsel_column_free(gsel_column *column)
         free(column->spellings[i].text);
     free(column->spellings);
     free(column->word.text);
-    free(column->point.text);
-    free(column->comma.text);
+    free(column->point.first.text);
+    free(column->comma.first.text);
     *column = (gsel_column){0};
 }

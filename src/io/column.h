@@ -21,12 +21,19 @@ typedef struct gsel_sighting {
     long line;
 } gsel_sighting;
 
-/* Starts zeroed, but for the first line. */
+/* The points, or the commas, in a column's numbers. */
+typedef struct gsel_mark {
+    gsel_sighting first;
+    bool is_decimal; /* some cannot set off thousands */
+} gsel_mark;
+
+/* Starts zeroed, but for the first lines. */
 typedef struct gsel_column {
     const char *name;
     int position; /* from 1 */
     gsel_role role;
-    bool as_is;
+    bool as_is, alphabetical; /* named by these options */
+    gsel_words categories;
 
     gsel_sighting *spellings;
     int spelling_count;
@@ -35,10 +42,14 @@ typedef struct gsel_column {
     double *numbers;                    /* each row's number, from then on */
     size_t rows, capacity;
 
-    /* The first cell that is text or an answer, has a decimal point, or has a comma. */
-    gsel_sighting word, point, comma;
+    gsel_sighting word; /* the first cell that is text or an answer */
+    gsel_mark point, comma;
     size_t missing, words;
-    bool has_sure_comma, has_bare_number; /* one that cannot mark thousands; one with no mark */
+    double largest_whole; /* in size, among the numbers with no mark */
+
+    bool is_tick_box;
+    bool is_refused; /* for what it is, so that later checks pass over it */
+    bool has_codes;  /* that may mean missing, and are among the problems */
 
     /* The texts that became 0 and 1, if the column was coded so; one is NULL if it is constant. */
     const char *coding[2];
@@ -46,6 +57,17 @@ typedef struct gsel_column {
 
 /* False if memory has run out. */
 bool gsel_column_add(gsel_column *column, const char *text, long line, const gsel_words *missing);
+
+bool gsel_column_has_empty(const gsel_column *column);
+
+/* Lengthens a column that has `codes` to `rows`, with empty cells where `is_added` says. False if
+ * memory has run out. */
+bool gsel_column_insert_blanks(gsel_column *column, const bool *is_added, size_t rows);
+
+static inline size_t gsel_column_observed(const gsel_column *column)
+{
+    return column->rows - column->missing;
+}
 
 /* NaN if missing, or text that has not been coded. */
 static inline double gsel_column_number(const gsel_column *column, size_t row)

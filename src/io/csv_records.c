@@ -166,9 +166,11 @@ static gsel_status read_record(gsel_records *records, gsel_error *err)
 
 gsel_status gsel_records_next(gsel_records *records, gsel_error *err)
 {
+    records->empty_before = 0;
     do {
         if (read_record(records, err) != GSEL_OK)
             return err->code;
+        records->empty_before += records->count > 1 && !records->filled;
         if (records->count > GSEL_MAX_COLUMNS)
             return gsel_fail(err, GSEL_BAD_INPUT, "line %ld has %d columns; the limit is %d",
                              records->line, records->count, GSEL_MAX_COLUMNS);

@@ -13,6 +13,7 @@ typedef struct gsel_records {
     char **fields;
     int count;
     long line;
+    size_t empty_before; /* records of several empty fields, passed over just above it */
 
     gsel_source source;
     struct csv_parser parser;

@@ -43,6 +43,20 @@ static gsel_status build(gsel_sheet *sheet, gsel_data *data, gsel_error *err)
     return gsel_arena_check(&data->arena, err);
 }
 
+static gsel_status interpret(gsel_sheet *sheet, gsel_error *err)
+{
+    if (gsel_sheet_read_ticks(sheet, err) != GSEL_OK)
+        return err->code;
+    gsel_sheet_check(sheet);
+    gsel_sheet_check_marks(sheet);
+    gsel_sheet_code(sheet);
+    if (sheet->shape.kind == GSEL_CONTINUOUS) {
+        gsel_sheet_check_scales(sheet);
+        gsel_sheet_check_rows(sheet);
+    }
+    return gsel_sheet_check_sums(sheet, err);
+}
+
 static gsel_status read_and_check(gsel_sheet *sheet, const char *path, gsel_error *err)
 {
     const gsel_data_options *options = sheet->options;
@@ -51,8 +65,8 @@ static gsel_status read_and_check(gsel_sheet *sheet, const char *path, gsel_erro
         gsel_sheet_read(sheet, err))
         return err->code;
     gsel_sheet_check_labels(sheet);
-    if (sheet->row_count > 0)
-        gsel_sheet_check(sheet);
+    if (gsel_sheet_check_matrix(sheet, err) || (sheet->row_count > 0 && interpret(sheet, err)))
+        return err->code;
     if (gsel_arena_check(&sheet->arena, err) || gsel_problems_check(&sheet->problems, err))
         return err->code;
     if (sheet->row_count < 2)
@@ -64,7 +78,6 @@ static gsel_status read_and_check(gsel_sheet *sheet, const char *path, gsel_erro
 static gsel_status convert(gsel_sheet *sheet, gsel_data *data, const char **description,
                            gsel_error *err)
 {
-    gsel_sheet_code(sheet);
     if (gsel_sheet_group(sheet, err) || build(sheet, data, err))
         return err->code;
 

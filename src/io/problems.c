@@ -22,8 +22,10 @@ static const struct {
                               "Give --unlabelled drop to leave them out, or --unlabelled keep to "
                               "make them a group."},
     [GSEL_SIMILAR_LABELS] = {"Group labels that may be one group, spelled in two ways",
-                             "Spell them alike. If they differ, list the groups with --levels."},
+                             "Spell them alike. If they differ, list the groups with --levels, or "
+                             "give --as-is COLUMN."},
     [GSEL_ABSENT_LEVEL] = {"Groups in --levels that no row has", "Correct the option."},
+    [GSEL_ABSENT_ONE] = {"Values in --ones that no binary column has", "Correct the option."},
     [GSEL_EMPTY_COLUMN] = {"Columns with no values", "Leave them out with --exclude COLUMNS."},
     [GSEL_IDENTIFIER] = {"Columns that look like identifiers",
                          "Leave them out with --exclude COLUMNS. If they are measurements, give "
@@ -34,15 +36,38 @@ static const struct {
     [GSEL_STRAY_TEXT] = {"Text among numbers",
                          "Correct it, or give --missing CODES if it means missing. If it is part "
                          "of the header, give --header-rows N."},
+    [GSEL_THOUSANDS] = {"Numbers with thousands separators", "Save the numbers without them."},
     [GSEL_MISSING_CODE] =
         {"Values that may be codes for missing",
          "Give --missing CODES if they are, or --as-is COLUMNS if they are real."},
+    [GSEL_WILD_ROW] =
+        {"Rows that lie far from all others, and could invent edges on their own",
+         "Correct or delete these lines, or give --as-is COLUMNS if the values are real."},
+    [GSEL_SCORE] = {"Totals, means or other scores beside the columns that they are made from",
+                    "They would link all those columns. Leave out the scores, or else their items, "
+                    "with --exclude COLUMNS. To keep a score, give --as-is COLUMNS."},
+    [GSEL_CONSTANT_SUM] =
+        {"Columns with a constant row sum, as proportions, ranks and dummy columns have",
+         "The sum alone would link them. Use the amounts before division, or log ratios to one "
+         "part; of dummy columns keep one, with --exclude COLUMNS. To fit them all the same, give "
+         "--as-is COLUMNS."},
     [GSEL_THIRD_VALUE] = {"More than two values, where the data are binary",
                           "Correct them, give --missing CODES if they mean missing, or leave the "
                           "columns out with --exclude COLUMNS. For ordered scales, give --type "
                           "continuous."},
     [GSEL_UNLIKE_VALUES] = {"Two values that are not one coding",
                             "Correct them, or give --missing CODES if one means missing."},
+    [GSEL_SIMILAR_VALUES] = {"Two values that may be one, spelled in two ways",
+                             "Spell them alike. If they differ, give --as-is COLUMNS."},
+    [GSEL_UNKNOWN_ORDER] =
+        {"Two words of which either could be 1, which decides the signs of edges",
+         "Name the word that is 1 with --ones VALUES, or give one column's order with --categories "
+         "COLUMN,ZERO,ONE. If the words name groups, give --group COLUMN."},
+    [GSEL_DOUBTFUL_TICK_BOX] =
+        {"One value and many blanks: a tick box, or a constant with gaps",
+         "For a tick box, give --tick-boxes COLUMNS. For a constant, give --as-is COLUMNS."},
+    [GSEL_BLANK_LAST_ROWS] = {"Blank rows below tick boxes, which may be people who ticked nothing",
+                              "Delete them, or give --as-is '*' if they are observations."},
     [GSEL_BINARY_AMONG_CONTINUOUS] = {"Binary columns among continuous ones",
                                       "Leave them out with --exclude COLUMNS, adjust for them with "
                                       "--covariates COLUMNS, or treat them as continuous with "
@@ -51,10 +76,11 @@ static const struct {
                               "Leave them out with --exclude COLUMNS, or make one the --group."},
     [GSEL_COPIED_COLUMN] = {"Duplicate columns",
                             "Leave one of each pair out with --exclude COLUMNS."},
-    [GSEL_MISSING_COVARIATE] = {"Covariates with missing values",
-                                "Give --complete-rows, or leave them out with --exclude COLUMNS."},
     [GSEL_MIXED_MARKS] = {"Both decimal points and decimal commas",
                           "Save the numbers with one decimal mark and no thousands separator."},
+    [GSEL_AMBIGUOUS_POINT] = {"Points that may mark decimals or thousands",
+                              "Save the numbers with no thousands separator, or give --as-is "
+                              "COLUMNS if they are decimals."},
     [GSEL_AMBIGUOUS_COMMA] = {"Commas that may mark decimals or thousands",
                               "Give --decimal-comma, or save the numbers with no thousands "
                               "separator."},

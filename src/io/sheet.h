@@ -17,6 +17,7 @@ enum { GSEL_ROW_LEFT_OUT = UINT16_MAX };
 typedef struct gsel_row {
     uint32_t line;
     uint16_t group; /* its label, and once the groups are settled its group or GSEL_ROW_LEFT_OUT */
+    uint16_t blanks_before; /* rows passed over just above it, which may be rows of no ticks */
 } gsel_row;
 
 typedef struct gsel_sheet {
@@ -32,7 +33,8 @@ typedef struct gsel_sheet {
     size_t row_count, row_capacity;
     size_t blank_rows, unlabelled_rows, unlisted_rows; /* passed over while reading */
     long first_unlabelled_line;
-    size_t incomplete_rows;
+    size_t recent_blanks; /* as blanks_before, since the last row */
+    size_t unticked_rows, incomplete_rows;
 
     gsel_name_index labels;
     size_t label_sizes[GSEL_MAX_LABELS];
@@ -48,12 +50,33 @@ gsel_status gsel_sheet_choose(gsel_sheet *sheet, gsel_error *err);
 
 gsel_status gsel_sheet_read(gsel_sheet *sheet, gsel_error *err);
 
+/* Refuses a matrix of correlations or covariances. */
+gsel_status gsel_sheet_check_matrix(gsel_sheet *sheet, gsel_error *err);
+
+/* Turns columns of one label and blanks into 1 and 0. */
+gsel_status gsel_sheet_read_ticks(gsel_sheet *sheet, gsel_error *err);
+
 /* Decides the kind of the data, and adds every doubtful column to the problems. */
 void gsel_sheet_check(gsel_sheet *sheet);
 
+/* Whether the text is a value of some variable that has two. */
+bool gsel_sheet_has_in_pair(const gsel_sheet *sheet, const char *text);
+
 /* Adds the column to the problems if it seems to hold codes for missing values, such as 99.
  * Returns their number. */
-int gsel_sheet_check_codes(gsel_sheet *sheet, const gsel_column *column);
+int gsel_sheet_check_codes(gsel_sheet *sheet, gsel_column *column);
+
+bool gsel_is_usual_code(double value);
+
+/* Whether a variable is mostly on three or more consecutive whole numbers, and has few others. */
+bool gsel_column_is_short_scale(const gsel_column *column);
+
+/* These add to the problems: marks that may set off thousands; values just outside a short scale;
+ * rows far from all others; and scores beside their items, or columns with a constant sum. */
+void gsel_sheet_check_marks(gsel_sheet *sheet);
+void gsel_sheet_check_scales(gsel_sheet *sheet);
+void gsel_sheet_check_rows(gsel_sheet *sheet);
+gsel_status gsel_sheet_check_sums(gsel_sheet *sheet, gsel_error *err);
 
 /* Adds doubtful group labels to the problems. */
 void gsel_sheet_check_labels(gsel_sheet *sheet);
@@ -61,7 +84,8 @@ void gsel_sheet_check_labels(gsel_sheet *sheet);
 /* Decides which rows are used, and in which groups. */
 gsel_status gsel_sheet_group(gsel_sheet *sheet, gsel_error *err);
 
-/* Turns the values of binary variables, and any other pair of words, into 0 and 1. */
+/* Turns the values of binary variables, and any other pair of words, into 0 and 1. Adds
+ * to the problems the pairs whose order is not known. */
 void gsel_sheet_code(gsel_sheet *sheet);
 
 /* Whether a label has too few rows to be used, or to be a group of its own. */

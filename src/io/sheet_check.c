@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "io/polarity.h"
+#include "io/resemblance.h"
 #include "io/sheet.h"
 
 typedef enum column_form {
@@ -13,29 +15,38 @@ typedef enum column_form {
 } column_form;
 
 typedef struct profile {
-    const gsel_column *column;
+    gsel_column *column;
     gsel_sighting values[GSEL_MAX_SPELLINGS];
     int count;
 } profile;
 
-static void take_profile(const gsel_column *column, profile *seen)
+static void take_profile(gsel_column *column, profile *seen)
 {
     seen->column = column;
     seen->count = gsel_column_values(column, seen->values);
 }
 
-static size_t observed(const gsel_column *column)
+/* Consecutive whole numbers, nearly all at one end, as on a scale that few people score on. */
+static bool tails_off(const profile *seen)
 {
-    return column->rows - column->missing;
+    double end = seen->values[0].cell.number, step = seen->values[1].cell.number - end;
+    for (int i = 1; i < seen->count; i++) {
+        double steps = (seen->values[i].cell.number - end) * step;
+        if (!(steps >= 1 && steps <= seen->count - (seen->count <= 3) && steps == floor(steps)))
+            return false;
+    }
+    return fabs(step) == 1 && seen->column->words == 0 &&
+           4 * seen->values[1].count <= seen->values[0].count;
 }
 
 /* Whether values past the commonest two look like slips in a binary item. */
 static bool is_nearly_binary(const profile *seen)
 {
-    if (seen->count < 3 || seen->count > GSEL_MAX_SPELLINGS)
+    if (seen->count < 3 || seen->count > GSEL_MAX_SPELLINGS || tails_off(seen))
         return false;
     const gsel_sighting *values = seen->values;
-    size_t all = observed(seen->column), others = all - values[0].count - values[1].count;
+    size_t all = gsel_column_observed(seen->column),
+           others = all - values[0].count - values[1].count;
     return (all >= 8 && others <= GSEL_MAX(1, all / 50)) ||
            (values[0].cell.type == GSEL_CELL_ANSWER && values[1].cell.type == GSEL_CELL_ANSWER);
 }
@@ -43,7 +54,7 @@ static bool is_nearly_binary(const profile *seen)
 /* As with 0, 1 and a rarer 7, which are no scale. */
 static bool has_distant_third_value(const profile *seen)
 {
-    if (seen->count != 3 || observed(seen->column) < 8)
+    if (seen->count != 3 || gsel_column_observed(seen->column) < 8)
         return false;
     double a = seen->values[0].cell.number, b = seen->values[1].cell.number;
     return fabs(seen->values[2].cell.number - (a + b) / 2) > 3 * fabs(a - b);
@@ -91,21 +102,27 @@ static bool is_one_coding(const gsel_sighting *a, const gsel_sighting *b)
         return true;
     if (b->cell.type == GSEL_CELL_ANSWER)
         return a->cell.number == 1 - b->cell.number;
+    if (gsel_word_polarity(a->text) * gsel_word_polarity(b->text) < 0)
+        return true;
+    if (a->cell.type == GSEL_CELL_ANSWER && a->cell.number == 1 &&
+        gsel_pair_polarity(a->text, b->text) > 0)
+        return true;
     return strcasecmp(a->text, "f") == 0 || strcasecmp(a->text, "t") == 0;
 }
 
 static void report_words(gsel_sheet *sheet, const gsel_column *column)
 {
-    bool mostly = 2 * column->words > observed(column);
-    gsel_problem_add(&sheet->problems, mostly ? GSEL_TEXT_COLUMN : GSEL_STRAY_TEXT,
-                     "%s has %s on line %ld (text in %zu of %zu rows)", GSEL_QUOTED(column->name),
-                     GSEL_QUOTED(column->word.text), column->word.line, column->words,
-                     column->rows);
+    bool mostly = 2 * column->words > gsel_column_observed(column);
+    gsel_problem kind = mostly ? GSEL_TEXT_COLUMN : GSEL_STRAY_TEXT;
+    gsel_problem_add(
+        &sheet->problems, gsel_cell_has_thousands(column->word.text) ? GSEL_THOUSANDS : kind,
+        "%s has %s on line %ld (text in %zu of %zu rows)", GSEL_QUOTED(column->name),
+        GSEL_QUOTED(column->word.text), column->word.line, column->words, column->rows);
 }
 
 static column_form classify(gsel_sheet *sheet, const profile *seen, int *binary_lead)
 {
-    const gsel_column *column = seen->column;
+    gsel_column *column = seen->column;
     const gsel_sighting *values = seen->values;
     if (seen->count == 0) {
         gsel_problem_add(&sheet->problems, GSEL_EMPTY_COLUMN, "%s", GSEL_QUOTED(column->name));
@@ -113,12 +130,24 @@ static column_form classify(gsel_sheet *sheet, const profile *seen, int *binary_
     }
     if (seen->count == 1)
         return CONSTANT;
+    if (column->is_tick_box) {
+        ++*binary_lead;
+        return TWO_VALUES;
+    }
     if (is_nearly_binary(seen)) {
         ++*binary_lead;
         return NEARLY_TWO_VALUES;
     }
     if (seen->count == 2 && !is_one_coding(&values[0], &values[1])) {
         gsel_problem_add(&sheet->problems, GSEL_UNLIKE_VALUES, "%s has %s, and %s on line %ld",
+                         GSEL_QUOTED(column->name), GSEL_QUOTED(values[0].text),
+                         GSEL_QUOTED(values[1].text), values[1].line);
+        return SETTLED;
+    }
+    if (seen->count == 2 && column->words > 0 && !column->as_is &&
+        !gsel_pair_polarity(values[0].text, values[1].text) &&
+        gsel_labels_resemble(values[0].text, values[0].count, values[1].text, values[1].count)) {
+        gsel_problem_add(&sheet->problems, GSEL_SIMILAR_VALUES, "%s has %s, and %s on line %ld",
                          GSEL_QUOTED(column->name), GSEL_QUOTED(values[0].text),
                          GSEL_QUOTED(values[1].text), values[1].line);
         return SETTLED;
@@ -137,7 +166,7 @@ static column_form classify(gsel_sheet *sheet, const profile *seen, int *binary_
     return codes > 0 ? SETTLED : seen->count == 2 ? TWO_VALUES : MANY_VALUES;
 }
 
-static bool occurs_in_another_pair(const gsel_sheet *sheet, const char *text)
+bool gsel_sheet_has_in_pair(const gsel_sheet *sheet, const char *text)
 {
     for (int i = 0; i < sheet->shape.p; i++) {
         profile other;
@@ -161,7 +190,7 @@ static void check_binary(gsel_sheet *sheet, const profile *seen, column_form for
     const char *name = seen->column->name;
     const gsel_sighting *values = seen->values;
     if (form == CONSTANT && values[0].cell.type == GSEL_CELL_TEXT &&
-        !occurs_in_another_pair(sheet, values[0].text))
+        !gsel_sheet_has_in_pair(sheet, values[0].text))
         report_constant(sheet, seen);
     if (seen->count > MOST_LISTED && form == MANY_VALUES) {
         gsel_problem_add(&sheet->problems, GSEL_THIRD_VALUE, "%s has many values",
@@ -175,9 +204,25 @@ static void check_binary(gsel_sheet *sheet, const profile *seen, column_form for
                          GSEL_QUOTED(values[0].text), GSEL_QUOTED(values[1].text));
 }
 
+/* Whether two values are the first points of a scale on which other variables go further. Sex,
+ * coded 1 and 2 among items from 1 to 5, is not: its values are about as common as each other, or
+ * the items do not crowd at that end. */
+static bool is_start_of_scale(const gsel_sheet *sheet, const profile *seen)
+{
+    enum { MOST_COMPARED = 50 };
+    int alike = 0, compared = GSEL_MIN(sheet->shape.p, MOST_COMPARED);
+    for (int i = 0; i < compared && tails_off(seen); i++) {
+        profile other;
+        take_profile(sheet->used[i], &other);
+        alike += other.count > 2 && other.count <= GSEL_MAX_SPELLINGS && tails_off(&other) &&
+                 other.values[0].cell.number == seen->values[0].cell.number;
+    }
+    return 4 * alike >= compared;
+}
+
 static void check_continuous(gsel_sheet *sheet, const profile *seen, column_form form)
 {
-    const gsel_column *column = seen->column;
+    gsel_column *column = seen->column;
     bool variable = column->role == GSEL_VARIABLE;
     if (form == CONSTANT && (variable || seen->values[0].cell.type == GSEL_CELL_TEXT))
         report_constant(sheet, seen);
@@ -185,7 +230,8 @@ static void check_continuous(gsel_sheet *sheet, const profile *seen, column_form
         report_words(sheet, column);
     else if (form == NEARLY_TWO_VALUES && !column->as_is)
         gsel_sheet_check_codes(sheet, column);
-    if (form == TWO_VALUES && variable && !column->as_is && !sheet->options->kind_is_given)
+    if (form == TWO_VALUES && variable && !column->as_is && !sheet->options->kind_is_given &&
+        !is_start_of_scale(sheet, seen))
         gsel_problem_add(&sheet->problems, GSEL_BINARY_AMONG_CONTINUOUS, "%s has only %s and %s",
                          GSEL_QUOTED(column->name), GSEL_QUOTED(seen->values[0].text),
                          GSEL_QUOTED(seen->values[1].text));
@@ -207,58 +253,26 @@ static bool have_same_values(const gsel_column *a, const gsel_column *b)
 static void check_copies(gsel_sheet *sheet, const column_form *forms)
 {
     for (int i = 1; i < sheet->shape.p; i++) {
-        const gsel_column *column = sheet->used[i];
+        gsel_column *column = sheet->used[i];
         for (int j = 0; j < i && forms[i] == MANY_VALUES && !column->as_is; j++)
             if (have_same_values(column, sheet->used[j])) {
                 gsel_problem_add(&sheet->problems, GSEL_COPIED_COLUMN,
                                  "%s repeats the values of %s", GSEL_QUOTED(column->name),
                                  GSEL_QUOTED(sheet->used[j]->name));
+                column->is_refused = true;
                 break;
             }
     }
 }
 
-static void report_mark(gsel_sheet *sheet, gsel_problem kind, const gsel_column *column,
-                        const gsel_sighting *number)
-{
-    gsel_problem_add(&sheet->problems, kind, "%s has %s on line %ld", GSEL_QUOTED(column->name),
-                     GSEL_QUOTED(number->text), number->line);
-}
-
-/* 1,234 is read as a decimal if another number shows that commas are decimal marks. If all of its
- * column are so written, the other reading would only change the unit. */
-static void check_decimal_marks(gsel_sheet *sheet)
-{
-    const gsel_column *point = NULL, *comma = NULL, *doubtful = NULL;
-    bool sure = sheet->options->decimal_comma;
-    for (int i = sheet->used_count - 1; i >= 0; i--) {
-        const gsel_column *column = sheet->used[i];
-        point = column->point.text ? column : point;
-        comma = column->comma.text ? column : comma;
-        doubtful = column->comma.text && column->has_bare_number ? column : doubtful;
-        sure |= column->has_sure_comma;
-    }
-    if (point && (comma || sure)) {
-        report_mark(sheet, GSEL_MIXED_MARKS, point, &point->point);
-        if (comma)
-            report_mark(sheet, GSEL_MIXED_MARKS, comma, &comma->comma);
-    } else if (doubtful && !sure) {
-        report_mark(sheet, GSEL_AMBIGUOUS_COMMA, doubtful, &doubtful->comma);
-    }
-}
-
-static void check_unnamed_and_missing(gsel_sheet *sheet)
+static void check_unnamed(gsel_sheet *sheet)
 {
     for (int i = 0; i < sheet->csv.columns; i++) {
         const gsel_column *column = &sheet->columns[i];
-        if (!*column->name && observed(column) > 0)
+        if (!*column->name && gsel_column_observed(column) > 0)
             gsel_problem_add(&sheet->problems, GSEL_UNNAMED_COLUMN,
                              "column %d of the header on line %ld", column->position,
                              sheet->csv.header_line);
-        if (*column->name && column->role == GSEL_COVARIATE && column->missing > 0 &&
-            !sheet->options->complete_rows)
-            gsel_problem_add(&sheet->problems, GSEL_MISSING_COVARIATE, "%s has %zu",
-                             GSEL_QUOTED(column->name), column->missing);
     }
 }
 
@@ -272,6 +286,7 @@ void gsel_sheet_check(gsel_sheet *sheet)
     for (int i = 0; i < sheet->used_count; i++) {
         take_profile(sheet->used[i], &seen);
         forms[i] = classify(sheet, &seen, i < sheet->shape.p ? &binary_lead : &uncounted);
+        sheet->used[i]->is_refused = forms[i] == SETTLED && !sheet->used[i]->has_codes;
     }
     sheet->shape.kind = binary_lead >= 0 ? GSEL_BINARY : GSEL_CONTINUOUS;
     if (sheet->options->kind_is_given)
@@ -286,6 +301,5 @@ void gsel_sheet_check(gsel_sheet *sheet)
     }
     if (sheet->shape.kind == GSEL_CONTINUOUS)
         check_copies(sheet, forms);
-    check_decimal_marks(sheet);
-    check_unnamed_and_missing(sheet);
+    check_unnamed(sheet);
 }

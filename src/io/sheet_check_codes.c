@@ -7,6 +7,19 @@ static const double codes[] = {-999999, -99999, -9999, -999, -99, -98,  -88,  -7
                                777,     888,    997,   998,  999, 9998, 9999, 99999, 999999};
 enum { CODES = GSEL_COUNT(codes) };
 
+static int find_code(double value)
+{
+    int code = value == floor(value) ? 0 : CODES;
+    while (code < CODES && codes[code] != value)
+        code++;
+    return code;
+}
+
+bool gsel_is_usual_code(double value)
+{
+    return find_code(value) < CODES;
+}
+
 typedef struct spread {
     double low, high; /* of the values that are not in `codes` */
     size_t counts[CODES], first_rows[CODES];
@@ -16,9 +29,7 @@ static void add_value(spread *seen, double value, size_t count, size_t first_row
 {
     if (value >= seen->low && value <= seen->high) /* so it cannot stand apart */
         return;
-    int code = value == floor(value) ? 0 : CODES;
-    while (code < CODES && codes[code] != value)
-        code++;
+    int code = find_code(value);
     if (code == CODES) {
         seen->low = fmin(seen->low, value);
         seen->high = fmax(seen->high, value);
@@ -40,6 +51,25 @@ static bool stands_apart(const spread *seen, int code, double gap)
     return (value < 0 && seen->low >= 0) || gap >= range / (seen->counts[code] >= 3 ? 10 : 3);
 }
 
+/* Among counts, a 9 or a -1 may stand apart by chance. Then other variables come near it with
+ * values that are no codes. */
+static bool is_neared_by_others(const gsel_sheet *sheet, double edge, double code)
+{
+    enum { MOST_COMPARED = 50, NEAR = 3 };
+    int compared = GSEL_MIN(sheet->shape.p, MOST_COMPARED), near = 0;
+    for (int i = 0; i < compared && fabs(code) < 10; i++) {
+        const gsel_column *other = sheet->used[i];
+        bool is_near = false;
+        for (int k = 0; k < other->spelling_count && other->codes; k++) {
+            double value = other->spellings[k].cell.number;
+            is_near |= fabs(value - code) <= NEAR && !gsel_is_usual_code(value) &&
+                       (value - edge) * code > 0;
+        }
+        near += is_near;
+    }
+    return near >= GSEL_MAX(2, compared / 8);
+}
+
 /* Walks outwards from the other values, upwards if `step` is 1 and downwards if it is -1. */
 static int check_side(gsel_sheet *sheet, const gsel_column *column, spread *seen, int step)
 {
@@ -49,7 +79,8 @@ static int check_side(gsel_sheet *sheet, const gsel_column *column, spread *seen
         double gap = step * (codes[code] - *edge);
         if (seen->counts[code] == 0 || gap <= 0)
             continue;
-        if (!found && (step * codes[code] < 0 || !stands_apart(seen, code, gap))) {
+        if (!found && (step * codes[code] < 0 || !stands_apart(seen, code, gap) ||
+                       is_neared_by_others(sheet, *edge, codes[code]))) {
             *edge = codes[code];
             continue;
         }
@@ -63,8 +94,10 @@ static int check_side(gsel_sheet *sheet, const gsel_column *column, spread *seen
     return found;
 }
 
-int gsel_sheet_check_codes(gsel_sheet *sheet, const gsel_column *column)
+int gsel_sheet_check_codes(gsel_sheet *sheet, gsel_column *column)
 {
+    if (gsel_column_is_short_scale(column)) /* judged beside the other scales */
+        return 0;
     spread seen = {.low = NAN, .high = NAN};
     if (column->codes) {
         /* Spellings are numbered as they appear, so one pass finds the first row of each. */
@@ -79,6 +112,8 @@ int gsel_sheet_check_codes(gsel_sheet *sheet, const gsel_column *column)
     }
     if (isnan(seen.low))
         return 0;
-    int below = check_side(sheet, column, &seen, -1);
-    return below + check_side(sheet, column, &seen, 1);
+    int found = check_side(sheet, column, &seen, -1);
+    found += check_side(sheet, column, &seen, 1);
+    column->has_codes = found > 0;
+    return found;
 }

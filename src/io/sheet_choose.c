@@ -111,12 +111,18 @@ static gsel_status assign_roles(gsel_sheet *sheet, gsel_error *err)
     const bool *excluded = mark(sheet, "exclude", &options->exclude, err);
     const bool *covariates = mark(sheet, "covariates", &options->covariates, err);
     const bool *as_is = mark(sheet, "as-is", &options->as_is, err);
+    const bool *alphabetical = mark(sheet, "alphabetical", &options->alphabetical, err);
+    const bool *tick_boxes = mark(sheet, "tick-boxes", &options->tick_boxes, err);
     if (gsel_arena_check(&sheet->arena, err) || err->code)
         return err->code;
 
     for (int i = 0; i < csv->columns; i++) {
         gsel_column *column = &sheet->columns[i];
-        *column = (gsel_column){.name = csv->names[i], .position = i + 1, .as_is = as_is[i]};
+        *column = (gsel_column){.name = csv->names[i],
+                                .position = i + 1,
+                                .as_is = as_is[i],
+                                .alphabetical = alphabetical[i],
+                                .is_tick_box = tick_boxes[i]};
         bool row_names = i == 0 && !*column->name;
         if (i == group) {
             column->role = GSEL_GROUP;
@@ -128,6 +134,19 @@ static gsel_status assign_roles(gsel_sheet *sheet, gsel_error *err)
         }
     }
     return GSEL_OK;
+}
+
+static gsel_status assign_categories(gsel_sheet *sheet, gsel_error *err)
+{
+    for (int i = 0; i < sheet->options->category_lists; i++) {
+        const gsel_words *list = &sheet->options->categories[i];
+        int column = find_column(&sheet->csv, list->items[0]);
+        if (column < 0)
+            refuse_word(&sheet->csv, "categories", list->items[0], err);
+        else
+            sheet->columns[column].categories = (gsel_words){list->items + 1, list->count - 1};
+    }
+    return err->code;
 }
 
 /* Lists the named columns of a role; the others must prove empty. */
@@ -201,7 +220,8 @@ gsel_status gsel_sheet_choose(gsel_sheet *sheet, gsel_error *err)
 {
     sheet->columns = GSEL_NEW(&sheet->arena, gsel_column, sheet->csv.columns);
     sheet->used = GSEL_NEW(&sheet->arena, gsel_column *, sheet->csv.columns);
-    if (gsel_arena_check(&sheet->arena, err) || assign_roles(sheet, err))
+    if (gsel_arena_check(&sheet->arena, err) || assign_roles(sheet, err) ||
+        assign_categories(sheet, err))
         return err->code;
     sheet->shape.p = list_used(sheet, GSEL_VARIABLE);
     sheet->shape.covariates = list_used(sheet, GSEL_COVARIATE);

@@ -50,6 +50,18 @@ static bool is_left_out(const gsel_column *column, const gsel_column *model)
     return column->role == GSEL_UNUSED && *column->name;
 }
 
+static bool is_covariate_with_gaps(const gsel_column *column, const gsel_column *model)
+{
+    (void)model;
+    return column->role == GSEL_COVARIATE && column->missing > 0 && *column->name;
+}
+
+static bool is_tick_box(const gsel_column *column, const gsel_column *model)
+{
+    (void)model;
+    return column->is_tick_box && column->role != GSEL_UNUSED;
+}
+
 static bool is_scale(const gsel_column *column, const gsel_column *model)
 {
     (void)model;
@@ -146,14 +158,18 @@ void gsel_sheet_describe(const gsel_sheet *sheet, const gsel_data *data, FILE *o
     else
         point_to_group_column(sheet, out);
     describe_codings(sheet, out);
+    list_any(sheet, "Tick boxes, where the label is 1 and a blank is 0", is_tick_box, out);
+    count_if_any("Blank rows kept, as having no tick", sheet->unticked_rows, out);
     if (data->shape.kind == GSEL_CONTINUOUS)
         list_any(sheet, "Ordered scales, treated as continuous", is_scale, out);
     size_t missing = gsel_data_missing(data), cells = data->shape.n * data->shape.p;
     if (missing > 0)
         fprintf(out, "Missing values: %zu (%.2g%%); their rows are kept.\n", missing,
                 100.0 * (double)missing / (double)cells);
+    if (!sheet->options->complete_rows)
+        list_any(sheet, "Covariates with missing values", is_covariate_with_gaps, out);
     for (int i = 0; i < sheet->used_count; i++)
-        if (sheet->used[i]->comma.text) {
+        if (sheet->used[i]->comma.first.text) {
             fputs("Commas in numbers were read as decimal marks.\n", out);
             break;
         }

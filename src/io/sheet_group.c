@@ -1,4 +1,5 @@
 #include "base/numeric.h"
+#include "io/resemblance.h"
 #include "io/sheet.h"
 
 static void count_rows(const gsel_sheet *sheet, size_t sizes[GSEL_MAX_LABELS])
@@ -28,8 +29,9 @@ void gsel_sheet_check_labels(gsel_sheet *sheet)
     for (int label = 0; label < sheet->labels.count; label++) {
         if (sizes[label] == 0)
             gsel_problem_add(&sheet->problems, GSEL_ABSENT_LEVEL, "%s", GSEL_QUOTED(labels[label]));
-        for (int other = 0; other < label && sheet->options->levels.count == 0; other++)
-            if (gsel_cell_same(labels[label], labels[other])) {
+        bool is_trusted = sheet->options->levels.count > 0 || sheet->group->as_is;
+        for (int other = 0; other < label && !is_trusted; other++)
+            if (gsel_labels_resemble(labels[label], sizes[label], labels[other], sizes[other])) {
                 gsel_problem_add(&sheet->problems, GSEL_SIMILAR_LABELS, "%s, and %s from line %ld",
                                  GSEL_QUOTED(labels[other]), GSEL_QUOTED(labels[label]),
                                  first_line_of(sheet, label));
@@ -65,12 +67,33 @@ static uint16_t add_group(gsel_sheet *sheet, const char *name)
     return (uint16_t)sheet->shape.q++;
 }
 
-/* Groups keep the order of their first rows, so that renaming them changes no result. */
+/* Labels in --categories come first. The others keep the order of their first rows, so that
+ * renaming them changes no result. */
+static void order_labels(const gsel_sheet *sheet, int order[GSEL_MAX_LABELS])
+{
+    const gsel_words *categories = &sheet->group->categories;
+    bool is_placed[GSEL_MAX_LABELS] = {0};
+    int count = 0;
+    for (int i = 0; i < categories->count && sheet->options->levels.count == 0; i++) {
+        int label = gsel_name_index_find(&sheet->labels, categories->items[i]);
+        if (label >= 0 && !is_placed[label]) {
+            is_placed[label] = true;
+            order[count++] = label;
+        }
+    }
+    for (int label = 0; label < sheet->labels.count; label++)
+        if (!is_placed[label])
+            order[count++] = label;
+}
+
 static void map_labels(gsel_sheet *sheet, uint16_t group_of[GSEL_MAX_LABELS])
 {
     count_rows(sheet, sheet->label_sizes);
     uint16_t pool = GSEL_ROW_LEFT_OUT;
-    for (int label = 0; label < sheet->labels.count; label++) {
+    int order[GSEL_MAX_LABELS] = {0};
+    order_labels(sheet, order);
+    for (int i = 0; i < sheet->labels.count; i++) {
+        int label = order[i];
         if (gsel_sheet_drops_label(sheet, label))
             group_of[label] = GSEL_ROW_LEFT_OUT;
         else if (!gsel_sheet_pools_label(sheet, label))

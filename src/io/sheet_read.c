@@ -18,6 +18,19 @@ static bool is_blank(const gsel_sheet *sheet)
     return true;
 }
 
+/* Whether a blank row is written as unticked boxes would be: empty, or as NA if no cell is empty.
+ */
+static bool may_be_unticked(const gsel_sheet *sheet)
+{
+    for (int i = 0; i < sheet->used_count; i++) {
+        const char *text = sheet->csv.row.fields[sheet->used[i]->position - 1];
+        if (*text && (gsel_cell_parse(text).type != GSEL_CELL_MISSING ||
+                      gsel_column_has_empty(sheet->used[i])))
+            return false;
+    }
+    return true;
+}
+
 static gsel_status add_label(gsel_sheet *sheet, const char *text, int *label, gsel_error *err)
 {
     long line = sheet->csv.row.line;
@@ -77,6 +90,7 @@ static gsel_status take_row(gsel_sheet *sheet, gsel_error *err)
     const gsel_records *row = &sheet->csv.row;
     if (is_blank(sheet)) {
         sheet->blank_rows++;
+        sheet->recent_blanks += may_be_unticked(sheet);
         return GSEL_OK;
     }
     int label = 0;
@@ -84,7 +98,9 @@ static gsel_status take_row(gsel_sheet *sheet, gsel_error *err)
         return err->code;
     if (make_room(sheet, err) != GSEL_OK)
         return err->code;
-    sheet->rows[sheet->row_count++] = (gsel_row){(uint32_t)row->line, (uint16_t)label};
+    sheet->rows[sheet->row_count++] = (gsel_row){
+        (uint32_t)row->line, (uint16_t)label, (uint16_t)GSEL_MIN(sheet->recent_blanks, UINT16_MAX)};
+    sheet->recent_blanks = 0;
     for (int i = 0; i < row->count; i++) {
         gsel_column *column = &sheet->columns[i];
         if ((column->role == GSEL_VARIABLE || column->role == GSEL_COVARIATE) &&
@@ -124,10 +140,12 @@ gsel_status gsel_sheet_read(gsel_sheet *sheet, gsel_error *err)
     long totals_line = 0, totals_rows = 0;
     while (status == GSEL_OK && (status = gsel_csv_next(&sheet->csv, err)) == GSEL_OK &&
            row->count > 0) {
+        sheet->recent_blanks += row->empty_before;
         totals_line = says_total(row->fields[0]) ? row->line : 0;
         totals_rows += totals_line > 0;
         status = take_row(sheet, err);
     }
+    sheet->recent_blanks += row->empty_before;
     if (totals_line && totals_rows == 1)
         gsel_problem_add(&sheet->problems, GSEL_TOTALS_ROW, "line %ld", totals_line);
     list_ragged_rows(sheet);

@@ -35,10 +35,10 @@ void gsel_words_add(gsel_words *words, const char *list, gsel_arena *arena)
     } while (*list++);
 }
 
-bool gsel_words_have(const gsel_words *words, const char *text)
+int gsel_words_find(const gsel_words *words, const char *text)
 {
     for (int i = 0; i < words->count; i++)
         if (gsel_cell_same(words->items[i], text))
-            return true;
-    return false;
+            return i;
+    return -1;
 }

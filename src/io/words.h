@@ -13,7 +13,12 @@ typedef struct gsel_words {
  * arena afterwards. */
 void gsel_words_add(gsel_words *words, const char *list, gsel_arena *arena);
 
-/* Whether an item spells the same value as `text`. */
-bool gsel_words_have(const gsel_words *words, const char *text);
+/* The position of the first item that spells the same value as `text`, or -1. */
+int gsel_words_find(const gsel_words *words, const char *text);
+
+static inline bool gsel_words_have(const gsel_words *words, const char *text)
+{
+    return gsel_words_find(words, text) >= 0;
+}
 
 #endif

@@ -2,6 +2,7 @@
 import os
 import subprocess
 
+import numpy
 import pandas
 import pytest
 
@@ -41,6 +42,21 @@ def test_python_passes_awkward_covariates_and_full_precision(collider_fit, tmp_p
                           output=tmp_path / "kept.h5")
     assert results.table("predictors").name.tolist() == ["x, 1", "2"]
     assert results.table().equals(package.load(collider_fit).table())
+
+
+def test_python_keeps_the_order_of_categories():
+    bits = numpy.random.default_rng(1).integers(2, size=(5, 60))
+    frame = pandas.DataFrame({
+        "arm, 1": pandas.Categorical.from_codes(1 - numpy.arange(60) % 2, ["x", "b, c"]),
+        "fruit": pandas.Categorical.from_codes(bits[0], ["pear", "fig"]),
+        "calm": pandas.Categorical.from_codes(bits[1], ["high", "low"], ordered=True),
+        "stress": pandas.Categorical(numpy.array(["low", "high"])[bits[2]]),
+        "pet": pandas.Categorical.from_codes(bits[3], ["cat", "dog"]),
+        "plain": bits[4]})
+    results = package.fit(frame, group="arm, 1")
+    assert results.array("names/groups") == ["x", "b, c"]
+    coded = frame.assign(fruit=bits[0], calm=bits[1], stress=bits[2], pet=bits[3])
+    assert results.table().equals(package.fit(coded, group="arm, 1").table())
 
 
 def test_python_loads_a_study(small_study):
@@ -85,6 +101,15 @@ stopifnot(identical(igraph::V(graph)$name, names(frame)[-1]),
 
 dag <- graphsel_fit(read(paths[2]), covariates = c("x1", "x2"), settings = list(graph = "dag"))
 stopifnot(all.equal(graphsel_table(dag), graphsel_table(graphsel_load(paths[2])), tolerance = 1e-6))
+
+set.seed(1)
+coded <- data.frame(arm = factor(c("b, c", "x"), c("x", "b, c")), matrix(rbinom(240, 1, 0.5), 60))
+worded <- transform(coded, X1 = factor(X1, labels = c("pear", "fig")),
+                    X2 = ordered(X2, labels = c("high", "low")),
+                    X3 = factor(c("low", "high")[X3 + 1]), X4 = factor(c("cat", "dog")[X4 + 1]))
+edges <- graphsel_table(graphsel_fit(worded, group = "arm"))
+stopifnot(identical(unique(edges$group), c("x", "b, c")),
+          identical(edges, graphsel_table(graphsel_fit(coded, group = "arm"))))
 
 study <- graphsel_load(paths[3])
 summary <- graphsel_table(study)

@@ -78,7 +78,9 @@ static void test_every_way_of_saving_gives_one_data_set(void **state)
         {"g,a,b\nx,Y,no\ny,n,\nx,N,YES\n", "'Y' is 1"},
         {"g,a,b\nx,TRUE,F\ny,false,\nx,False,T\n", "'TRUE' is 1"},
         {"g;a;b\nx;1,0;0,0\ny;0;\nx;0,0;1\n", "decimal marks"},
-        {"g,a,b\nx,M,absent\ny,F,\nx,f,Present\n", "'M' is 1 and 'F' is 0 in 'a'|'Present' is 1"},
+        {"g,a,b\nx,high,absent\ny,Low,\nx,low,Present\n",
+         "'high' is 1 and 'Low' is 0 in 'a'|'Present' is 1"},
+        {"g,a,b\nx,M,F\ny,F,\nx,f,M\n", "'M' is 1 and 'F' is 0 in every variable"},
     };
     for (size_t i = 0; i < GSEL_COUNT(forms); i++)
         assert_read_as(&(example){forms[i][0], forms[i][1], {BY_G}},
@@ -133,6 +135,10 @@ static void test_columns_are_chosen_by_name_position_range_or_wildcard(void **st
     assert_read_as(
         &(example){"s,a,b\nF,1.5,2\nM,2.5,4\nF,0.5,3\n", "'M' is 1", {.covariates = WORDS("s")}},
         "group,a,b,s\nall,1.5,2,0\nall,2.5,4,1\nall,0.5,3,0\n");
+    assert_read_as(&(example){"a,b,x\n1.5,2,1\n2,3,\n3,5,2\n",
+                              "Covariates with missing values: 'x'",
+                              {.covariates = WORDS("x")}},
+                   "group,a,b,x\nall,1.5,2,1\nall,2,3,\nall,3,5,2\n");
 }
 
 static void test_lists_split_at_commas(void **state)
@@ -244,7 +250,6 @@ static void test_what_is_doubtful_is_refused_with_its_place_and_remedy(void **st
         {"a,b,s\n1.5,2,0\n2,3,1\n3,5,0\n", "Binary columns|'s'|--covariates", {0}},
         {"a,b,c\n1.5,2,7\n2,3,7\n3,5,7\n", "'c' is always '7'", {0}},
         {"a,b,c\n1.5,2,1.5\n2,3,2\n3,5,3.0\n", "'c' repeats the values of 'a'", {0}},
-        {"a,b,x\n1.5,2,1\n2,3,\n3,5,2\n", "'x' has 1|--complete-rows", {.covariates = WORDS("x")}},
         {"a;b\n1,5;2\n2;3.5\n3;5\n", "'3.5' on line 3|'1,5' on line 2", {0}},
         {"a;b\n1,234;2\n900;3\n3;5\n", "'1,234' on line 2|--decimal-comma", {0}},
         {"g,a,b\nx,0,1\n,1,0\nx,1,0\n", "'g' has 1, from line 3|--unlabelled", {BY_G}},

@@ -13,16 +13,33 @@ write_frame <- function(data, path) {
   writeLines(c(header, do.call(paste, c(unname(fields), sep = ","))), path, useBytes = TRUE)
 }
 
+listed <- function(items) paste(gsub(",", "\\,", items, fixed = TRUE), collapse = ",")
+
+# Passes on the order of a factor's levels, unless it is just the alphabet's, which R chose.
+factor_options <- function(data, group) {
+  most_labels <- 1000
+  factors <- Filter(is.factor, data)
+  unlist(Map(function(name, column) {
+    levels <- utils::head(levels(droplevels(column)), most_labels)
+    if (!is.ordered(column) && !is.unsorted(levels) && !identical(name, group)) {
+      option("alphabetical", listed(name))
+    } else {
+      option("categories", listed(c(name, levels)))
+    }
+  }, names(factors), factors), use.names = FALSE)
+}
+
 graphsel_fit <- function(data, group = NULL, covariates = NULL, method = NULL, settings = list(),
                          seed = NULL, output = tempfile(fileext = ".h5"), options = character()) {
   folder <- tempfile()
   dir.create(folder)
   on.exit(unlink(folder, recursive = TRUE))
   path <- file.path(folder, "frame.csv")
-  write_frame(as.data.frame(data), path)
+  data <- as.data.frame(data)
+  write_frame(data, path)
   unlink(run_graphsel(c(
     "fit", path, option("output", path.expand(output)), option("group", group),
-    option("covariates", gsub(",", "\\,", covariates, fixed = TRUE)),
+    option("covariates", vapply(covariates, listed, "")), factor_options(data, group),
     option("method", method), option("seed", seed), assignments("set", settings), options
   ), quiet = TRUE))
   results <- graphsel_load(output)

@@ -18,7 +18,8 @@ graphsel_array(results, path)
 graphsel_igraph(results, group = NULL, where = list())
 }
 \arguments{
-\item{data}{A data frame with one row per observation. Row names are ignored.}
+\item{data}{A data frame with one row per observation. Row names are ignored. Factors keep the
+order of their levels, for groups and for the 0 and 1 of binary items.}
 \item{group}{For a fit, the column that holds the groups. For a graph, the one group to keep.}
 \item{covariates}{Names of candidate predictors; wildcards are allowed.}
 \item{method, settings, seed}{As \command{graphsel methods} lists them; by default the data decide.}
