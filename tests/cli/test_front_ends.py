@@ -38,7 +38,7 @@ def test_python_fits_a_frame_as_the_command_fits_its_file(hostile_fit):
 
 def test_python_passes_awkward_covariates_and_full_precision(collider_fit, tmp_path):
     frame = pandas.DataFrame(collider_rows(), columns=[*"abcde", "x, 1", 2])
-    results = package.fit(frame, covariates=["x, 1", 2], settings={"graph": "dag"},
+    results = package.fit(frame, covariates=["x, 1", 2], method="obfbf", settings={"graph": "dag"},
                           output=tmp_path / "kept.h5")
     assert results.table("predictors").name.tolist() == ["x, 1", "2"]
     assert results.table().equals(package.load(collider_fit).table())
@@ -99,7 +99,8 @@ graph <- graphsel_igraph(fit, group = "-1")
 stopifnot(identical(igraph::V(graph)$name, names(frame)[-1]),
           igraph::ecount(graph) == sum(edges$selected[edges$group == "-1"]))
 
-dag <- graphsel_fit(read(paths[2]), covariates = c("x1", "x2"), settings = list(graph = "dag"))
+dag <- graphsel_fit(read(paths[2]), covariates = c("x1", "x2"), method = "obfbf",
+                    settings = list(graph = "dag"))
 stopifnot(all.equal(graphsel_table(dag), graphsel_table(graphsel_load(paths[2])), tolerance = 1e-6))
 
 set.seed(1)
