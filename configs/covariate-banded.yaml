@@ -5,6 +5,7 @@ data:
   model: covariate
   design: banded
 methods:
+  - {name: profile-bayes, tolerance: 0.03}
   - {name: obfbf, tolerance: 0.03}
   - {name: hypert, tolerance: 0.03}
   - antac

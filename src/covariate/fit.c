@@ -208,7 +208,7 @@ static void report_model(const run *self, const gsel_covariate_request *request,
     if (!own && fills_cap(self, estimate))
         gsel_estimate_note(estimate,
                            "The predictors fill max_predictors, so effects that were left "
-                           "out may show as edges. Try obfbf with its defaults.");
+                           "out may show as edges. Try the default settings.");
     int constant = columns->width - columns->varying_predictors - columns->varying_responses;
     if (constant > 0)
         gsel_estimate_note(

@@ -5,9 +5,13 @@
 #include "covariate/chain.h"
 #include "fit/method.h"
 
-enum { GSEL_COVARIATE_LEAST_ROWS = 8 };
+enum {
+    GSEL_COVARIATE_LEAST_ROWS = 8,
+    /* With own predictors: the least for which the prior covariance has a mean. */
+    GSEL_OWN_PRIOR_DF = 3,
+};
 
-/* The caps and the priors on sets. */
+/* `predictors`, the caps and the priors on sets. */
 extern const gsel_setting gsel_covariate_settings[];
 
 /* In the order of the `predictors` setting's choices. */

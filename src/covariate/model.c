@@ -2,9 +2,8 @@
 #include "covariate/fit.h"
 
 enum {
-    ROOM = 9,         /* how far the cap should stand above the number of predictors that act */
-    OWN_PRIOR_DF = 3, /* the least for which the prior covariance has a mean */
-    SPARE_PAIRS = 4,  /* keeps an edge's odds well below 1 among very few responses */
+    ROOM = 9,        /* how far the cap should stand above the number of predictors that act */
+    SPARE_PAIRS = 4, /* keeps an edge's odds well below 1 among very few responses */
     PILOT_BURN_IN = 24,
     PILOT_SWEEPS = 16,
     SECOND_PILOT_SWEEPS = 256,
@@ -12,6 +11,9 @@ enum {
 };
 
 const gsel_setting gsel_covariate_settings[] = {
+    {"predictors", GSEL_CHOICE, "auto", .choices = "auto, shared, own",
+     .help = "one set for all responses, or a set for each; auto shares unless that leaves effects "
+             "out, and always if training, max_predictors or a Wishart setting is changed"},
     {"max_predictors", GSEL_INTEGER, NULL, 0, GSEL_MAX_COVARIATES,
      .help = "cap on the predictors in a set; kept above the number that a pilot chain finds"},
     {"max_clique", GSEL_INTEGER, NULL, 1, GSEL_MAX_VARIABLES,
@@ -146,8 +148,8 @@ static gsel_covariate_model own_model(const chooser *from)
     gsel_covariate_model model = common_model(from, shape->covariates);
     model.own_predictors = true;
     model.max_predictors = GSEL_MIN(cap_limit(shape, from->job->settings), shape->covariates);
-    model.prior_df = OWN_PRIOR_DF;
-    model.score = gsel_score_wishart(from->columns, OWN_PRIOR_DF, 1, 0,
+    model.prior_df = GSEL_OWN_PRIOR_DF;
+    model.score = gsel_score_wishart(from->columns, GSEL_OWN_PRIOR_DF, 1, 0,
                                      clique_cap(shape, from->job->settings), from->arena);
     return model;
 }

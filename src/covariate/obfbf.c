@@ -8,9 +8,6 @@ static const gsel_setting settings[] = {
     {"training", GSEL_CHOICE, "residual", .choices = "residual, common, literal",
      .help = "the prior's training sample: max_predictors + 2 rows, as a fraction of the residual "
              "degrees of freedom or of the rows; or, as published, the set's size + 2"},
-    {"predictors", GSEL_CHOICE, "auto", .choices = "auto, shared, own",
-     .help = "one set for all responses, or a set for each; auto shares unless that leaves effects "
-             "out, and always if training or max_predictors is changed"},
     {0},
 };
 

@@ -36,6 +36,21 @@ gsel_cost gsel_screen_cost(const gsel_shape *shape)
     return cost;
 }
 
+/* Gives every rank the field, if rank 0 has it. */
+static gsel_status share(const gsel_team *team, gsel_estimate *estimate, gsel_field field,
+                         gsel_error *err)
+{
+    bool given = estimate->fields[field];
+    gsel_team_broadcast(team, 0, &given, sizeof given);
+    double *values = given ? gsel_estimate_add(estimate, field) : NULL;
+    if (gsel_team_agree(team, gsel_arena_check(&estimate->arena, err), err))
+        return err->code;
+    if (given)
+        gsel_team_broadcast(team, 0, values,
+                            gsel_estimate_field_length(estimate, field) * sizeof *values);
+    return GSEL_OK;
+}
+
 gsel_status gsel_screen_predictors(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
     gsel_arena arena = {0};
@@ -52,8 +67,11 @@ gsel_status gsel_screen_predictors(const gsel_job *job, gsel_estimate *estimate,
     if (status == GSEL_OK)
         status =
             gsel_covariate_fit(&own, &(gsel_covariate_request){.screens = true}, estimate, err);
+    status = gsel_team_agree(&job->team, status, err);
     if (status == GSEL_OK)
-        status = gsel_arena_check(&estimate->arena, err);
+        status = share(&job->team, estimate, GSEL_PREDICTOR_PROBABILITY, err);
+    if (status == GSEL_OK)
+        status = share(&job->team, estimate, GSEL_EFFECT_PROBABILITY, err);
     gsel_arena_free(&arena);
-    return gsel_team_agree(&job->team, status, err);
+    return status;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/dot.h"
 #include "base/numeric.h"
 #include "covariate/screen.h"
 #include "profile/margins.h"
@@ -117,8 +118,7 @@ static void add_up_terms(const gsel_terms *terms, const gsel_estimate *screened,
         }
 }
 
-/* Weighs every candidate's line and the curves found so far, with the levels pooled. Afterwards
- * every rank's estimate has the predictors' probabilities. */
+/* Weighs every candidate's line and the curves found so far, with the levels pooled. */
 static gsel_status screen(const gsel_job *job, const gsel_terms *found, double *responses,
                           gsel_estimate *estimate, gsel_error *err)
 {
@@ -133,9 +133,7 @@ static gsel_status screen(const gsel_job *job, const gsel_terms *found, double *
         if (found->list[i].curve != GSEL_LINEAR_TERM)
             gsel_terms_add(&terms, found->list[i]);
     gsel_data data = gsel_terms_data(&terms, &arena);
-    double *probability = gsel_estimate_add(estimate, GSEL_PREDICTOR_PROBABILITY);
-    gsel_status status = gsel_arena_check(probability ? &arena : &estimate->arena, err);
-    status = gsel_team_agree(&job->team, status, err);
+    gsel_status status = gsel_team_agree(&job->team, gsel_arena_check(&arena, err), err);
     if (status != GSEL_OK)
         goto out;
 
@@ -152,45 +150,111 @@ static gsel_status screen(const gsel_job *job, const gsel_terms *found, double *
 
     add_up_terms(&terms, &screened, GSEL_PREDICTOR_PROBABILITY, estimate);
     add_up_terms(&terms, &screened, GSEL_EFFECT_PROBABILITY, estimate);
-    gsel_team_broadcast(&job->team, 0, probability, candidates * sizeof *probability);
     gsel_estimate_select(estimate, GSEL_PREDICTOR_PROBABILITY, GSEL_PREDICTOR_SELECTED);
     if (screened.notes)
         estimate->notes = gsel_arena_printf(&estimate->arena, "%s%s",
                                             estimate->notes ? estimate->notes : "", screened.notes);
+    status = gsel_team_agree(&job->team, gsel_arena_check(&estimate->arena, err), err);
 out:
     gsel_estimate_free(&screened);
     gsel_arena_free(&arena);
     return status;
 }
 
-static gsel_status keep_likely(gsel_terms *terms, const gsel_estimate *estimate, gsel_error *err)
+/* The one variable that the covariate is likely to act on; or -1. */
+static int only_target(const gsel_estimate *estimate, int covariate)
 {
-    const gsel_shape *shape = &terms->data->shape;
+    const double *effects = estimate->fields[GSEL_EFFECT_PROBABILITY];
+    int p = estimate->shape.p, target = -1, count = 0;
+    for (int a = 0; effects && a < p; a++)
+        if (effects[(size_t)covariate * p + a] > 0.5) {
+            target = a;
+            count++;
+        }
+    return count == 1 ? target : -1;
+}
+
+/* Takes from each variable the least squares effects of the covariates that have it as their
+ * target, given the terms. That replaces the values of `data`, which is the terms' data. */
+static gsel_status subtract_own_effects(const gsel_job *job, const gsel_terms *terms,
+                                        const int *targets, gsel_data *data, gsel_arena *arena,
+                                        gsel_error *err)
+{
+    size_t n = data->shape.n, most = GSEL_MIN(n, (size_t)data->shape.covariates) + 1;
+    gsel_arena scratch = {0};
+    gsel_data shared_data = gsel_terms_data(terms, &scratch);
+    gsel_job shared_job = *job;
+    shared_job.data = &shared_data;
+    double *values = GSEL_NEW(arena, double, (n * data->shape.p));
+    double *columns = GSEL_NEW(&scratch, double, (most * n)), *y = GSEL_NEW(&scratch, double, n);
+    double *fill_scratch = GSEL_NEW(&scratch, double, gsel_basis_fill_scratch(most));
+    gsel_basis shared =
+        scratch.failed ? (gsel_basis){0} : gsel_basis_new(&shared_job, 0, n, &scratch);
+    gsel_status status = gsel_arena_check(values ? &scratch : arena, err);
+    for (int a = 0; status == GSEL_OK && a < data->shape.p; a++) {
+        gsel_basis own = gsel_basis_copy(&shared, columns);
+        for (int j = 0; j < data->shape.covariates && (size_t)own.rank < most; j++)
+            if (targets[j] == a)
+                gsel_basis_extend(&own, job->simd, data->covariates + j * n);
+        memcpy(y, data->values + a * n, n * sizeof *y);
+        memcpy(values + a * n, y, n * sizeof *y);
+        gsel_basis_fill(&own, y, fill_scratch);
+        for (const double *x = columns + shared.rank * n; x < columns + own.rank * n; x += n) {
+            double slope = GSEL_DISPATCH(job->simd, gsel_dot)(x, y, n);
+            GSEL_DISPATCH(job->simd, gsel_axpy)(-slope, x, values + a * n, n);
+        }
+    }
+    data->values = values;
+    gsel_arena_free(&scratch);
+    return status;
+}
+
+/* Every variable is adjusted for every term. If that would cost over a third of the rows, a
+ * covariate of one variable is taken from it alone, in `data`, and so is no term. */
+static gsel_status keep_likely(const gsel_job *job, const gsel_estimate *estimate,
+                               gsel_terms *terms, gsel_data *data, gsel_arena *arena,
+                               gsel_error *err)
+{
+    const double *probability = estimate->fields[GSEL_PREDICTOR_PROBABILITY];
+    int candidates = data->shape.covariates, rows = average_rows(&data->shape), likely = 0;
+    int *targets = GSEL_NEW(arena, int, candidates);
+    if (gsel_arena_check(arena, err))
+        return err->code;
+    for (int j = 0; j < candidates; j++)
+        likely += probability[j] > LIKELY;
     gsel_terms_clear(terms);
-    for (int j = 0; j < shape->covariates; j++)
-        if (estimate->fields[GSEL_PREDICTOR_PROBABILITY][j] > LIKELY)
+    for (int j = 0; j < candidates; j++) {
+        targets[j] = 3 * likely > rows ? only_target(estimate, j) : -1;
+        if (probability[j] > LIKELY && targets[j] < 0)
             gsel_terms_add(terms, (gsel_term){j, GSEL_LINEAR_TERM});
-    if (terms->count == 0 || terms->count + GSEL_SPARE_ROWS <= average_rows(shape))
-        return GSEL_OK;
-    return gsel_fail(
-        err, GSEL_NO_FIT,
-        "%d of the covariates act, which are too many to adjust every variable for "
-        "with %d rows in a group; on one group, --method obfbf adjusts each for its own",
-        terms->count, average_rows(shape));
+    }
+    if (terms->count > 0 && terms->count + GSEL_SPARE_ROWS > rows)
+        return gsel_fail(
+            err, GSEL_NO_FIT,
+            "%d covariates each act on several variables, which are too many to adjust "
+            "for with %d rows in a group; on one group, --method obfbf adjusts each "
+            "variable for its own",
+            terms->count, rows);
+    return terms->count < likely ? subtract_own_effects(job, terms, targets, data, arena, err)
+                                 : GSEL_OK;
 }
 
 static void note_terms(const gsel_terms *terms, gsel_estimate *estimate)
 {
     const gsel_data *data = terms->data;
-    int candidates = data->shape.covariates;
-    const char *lead = are_few(&data->shape)
-                           ? "Adjusted for every covariate, whether selected or not"
-                           : "Adjusted for the covariates that are likely to act";
-    gsel_note_names(data->covariate_names, terms->adjusted, candidates, lead, estimate);
+    int candidates = data->shape.covariates, shared = 0, own = 0;
+    for (int j = 0; j < candidates; j++) {
+        shared += terms->adjusted[j];
+        own += !terms->adjusted[j] && only_target(estimate, j) >= 0;
+    }
+    const char *note = "Adjusted for every covariate, whether selected or not.";
+    if (shared < candidates)
+        note = gsel_arena_printf(
+            &estimate->arena, "Adjusted for the %d of %d covariates that may act%s.", shared + own,
+            candidates, own > 0 ? ", some only where they act" : "");
+    gsel_estimate_note(estimate, note);
     gsel_note_names(data->covariate_names, terms->curved, candidates,
                     "Adjusted for by a curve, since a line left part of their effect", estimate);
-    if (terms->count == 0)
-        gsel_estimate_note(estimate, "No covariate is likely to act, so none was adjusted for.");
 }
 
 gsel_status gsel_adjustment_choose(const gsel_job *job, gsel_data *adjusted,
@@ -200,7 +264,8 @@ gsel_status gsel_adjustment_choose(const gsel_job *job, gsel_data *adjusted,
     *adjusted = *job->data;
     if (shape->covariates == 0)
         return GSEL_OK;
-    gsel_terms terms = gsel_terms_new(job->data, arena);
+    gsel_data candidates = *job->data;
+    gsel_terms terms = gsel_terms_new(&candidates, arena);
     double *responses = GSEL_NEW(arena, double, (shape->p * shape->n));
     if (gsel_data_check_covariates(job->data, err) ||
         gsel_team_agree(&job->team, gsel_arena_check(arena, err), err))
@@ -213,8 +278,11 @@ gsel_status gsel_adjustment_choose(const gsel_job *job, gsel_data *adjusted,
         return err->code;
     if (shape->n >= GSEL_COVARIATE_LEAST_ROWS && screen(job, &terms, responses, estimate, err))
         return err->code;
-    if (!few && (keep_likely(&terms, estimate, err) || complete_terms(job, &terms, responses, err)))
-        return err->code;
+    if (!few) {
+        gsel_status status = keep_likely(job, estimate, &terms, &candidates, arena, err);
+        if (gsel_team_agree(&job->team, status, err) || complete_terms(job, &terms, responses, err))
+            return err->code;
+    }
     note_terms(&terms, estimate);
     *adjusted = gsel_terms_data(&terms, arena);
     return gsel_team_agree(&job->team, gsel_arena_check(arena, err), err);

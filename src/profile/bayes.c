@@ -30,9 +30,11 @@ static gsel_status select_graph(const gsel_job *job, gsel_estimate *estimate, gs
     bool undirected = gsel_job_reading(job) == GSEL_UNDIRECTED;
     gsel_redundancy *found = GSEL_NEW(arena, gsel_redundancy, job->data->shape.p);
     gsel_status ready = gsel_margins_sample(&sample, job, found, estimate, arena, err);
-
+    if (ready == GSEL_OK && undirected)
+        gsel_degenerate_make_latent(&sample);
     if (gsel_profile_sample(job, &sample, ready, estimate, err))
         return err->code;
+    gsel_degenerate_silence_latent(&sample);
     if (job->team.rank > 0)
         return GSEL_OK;
     if (sample.q > 1 && gsel_vertices_select(&sample, estimate, err))

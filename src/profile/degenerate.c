@@ -3,10 +3,13 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "base/rng.h"
 #include "profile/notes.h"
 
 /* With few rows, variables are collinear by chance. */
 enum { SPARE_DF = 5 };
+/* Fewer rows could not show an edge. */
+enum { LEAST_LATENT_DF = 10 };
 static const double EXACTLY = 1e-10;
 
 typedef struct search {
@@ -28,6 +31,13 @@ static bool is_hardly_observed(const gsel_sample *sample, int level, int a)
     return seen < basis->rows && seen < (size_t)basis->rank + 2;
 }
 
+/* For a variable whose values are unknown, unlike those of a constant. */
+static void lose(gsel_sample *sample, int level, int a)
+{
+    gsel_sample_silence(sample, level, a);
+    sample->unknown[a] |= UINT64_C(1) << level;
+}
+
 static void note_level(const search *self, int level, const char *const *names, const char *cause)
 {
     const char *lead =
@@ -45,7 +55,7 @@ static void silence_constants(const search *self)
         self->everywhere[a] = true;
         for (int level = 0; level < sample->q; level++) {
             if (is_hardly_observed(sample, level, a))
-                gsel_sample_silence(sample, level, a);
+                lose(sample, level, a);
             self->everywhere[a] &= !gsel_sample_varies(sample, level, a);
         }
     }
@@ -97,7 +107,7 @@ static void silence_redundant(const search *self, int first, int end, gsel_redun
     }
     for (int a = 0; a < p; a++)
         for (int level = first; self->here[a] && level < end; level++)
-            gsel_sample_silence(sample, level, a);
+            lose(sample, level, a);
 }
 
 static void silence_redundant_in_level(const search *self, int level)
@@ -143,4 +153,41 @@ gsel_status gsel_degenerate_set_aside(gsel_sample *sample, gsel_redundancy *foun
     }
     gsel_arena_free(&arena);
     return status;
+}
+
+static bool can_be_latent(const gsel_sample *sample, int level, int a)
+{
+    bool varies = false;
+    for (int x = 0; x < sample->q; x++)
+        varies |= gsel_sample_varies(sample, x, a);
+    return varies && gsel_sample_is_unknown(sample, level, a) &&
+           gsel_sample_df(sample, level) >= LEAST_LATENT_DF;
+}
+
+void gsel_degenerate_make_latent(gsel_sample *sample)
+{
+    gsel_rng rng = gsel_rng_start(gsel_stream_named(sample->job->stream, "latent"));
+    bool any = false;
+    for (int level = 0; level < sample->q; level++) {
+        const gsel_basis *basis = &sample->levels[level];
+        for (int a = 0; a < sample->p; a++) {
+            if (!can_be_latent(sample, level, a))
+                continue;
+            double *residuals = sample->residuals + a * sample->n + basis->first;
+            for (size_t row = 0; row < basis->rows; row++)
+                residuals[row] = gsel_rng_normal(&rng);
+            gsel_basis_remove(basis, sample->job->simd, residuals);
+            any = true;
+        }
+    }
+    if (any)
+        gsel_sample_multiply(sample);
+}
+
+void gsel_degenerate_silence_latent(gsel_sample *sample)
+{
+    for (int a = 0; a < sample->p; a++)
+        for (int level = 0; level < sample->q; level++)
+            if (gsel_sample_is_unknown(sample, level, a))
+                gsel_sample_silence(sample, level, a);
 }

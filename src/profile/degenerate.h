@@ -16,4 +16,11 @@ typedef struct gsel_redundancy {
 gsel_status gsel_degenerate_set_aside(gsel_sample *sample, gsel_redundancy *found,
                                       gsel_estimate *estimate, gsel_error *err);
 
+/* In a level where a variable is unknown, its neighbours depend on each other, which would show as
+ * an edge or a difference. So, for the chain, it is made latent there, starting from noise. */
+void gsel_degenerate_make_latent(gsel_sample *sample);
+
+/* Silences the latent variables again, since the rows say nothing of them. */
+void gsel_degenerate_silence_latent(gsel_sample *sample);
+
 #endif

@@ -16,8 +16,9 @@ static const double FARTHEST = 10;
 
 static bool is_gap(const gsel_sample *sample, int level, size_t row, int a)
 {
-    return isnan(sample->job->data->values[a * sample->n + row]) &&
-           gsel_sample_cross(sample, level)[a * sample->p + a] > 0;
+    bool missing = isnan(sample->job->data->values[a * sample->n + row]);
+    return (missing || gsel_sample_is_unknown(sample, level, a)) &&
+           gsel_sample_varies(sample, level, a);
 }
 
 /* Counts the rows and gaps, and lists them if there is room. */
@@ -45,6 +46,22 @@ static size_t list_gaps(gsel_gaps *gaps)
     return rows;
 }
 
+static void measure_variances(const gsel_gaps *gaps)
+{
+    const gsel_sample *sample = gaps->sample;
+    for (int level = 0, p = sample->p; level < sample->q; level++) {
+        const gsel_basis *basis = &sample->levels[level];
+        for (int a = 0; a < p; a++) {
+            size_t seen = 0;
+            for (size_t row = basis->first; row < basis->first + basis->rows; row++)
+                seen += !is_gap(sample, level, row, a);
+            /* A latent variable starts with a value in every row. */
+            gaps->variances[level * p + a] = gsel_sample_cross(sample, level)[a * p + a] /
+                                             (double)(seen > 0 ? seen : basis->rows);
+        }
+    }
+}
+
 /* Adds weight * A' A to the lower triangle of `cross`. */
 static void add_rows(const double *rows, size_t count, int p, double weight, double *cross)
 {
@@ -56,7 +73,10 @@ static void add_rows(const double *rows, size_t count, int p, double weight, dou
 gsel_gaps gsel_gaps_new(const gsel_sample *sample, gsel_arena *arena)
 {
     gsel_gaps gaps = {.sample = sample};
-    size_t p = sample->p, rows = gsel_data_missing(sample->job->data) ? list_gaps(&gaps) : 0;
+    bool any = gsel_data_missing(sample->job->data) > 0;
+    for (int a = 0; a < sample->p; a++)
+        any |= sample->unknown[a] != 0;
+    size_t p = sample->p, rows = any ? list_gaps(&gaps) : 0;
     if (rows == 0)
         return gaps;
     gaps.rows = GSEL_NEW(arena, size_t, rows);
@@ -64,9 +84,11 @@ gsel_gaps gsel_gaps_new(const gsel_sample *sample, gsel_arena *arena)
     gaps.variables = GSEL_NEW(arena, int, gaps.count);
     gaps.start = GSEL_NEW(arena, double, rows *p);
     gaps.complete = GSEL_NEW(arena, double, sample->q *p *p);
+    gaps.variances = GSEL_NEW(arena, double, (sample->q * p));
     if (arena->failed)
         return gaps;
     list_gaps(&gaps);
+    measure_variances(&gaps);
     for (size_t i = 0; i < rows; i++)
         for (size_t a = 0; a < p; a++)
             gaps.start[i * p + a] = sample->residuals[a * sample->n + gaps.rows[i]];
@@ -140,7 +162,6 @@ static void draw_row(gsel_imputer *imputer, int level, size_t i, double *state, 
     int p = gaps->sample->p;
     gsel_simd simd = gaps->sample->job->simd;
     const double *design = basis->columns + gaps->rows[i] - basis->first;
-    const double *observed = gsel_sample_cross(gaps->sample, level);
     double *coordinates = state + coordinates_at(gaps, level), *residuals = imputer->row;
     double freedom = 1; /* one less the row's leverage */
 
@@ -159,7 +180,7 @@ static void draw_row(gsel_imputer *imputer, int level, size_t i, double *state, 
         double change = sqrt(variance) * gsel_rng_normal(rng) -
                         variance * GSEL_DISPATCH(simd, gsel_dot)(regression, residuals, p);
         double moved = residuals[a] + freedom * change;
-        if (!(moved * moved * basis->rows < FARTHEST * FARTHEST * observed[a * p + a]))
+        if (!(moved * moved < FARTHEST * FARTHEST * gaps->variances[level * p + a]))
             continue;
         residuals[a] = moved;
         values[a] += change;
@@ -187,7 +208,10 @@ void gsel_imputer_draw_values(gsel_imputer *imputer, int level, double *state, g
 
 void gsel_gaps_fill(const gsel_gaps *gaps, const double *state, double *values)
 {
-    for (size_t i = 0; i < gaps->level_start[gaps->sample->q]; i++)
-        for (size_t gap = gaps->row_start[i]; gap < gaps->row_start[i + 1]; gap++)
-            values[gaps->variables[gap] * gaps->sample->n + gaps->rows[i]] += state[gap];
+    const gsel_sample *sample = gaps->sample;
+    for (int level = 0; level < sample->q; level++)
+        for (size_t i = gaps->level_start[level]; i < gaps->level_start[level + 1]; i++)
+            for (size_t gap = gaps->row_start[i]; gap < gaps->row_start[i + 1]; gap++)
+                if (!gsel_sample_is_unknown(sample, level, gaps->variables[gap]))
+                    values[gaps->variables[gap] * sample->n + gaps->rows[i]] += state[gap];
 }

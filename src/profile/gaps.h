@@ -14,6 +14,7 @@ typedef struct gsel_gaps {
     int *variables;           /* of each gap */
     double *start;            /* [rows][p]: the residuals before any imputation */
     double *complete;         /* [q][p][p]: cross-products of the other rows */
+    double *variances;        /* [q][p]: of the observed residuals */
 } gsel_gaps;
 
 /* Check the arena before use. */
@@ -39,7 +40,7 @@ void gsel_imputer_draw_regressions(gsel_imputer *imputer, int level, gsel_rng *r
 /* Redraws a level's gaps given `concentration`, and leaves the completed residuals' `cross`. */
 void gsel_imputer_draw_values(gsel_imputer *imputer, int level, double *state, gsel_rng *rng);
 
-/* Adds a chain's imputation to values[p][n]. */
+/* Adds a chain's imputation to values[p][n], but for latent variables. */
 void gsel_gaps_fill(const gsel_gaps *gaps, const double *state, double *values);
 
 #endif

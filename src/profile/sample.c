@@ -221,6 +221,7 @@ gsel_status gsel_sample_init(gsel_sample *sample, const gsel_job *job, gsel_aren
     sample->scratch = GSEL_NEW(arena, double, gsel_basis_fill_scratch(data->shape.covariates + 1));
     sample->values = GSEL_NEW(arena, double, p *n);
     sample->residuals = GSEL_NEW(arena, double, p *n);
+    sample->unknown = GSEL_NEW(arena, uint64_t, p);
     sample->unit = GSEL_NEW(arena, double, p);
     sample->cross = GSEL_NEW(arena, double, (size_t)q *p *p);
     if (gsel_arena_check(arena, err))

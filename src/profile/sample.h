@@ -54,6 +54,7 @@ typedef struct gsel_sample {
     double *residuals; /* [p][n], with pooled mean square 1 */
     double *unit;      /* [p] */
     double *cross; /* [q][p][p]: the residuals' cross-products; 0 where a variable is constant */
+    uint64_t *unknown; /* [p]: the levels where a variable was hardly observed, or set aside */
     double *scratch;
 } gsel_sample;
 
@@ -89,6 +90,12 @@ static inline double *gsel_sample_cross(const gsel_sample *sample, int level)
 static inline bool gsel_sample_varies(const gsel_sample *sample, int level, int a)
 {
     return gsel_sample_cross(sample, level)[(size_t)a * (sample->p + 1)] > 0;
+}
+
+/* If it varies too, it is latent: all of its values there are to be imputed. */
+static inline bool gsel_sample_is_unknown(const gsel_sample *sample, int level, int a)
+{
+    return sample->unknown[a] >> level & 1;
 }
 
 /* Adds A A' to all of cross[count][count]; A is `count` columns, `stride` apart. */

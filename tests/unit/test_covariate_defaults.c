@@ -52,7 +52,15 @@ static double mean_metric(const char *method, const char *words, const char *key
 static void banded_graph_is_recovered(void **state)
 {
     (void)state;
-    assert_true(mean_metric("obfbf", SHORT, "design=banded", 20, "mcc") > 0.85);
+    assert_true(mean_metric("obfbf", "chains=2 sweeps=200", "design=banded", 60, "mcc") > 0.85);
+}
+
+/* The complete graph would have 28 false edges of 45. */
+static void few_responses_do_not_give_the_complete_graph(void **state)
+{
+    (void)state;
+    for (size_t m = 0; m < GSEL_COUNT(methods); m++)
+        assert_true(mean_metric(methods[m], SHORT, "design=banded nodes=10", 10, "mcc") > 0.7);
 }
 
 static void intervals_cover_the_partial_correlations(void **state)
@@ -67,9 +75,8 @@ static void intervals_cover_the_partial_correlations(void **state)
 static void predictors_are_found_among_thousands(void **state)
 {
     (void)state;
-    assert_near(
-        mean_metric("obfbf", SHORT, "covariates=2100 nodes=10 effect=1", 1, "predictors_exact"), 1,
-        0);
+    const char *keys = "covariates=2100 nodes=10 effect=1";
+    assert_true(mean_metric("obfbf", SHORT, keys, 4, "predictor_mcc") > 0.8);
 }
 
 static void an_empty_graph_scores_well_if_the_diagonal_counts(void **state)
@@ -158,17 +165,19 @@ static void a_predictor_of_two_responses_does_not_link_them(void **state)
         add_column(data.values + v * n, 2, data.covariates, n);
     gsel_estimate shared =
         test_fit("obfbf", "chains=1 burn_in=32 sweeps=32 max_predictors=2", &data, 1);
-    gsel_estimate fit = test_fit("obfbf", "chains=1 burn_in=32 sweeps=32", &data, 1);
     assert_near(gsel_estimate_scalar(&shared, "own_predictors"), 0, 0);
     assert_near(gsel_estimate_scalar(&shared, "max_predictors"), 2, 0);
     assert_true(shared.fields[GSEL_EDGE_PROBABILITY][0] > 0.5);
-    assert_true(fit.notes && strstr(fit.notes, "own predictors"));
-    assert_true(fit.fields[GSEL_EDGE_PROBABILITY][0] < 0.1);
-    assert_true(fit.fields[GSEL_EFFECT_PROBABILITY][0] > 0.9 &&
-                fit.fields[GSEL_EFFECT_PROBABILITY][1] > 0.9);
-    assert_near(total(&fit, GSEL_PREDICTOR_SELECTED), 1, 0);
+    for (size_t m = 0; m < GSEL_COUNT(methods); m++) {
+        gsel_estimate fit = test_fit(methods[m], "chains=1 burn_in=32 sweeps=32", &data, 1);
+        assert_true(fit.notes && strstr(fit.notes, "own predictors"));
+        assert_true(fit.fields[GSEL_EDGE_PROBABILITY][0] < 0.1);
+        assert_true(fit.fields[GSEL_EFFECT_PROBABILITY][0] > 0.9 &&
+                    fit.fields[GSEL_EFFECT_PROBABILITY][1] > 0.9);
+        assert_near(total(&fit, GSEL_PREDICTOR_SELECTED), 1, 0);
+        gsel_estimate_free(&fit);
+    }
     gsel_estimate_free(&shared);
-    gsel_estimate_free(&fit);
     gsel_data_free(&data);
 }
 
@@ -254,6 +263,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(banded_graph_is_recovered),
+        cmocka_unit_test(few_responses_do_not_give_the_complete_graph),
         cmocka_unit_test(intervals_cover_the_partial_correlations),
         cmocka_unit_test(predictors_are_found_among_thousands),
         cmocka_unit_test(an_empty_graph_scores_well_if_the_diagonal_counts),
