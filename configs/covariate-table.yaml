@@ -9,7 +9,7 @@ data:
 methods:
   - {name: obfbf, training: literal, edge_b: 1, max_predictors: 12, chains: 2, sweeps: 400}
   - {name: obfbf, label: obfbf-default, tolerance: 0.03}
-  - {name: hypert, edge_b: 1, chains: 2, sweeps: 400}
+  - {name: hypert, predictors: shared, edge_b: 1, chains: 2, sweeps: 400}
   - antac
   - glasso
   - condit
