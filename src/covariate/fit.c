@@ -2,6 +2,7 @@
 #include "covariate/fit.h"
 
 #include "base/dot.h"
+#include "covariate/bayes_factors.h"
 #include "mcmc/draws.h"
 
 enum { BURN_IN = 200, OWN_BURN_IN = 600, USUAL_SWEEPS = 1000, LEAST_CAP = 2000, MOST_CAP = 200000 };
@@ -247,6 +248,8 @@ gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request
         report_model(&self, request, estimate);
     note_copied_predictors(&self, estimate);
     status = gsel_draws_report(&self.draws, estimate, err);
+    if (status == GSEL_OK)
+        status = gsel_covariate_bayes_factors(job, &self.columns, estimate, err);
 out:
     gsel_arena_free(&arena);
     return status;

@@ -2,6 +2,7 @@
 #ifndef GSEL_FIT_DATA_H
 #define GSEL_FIT_DATA_H
 
+#include <math.h>
 #include <stdint.h>
 
 #include "base/arena.h"
@@ -45,6 +46,12 @@ void gsel_data_free(gsel_data *data);
 static inline size_t gsel_data_rows(const gsel_data *data, int group)
 {
     return data->group_start[group + 1] - data->group_start[group];
+}
+
+static inline bool gsel_data_observed(const gsel_data *data, size_t variable, size_t row)
+{
+    size_t at = variable * data->shape.n + row;
+    return data->binary ? data->binary[at] != GSEL_MISSING : !isnan(data->values[at]);
 }
 
 /* Missing values among the variables and covariates. */

@@ -28,6 +28,7 @@ typedef enum gsel_field {
     GSEL_EDGE_ESTIMATE,
     GSEL_EDGE_LOWER,
     GSEL_EDGE_UPPER,
+    GSEL_EDGE_BAYES_FACTOR,
     GSEL_EDGE_BEST, /* the best state visited */
     /* [group pair][pair]; the first group's weight minus the second's. */
     GSEL_DIFFERENCE_SELECTED,
@@ -35,6 +36,7 @@ typedef enum gsel_field {
     GSEL_DIFFERENCE_ESTIMATE,
     GSEL_DIFFERENCE_LOWER,
     GSEL_DIFFERENCE_UPPER,
+    GSEL_DIFFERENCE_BAYES_FACTOR,
     /* [group pair] */
     GSEL_LINK_PROBABILITY,
     GSEL_LINK_PRIOR,

@@ -26,6 +26,7 @@ const gsel_method gsel_adaptive = {
     .name = "adaptive",
     .summary = "learns the density, the size of weights and how far groups share them; the default "
                "for binary data",
+    .revision = 1,
     .kind = GSEL_BINARY,
     .takes_groups = true,
     .takes_missing = true,

@@ -4,6 +4,7 @@
 const gsel_method gsel_ba = {
     .name = "ba",
     .summary = "Bayesian node-conditional regressions, with independent edges",
+    .revision = 1,
     .kind = GSEL_BINARY,
     .takes_groups = true,
     .takes_missing = true,

@@ -4,6 +4,7 @@
 const gsel_method gsel_bal = {
     .name = "bal",
     .summary = "Bayesian node-conditional regressions, with a prior that links the groups",
+    .revision = 1,
     .kind = GSEL_BINARY,
     .takes_groups = true,
     .takes_missing = true,

@@ -3,6 +3,7 @@
 
 #include "base/cholesky.h"
 #include "base/numeric.h"
+#include "ising/bayes_factors.h"
 #include "ising/exact_moves.h"
 #include "mcmc/draws.h"
 
@@ -10,7 +11,7 @@ enum { BURN_IN = 15, USUAL_SWEEPS = 250, MAX_SWEEPS = 20000, LINK_ROUNDS = 6 };
 
 static const gsel_setting exact_settings[] = {
     {"prior_count", GSEL_REAL, "4", 0.001, 1e6,
-     .help = "imaginary rows in the prior on the weights, spread evenly over all cells"},
+     .help = "imaginary rows in the prior on the weights, in which the variables are independent"},
     {0},
 };
 
@@ -131,6 +132,15 @@ static gsel_status explain(gsel_laplace_outcome outcome, gsel_error *err)
                      "a graph's posterior mode lies too far out to find; raise prior_count");
 }
 
+static gsel_status report(const exact_model *model, const gsel_job *job, gsel_estimate *estimate,
+                          gsel_arena *arena, gsel_error *err)
+{
+    gsel_columns columns = gsel_columns_pack(job->data, arena);
+    if (gsel_arena_check(arena, err) || gsel_draws_report(&model->draws, estimate, err))
+        return err->code;
+    return gsel_ising_bayes_factors(job, &columns, columns.ones, estimate, err);
+}
+
 static gsel_status exact_fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
     const gsel_shape *shape = &job->data->shape;
@@ -159,7 +169,7 @@ static gsel_status exact_fit(const gsel_job *job, gsel_estimate *estimate, gsel_
                                          gsel_linking_report(model.linking, estimate), err);
     if (status == GSEL_OK)
         status = model.outcome ? explain(model.outcome, err)
-                               : gsel_draws_report(&model.draws, estimate, err);
+                               : report(&model, job, estimate, &arena, err);
     gsel_arena_free(&arena);
     return status;
 }
@@ -184,6 +194,7 @@ static gsel_cost exact_cost(const gsel_shape *shape, const gsel_settings *settin
 const gsel_method gsel_be = {
     .name = "be",
     .summary = "exact Ising likelihood with independent edges, for up to 25 variables",
+    .revision = 1,
     .kind = GSEL_BINARY,
     .takes_groups = true,
     .settings = {gsel_independent_settings, exact_settings, gsel_chain_settings},
@@ -195,6 +206,7 @@ const gsel_method gsel_be = {
 const gsel_method gsel_bel = {
     .name = "bel",
     .summary = "exact Ising likelihood with edges linked across groups, for up to 25 variables",
+    .revision = 1,
     .kind = GSEL_BINARY,
     .takes_groups = true,
     .settings = {exact_settings, gsel_linking_settings, gsel_chain_settings},

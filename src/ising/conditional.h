@@ -40,7 +40,8 @@ typedef struct gsel_conditional {
     /* The node and its state; gsel_conditionals_list sets the last three. */
     const uint64_t *columns; /* [p][words] */
     const gsel_response *response;
-    gsel_memo *memo; /* may be NULL */
+    gsel_memo *memo;         /* may be NULL */
+    const float *inflations; /* [p], as in impute.h; NULL if nothing is imputed */
     float *intercept;
     gsel_neighbour *neighbours; /* room for p */
     int count;
@@ -64,7 +65,7 @@ gsel_conditional gsel_conditional_new(int p, size_t height, const float *centres
 /* One group's slots in a batch. A change t of a weight moves the predictor by t * (value - pivot),
  * the log likelihood's linear part by t * statistic, and the intercept by t * drift. */
 typedef struct gsel_focus {
-    _Alignas(64) gsel_lanes current, pivot, statistic, drift, intercept, rows, ones;
+    _Alignas(64) gsel_lanes current, pivot, statistic, drift, intercept, rows, ones, inflation;
     gsel_conditional *of[GSEL_MAX_LANES];
     const uint64_t *columns[GSEL_MAX_LANES];
     unsigned by_class; /* lanes */

@@ -38,6 +38,7 @@ GSEL_INLINE void focus_lanes(gsel_focus *focus, const gsel_batch *batch, counts 
                     place++;
         }
         self->place = place;
+        focus->inflation[lane] = self->inflations && !intercept ? self->inflations[slot] : 0;
         focus->columns[lane] = column;
         focus->intercept[lane] = *self->intercept;
         focus->by_class |= (unsigned)self->by_class << lane;
@@ -121,6 +122,11 @@ GSEL_INLINE vfloat third_cumulant(vfloat rows, vfloat mean, vfloat variance)
     return variance * vclamp(variance * (rows - 2 * mean) / vmax(room, vsplat(1e-6f)), -1, 1);
 }
 
+GSEL_INLINE vfloat power_of(const gsel_focus *focus)
+{
+    return 1 / (1 + vload(focus->inflation));
+}
+
 static void slopes(void *context, int group, unsigned lanes, const float *weights, gsel_slopes *out)
 {
     gsel_conditionals *all = context;
@@ -148,15 +154,16 @@ static void slopes(void *context, int group, unsigned lanes, const float *weight
     vfloat zeros_mean = mean - ones_mean;
     vfloat zeros_variance = vmax(variance - ones_variance, vsplat(0));
     vfloat drift = vload(focus->drift), pull = all->intercept_precision * drift;
-    store_lanes(out->gradient, lanes,
-                vload(focus->statistic) - (ones_mean - pivot * mean) -
-                    pull * (vload(focus->intercept) + moved.size * drift));
-    store_lanes(out->curvature, lanes,
-                rest * rest * ones_variance + pivot * pivot * zeros_variance + pull * drift);
-    store_lanes(out->skew, lanes,
-                rest * rest * rest * third_cumulant(ones, ones_mean, ones_variance) -
-                    pivot * pivot * pivot *
-                        third_cumulant(vload(focus->rows) - ones, zeros_mean, zeros_variance));
+    vfloat gradient = vload(focus->statistic) - (ones_mean - pivot * mean) -
+                      pull * (vload(focus->intercept) + moved.size * drift);
+    vfloat curvature = rest * rest * ones_variance + pivot * pivot * zeros_variance + pull * drift;
+    vfloat skew = rest * rest * rest * third_cumulant(ones, ones_mean, ones_variance) -
+                  pivot * pivot * pivot *
+                      third_cumulant(vload(focus->rows) - ones, zeros_mean, zeros_variance);
+    vfloat power = power_of(focus);
+    store_lanes(out->gradient, lanes, power * gradient);
+    store_lanes(out->curvature, lanes, power * curvature);
+    store_lanes(out->skew, lanes, power * skew);
 }
 
 /* The prior is cut off where single-precision odds would give out and a weight could run away. */
@@ -204,7 +211,8 @@ static void log_ratios(void *context, int group, unsigned lanes, const float *we
     vfloat shift = moved.size * vload(focus->drift);
     vfloat ratio = moved.size * vload(focus->statistic) - growth -
                    all->intercept_precision * shift * (vload(focus->intercept) + 0.5f * shift);
-    store_lanes(ratios, lanes, vselect(vabs(vload(weights)) > largest, vsplat(EXCLUDED), ratio));
+    store_lanes(ratios, lanes,
+                vselect(vabs(vload(weights)) > largest, vsplat(EXCLUDED), power_of(focus) * ratio));
 }
 
 /* Returns whether the set of neighbours changed. */

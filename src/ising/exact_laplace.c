@@ -10,11 +10,26 @@ enum { MAX_ITERATIONS = 300, LAPACK_FROM = 24 };
 /* The last Newton step bounds the error in the mode, and so in the log determinant. */
 static const double LAST_STEP = 1e-3, LONGEST_STEP = 4, START_SHRINK = 0.7;
 
-/* The prior's mode is 0, where the covariance has the determinant 4^-vertices 16^-edges. */
-static double log_prior_constant(double prior_count, int vertices, int edges)
+/* An item is 1 in half of the imaginary rows, unless one of its values is rare. Rows in which
+ * several rare items are 1 would then be a large share of their ones, and would link them all. */
+static const double RARE_SHARE = 0.125, LEAST_PRIOR_MEAN = 0.02;
+
+static double prior_mean(size_t ones, size_t rows)
 {
-    return (vertices * (1 - prior_count) + 2 * edges) * M_LN2 -
-           (vertices + edges) * log(prior_count) / 2;
+    double share = (double)GSEL_MIN(ones, rows - ones) / (double)rows;
+    double rarer = fmax(0.5 * fmin(share / RARE_SHARE, 1), LEAST_PRIOR_MEAN);
+    return 2 * ones <= rows ? rarer : 1 - rarer;
+}
+
+/* The prior's mode is independence, where the covariance's determinant is a product over features.
+ * This is one feature's part in the prior's constant: an edge's, or a vertex's if a = b. */
+static double log_prior_constant(const gsel_exact_table *table, int a, int b)
+{
+    double mean = table->prior_means[a], other = table->prior_means[b];
+    double count = table->prior_count, variance = mean * (1 - mean);
+    if (a != b)
+        return -log(count * variance * other * (1 - other)) / 2;
+    return count * (mean * log(mean) + (1 - mean) * log(1 - mean)) - log(count * variance) / 2;
 }
 
 /* A saturated model's mode is the table itself, and the determinant is the product of its cells. */
@@ -41,20 +56,25 @@ void gsel_exact_table_fill(gsel_exact_table *table, const gsel_data *data, int g
                            double prior_count)
 {
     size_t rows = gsel_data_rows(data, group), ones[GSEL_EXACT_MAX_P];
-    double total = table->total = rows + prior_count, half = prior_count / 2, quarter = half / 2;
+    double total = table->total = rows + prior_count;
     table->prior_count = prior_count;
     for (int a = 0; a < data->shape.p; a++) {
         ones[a] = count_both(data, group, a, a);
-        double sides[] = {rows - ones[a] + half, ones[a] + half};
+        table->prior_means[a] = prior_mean(ones[a], rows);
+        double prior_ones = prior_count * table->prior_means[a];
+        double prior_zeros = prior_count - prior_ones;
+        double sides[] = {rows - ones[a] + prior_zeros, ones[a] + prior_ones};
         table->ones[a][a] = sides[1];
         table->mode[a][a] = log(sides[1] / sides[0]);
         table->evidence[a][a] =
-            log_saturated_constant(sides, 2, total) - log_prior_constant(prior_count, 1, 0);
+            log_saturated_constant(sides, 2, total) - log_prior_constant(table, a, a);
 
         for (int b = 0; b < a; b++) {
             size_t both = count_both(data, group, a, b);
-            double cells[] = {rows + both - ones[a] - ones[b] + quarter, ones[a] - both + quarter,
-                              ones[b] - both + quarter, both + quarter};
+            double mean = table->prior_means[b];
+            double cells[] = {rows + both - ones[a] - ones[b] + prior_zeros * (1 - mean),
+                              ones[a] - both + prior_ones * (1 - mean),
+                              ones[b] - both + prior_zeros * mean, both + prior_ones * mean};
             table->ones[a][b] = table->ones[b][a] = cells[3];
             table->mode[a][b] = table->mode[b][a] = log(cells[0] * cells[3] / cells[1] / cells[2]);
             table->shift[a][b] = log(cells[1] / cells[0]) - table->mode[a][a];
@@ -64,7 +84,8 @@ void gsel_exact_table_fill(gsel_exact_table *table, const gsel_data *data, int g
                 excess * excess /
                 (sides[0] * sides[1] * (cells[0] + cells[1]) * (cells[2] + cells[3]));
             table->evidence[a][b] = table->evidence[b][a] =
-                log_saturated_constant(cells, 4, total) - log_prior_constant(prior_count, 2, 1) -
+                log_saturated_constant(cells, 4, total) - log_prior_constant(table, a, a) -
+                log_prior_constant(table, b, b) - log_prior_constant(table, a, b) -
                 table->evidence[a][a] - table->evidence[b][b];
         }
     }
@@ -158,10 +179,11 @@ static double gain_at(const gsel_junction *junction, const gsel_exact_table *tab
     int size = junction->feature_count;
     double log_det = gsel_cholesky_log_det(junction->covariance, size, junction->stride) +
                      size * log(table->total);
-    double gain = table->total * peak - log_det / 2 -
-                  log_prior_constant(table->prior_count, junction->count, size - junction->count);
-    for (int i = 0; i < junction->count; i++)
-        gain -= table->evidence[junction->buckets[i].vertex][junction->buckets[i].vertex];
+    double gain = table->total * peak - log_det / 2;
+    for (int i = 0; i < size; i++) {
+        int a = junction->features[i].a, b = junction->features[i].b;
+        gain -= log_prior_constant(table, a, b) + (a == b ? table->evidence[a][a] : 0);
+    }
     return gain;
 }
 

@@ -1,5 +1,5 @@
 /* Laplace's approximation to the evidence of one Ising graph, under the Diaconis-Ylvisaker prior
- * whose `prior_count` is spread evenly over the cells. */
+ * of `prior_count` imaginary rows in which the variables are independent. */
 #ifndef GSEL_ISING_EXACT_LAPLACE_H
 #define GSEL_ISING_EXACT_LAPLACE_H
 
@@ -11,6 +11,7 @@ typedef double gsel_exact_matrix[GSEL_EXACT_MAX_P][GSEL_EXACT_MAX_P];
 /* All that is needed of one group's data. Counts include the prior's. */
 typedef struct gsel_exact_table {
     double total, prior_count;
+    double prior_means[GSEL_EXACT_MAX_P]; /* the share of the imaginary rows that are 1 */
     gsel_exact_matrix ones;     /* rows in which both variables are 1; the diagonal is for one */
     gsel_exact_matrix evidence; /* log scale: of a lone vertex, and what a lone edge adds to that */
     /* The mode for a lone vertex or edge, and what edge [a][b] adds to the main effect of a. */

@@ -3,28 +3,12 @@
 #include "base/bitset.h"
 #include "base/numeric.h"
 
-/* A regression on few answers is mostly prior, and one on a small share of the rows gives a quite
- * different column each time. The other nodes would take such draws for evidence and chase them. */
-enum { FEWEST_ANSWERS = 30, MOST_ROWS_PER_ANSWER = 10 };
-
-bool gsel_impute_gives_up(const gsel_columns *columns, int group, int node)
-{
-    const gsel_column_group *layout = &columns->groups[group];
-    size_t answers =
-        gsel_bitset_count(columns->observed + gsel_column_at(columns, group, node), layout->words);
-    return answers * (answers < FEWEST_ANSWERS ? 2 : MOST_ROWS_PER_ANSWER) < layout->rows;
-}
-
 void gsel_impute_column(const gsel_columns *columns, int group, int node, double offset,
                         const gsel_neighbour *neighbours, int count, uint64_t *filled,
                         gsel_rng *rng)
 {
     const gsel_column_group *layout = &columns->groups[group];
     size_t at = gsel_column_at(columns, group, node);
-    if (gsel_impute_gives_up(columns, group, node)) {
-        offset = columns->means[group * columns->p + node] > 0.5f ? INFINITY : -INFINITY;
-        count = 0;
-    }
     for (size_t word = 0; word < layout->words; word++) {
         size_t rows = GSEL_MIN(layout->rows - 64 * word, 64);
         uint64_t missing = ~columns->observed[at + word] & UINT64_MAX >> (64 - rows);
@@ -39,5 +23,26 @@ void gsel_impute_column(const gsel_columns *columns, int group, int node, double
             drawn |= (uint64_t)(gsel_rng_uniform(rng) * (1 + expf(-predictor)) < 1) << row;
         }
         filled[at + word] = drawn;
+    }
+}
+
+void gsel_impute_add_inflations(const gsel_columns *columns, int group, int node,
+                                const gsel_neighbour *neighbours, int count, float *inflations)
+{
+    const gsel_column_group *layout = &columns->groups[group];
+    const float *means = columns->means + group * columns->p;
+    int answers =
+        gsel_bitset_count(columns->observed + gsel_column_at(columns, group, node), layout->words);
+    float gaps_per_answer = (float)(layout->rows - answers) / (float)GSEL_MAX(answers, 1);
+    for (int i = 0; i < count && gaps_per_answer > 0; i++) {
+        int a = neighbours[i].slot;
+        float squared_correlation = neighbours[i].weight * neighbours[i].weight * means[node] *
+                                    (1 - means[node]) * means[a] * (1 - means[a]);
+        /* The weights err once as estimates, and once more as draws. */
+        float inflation = 2 * gaps_per_answer * fminf(squared_correlation, 0.5f);
+        for (const gsel_neighbour *b = neighbours; b < neighbours + count; b++) {
+            inflations[(size_t)a * columns->p + b->slot] += inflation;
+            inflations[(size_t)b->slot * columns->p + a] += inflation;
+        }
     }
 }

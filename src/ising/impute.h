@@ -8,13 +8,17 @@
 #include "ising/columns.h"
 #include "ising/conditional.h"
 
-/* Whether a column has so few answers that its gaps take its commoner value instead. */
-bool gsel_impute_gives_up(const gsel_columns *columns, int group, int node);
-
 /* Redraws one column of `filled`, a chain's copy of columns->ones. `offset` is the predictor where
  * every neighbour is 0. */
 void gsel_impute_column(const gsel_columns *columns, int group, int node, double offset,
                         const gsel_neighbour *neighbours, int count, uint64_t *filled,
                         gsel_rng *rng);
+
+/* Adds to inflations[p][p]: by how much the errors in a node's weights, which its imputations
+ * follow, raise the variance of the score of each edge between two of its neighbours. Such an
+ * edge's log likelihood is divided by 1 + that, or it would be selected to make up for the errors.
+ */
+void gsel_impute_add_inflations(const gsel_columns *columns, int group, int node,
+                                const gsel_neighbour *neighbours, int count, float *inflations);
 
 #endif

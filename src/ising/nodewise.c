@@ -1,7 +1,10 @@
 #include "ising/nodewise.h"
 
+#include <string.h>
+
 #include "base/bitset.h"
 #include "base/numeric.h"
+#include "ising/bayes_factors.h"
 #include "ising/impute.h"
 #include "mcmc/draws.h"
 #include "mcmc/swap.h"
@@ -33,6 +36,7 @@ typedef struct nodewise {
     gsel_draws draws;
     gsel_state intercepts;           /* float [width][q] per piece */
     gsel_state imputations;          /* empty if no value is missing */
+    gsel_state inflations;           /* likewise; float [chains][q][p][p] */
     gsel_conditionals *conditionals; /* [threads] */
     gsel_memo *memos;                /* [threads][p][q], or NULL */
 } nodewise;
@@ -41,6 +45,16 @@ static imputation *imputation_of(const nodewise *self, int chain)
 {
     size_t size = self->imputations.item_size / self->chains;
     return (imputation *)((char *)self->imputations.bytes + chain * size);
+}
+
+static float *inflations_of(const nodewise *self, int chain, int group)
+{
+    return (float *)self->inflations.bytes + ((size_t)chain * self->q + group) * self->p * self->p;
+}
+
+static const uint64_t *completed_columns(const nodewise *self, int chain)
+{
+    return self->columns.missing ? imputation_of(self, chain)->filled : self->columns.ones;
 }
 
 static double smoothed_log_odds(const nodewise *self, int group, int node)
@@ -64,14 +78,15 @@ static gsel_conditional *list_neighbours(const nodewise *self, int node, int cha
 static void load_node(const nodewise *self, const gsel_step *step, int node)
 {
     const gsel_columns *columns = &self->columns;
-    const uint64_t *values =
-        columns->missing ? imputation_of(self, step->chain)->filled : columns->ones;
+    const uint64_t *values = completed_columns(self, step->chain);
     gsel_conditional *groups = list_neighbours(self, node, step->chain, step->thread);
     for (int x = 0; x < self->q; x++) {
         if (step->age == 0)
             *groups[x].intercept = (float)smoothed_log_odds(self, x, node);
         groups[x].columns = values + columns->groups[x].first;
         groups[x].response = &self->responses[node * self->q + x];
+        if (columns->missing)
+            groups[x].inflations = inflations_of(self, step->chain, x) + (size_t)node * self->p;
         if (self->memos)
             groups[x].memo = &self->memos[((size_t)step->thread * self->p + node) * self->q + x];
     }
@@ -118,11 +133,15 @@ static void update_nodes(void *model, const gsel_step *step, int64_t *counts)
 static void impute(const nodewise *self, const gsel_step *step)
 {
     imputation *chain = imputation_of(self, step->chain);
+    memset(inflations_of(self, step->chain, 0), 0, self->inflations.item_size / self->chains);
     for (int node = 0; node < self->p; node++) {
         const gsel_conditional *groups = list_neighbours(self, node, step->chain, step->thread);
-        for (int x = 0; x < self->q; x++)
+        for (int x = 0; x < self->q; x++) {
+            gsel_impute_add_inflations(&self->columns, x, node, groups[x].neighbours,
+                                       groups[x].count, inflations_of(self, step->chain, x));
             gsel_impute_column(&self->columns, x, node, gsel_conditional_offset(&groups[x]),
                                groups[x].neighbours, groups[x].count, chain->filled, &chain->rng);
+        }
     }
 }
 
@@ -144,6 +163,9 @@ static void start_imputations(nodewise *self, const gsel_job *job, gsel_arena *a
     size_t size = gsel_round_up(sizeof(imputation) + self->columns.total_words * 8, 64);
     self->imputations =
         (gsel_state){gsel_arena_alloc(arena, self->chains, size), self->chains * size, GSEL_SHARED};
+    size_t slots = (size_t)self->chains * self->q * self->p * self->p;
+    self->inflations =
+        (gsel_state){GSEL_NEW(arena, float, slots), slots * sizeof(float), GSEL_SHARED};
     for (int chain = 0; chain < self->chains && !arena->failed; chain++) {
         imputation *start = imputation_of(self, chain);
         start->rng =
@@ -249,29 +271,21 @@ static gsel_status set_up(nodewise *self, const gsel_job *job, gsel_sampler *sam
     states[0] = self->intercepts;
     states[1] = self->imputations;
     states[2] = gsel_draws_init_by_node(&self->draws, job, self->width, arena);
+    states[3] = self->inflations;
     self->draws.allows_ties = self->model.prior.learned;
     if (sampler->counts > 0 || self->columns.missing)
         sampler->update_shared = update_shared;
     return gsel_arena_check(arena, err);
 }
 
-static void report_gaps(const gsel_columns *columns, const gsel_data *data, gsel_estimate *estimate)
+static gsel_status report(const nodewise *self, const gsel_job *job, gsel_estimate *estimate,
+                          gsel_error *err)
 {
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "values_imputed",
-                             (double)columns->missing);
-    int count = 0, first = 0;
-    for (int i = 0; i < columns->q * columns->p && columns->missing; i++)
-        if (gsel_impute_gives_up(columns, i / columns->p, i % columns->p) && count++ == 0)
-            first = i;
-    if (count > 0)
-        gsel_estimate_note(
-            estimate,
-            gsel_arena_printf(
-                &estimate->arena,
-                "Items with too few answers in a group to impute from: %d, starting with '%s' in "
-                "'%s'. "
-                "Their gaps took the commoner value, which shrinks their weights in that group.",
-                count, data->names[first % columns->p], data->group_names[first / columns->p]));
+                             (double)self->columns.missing);
+    if (gsel_draws_report(&self->draws, estimate, err))
+        return err->code;
+    return gsel_ising_bayes_factors(job, &self->columns, completed_columns(self, 0), estimate, err);
 }
 
 gsel_status gsel_nodewise_fit(const gsel_job *job, gsel_nodewise_model model,
@@ -288,10 +302,8 @@ gsel_status gsel_nodewise_fit(const gsel_job *job, gsel_nodewise_model model,
     gsel_status status = set_up(&self, job, &sampler, &arena, err);
     double *links = status == GSEL_OK ? gsel_selection_links(self.selection, estimate) : NULL;
     status = gsel_chains_run(&sampler, job, status, estimate, links, err);
-    if (status == GSEL_OK && job->team.rank == 0) {
-        report_gaps(&self.columns, job->data, estimate);
-        status = gsel_draws_report(&self.draws, estimate, err);
-    }
+    if (status == GSEL_OK && job->team.rank == 0)
+        status = report(&self, job, estimate, err);
     gsel_arena_free(&arena);
     return status;
 }
@@ -308,6 +320,6 @@ gsel_cost gsel_nodewise_cost(const gsel_shape *shape, const gsel_settings *setti
 {
     double slots = (double)shape->p * shape->p, chains = gsel_chains_count(settings);
     return (gsel_cost){sweep_seconds(shape) * gsel_chains_expected_sweeps(settings, 64, 400),
-                       slots * (chains * (20 + 11 * shape->q) + 38 * shape->q) +
+                       slots * (chains * (20 + 13 * shape->q) + 38 * shape->q) +
                            (double)shape->n * (40 + 0.25 * shape->p)};
 }

@@ -1,6 +1,7 @@
 /* profile-bayes: the Gaussian profile graph under the learned prior across groups. */
 #include "mcmc/chains.h"
 #include "profile/adjustment.h"
+#include "profile/bayes_factors.h"
 #include "profile/likelihood.h"
 #include "profile/margins.h"
 #include "profile/sampler.h"
@@ -37,6 +38,8 @@ static gsel_status select_graph(const gsel_job *job, gsel_estimate *estimate, gs
     gsel_degenerate_silence_latent(&sample);
     if (job->team.rank > 0)
         return GSEL_OK;
+    if (gsel_profile_bayes_factors(&sample, estimate, err))
+        return err->code;
     if (sample.q > 1 && gsel_vertices_select(&sample, estimate, err))
         return err->code;
     if (undirected)

@@ -15,7 +15,7 @@ static const double EXACTLY = 1e-10;
 typedef struct search {
     gsel_sample *sample;
     gsel_estimate *estimate;
-    bool *everywhere, *here; /* [p] */
+    bool *here;              /* [p] */
     double *cross;           /* [p][p] */
     gsel_redundancy *copies; /* [p] */
     const char **labels;     /* [p] */
@@ -38,40 +38,12 @@ static void lose(gsel_sample *sample, int level, int a)
     sample->unknown[a] |= UINT64_C(1) << level;
 }
 
-static void note_level(const search *self, int level, const char *const *names, const char *cause)
+static void silence_unobserved(gsel_sample *sample)
 {
-    const char *lead =
-        gsel_arena_printf(&self->estimate->arena,
-                          "In group %s, %s, so that their edges rest on the other groups alone",
-                          self->sample->job->data->group_names[level], cause);
-    gsel_note_names(names, self->here, self->sample->p, lead, self->estimate);
-}
-
-static void silence_constants(const search *self)
-{
-    gsel_sample *sample = self->sample;
-    const gsel_data *data = sample->job->data;
-    for (int a = 0; a < sample->p; a++) {
-        self->everywhere[a] = true;
-        for (int level = 0; level < sample->q; level++) {
+    for (int a = 0; a < sample->p; a++)
+        for (int level = 0; level < sample->q; level++)
             if (is_hardly_observed(sample, level, a))
                 lose(sample, level, a);
-            self->everywhere[a] &= !gsel_sample_varies(sample, level, a);
-        }
-    }
-    bool adjusted = data->shape.covariates > 0;
-    gsel_note_names(data->names, self->everywhere, sample->p,
-                    adjusted ? "Constant given the covariates or hardly observed, and so given no "
-                               "edges"
-                             : "Constant or hardly observed, and so given no edges",
-                    self->estimate);
-    for (int level = 0; level < sample->q; level++) {
-        for (int a = 0; a < sample->p; a++)
-            self->here[a] = !self->everywhere[a] && !gsel_sample_varies(sample, level, a);
-        note_level(self, level, data->names,
-                   adjusted ? "constant given the covariates or hardly observed"
-                            : "constant or hardly observed");
-    }
 }
 
 static gsel_redundancy find_original(const double *cross, int p, int a)
@@ -121,9 +93,11 @@ static void silence_redundant_in_level(const search *self, int level)
             original < 0 ? names[a]
                          : gsel_arena_printf(arena, "%s (a copy of %s)", names[a], names[original]);
     }
+    const char *lead = gsel_arena_printf(
+        arena, "Set aside in group %s, being exact copies or sums of earlier columns there",
+        self->sample->job->data->group_names[level]);
     if (!arena->failed)
-        note_level(self, level, self->labels,
-                   "set aside as exact copies or sums of earlier columns");
+        gsel_note_names(self->labels, self->here, self->sample->p, lead, self->estimate);
 }
 
 gsel_status gsel_degenerate_set_aside(gsel_sample *sample, gsel_redundancy *found,
@@ -134,14 +108,13 @@ gsel_status gsel_degenerate_set_aside(gsel_sample *sample, gsel_redundancy *foun
     gsel_arena arena = {0};
     search self = {.sample = sample,
                    .estimate = estimate,
-                   .everywhere = GSEL_NEW(&arena, bool, p),
                    .here = GSEL_NEW(&arena, bool, p),
                    .cross = GSEL_NEW(&arena, double, (undirected ? p * p : 0)),
                    .copies = GSEL_NEW(&arena, gsel_redundancy, p),
                    .labels = GSEL_NEW(&arena, const char *, p)};
     gsel_status status = gsel_arena_check(&arena, err);
     if (status == GSEL_OK)
-        silence_constants(&self);
+        silence_unobserved(sample);
     if (status == GSEL_OK && undirected) {
         silence_redundant(&self, 0, sample->q, found);
         gsel_note_names(sample->job->data->names, self.here, sample->p,

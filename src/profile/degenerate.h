@@ -11,8 +11,8 @@ typedef struct gsel_redundancy {
     int sign;     /* of their correlation */
 } gsel_redundancy;
 
-/* Silences such variables where they are so, and notes them. In the undirected reading it fills
- * found[p]. */
+/* Silences such variables where they are so, and notes the copies. In the undirected reading it
+ * fills found[p]. */
 gsel_status gsel_degenerate_set_aside(gsel_sample *sample, gsel_redundancy *found,
                                       gsel_estimate *estimate, gsel_error *err);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "evidence/verdict.h"
 #include "report/view.h"
 
 enum { EDGES_SHOWN = 16, DIFFERENCES_SHOWN = 15, LINKS_SHOWN = 15, MAX_SHOWN = 16 };
@@ -53,6 +54,22 @@ static void write_interval(gsel_page *page, double lower, double upper)
                       isnan(lower) ? "" : gsel_page_text(page, "%.2f to %.2f", lower, upper));
 }
 
+static void explain_verdicts(gsel_page *page, const gsel_view *view)
+{
+    if (gsel_view_has(view, GSEL_EDGE_BAYES_FACTOR))
+        gsel_page_say(page,
+                      "Edges have a probability above 0.5. A pair is present if that is %g or more "
+                      "and its group's own rows support it. It is absent if that is %g or less and "
+                      "those rows exclude even a small weight, which takes several hundred rows.",
+                      GSEL_DECISIVE, 1 - GSEL_DECISIVE);
+    else
+        gsel_page_say(page,
+                      "Edges have a probability above 0.5. This file has no Bayes factors, so a "
+                      "pair is present from %g up and absent from %g down, even where the rows are "
+                      "too few to tell. Fit the data again for verdicts that rest on evidence.",
+                      GSEL_DECISIVE, 1 - GSEL_DECISIVE);
+}
+
 static void write_counts(gsel_page *page, const gsel_fit_record *fit, const gsel_view *view)
 {
     gsel_table *table = &page->table;
@@ -64,7 +81,7 @@ static void write_counts(gsel_page *page, const gsel_fit_record *fit, const gsel
         size_t selected = 0, verdicts[GSEL_NO_VERDICT + 1] = {0};
         for (size_t i = x * pairs; i < (x + 1) * pairs; i++) {
             selected += gsel_view_flag(view, GSEL_EDGE_SELECTED, i);
-            verdicts[gsel_verdict_of(gsel_view_value(view, GSEL_EDGE_PROBABILITY, i))]++;
+            verdicts[gsel_verdict_of(view->estimate, i)]++;
         }
         gsel_table_text(table, view->group_names[x]);
         gsel_table_number(table, fit->group_rows[x], 0);
@@ -75,10 +92,7 @@ static void write_counts(gsel_page *page, const gsel_fit_record *fit, const gsel
     }
     gsel_page_end_table(page);
     if (judged)
-        gsel_page_say(page,
-                      "Edges have a probability above 0.5. A pair is present from %g up, and "
-                      "absent from %g down.",
-                      GSEL_DECISIVE, 1 - GSEL_DECISIVE);
+        explain_verdicts(page, view);
 }
 
 /* The weight's size, or failing that whatever the method ranks pairs by. */
@@ -118,7 +132,7 @@ static void write_edge(gsel_page *page, const gsel_view *view, size_t index)
                        gsel_view_value(view, GSEL_EDGE_UPPER, index));
     if (gsel_view_has(view, GSEL_EDGE_PROBABILITY)) {
         gsel_table_number(table, probability, 3);
-        gsel_table_text(table, gsel_verdict_name(gsel_verdict_of(probability)));
+        gsel_table_text(table, gsel_verdict_name(gsel_verdict_of(view->estimate, index)));
     }
     gsel_table_end_row(table);
 }
@@ -164,7 +178,7 @@ static void explain_empty(gsel_page *page, const gsel_view *view)
     for (size_t i = 0; i < view->shape.q * pairs; i++) {
         double probability = gsel_view_value(view, GSEL_EDGE_PROBABILITY, i);
         offer(&best, i, probability);
-        undecided += gsel_verdict_of(probability) == GSEL_UNDECIDED;
+        undecided += gsel_verdict_of(view->estimate, i) == GSEL_UNDECIDED;
     }
     int ends[2];
     find_pair(view->shape.p, best.positions[0] % pairs, ends);

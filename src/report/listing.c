@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "evidence/verdict.h"
 #include "report/arm_columns.h"
 #include "simulate/metrics.h"
 
-enum { MAX_COLUMNS = 8 };
+enum { MAX_COLUMNS = 9 };
 
 typedef enum column_kind {
     NUMBER,
@@ -14,6 +15,7 @@ typedef enum column_kind {
     FLAG,       /* 0 or 1 in a fit; a share of replicates in a study */
     STUDY_FLAG, /* the same, only in a study */
     FIT_VERDICT,
+    FIT_FACTOR, /* of any size, so a study has no mean of it */
 } column_kind;
 
 typedef struct column {
@@ -39,7 +41,8 @@ struct gsel_listing {
 
 static bool is_shown(const column *entry, bool study)
 {
-    return entry->kind != (study ? FIT_VERDICT : STUDY_FLAG);
+    return study ? entry->kind != FIT_VERDICT && entry->kind != FIT_FACTOR
+                 : entry->kind != STUDY_FLAG;
 }
 
 static void start_row(const cursor *at)
@@ -57,7 +60,10 @@ static void end_row(cursor *at)
         double value = gsel_view_value(at->view, entry->series, at->index);
         int decimals = entry->kind == FINE_NUMBER ? 4 : entry->kind == FLAG && !study ? 0 : 3;
         if (entry->kind == FIT_VERDICT)
-            gsel_table_text(at->table, gsel_verdict_name(gsel_verdict_of(value)));
+            gsel_table_text(at->table,
+                            gsel_verdict_name(gsel_verdict_of(at->view->estimate, at->index)));
+        else if (entry->kind == FIT_FACTOR)
+            gsel_table_number(at->table, value, GSEL_SIGNIFICANT);
         else
             gsel_table_number(at->table, value, decimals);
     }
@@ -169,6 +175,7 @@ static const gsel_listing listings[] = {
                  {"upper", GSEL_EDGE_UPPER, NUMBER},
                  {"mcse", GSEL_EDGE_MCSE, FINE_NUMBER},
                  {"verdict", GSEL_EDGE_PROBABILITY, FIT_VERDICT},
+                 {"bayes_factor", GSEL_EDGE_BAYES_FACTOR, FIT_FACTOR},
                  {"truth", GSEL_TRUE_EDGE, STUDY_FLAG}}},
     {.name = "differences",
      .keys = "from,to,group_a,group_b",
@@ -177,7 +184,8 @@ static const gsel_listing listings[] = {
                  {"difference", GSEL_DIFFERENCE_ESTIMATE, NUMBER},
                  {"lower", GSEL_DIFFERENCE_LOWER, NUMBER},
                  {"upper", GSEL_DIFFERENCE_UPPER, NUMBER},
-                 {"selected", GSEL_DIFFERENCE_SELECTED, FLAG}}},
+                 {"selected", GSEL_DIFFERENCE_SELECTED, FLAG},
+                 {"bayes_factor", GSEL_DIFFERENCE_BAYES_FACTOR, FIT_FACTOR}}},
     {.name = "links",
      .keys = "group_a,group_b",
      .walk = walk_links,

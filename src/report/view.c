@@ -37,24 +37,6 @@ double gsel_view_value(const gsel_view *view, int series, size_t index)
                        : view->estimate->fields[series][index];
 }
 
-gsel_verdict gsel_verdict_of(double probability)
-{
-    if (isnan(probability))
-        return GSEL_NO_VERDICT;
-    if (probability >= GSEL_DECISIVE)
-        return GSEL_PRESENT;
-    return 1 - probability >= GSEL_DECISIVE ? GSEL_ABSENT : GSEL_UNDECIDED;
-}
-
-const char *gsel_verdict_name(gsel_verdict verdict)
-{
-    static const char *const names[] = {[GSEL_PRESENT] = "present",
-                                        [GSEL_UNDECIDED] = "undecided",
-                                        [GSEL_ABSENT] = "absent",
-                                        [GSEL_NO_VERDICT] = ""};
-    return names[verdict];
-}
-
 int gsel_view_direction(const gsel_view *view, size_t pair)
 {
     if (!gsel_view_flag(view, GSEL_DIRECTION_IDENTIFIED, pair))

@@ -30,19 +30,6 @@ static inline bool gsel_view_flag(const gsel_view *view, int series, size_t inde
     return gsel_view_value(view, series, index) > 0.5;
 }
 
-typedef enum gsel_verdict {
-    GSEL_PRESENT,
-    GSEL_UNDECIDED,
-    GSEL_ABSENT,
-    GSEL_NO_VERDICT
-} gsel_verdict;
-
-/* An edge is present from this probability up, and absent from one minus it down. */
-#define GSEL_DECISIVE 0.9
-
-gsel_verdict gsel_verdict_of(double probability);
-const char *gsel_verdict_name(gsel_verdict verdict);
-
 /* 1 if the data point the pair's edge from its first variable to its second, -1 if the other way,
  * and 0 if they do not say or the graph is not directed. */
 int gsel_view_direction(const gsel_view *view, size_t pair);

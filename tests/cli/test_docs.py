@@ -4,7 +4,7 @@ import re
 import pytest
 from conftest import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # These would fetch the project, install software or start these tests again.
 LEFT_OUT = re.compile(r"(git|cd graphsel|sudo|tests/|\.ci/)")
 

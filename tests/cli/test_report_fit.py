@@ -13,8 +13,9 @@ from conftest import DATA
 from samples import HOSTILE_GROUPS, HOSTILE_NAMES, guarded, write_csv
 
 HEADERS = {
-    "edges": "group,from,to,probability,selected,estimate,lower,upper,mcse,verdict",
-    "differences": "from,to,group_a,group_b,probability,difference,lower,upper,selected",
+    "edges": "group,from,to,probability,selected,estimate,lower,upper,mcse,verdict,bayes_factor",
+    "differences": "from,to,group_a,group_b,probability,difference,lower,upper,selected,"
+                   "bayes_factor",
     "links": "group_a,group_b,probability,prior",
     "vertices": "name,probability,selected",
     "predictors": "name,probability,selected",
@@ -37,12 +38,14 @@ def test_edges_hold_the_stored_numbers_to_the_last_bit(graphsel, hostile_fit):
     assert [(row["group"], (row["from"], row["to"])) for row in rows] == list(
         product(GROUPS, combinations(NAMES, 2)))
     with h5py.File(hostile_fit) as file:
-        for column in "probability", "selected", "estimate", "lower", "upper", "mcse":
+        for column in "probability", "selected", "estimate", "lower", "upper", "mcse", \
+                "bayes_factor":
             assert [float(row[column]) for row in rows] == list(file["edges"][column][()].flat)
     for row in rows:
-        probability = float(row["probability"])
-        assert row["verdict"] == ("present" if probability >= 0.9 else
-                                  "absent" if probability <= 0.1 else "undecided")
+        probability, factor = float(row["probability"]), float(row["bayes_factor"])
+        assert row["verdict"] == ("present" if probability >= 0.9 and factor >= 3 else
+                                  "absent" if probability <= 0.1 and factor <= 0.1 else
+                                  "undecided")
 
 
 def test_differences_name_the_pair_and_the_groups_that_they_belong_to(graphsel, hostile_fit):
@@ -59,7 +62,7 @@ def test_differences_name_the_pair_and_the_groups_that_they_belong_to(graphsel, 
 def test_markdown_and_latex_keep_names_as_text(graphsel, hostile_fit):
     markdown = graphsel("report", hostile_fit, "--format", "markdown").stdout.splitlines()
     assert len(markdown) == 2 + 3 * 45
-    assert {len(re.findall(r"\|", re.sub(r"\\.", "", line))) for line in markdown} == {11}
+    assert {len(re.findall(r"\|", re.sub(r"\\.", "", line))) for line in markdown} == {12}
     for spelling in r"&lt;a&amp;b&gt;&amp;amp;", r"\[a\|b\]\*\`", "two<br>lines", "变量 é":
         assert spelling in "".join(markdown)
 
@@ -68,14 +71,14 @@ def test_markdown_and_latex_keep_names_as_text(graphsel, hostile_fit):
     assert len(body) == 1 + 3 * 45
     for line in body:
         bare = re.sub(r'\\text[a-z]+\{"?\}|\\[&%$#_{}\\]|\{[*\[]\}', "", line)
-        assert bare.count("&") == 9 and not set(bare) & set("\\%$#_{}^~<>|[")
+        assert bare.count("&") == 10 and not set(bare) & set("\\%$#_{}^~<>|[")
     assert r"\_\%\$\#\{x\}\textasciicircum{}\textasciitilde{}" in latex
 
 
 def test_text_has_one_line_for_each_row_and_columns_that_line_up(graphsel, hostile_fit):
     lines = graphsel("report", hostile_fit).stdout.splitlines()
     assert len(lines) == 1 + 3 * 45
-    assert len({line.replace("变量", "wide").rindex(" ") for line in lines}) == 1
+    assert len({len(line.replace("变量", "wide")) for line in lines}) == 1
     assert r"two\nlines" in "".join(lines)
 
 

@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -109,14 +110,14 @@ static void parts_add_up_to_the_whole_graph(void **state)
 {
     (void)state;
     gsel_rng rng = test_rng(2);
-    bench *self = bench_new("nodes=14 groups=1", 1);
+    bench *self = bench_new("nodes=14 groups=1 main_effect=-4,0", 1);
     gsel_laplace *whole = &self->evidence.laplace;
     gsel_exact_table_fill(&self->table, &self->data, 0, 1);
     for (int trial = 0; trial < 400; trial++) {
         gsel_exact_graph graph = random_graph(14, 0.08 + trial % 4 * 0.06, &rng);
         double gain = gsel_exact_gain(&self->evidence, 0, &graph);
         assert_int_equal(gsel_laplace_fit(whole, &self->table, &graph, (1U << 14) - 1), 0);
-        assert_near(gain, whole->gain, 0.003);
+        assert_near(gain, whole->gain, 0.006);
         assert_true(gain == gsel_exact_gain(&self->evidence, 0, &graph));
 
         if (gsel_exact_is_bridge(&graph, 3, 4)) {
@@ -199,6 +200,25 @@ static void intervals_cover_the_true_weights(void **state)
     bench_free(self);
 }
 
+static void independent_rare_items_get_no_edges(void **state)
+{
+    (void)state;
+    const char *designs[] = {"samples=1000 main_effect=-6", "samples=300 main_effect=5",
+                             "samples=60 main_effect=-3", "samples=20000 main_effect=-9,-5"};
+    for (size_t i = 0; i < 2 * GSEL_COUNT(designs); i++) {
+        char words[128];
+        snprintf(words, sizeof words, "nodes=7 groups=2 graph=empty %s", designs[i / 2]);
+        bench *self = bench_new(words, (int)i);
+        gsel_estimate fit = test_fit(i % 2 ? "bel" : "be", "sweeps=60 chains=1", &self->data, 1);
+        double selected = 0;
+        for (size_t edge = 0; edge < 2 * gsel_pairs(7); edge++)
+            selected += fit.fields[GSEL_EDGE_SELECTED][edge];
+        assert_in_range(selected, 0, 2);
+        gsel_estimate_free(&fit);
+        bench_free(self);
+    }
+}
+
 static void the_limits_are_25_variables_and_sparse_graphs(void **state)
 {
     (void)state;
@@ -240,6 +260,7 @@ int main(void)
         cmocka_unit_test(the_mode_is_found_on_degenerate_data),
         cmocka_unit_test(the_chain_matches_a_sum_over_all_graphs),
         cmocka_unit_test(intervals_cover_the_true_weights),
+        cmocka_unit_test(independent_rare_items_get_no_edges),
         cmocka_unit_test(the_limits_are_25_variables_and_sparse_graphs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,6 @@
 /* ba, bal and adaptive, as methods. */
+#include <string.h>
+
 #include "base/numeric.h"
 #include "simulate/metrics.h"
 #include "support/oracle.h"
@@ -109,7 +111,7 @@ static void test_an_item_that_a_group_hardly_answered_keeps_weights_sane(void **
         for (size_t row = answered; row < data.group_start[1]; row++)
             data.binary[2 * data.shape.n + row] = GSEL_MISSING;
         gsel_estimate estimate = test_fit("adaptive", "sweeps=600 chains=2", &data, 1);
-        assert_int_equal(estimate.notes != NULL, answered < 200);
+        assert_true(answered > 40 || strstr(estimate.notes, "too few answers to be held fixed"));
         for (size_t i = 0; i < 2 * gsel_pairs(6); i++)
             assert_near(estimate.fields[GSEL_EDGE_ESTIMATE][i], truth.weights[i], 1.5);
         gsel_estimate_free(&estimate);

@@ -233,8 +233,7 @@ static void a_variable_lost_in_one_group_does_not_join_its_neighbours(void **sta
             variable(2)[row] = copied ? 2 * variable(1)[row] : NAN;
         fit("sweeps=300");
         assert_int_equal(wrong_pairs(), 0);
-        assert_true(notes_say("In group g1"));
-        assert_true(notes_say(copied ? ": v3 (a copy of v2)." : ": v3."));
+        assert_true(notes_say(copied ? "there: v3 (a copy of v2)." : "others: v3 in g1."));
     }
 }
 

@@ -287,7 +287,7 @@ static void awkward_columns_get_finite_answers(void **state)
         column(4, 0)[row] = row < 200 ? column(4, 0)[row] : NAN;
     }
     fit("sweeps=200");
-    assert_non_null(strstr(estimate.notes, "no edges: v6."));
+    assert_non_null(strstr(estimate.notes, "fixed by others: v6"));
     assert_non_null(strstr(estimate.notes, "original): v7, v8."));
     for (int a = 0; a < 5; a++)
         for (int b = 5; b < 8; b++)

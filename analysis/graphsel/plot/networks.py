@@ -15,7 +15,8 @@ from .estimate import Array, Estimate
 from .layout import Layout, lay_out
 
 _MAX_COMPARISONS = 36
-_DECISIVE, _FAINT = 0.9, 0.3
+_FAINT = 0.3
+_PRESENT_FROM = {"edges/probability": 0.9, "edges/bayes_factor": 3}
 _BACKING = {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.85}
 _LABEL_PLACES = np.array([0.5, 0.42, 0.58, 0.33, 0.67, 0.25, 0.75])
 _DOTS = (0, (1, 1.6))
@@ -94,8 +95,7 @@ def _draw_weighted(estimate: Estimate, titles: list[str], weights: Array, heads:
     entries = {f"{meaning} (widest {weight:.2f})": Line2D([], [], **line(weight))
                for meaning, weight, sign in extremes if weight * sign > 0}
     if faint.any():
-        entries[f"faint: probability under {_DECISIVE}"] = Line2D([], [], color=style.INK,
-                                                                  alpha=_FAINT)
+        entries["faint: undecided"] = Line2D([], [], color=style.INK, alpha=_FAINT)
     style.legend(figure, entries)
     return figure
 
@@ -110,9 +110,12 @@ def graphs(estimate: Estimate) -> Figure:
     weights = _selected_weights(estimate)
     titles = [_counted(group, row, "edge") for group, row in zip(estimate.groups, weights)]
     signs = None if estimate.find("edges/estimate") is None else ("positive", "negative")
-    probability = estimate.find("edges/probability")
-    return _draw_weighted(estimate, titles, weights, _arrowheads(estimate), signs,
-                          undecided=probability is not None and probability < _DECISIVE)
+    undecided: Any = False
+    for path, least in _PRESENT_FROM.items():
+        values = estimate.find(path)
+        if values is not None:
+            undecided = undecided | (values < least)
+    return _draw_weighted(estimate, titles, weights, _arrowheads(estimate), signs, undecided)
 
 
 def differences(estimate: Estimate) -> Figure:
