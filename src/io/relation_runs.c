@@ -7,6 +7,9 @@
  * scores stand when they are not next to their items. */
 enum { PROBE_ROWS = 24, LONGEST_INNER_RUN = 64, FIRST_COLUMNS = 8, LAST_COLUMNS = 16 };
 
+/* Columns that are nearly all 0 match any run in most rows, and must not make the search cubic. */
+enum { FEWEST_TELLING = 3, BUDGET_PER_COLUMN = 20, LEAST_BUDGET = 5000 };
+
 typedef struct cumulative {
     struct {
         double sum, answered;
@@ -20,6 +23,7 @@ typedef struct runs {
     int probes[PROBE_ROWS], probe_count;
     cumulative *before; /* [count + 1]: of the columns before each */
     int *items;
+    long budget; /* the items that may still be added up in full */
 } runs;
 
 /* The rows with fewest gaps. */
@@ -62,6 +66,7 @@ static void accumulate(runs *work)
 static bool try_run(runs *work, int score, int first, int end)
 {
     int count = 0;
+    work->budget -= end - first;
     for (int i = first; i < end; i++) {
         if (work->search->columns[work->columns[i]].is_explained)
             return false;
@@ -85,7 +90,7 @@ static bool may_be_constant(const runs *work, int first, int end)
         jumps += (sum - last) * (sum - last) > limit;
         last = sum;
     }
-    return jumps <= work->probe_count / 12 && last != 0;
+    return jumps <= work->probe_count / 12 && last != 0 && work->budget > 0;
 }
 
 static bool may_be_score(const runs *work, int place, int first, int end)
@@ -95,7 +100,7 @@ static bool may_be_score(const runs *work, int place, int first, int end)
     int inside = place >= first && place < end, k = end - first - inside;
     double items_rounding = 2.5 * sqrt(high->rounding_squares - low->rounding_squares);
     double tolerance = 1.001 * score->rounding + GSEL_MIN(items_rounding, 0.1 * score->spread);
-    int matches = 0, misses = 0;
+    int matches = 0, misses = 0, telling = 0;
     for (int probe = 0; probe < work->probe_count && misses <= matches / 4; probe++) {
         double value = score->values[work->probes[probe]];
         if (isnan(value))
@@ -107,8 +112,9 @@ static bool may_be_score(const runs *work, int place, int first, int end)
                         fabs(value * answered - sum * k) <= tolerance * answered;
         matches += is_match;
         misses += !is_match;
+        telling += is_match && value != score->median;
     }
-    return misses <= matches / 12;
+    return misses <= matches / 12 && telling >= FEWEST_TELLING && work->budget > 0;
 }
 
 /* The end of the next shorter run from `first` that is tried. */
@@ -151,6 +157,7 @@ static void find_items_of(runs *work, int place)
 void gsel_relation_search_runs(gsel_relation_search *search, gsel_arena *arena)
 {
     runs work = {.search = search,
+                 .budget = LEAST_BUDGET + BUDGET_PER_COLUMN * search->count,
                  .columns = GSEL_NEW(arena, int, search->count),
                  .before = GSEL_NEW(arena, cumulative, search->count + 1),
                  .items = GSEL_NEW(arena, int, search->count)};
@@ -159,7 +166,8 @@ void gsel_relation_search_runs(gsel_relation_search *search, gsel_arena *arena)
     work.count = gsel_relation_open_columns(search, work.columns);
     choose_probes(&work);
     accumulate(&work);
-    find_constant_sums(&work);
+    runs spare = work; /* with a budget of its own */
+    find_constant_sums(&spare);
     for (int place = 0; place < work.count; place++) {
         const gsel_sampled_column *column = &search->columns[work.columns[place]];
         if (!column->is_explained && !gsel_sampled_column_is_binary(column))

@@ -211,7 +211,10 @@ static bool is_start_of_scale(const gsel_sheet *sheet, const profile *seen)
 {
     enum { MOST_COMPARED = 50 };
     int alike = 0, compared = GSEL_MIN(sheet->shape.p, MOST_COMPARED);
-    for (int i = 0; i < compared && tails_off(seen); i++) {
+    double step = fabs(seen->values[1].cell.number - seen->values[0].cell.number);
+    bool is_rare =
+        tails_off(seen) || (step <= 3 && 20 * seen->values[1].count <= seen->values[0].count);
+    for (int i = 0; i < compared && is_rare; i++) {
         profile other;
         take_profile(sheet->used[i], &other);
         alike += other.count > 2 && other.count <= GSEL_MAX_SPELLINGS && tails_off(&other) &&

@@ -48,6 +48,8 @@ static bool stands_apart(const spread *seen, int code, double gap)
         return false;
     if (fabs(value) == 8) /* used only beside 9 */
         return seen->counts[value > 0 ? code + 1 : code - 1] > 0;
+    if (value > 9 && value < 99 && seen->counts[code] < 3 && seen->counts[find_code(99)] == 0)
+        return gap >= range; /* alone, 77 or 98 is more often a measurement */
     return (value < 0 && seen->low >= 0) || gap >= range / (seen->counts[code] >= 3 ? 10 : 3);
 }
 

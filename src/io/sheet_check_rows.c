@@ -88,8 +88,9 @@ void gsel_sheet_check_rows(gsel_sheet *sheet)
         tallies[known].columns++;
         tallies[known].scales += has_few_points(column);
     }
+    int p = sheet->shape.p, many = GSEL_MIN(GSEL_MAX(GSEL_MIN(p, 3), p / 3), 10);
     for (const tally *row = tallies; row < tallies + count; row++)
-        if (row->scales >= 2 || row->columns >= GSEL_MAX(2, GSEL_MIN(sheet->shape.p / 3.0, 10)))
+        if (row->scales >= 2 || row->columns >= many)
             gsel_problem_add(&sheet->problems, GSEL_WILD_ROW,
                              "line %u, in %d columns: %s has %g, beside values from %g to %g",
                              sheet->rows[row->value.row].line, row->columns,

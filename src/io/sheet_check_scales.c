@@ -146,10 +146,21 @@ static bool is_gap_surprising(const scales *items, const scale *item, int side)
     return fmax(own, shared) > SURPRISING || (is_usual && !is_thin_tail);
 }
 
+/* A number that nobody would choose as a code may still be a slip, if it is rare. */
+static bool may_be_code_or_slip(const scale *item, int index)
+{
+    enum { ROWS_PER_SLIP = 50 };
+    double value = point(item, index);
+    bool is_digit = fabs(value) <= 9 && (value > 0) == (index > item->last);
+    return is_digit || gsel_is_usual_code(value) ||
+           item->points[index].count <= 1 + item->column->rows / ROWS_PER_SLIP;
+}
+
 static void check_gap(gsel_sheet *sheet, const scales *items, const scale *item, int side)
 {
     int end = end_of(item, side), beyond = count_beyond(item, side);
-    bool are_codes = beyond > 0 && beyond <= MOST_CODES && is_gap_surprising(items, item, side);
+    bool are_codes = beyond > 0 && beyond <= MOST_CODES && may_be_code_or_slip(item, end + side) &&
+                     is_gap_surprising(items, item, side);
     for (int i = end + side; i >= 0 && i < item->count; i += side) {
         double value = point(item, i);
         bool is_out_of_reach = value < 0 ? point(item, item->first) >= 0 || value < -9 : value > 9;
