@@ -10,25 +10,20 @@
 
 /* Lists have a space after each word. Only ASCII letters are compared in any case. */
 static const char ones[] =
-    "yes y true t ja j oui o si s sí SÍ sì SÌ sim ano áno tak da igen evet kyllä ya да Да ДА так "
-    "Так "
-    "ναι Ναι 是 有 はい あり 예 네 wahr vrai verdadero vero waar high higher hi hoch hoog haut "
-    "élevé alto "
-    "alta above over more long large big heavy severe often always agree present presente présent "
-    "vorhanden positive pos positiv positif positivo on checked selected ticked correct right pass "
-    "passed success good up case dead died deceased sick ill diseased abnormal yea aye for with + "
-    "> "
-    "≥ ";
+    "yes y true t ja j oui o si s sí SÍ sì SÌ sim ano áno tak da igen evet kyllä ya да "
+    "Да ДА так Так ναι Ναι 是 有 はい あり 예 네 wahr vrai verdadero "
+    "vero waar high higher hi hoch hoog haut élevé alto alta above over more long large big "
+    "heavy severe often always agree present presente présent vorhanden positive pos positiv "
+    "positif positivo on checked selected ticked correct right pass passed success good up case "
+    "dead died deceased sick ill diseased abnormal yea aye for with + > ≥ ";
 static const char zeros[] =
-    "no n false f nein non não NÃO nao nee nej nei ne nie nu nem hayır hayir ei tidak нет Нет НЕТ "
-    "ні "
-    "Ні όχι Όχι 否 无 無 いいえ なし 아니요 아니오 falsch faux falso onwaar low lower lo niedrig "
-    "laag bas "
-    "faible bajo baja basso baixo below under less short small light mild rarely seldom never none "
-    "disagree absent ausente assente negative neg negativ négatif negativo off unchecked "
-    "unselected "
-    "unticked incorrect wrong fail failed failure bad poor down control alive survived healthy "
-    "normal nay against without - < ≤ ";
+    "no n false f nein non não NÃO nao nee nej nei ne nie nu nem hayır hayir ei tidak нет "
+    "Нет НЕТ ні Ні όχι Όχι 否 无 無 いいえ なし 아니요 아니오 "
+    "falsch faux falso onwaar low lower lo niedrig laag bas faible bajo baja basso baixo below "
+    "under less short small light mild rarely seldom never none disagree absent ausente assente "
+    "negative neg negativ négatif negativo off unchecked unselected unticked incorrect wrong "
+    "fail failed failure bad poor down control alive survived healthy normal nay against "
+    "without - < ≤ ";
 static const char negations[] =
     "no not non none never without don't doesn't didn't isn't nicht kein keine nie ohne pas aucun "
     "sans jamais sin nunca não nao sem niet geen ikke inte ";

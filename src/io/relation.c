@@ -13,6 +13,11 @@ static const double REVERSAL = 3;
 static const double TWINS = 0.5;
 /* Numbers are often kept in single precision on their way to a file. */
 static const double FINEST_ROUNDING = 2e-7;
+/* A row must tell this much, on the log scale, before other rows may be put down to mistakes. */
+static const double TELLING_ROW = 0.9;
+/* In units of spread: the widest tolerance for a fitted line, or for a sum of unrounded parts; that
+ * for a sum of rounded parts; and how closely a line follows a like column by chance. */
+static const double TIGHT = 0.05, LOOSE = 0.75, CHANCE_FIT = 0.3;
 
 enum { ROWS_FOR_MEDIAN = 31, ROWS_FOR_ROUNDING = 64, MOST_DECIMALS = 12, ROWS_PER_MISTAKE = 20 };
 
@@ -158,7 +163,7 @@ static void add_up(const gsel_relation_search *search, const gsel_relation *rela
             df += total->answered[row] - 1;
         }
     total->dispersion = df > 0 ? sqrt(fmax(squares, 0) / df) : INFINITY;
-    total->rounding = fmin(roundings, 2.5 * sqrt(rounding_squares));
+    total->rounding = fmin(roundings, GSEL_ROUNDING_REACH * sqrt(rounding_squares));
 }
 
 /* Whether residuals lie within the tolerance too often for chance, under which they would be normal
@@ -170,7 +175,7 @@ static bool is_convincing(const double *residuals, int rows, int telling_rows, d
     for (int row = 0; row < rows; row++)
         mistakes += fabs(residuals[row]) > tolerance * (1 + 1e-6);
     double per_row = -log(erf(tolerance / (M_SQRT2 * chance_spread)));
-    int allowed = allows_mistakes && per_row > 0.9 ? telling_rows / ROWS_PER_MISTAKE : 0;
+    int allowed = allows_mistakes && per_row > TELLING_ROW ? telling_rows / ROWS_PER_MISTAKE : 0;
     return mistakes <= allowed && (telling_rows - 2 * mistakes) * per_row > needed + MARGIN;
 }
 
@@ -222,12 +227,13 @@ static bool score_has_form(const gsel_relation_search *search, gsel_relation *re
     double tolerance = score->rounding + fabs(relation->scale) * total->rounding;
     if (form == MEAN && k <= 2 && score->rounding == 0.5)
         return false; /* any column between two others would match */
-                      /* By chance, a column follows a mean as closely as one more item would. */
+
+    /* By chance, a column follows a mean as closely as one more item would. */
     double chance_spread = fmin(score->spread, total->dispersion * (form == SUM ? sqrt(k) : 1));
     if (form == RESCALED) {
         /* The line has its own error, and could match any two columns that are rounded coarsely. */
-        tolerance = fmin(2 * tolerance, 0.05 * score->spread);
-        chance_spread = 0.3 * score->spread;
+        tolerance = fmin(2 * tolerance, TIGHT * score->spread);
+        chance_spread = CHANCE_FIT * score->spread;
     }
     return is_convincing(residuals, rows, telling_rows, tolerance,
                          chance_spread * (k == 1 ? TWINS : 1), k > 1,
@@ -266,7 +272,7 @@ static bool is_constant_sum(const gsel_relation_search *search, gsel_relation *r
     bool are_whole = total.rounding >= 0.5 * sqrt(k);
     relation->offset = is_power ? power : fabs(sum - rint(sum)) <= total.rounding ? rint(sum) : sum;
     bool may_be_rounded = k > 2 && (is_power || !are_whole);
-    double tolerance = fmin(total.rounding, (may_be_rounded ? 0.75 : 0.05) * total.spread);
+    double tolerance = fmin(total.rounding, (may_be_rounded ? LOOSE : TIGHT) * total.spread);
     /* Whole numbers that match exactly would have matched within a half. */
     if (are_whole && sum == rint(sum))
         tolerance = fmax(tolerance, 0.5);

@@ -8,6 +8,10 @@
 /* Rows enough to find a relation; more would only take longer. */
 enum { GSEL_RELATION_ROWS = 512, GSEL_NO_SCORE = -1 };
 
+/* Errors of rounding add up to less than this many times the root of their summed squared bounds.
+ * Since each is uniform, that is over four standard deviations. */
+#define GSEL_ROUNDING_REACH 2.5
+
 typedef struct gsel_sampled_column {
     double *values; /* NaN if missing */
     double low, high, median, mean, spread;

@@ -16,6 +16,11 @@ enum { LARGEST_BLOCK = 400, WINDOW = 96, SPARE_ROWS = 3, CUTS_TRIED = 3, REFITTE
 static const double RIDGE = 1e-11;       /* keeps exact relations from dividing by zero */
 static const double LEAST_INFLATION = 2; /* of a suspect's variance; 1 / (1 - adjusted R squared) */
 static const double LEAST_T = 3;         /* of an item's coefficient */
+static const double LEAST_FALL = 1.2;    /* in t, from the last item to the next predictor */
+static const double TIE = 0.999;         /* inflations in this ratio count as equal */
+static const double MANY_GAPS = 1.5;     /* times as many as the average column has */
+
+enum { AMPLE_SPARE_ROWS = 100 };
 
 typedef struct term {
     int column;
@@ -97,7 +102,7 @@ static int list_suspects(block *work)
         double most = LEAST_INFLATION * (work->row_count - 1) / (work->row_count - work->in_count);
         for (int i = 0; i < work->size; i++) {
             double inflation = -work->swept[i * work->size + i];
-            if (work->is_in[i] && inflation > 0.999 * most) {
+            if (work->is_in[i] && inflation > TIE * most) {
                 best = i;
                 most = inflation;
             }
@@ -168,7 +173,7 @@ static bool explain(block *work, int suspect)
     double last_fall = INFINITY;
     for (int attempt = 0; attempt < CUTS_TRIED; attempt++) {
         int cut = 0;
-        double steepest = 1.2;
+        double steepest = LEAST_FALL;
         for (int k = 1; k <= count && work->terms[k - 1].t > LEAST_T; k++) {
             double fall = work->terms[k - 1].t / fmax(k < count ? work->terms[k].t : 0, 1);
             if (fall > steepest && fall < last_fall) {
@@ -238,7 +243,7 @@ static void search_block(block *work)
     const gsel_relation_search *search = work->search;
     choose_rows(work, work->columns, work->size);
     search_rows(work, false);
-    if (work->row_count >= GSEL_MIN(search->rows, 2 * work->size + 100))
+    if (work->row_count >= GSEL_MIN(search->rows, 2 * work->size + AMPLE_SPARE_ROWS))
         return;
     choose_rows(work, NULL, 0);
     search_rows(work, true);
@@ -249,7 +254,7 @@ static void search_block(block *work)
         usual_gaps += (double)search->columns[work->columns[i]].gaps / work->size;
     int refits = GSEL_MAX(1, REFITTED_COLUMNS / search->count);
     for (int i = work->size - 1; i >= 0 && refits > 0; i = GSEL_MIN(i, work->size) - 1)
-        if (search->columns[work->columns[i]].gaps > 1.5 * usual_gaps + 2) {
+        if (search->columns[work->columns[i]].gaps > MANY_GAPS * usual_gaps + 2) {
             choose_rows(work, &work->columns[i], 1);
             search_rows(work, false);
             refits--;

@@ -10,6 +10,11 @@ enum { PROBE_ROWS = 24, LONGEST_INNER_RUN = 64, FIRST_COLUMNS = 8, LAST_COLUMNS 
 /* Columns that are nearly all 0 match any run in most rows, and must not make the search cubic. */
 enum { FEWEST_TELLING = 3, BUDGET_PER_COLUMN = 20, LEAST_BUDGET = 5000 };
 
+/* These only screen runs for gsel_relation_try, so they are generous. A constant sum may jump
+ * between rows by so many roundings, and a score may miss by such a share of its spread. */
+enum { PROBES_PER_MISS = 12, ROUNDINGS_PER_JUMP = 5 };
+static const double WIDEST_MISS = 0.1;
+
 typedef struct cumulative {
     struct {
         double sum, answered;
@@ -81,7 +86,8 @@ static bool try_run(runs *work, int score, int first, int end)
 static bool may_be_constant(const runs *work, int first, int end)
 {
     const cumulative *low = &work->before[first], *high = &work->before[end];
-    double limit = GSEL_MIN(25 * (high->rounding_squares - low->rounding_squares),
+    double limit = GSEL_MIN(ROUNDINGS_PER_JUMP * ROUNDINGS_PER_JUMP *
+                                (high->rounding_squares - low->rounding_squares),
                             0.5 * (high->variance - low->variance));
     double last = high->rows[0].sum - low->rows[0].sum;
     int jumps = 0; /* one row added up wrongly makes two */
@@ -90,7 +96,7 @@ static bool may_be_constant(const runs *work, int first, int end)
         jumps += (sum - last) * (sum - last) > limit;
         last = sum;
     }
-    return jumps <= work->probe_count / 12 && last != 0 && work->budget > 0;
+    return jumps <= work->probe_count / PROBES_PER_MISS && last != 0 && work->budget > 0;
 }
 
 static bool may_be_score(const runs *work, int place, int first, int end)
@@ -98,8 +104,10 @@ static bool may_be_score(const runs *work, int place, int first, int end)
     const gsel_sampled_column *score = &work->search->columns[work->columns[place]];
     const cumulative *low = &work->before[first], *high = &work->before[end];
     int inside = place >= first && place < end, k = end - first - inside;
-    double items_rounding = 2.5 * sqrt(high->rounding_squares - low->rounding_squares);
-    double tolerance = 1.001 * score->rounding + GSEL_MIN(items_rounding, 0.1 * score->spread);
+    double items_rounding =
+        GSEL_ROUNDING_REACH * sqrt(high->rounding_squares - low->rounding_squares);
+    double tolerance =
+        1.001 * score->rounding + GSEL_MIN(items_rounding, WIDEST_MISS * score->spread);
     int matches = 0, misses = 0, telling = 0;
     for (int probe = 0; probe < work->probe_count && misses <= matches / 4; probe++) {
         double value = score->values[work->probes[probe]];
@@ -114,7 +122,7 @@ static bool may_be_score(const runs *work, int place, int first, int end)
         misses += !is_match;
         telling += is_match && value != score->median;
     }
-    return misses <= matches / 12 && telling >= FEWEST_TELLING && work->budget > 0;
+    return misses <= matches / PROBES_PER_MISS && telling >= FEWEST_TELLING && work->budget > 0;
 }
 
 /* The end of the next shorter run from `first` that is tried. */
@@ -157,7 +165,6 @@ static void find_items_of(runs *work, int place)
 void gsel_relation_search_runs(gsel_relation_search *search, gsel_arena *arena)
 {
     runs work = {.search = search,
-                 .budget = LEAST_BUDGET + BUDGET_PER_COLUMN * search->count,
                  .columns = GSEL_NEW(arena, int, search->count),
                  .before = GSEL_NEW(arena, cumulative, search->count + 1),
                  .items = GSEL_NEW(arena, int, search->count)};
@@ -166,8 +173,10 @@ void gsel_relation_search_runs(gsel_relation_search *search, gsel_arena *arena)
     work.count = gsel_relation_open_columns(search, work.columns);
     choose_probes(&work);
     accumulate(&work);
-    runs spare = work; /* with a budget of its own */
-    find_constant_sums(&spare);
+    long budget = LEAST_BUDGET + BUDGET_PER_COLUMN * search->count;
+    work.budget = budget;
+    find_constant_sums(&work);
+    work.budget = budget;
     for (int place = 0; place < work.count; place++) {
         const gsel_sampled_column *column = &search->columns[work.columns[place]];
         if (!column->is_explained && !gsel_sampled_column_is_binary(column))

@@ -6,6 +6,9 @@ enum { MOST_ROWS = 1000, FEWEST_ROWS = 4, ITEMS = GSEL_SCALE_END_ITEMS };
 
 static const double GREATEST_SHARE = 0.15; /* of cells, for a code */
 static const double CERTAIN_Z = 3.5, LIKELY_Z = 2;
+static const double NO_EXCESS = 1.3; /* a count within this ratio of its expectation */
+
+enum { FEWEST_OTHER_ANSWERS = 10 };
 
 typedef struct answers {
     double lean[ITEMS]; /* towards the end, from the item's mean; NaN if missing or suspected */
@@ -101,10 +104,10 @@ static bool are_skipped_together(const answers *rows, int count, int items)
     double share = rest->suspects / (rest->rows * items);
     double others = full->rows * items - full->suspects;
     double expected = others * rest->nearest / (rest->rows * items - rest->suspects);
-    return full->rows >= FEWEST_ROWS && others >= 2.5 * FEWEST_ROWS &&
+    return full->rows >= FEWEST_ROWS && others >= FEWEST_OTHER_ANSWERS &&
            full->suspects > 2 * rest->suspects &&
            full->rows > rest->rows * pow(4 * share * (1 - share), items / 2.0) &&
-           full->nearest < fmin(1.3 * expected + 2 * sqrt(expected), (expected + others) / 2);
+           full->nearest < fmin(NO_EXCESS * expected + 2 * sqrt(expected), (expected + others) / 2);
 }
 
 /* People at a real end answer the other items more extremely than people one point short of it.

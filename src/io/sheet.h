@@ -14,6 +14,9 @@
 
 enum { GSEL_ROW_LEFT_OUT = UINT16_MAX };
 
+/* A doubtful column is judged beside this many variables, so that wide files stay quick. */
+enum { GSEL_MOST_COMPARED = 50 };
+
 typedef struct gsel_row {
     uint32_t line;
     uint16_t group; /* its label, and once the groups are settled its group or GSEL_ROW_LEFT_OUT */

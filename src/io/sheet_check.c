@@ -209,11 +209,11 @@ static void check_binary(gsel_sheet *sheet, const profile *seen, column_form for
  * the items do not crowd at that end. */
 static bool is_start_of_scale(const gsel_sheet *sheet, const profile *seen)
 {
-    enum { MOST_COMPARED = 50 };
-    int alike = 0, compared = GSEL_MIN(sheet->shape.p, MOST_COMPARED);
+    enum { WIDEST_STEP = 3, RARER_BY = 20 };
+    int alike = 0, compared = GSEL_MIN(sheet->shape.p, GSEL_MOST_COMPARED);
     double step = fabs(seen->values[1].cell.number - seen->values[0].cell.number);
-    bool is_rare =
-        tails_off(seen) || (step <= 3 && 20 * seen->values[1].count <= seen->values[0].count);
+    bool is_rare = tails_off(seen) || (step <= WIDEST_STEP &&
+                                       RARER_BY * seen->values[1].count <= seen->values[0].count);
     for (int i = 0; i < compared && is_rare; i++) {
         profile other;
         take_profile(sheet->used[i], &other);

@@ -5,7 +5,11 @@
 static const double codes[] = {-999999, -99999, -9999, -999, -99, -98,  -88,  -77,   -9,
                                -8,      -1,     8,     9,    77,  88,   97,   98,    99,
                                777,     888,    997,   998,  999, 9998, 9999, 99999, 999999};
-enum { CODES = GSEL_COUNT(codes) };
+enum { CODES = GSEL_COUNT(codes), REPEATED = 3, NEAR_DIGIT = 3, ROWS_COMPARED = 500 };
+
+/* The least gap between a code and the other values, as a share of their range. */
+static const double REPEATED_GAP = 0.1, LONE_GAP = 1.0 / 3, UNLIKELY_GAP = 1;
+static const double NEAR_SHARE = 0.125; /* of the variables, that must come near a digit */
 
 static int find_code(double value)
 {
@@ -23,10 +27,12 @@ bool gsel_is_usual_code(double value)
 typedef struct spread {
     double low, high; /* of the values that are not in `codes` */
     size_t counts[CODES], first_rows[CODES];
+    bool has_fractions;
 } spread;
 
 static void add_value(spread *seen, double value, size_t count, size_t first_row)
 {
+    seen->has_fractions |= value > floor(value);
     if (value >= seen->low && value <= seen->high) /* so it cannot stand apart */
         return;
     int code = find_code(value);
@@ -48,28 +54,45 @@ static bool stands_apart(const spread *seen, int code, double gap)
         return false;
     if (fabs(value) == 8) /* used only beside 9 */
         return seen->counts[value > 0 ? code + 1 : code - 1] > 0;
-    if (value > 9 && value < 99 && seen->counts[code] < 3 && seen->counts[find_code(99)] == 0)
-        return gap >= range; /* alone, 77 or 98 is more often a measurement */
-    return (value < 0 && seen->low >= 0) || gap >= range / (seen->counts[code] >= 3 ? 10 : 3);
+    if (value < 0 && seen->low >= 0)
+        return true;
+    bool is_repeated = seen->counts[code] >= REPEATED;
+    /* A 9 among decimals, or a 77 with no 99, is more often a measurement. */
+    bool is_unlikely = fabs(value) < 10 ? seen->has_fractions
+                                        : value > 0 && value < 99 && !seen->counts[find_code(99)];
+    return gap >= range * (is_repeated ? REPEATED_GAP : is_unlikely ? UNLIKELY_GAP : LONE_GAP);
 }
 
-/* Among counts, a 9 or a -1 may stand apart by chance. Then other variables come near it with
- * values that are no codes. */
-static bool is_neared_by_others(const gsel_sheet *sheet, double edge, double code)
+/* Whether another variable has its mean within this one's range, and a value that is no code on
+ * the code's side of `limit`. */
+static bool is_like_and_passes(const gsel_column *other, const spread *seen, double limit, int step)
 {
-    enum { MOST_COMPARED = 50, NEAR = 3 };
-    int compared = GSEL_MIN(sheet->shape.p, MOST_COMPARED), near = 0;
-    for (int i = 0; i < compared && fabs(code) < 10; i++) {
-        const gsel_column *other = sheet->used[i];
-        bool is_near = false;
-        for (int k = 0; k < other->spelling_count && other->codes; k++) {
-            double value = other->spellings[k].cell.number;
-            is_near |= fabs(value - code) <= NEAR && !gsel_is_usual_code(value) &&
-                       (value - edge) * code > 0;
-        }
-        near += is_near;
+    double sum = 0, count = 0;
+    bool passes = false;
+    for (size_t row = 0; row < GSEL_MIN(other->rows, ROWS_COMPARED); row++) {
+        double value = gsel_column_number(other, row);
+        if (isnan(value) || gsel_is_usual_code(value))
+            continue;
+        sum += value;
+        count++;
+        passes |= step * (value - limit) >= 0;
     }
-    return near >= GSEL_MAX(2, compared / 8);
+    return passes && sum / count >= seen->low && sum / count <= seen->high;
+}
+
+/* A digit, or a larger code that is rare, may stand apart by chance. Then like variables come near
+ * it with values that are no codes. */
+static bool is_neared_by_others(const gsel_sheet *sheet, const spread *seen, int code, int step)
+{
+    bool is_digit = fabs(codes[code]) < 10;
+    if (!is_digit && seen->counts[code] >= REPEATED)
+        return false;
+    double gap = fabs(codes[code] - (step > 0 ? seen->high : seen->low));
+    double reach = is_digit ? fmin(NEAR_DIGIT, gap - 1) : gap / 2;
+    int compared = GSEL_MIN(sheet->shape.p, GSEL_MOST_COMPARED), near = 0;
+    for (int i = 0; i < compared; i++)
+        near += is_like_and_passes(sheet->used[i], seen, codes[code] - step * reach, step);
+    return near >= GSEL_MAX(2, is_digit ? compared * NEAR_SHARE : 0);
 }
 
 /* Walks outwards from the other values, upwards if `step` is 1 and downwards if it is -1. */
@@ -82,7 +105,7 @@ static int check_side(gsel_sheet *sheet, const gsel_column *column, spread *seen
         if (seen->counts[code] == 0 || gap <= 0)
             continue;
         if (!found && (step * codes[code] < 0 || !stands_apart(seen, code, gap) ||
-                       is_neared_by_others(sheet, *edge, codes[code]))) {
+                       is_neared_by_others(sheet, seen, code, step))) {
             *edge = codes[code];
             continue;
         }

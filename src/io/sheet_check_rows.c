@@ -5,6 +5,13 @@
 
 enum { FEWEST_ROWS = 10, SCALE_POINTS = 11 };
 
+enum { FEWEST_COLUMNS = 3, ENOUGH_COLUMNS = 10, ENOUGH_SCALES = 2 };
+
+/* A wild value's gap, in ranges of the other rows: LEAST_GAP + FEW_ROWS / rows, or on a scale at
+ * least SCALE_GAP. */
+static const double LEAST_GAP = 0.75, FEW_ROWS = 60, SCALE_GAP = 3;
+static const double NORMAL_TAIL_WEIGHT = 7;
+
 typedef struct extreme {
     size_t row;
     double value, next; /* the most extreme value, and the one after it */
@@ -59,10 +66,18 @@ static bool find_wild_value(const gsel_column *column, wild_value *found)
         *found = (wild_value){bottom.row, -bottom.value, -bottom.next, top.value};
     double gap = fmax(found->value - found->high, found->low - found->value);
     double range = found->high - found->low;
-    double least = range * (0.75 + 60.0 / (double)gsel_column_observed(column));
+    double least = range * (LEAST_GAP + FEW_ROWS / (double)gsel_column_observed(column));
     if (has_few_points(column))
-        least = fmax(least, 3 * range);
-    return range > 0 && gap > least && gap > least * pow(tail_weight(column, found) / 7, 2);
+        least = fmax(least, SCALE_GAP * range);
+    return range > 0 && gap > least &&
+           gap > least * pow(tail_weight(column, found) / NORMAL_TAIL_WEIGHT, 2);
+}
+
+/* The columns in which a row must be wild: a third of them, or in a wide file a tenth. */
+static int columns_needed(int p)
+{
+    int third = GSEL_MAX(p / 3, GSEL_MIN(p, FEWEST_COLUMNS));
+    return GSEL_MIN(third, GSEL_MAX(p / 10, ENOUGH_COLUMNS));
 }
 
 void gsel_sheet_check_rows(gsel_sheet *sheet)
@@ -88,9 +103,8 @@ void gsel_sheet_check_rows(gsel_sheet *sheet)
         tallies[known].columns++;
         tallies[known].scales += has_few_points(column);
     }
-    int p = sheet->shape.p, many = GSEL_MIN(GSEL_MAX(GSEL_MIN(p, 3), p / 3), 10);
     for (const tally *row = tallies; row < tallies + count; row++)
-        if (row->scales >= 2 || row->columns >= many)
+        if (row->scales >= ENOUGH_SCALES || row->columns >= columns_needed(sheet->shape.p))
             gsel_problem_add(&sheet->problems, GSEL_WILD_ROW,
                              "line %u, in %d columns: %s has %g, beside values from %g to %g",
                              sheet->rows[row->value.row].line, row->columns,

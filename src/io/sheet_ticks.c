@@ -36,6 +36,7 @@ static double most_blanks_elsewhere(const gsel_sheet *sheet)
 static bool is_tick_box(gsel_sheet *sheet, const gsel_column *column, double blanks_elsewhere)
 {
     enum { MANY_BLANKS = 10 };
+    const double many_more = 0.2; /* as a share of the rows */
     gsel_sighting label;
     if (!is_label_or_blank(column, &label))
         return false;
@@ -46,7 +47,7 @@ static bool is_tick_box(gsel_sheet *sheet, const gsel_column *column, double bla
     if (label.cell.type == GSEL_CELL_TEXT && !gsel_sheet_has_in_pair(sheet, label.text))
         return true;
     if (!column->as_is && column->missing >= MANY_BLANKS &&
-        blank_share(column) > 0.2 + 2 * blanks_elsewhere)
+        blank_share(column) > many_more + 2 * blanks_elsewhere)
         gsel_problem_add(&sheet->problems, GSEL_DOUBTFUL_TICK_BOX, "%s has %s and %zu blanks",
                          GSEL_QUOTED(column->name), GSEL_QUOTED(label.text), column->missing);
     return false;
