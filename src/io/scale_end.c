@@ -8,7 +8,9 @@ static const double GREATEST_SHARE = 0.15; /* of cells, for a code */
 static const double CERTAIN_Z = 3.5, LIKELY_Z = 2;
 static const double NO_EXCESS = 1.3; /* a count within this ratio of its expectation */
 
-enum { FEWEST_OTHER_ANSWERS = 10 };
+enum { FEWEST_OTHER_ANSWERS = 10, SMALL_TABLE_CELLS = 600 };
+/* Of the codes in rows that are half full of them, to those elsewhere. */
+enum { RATIO = 2, SMALL_TABLE_RATIO = 8 };
 
 typedef struct answers {
     double lean[ITEMS]; /* towards the end, from the item's mean; NaN if missing or suspected */
@@ -88,7 +90,8 @@ static double predicted_lean(const answers *row, const bool *marked, int items,
 
 /* People who skip one item skip many. So most codes lie in rows that are half full of them, far
  * more such rows than chance would give by Chernoff's bound, and these rows have no more of the
- * nearest point than others do. */
+ * nearest point than others do. In a small table a real end of like items can look the same, so
+ * there the codes must hardly occur outside these rows. */
 static bool are_skipped_together(const answers *rows, int count, int items)
 {
     struct {
@@ -101,11 +104,12 @@ static bool are_skipped_together(const answers *rows, int count, int items)
         for (int i = 0; i < items; i++)
             kinds[is_full].nearest += rows[row].is_nearest[i];
     }
+    bool is_small = count * items < SMALL_TABLE_CELLS;
     double share = rest->suspects / (rest->rows * items);
     double others = full->rows * items - full->suspects;
     double expected = others * rest->nearest / (rest->rows * items - rest->suspects);
     return full->rows >= FEWEST_ROWS && others >= FEWEST_OTHER_ANSWERS &&
-           full->suspects > 2 * rest->suspects &&
+           full->suspects > (is_small ? SMALL_TABLE_RATIO : RATIO) * rest->suspects &&
            full->rows > rest->rows * pow(4 * share * (1 - share), items / 2.0) &&
            full->nearest < fmin(NO_EXCESS * expected + 2 * sqrt(expected), (expected + others) / 2);
 }

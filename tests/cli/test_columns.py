@@ -46,6 +46,17 @@ def test_clean_tables_are_accepted(graphsel, rng, kind):
         assert_accepted(graphsel, tables.CLEAN[kind](rng, n, p))
 
 
+def test_the_ends_of_a_few_short_scales_are_no_codes(graphsel, rng):
+    for _ in range(40):
+        assert_accepted(graphsel, tables.scale(rng, 60, 4))
+
+
+def test_a_code_that_fills_the_rows_of_some_people_is_named(graphsel, rng):
+    data = tables.scale(rng, 300, 8, correlation=0)
+    data[:24][rng.random((24, 8)) < 0.7] = 0
+    assert "'v1' has 0 on line" in refusal(graphsel, data)
+
+
 def test_a_wide_skewed_table_has_no_wild_row(graphsel, rng):
     assert_accepted(graphsel, tables.CLEAN["skewed"](rng, 200, 2000))
 
