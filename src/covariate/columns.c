@@ -117,6 +117,14 @@ static void make_constant(gsel_columns *columns, int column)
     columns->varying_responses--;
 }
 
+double gsel_columns_bytes(const gsel_shape *shape)
+{
+    double predictors = shape->covariates, width = predictors + shape->p, n = (double)shape->n;
+    double cached = predictors <= MOST_CACHED_PREDICTORS ? predictors * predictors : 0;
+    double chunk = n > width ? CHUNK_ROWS : 0;
+    return sizeof(double) * (width * (fmin(n, width) + shape->p + chunk) + cached);
+}
+
 gsel_status gsel_columns_init(gsel_columns *columns, const gsel_data *data, bool set_aside,
                               gsel_simd simd, gsel_arena *arena, gsel_error *err)
 {

@@ -24,6 +24,9 @@ typedef struct gsel_columns {
 gsel_status gsel_columns_init(gsel_columns *columns, const gsel_data *data, bool set_aside,
                               gsel_simd simd, gsel_arena *arena, gsel_error *err);
 
+/* What gsel_columns_init allocates. */
+double gsel_columns_bytes(const gsel_shape *shape);
+
 static inline const double *gsel_column(const gsel_columns *columns, int column)
 {
     return columns->values + (size_t)column * columns->rows;

@@ -31,11 +31,12 @@ gsel_cost gsel_covariate_cost(const gsel_shape *shape, const gsel_settings *sett
 {
     double width = shape->p + shape->covariates, rows = fmin((double)shape->n, width);
     double sweeps = gsel_chains_expected_sweeps(settings, BURN_IN, USUAL_SWEEPS);
-    double per_chain = shape->p * (width + 8.0 * shape->p);
+    double usual_cap = 2 * sqrt((double)shape->n);
+    double per_chain = (shape->p + usual_cap) * width + 8.0 * shape->p * shape->p;
     return (gsel_cost){
         .seconds = sweeps * sweep_seconds(shape, false, false) + 2e-10 * shape->n * width * rows,
-        .bytes =
-            sizeof(double) * (width * (shape->n + rows) + gsel_chains_count(settings) * per_chain)};
+        .bytes = gsel_columns_bytes(shape) +
+                 sizeof(double) * (width * shape->n + gsel_chains_count(settings) * per_chain)};
 }
 
 static void draw_weights(run *self, const gsel_step *step)

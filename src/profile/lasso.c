@@ -249,7 +249,8 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
 
 static double moment_count(const gsel_shape *shape, const gsel_settings *given)
 {
-    return (fold_count(shape, given) + 1.0) * (shape->q + 1) * shape->p * shape->p;
+    int blocks = shape->q > 1 ? shape->q + 1 : 1; /* each level, and all together */
+    return (fold_count(shape, given) + 1.0) * blocks * shape->p * shape->p;
 }
 
 static gsel_status check(const gsel_shape *shape, const gsel_settings *given, gsel_error *err)
@@ -267,6 +268,8 @@ static gsel_status check(const gsel_shape *shape, const gsel_settings *given, gs
     return gsel_sample_check(shape, given, err);
 }
 
+/* The memory is that of a fit in which every variable is a circle, and so has a regressor for each
+ * level. The circles are not known yet, and a fit that runs out of memory is lost. */
 static gsel_cost cost(const gsel_shape *shape, const gsel_settings *given)
 {
     double p = shape->p, n = (double)shape->n, columns = p * shape->q;
@@ -274,7 +277,7 @@ static gsel_cost cost(const gsel_shape *shape, const gsel_settings *given)
     double per_path = undirected ? 1e-7 * columns * fmin(columns, n) : 1e-5 * p;
     return (gsel_cost){
         3e-10 * n * p * (p + 100) + fold_count(shape, given) * p * per_path,
-        8 * (moment_count(shape, given) + 3 * n * p + undirected * 3 * columns * columns)};
+        8 * (moment_count(shape, given) + 3 * n * p + undirected * 2 * columns * columns)};
 }
 
 const gsel_method gsel_profile_lasso = {

@@ -78,7 +78,6 @@ gsel_validation gsel_validation_new(int capacity, gsel_simd simd, gsel_arena *ar
     size_t width = capacity + 2;
     return (gsel_validation){.regressors = GSEL_NEW(arena, gsel_regressor, width),
                              .lasso = gsel_lasso_new(capacity, simd, arena),
-                             .all = GSEL_NEW(arena, double, width *width),
                              .held_out = GSEL_NEW(arena, double, width *width),
                              .gram = GSEL_NEW(arena, double, width *width),
                              .mean = GSEL_NEW(arena, double, width),
@@ -100,18 +99,19 @@ static void gather(const gsel_folds *folds, int fold, const gsel_regressor *colu
 
 /* Starts the lasso on the rows that are not held out, and puts the held-out rows' cross-products on
  * its scale. The response is centred only, and a constant regressor becomes 0. */
-static void start_training(gsel_validation *work, int size)
+static void start_training(gsel_validation *work, const gsel_folds *folds, int size)
 {
     int width = size + 2, ones = size + 1;
     double *gram = work->gram, *held = work->held_out, *mean = work->mean, *scale = work->scale;
+    gather(folds, ALL_FOLDS, work->regressors, width, gram);
     for (int cell = 0; cell < width * width; cell++)
-        gram[cell] = work->all[cell] - held[cell];
+        gram[cell] -= held[cell];
     const double *held_sums = held + ones * width;
     double rows = gram[ones * width + ones];
     for (int j = 0; j <= size; j++) {
         mean[j] = gram[ones * width + j] / rows;
         double variance = gram[j * width + j] / rows - mean[j] * mean[j];
-        bool varies = variance * rows > 1e-12 * work->all[j * width + j];
+        bool varies = variance * rows > 1e-12 * (gram[j * width + j] + held[j * width + j]);
         scale[j] = j == size ? 1 : (varies ? 1 / sqrt(variance) : 0);
     }
     for (int i = 0; i <= size; i++)
@@ -127,10 +127,10 @@ static void start_training(gsel_validation *work, int size)
     gsel_lasso_start_empty(&work->lasso, gram, width, size, gram + size * width);
 }
 
-static void start_on_all_rows(gsel_validation *work, int size)
+static void start_on_all_rows(gsel_validation *work, const gsel_folds *folds, int size)
 {
     memset(work->held_out, 0, (size_t)(size + 2) * (size + 2) * sizeof *work->held_out);
-    start_training(work, size);
+    start_training(work, folds, size);
 }
 
 static double held_out_squares(const gsel_validation *work, int size)
@@ -166,9 +166,9 @@ void gsel_validation_fit(gsel_validation *work, const gsel_folds *folds, int res
     int width = size + 2, count_cell = width * width - 1;
     work->regressors[size] = (gsel_regressor){response, GSEL_EVERY_LEVEL};
     work->regressors[size + 1] = (gsel_regressor){folds->width - 1, GSEL_EVERY_LEVEL};
-    gather(folds, ALL_FOLDS, work->regressors, width, work->all);
-    start_on_all_rows(work, size);
-    double rows = work->all[count_cell], penalties[PENALTIES];
+    start_on_all_rows(work, folds, size);
+    double rows = moments_of(folds, ALL_FOLDS, GSEL_EVERY_LEVEL)[folds->width * folds->width - 1];
+    double penalties[PENALTIES];
     penalties[0] = gsel_lasso_largest_lambda(&work->lasso);
     if (!(penalties[0] > TOLERANCE))
         return;
@@ -179,7 +179,7 @@ void gsel_validation_fit(gsel_validation *work, const gsel_folds *folds, int res
     double sums[PENALTIES] = {0}, squares[PENALTIES] = {0}, tolerance = TOLERANCE * penalties[0];
     for (int fold = 0; fold < folds->count; fold++) {
         gather(folds, fold, work->regressors, width, work->held_out);
-        start_training(work, size);
+        start_training(work, folds, size);
         for (int step = 0; step < PENALTIES; step++) {
             work->unsolved |= !gsel_lasso_solve(&work->lasso, penalties[step], tolerance);
             double sum = held_out_squares(work, size);
@@ -187,7 +187,7 @@ void gsel_validation_fit(gsel_validation *work, const gsel_folds *folds, int res
             squares[step] += sum * sum / work->held_out[count_cell];
         }
     }
-    start_on_all_rows(work, size);
+    start_on_all_rows(work, folds, size);
     for (int step = 1, last = choose_penalty(sums, squares, rows, folds->count); step <= last;
          step++)
         work->unsolved |= !gsel_lasso_solve(&work->lasso, penalties[step], tolerance);

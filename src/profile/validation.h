@@ -28,7 +28,7 @@ typedef struct gsel_validation {
     gsel_regressor *regressors; /* filled by the caller */
     gsel_lasso lasso;           /* its beta is the answer, on standardised columns */
     bool unsolved;              /* some lasso ran out of iterations */
-    double *all, *held_out, *gram, *mean, *scale;
+    double *held_out, *gram, *mean, *scale;
 } gsel_validation;
 
 /* For up to `capacity` regressors. Check the arena before use. */
