@@ -29,6 +29,7 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
 const gsel_method gsel_condit = {
     .name = "condit",
     .summary = "a lasso on the conditional precision and the covariates' effects together",
+    .revision = 1,
     .kind = GSEL_CONTINUOUS,
     .takes_covariates = true,
     .settings = {gsel_tuning_settings},

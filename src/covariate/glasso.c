@@ -17,6 +17,7 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
 const gsel_method gsel_glasso = {
     .name = "glasso",
     .summary = "the graphical lasso; ignores covariates",
+    .revision = 1,
     .kind = GSEL_CONTINUOUS,
     .takes_covariates = true,
     .settings = {gsel_tuning_settings},

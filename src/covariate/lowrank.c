@@ -76,6 +76,7 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
 const gsel_method gsel_lowrank = {
     .name = "lowrank",
     .summary = "the graphical lasso with latent variables; ignores covariates",
+    .revision = 1,
     .kind = GSEL_CONTINUOUS,
     .takes_covariates = true,
     .settings = {gsel_tuning_settings, own_settings},

@@ -61,6 +61,17 @@ static void keep(gsel_precision_path *path, const gsel_graphical *model)
         }
 }
 
+/* With no more rows than columns, a dense graph's likelihood grows without bound as the penalty
+ * falls, and would outweigh any count of parameters. So the criterion judges only graphs in which
+ * a variable's neighbours and covariates take, on average, at most half of its degrees of freedom.
+ */
+static bool too_dense(const gsel_precision_path *path, const gsel_graphical *model)
+{
+    double n = (double)path->job->data->shape.n, p = path->size - path->given;
+    double regressors = (2 * (double)model->edges + (double)model->effects) / p;
+    return isnan(path->tuning.lambda) && n <= path->size && regressors > (n - 1) / 2;
+}
+
 bool gsel_precision_path_offer(gsel_precision_path *path, gsel_walk *walk,
                                const gsel_graphical *model, double loss, double others)
 {
@@ -72,6 +83,10 @@ bool gsel_precision_path_offer(gsel_precision_path *path, gsel_walk *walk,
                 *score = walk->lambda;
 
     double n = (double)path->job->data->shape.n, edges = (double)model->edges;
+    if (too_dense(path, model)) {
+        walk->over |= !path->tuning.full_path;
+        return false;
+    }
     double complexity =
         (edges + others) * log(n) + (path->tuning.extended ? 2 * edges * log(p) : 0);
     if (!gsel_walk_offer(walk, n * loss, complexity) || !(n * loss + complexity < path->best))

@@ -1,4 +1,6 @@
-"""The default with covariates, as the command runs it."""
+"""Fits with covariates, as the command runs them."""
+import csv
+
 import numpy as np
 import pytest
 
@@ -30,3 +32,13 @@ def test_a_setting_of_obfbf_names_that_method(graphsel, rows):
     done = graphsel("fit", rows, "--covariates=x*", "--set=max_predictors=5", "-o", "fit.h5",
                     status=2)
     assert "--method obfbf" in done.stderr
+
+
+@pytest.mark.parametrize("method, covariates", [("glasso", 1), ("condit", 100)])
+def test_ten_rows_of_noise_give_no_dense_graph(graphsel, tmp_path, method, covariates):
+    noise = np.random.default_rng(2).normal(size=(10, 50 + covariates))
+    names = [f"y{a}" for a in range(50)] + [f"x{j}" for j in range(covariates)]
+    np.savetxt(tmp_path / "noise.csv", noise, "%.5g", ",", header=",".join(names), comments="")
+    graphsel("fit", tmp_path / "noise.csv", "--covariates=x*", "--method", method, "-o", "fit.h5")
+    edges = csv.DictReader(graphsel("report", "fit.h5", "--format=csv").stdout.splitlines())
+    assert sum(int(edge["selected"]) for edge in edges) <= 2
