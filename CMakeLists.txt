@@ -49,7 +49,8 @@ if(GSEL_EMULATE_AVX512)
 endif()
 
 # The library: all the statistics, and no MPI or files.
-gsel_sources(library_sources base graph fit evidence simulate mcmc lasso ising profile covariate methods api)
+gsel_sources(library_sources base numeric graph fit evidence simulate mcmc select prior likelihood
+             lasso ising profile covariate methods api)
 set(kernel_sources ${library_sources})
 list(FILTER kernel_sources INCLUDE REGEX "_kernel\\.c$")
 list(FILTER library_sources EXCLUDE REGEX "_kernel\\.c$")

@@ -2,8 +2,8 @@
 #ifndef GSEL_COVARIATE_COLUMNS_H
 #define GSEL_COVARIATE_COLUMNS_H
 
-#include "base/dot.h"
 #include "fit/data.h"
+#include "numeric/dot.h"
 
 typedef struct gsel_columns {
     int predictors, responses, width; /* predictors come first */

@@ -2,7 +2,7 @@
  * precision, and only the last logarithm and exponential in single. */
 #include "covariate/factor_row.h"
 
-#include "base/vector.h"
+#include "numeric/vector.h"
 
 /* The residual products, given the first `given` of the family, of each u with itself and with v.
  */

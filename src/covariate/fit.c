@@ -1,9 +1,10 @@
 /* Runs the chains and turns their sums into an estimate. */
 #include "covariate/fit.h"
 
-#include "base/dot.h"
 #include "covariate/bayes_factors.h"
+#include "mcmc/chains.h"
 #include "mcmc/draws.h"
+#include "numeric/dot.h"
 
 enum { BURN_IN = 200, OWN_BURN_IN = 600, USUAL_SWEEPS = 1000, LEAST_CAP = 2000, MOST_CAP = 200000 };
 
@@ -39,7 +40,7 @@ gsel_cost gsel_covariate_cost(const gsel_shape *shape, const gsel_settings *sett
                  sizeof(double) * (width * shape->n + gsel_chains_count(settings) * per_chain)};
 }
 
-static void draw_weights(run *self, const gsel_step *step)
+static void draw_weights(run *self, const gsel_step *step, gsel_draw *draw)
 {
     gsel_covariate_chain *chain = &self->chains[step->chain];
     const gsel_adjacency *parents = gsel_covariate_chain_parents(chain);
@@ -57,7 +58,7 @@ static void draw_weights(run *self, const gsel_step *step)
         for (int i = gsel_adjacency_list(parents, v, chain->scorer.family); i-- > 0;) {
             int u = chain->scorer.family[i];
             const double *of_u = chain->precision + u * nodes, *of_v = chain->precision + v * nodes;
-            gsel_draws_add(&self->draws, step, 0, gsel_pair_index(parents->nodes, u, v),
+            gsel_draws_add(&self->draws, draw, 0, gsel_pair_index(parents->nodes, u, v),
                            (float)(-of_v[u] / sqrt(of_u[u] * of_v[v])));
         }
 }
@@ -71,78 +72,60 @@ static void update_chain(void *context, const gsel_step *step, int64_t *counts)
         gsel_covariate_chain_start(chain, gsel_stream_numbered(self->job->stream, step->chain),
                                    step->chain > 0);
     gsel_covariate_chain_sweep(chain, step->age, step->age - step->sweep);
-    if (gsel_draws_begin(&self->draws, step))
-        draw_weights(self, step);
+    gsel_draw *draw = gsel_draws_begin(&self->draws, step, 0);
+    if (draw)
+        draw_weights(self, step, draw);
 }
 
 static void collect(void *context, const gsel_step *step, int64_t *sums)
 {
     const gsel_covariate_chain *chain = &((run *)context)->chains[step->chain];
-    for (size_t i = 0; i < chain->at.end; i++) {
-        sums[i] += gsel_fixed(chain->sums[i]);
-        chain->sums[i] = 0;
-    }
+    gsel_move_sums(chain->sums, chain->at.end, sums);
 }
 
 static gsel_status prepare_sampler(run *self, gsel_sampler *sampler, gsel_arena *arena,
                                    gsel_error *err)
 {
     const gsel_covariate_model *model = &self->model;
-    int count = gsel_chains_count(self->job->settings);
     gsel_layout layout = {0};
     gsel_covariate_chain_place(model, &layout);
-    gsel_state blocks = {gsel_arena_alloc(arena, count, layout.size), layout.size, GSEL_PER_PIECE};
-    self->chains = GSEL_NEW(arena, gsel_covariate_chain, count);
-    layout = (gsel_layout){.base = blocks.bytes};
-    for (int chain = 0; chain < count && !arena->failed; chain++)
+    gsel_state state = gsel_sampler_add_state(sampler, layout.size, GSEL_PER_BLOCK, arena);
+    self->chains = GSEL_NEW(arena, gsel_covariate_chain, sampler->chains);
+    for (int chain = 0; chain < sampler->chains && !arena->failed; chain++) {
+        layout = gsel_state_layout(&state, chain);
         self->chains[chain] = gsel_covariate_chain_place(model, &layout);
+    }
+    self->draws = gsel_draws_new(sampler, 0, arena);
+    if (model->directed) {
+        gsel_sampler_track(sampler, GSEL_DIRECTION_FORWARD);
+        gsel_sampler_track(sampler, GSEL_DIRECTION_IDENTIFIED);
+    }
+    if (self->columns.predictors > 0)
+        gsel_sampler_track(sampler, GSEL_PREDICTOR_PROBABILITY);
+    if (model->own_predictors)
+        gsel_sampler_track(sampler, GSEL_EFFECT_PROBABILITY);
 
     /* The cap is about five seconds of work for each chain. */
     double seconds = sweep_seconds(&self->job->data->shape, model->own_predictors, model->directed);
-    *sampler = (gsel_sampler){
-        .model = self,
-        .units = 1,
-        .probabilities = gsel_covariate_offsets(model).end,
-        .burn_in = model->own_predictors ? OWN_BURN_IN : BURN_IN,
-        .max_sweeps = (int64_t)fmin(fmax(5 / seconds, LEAST_CAP), MOST_CAP),
-        .sweep_seconds = seconds,
-        .least_batch = LEAST_BATCH,
-        .states = {blocks, gsel_draws_init(&self->draws, self->job, arena)},
-        .update_unit = update_chain,
-        .collect = collect,
-    };
+    sampler->burn_in = model->own_predictors ? OWN_BURN_IN : BURN_IN;
+    sampler->max_sweeps = (int64_t)fmin(fmax(5 / seconds, LEAST_CAP), MOST_CAP);
+    sampler->sweep_seconds = seconds;
+    sampler->least_batch = LEAST_BATCH;
+    sampler->model = self;
+    sampler->update_block = update_chain;
+    sampler->collect = collect;
     return gsel_arena_check(arena, err);
 }
 
-static void copy_field(gsel_estimate *estimate, gsel_field field, const double *values)
+static void report_directions(gsel_estimate *estimate)
 {
-    double *copy = gsel_estimate_add(estimate, field);
-    for (size_t i = 0; copy && i < gsel_estimate_field_length(estimate, field); i++)
-        copy[i] = GSEL_MIN(values[i], 1);
-}
-
-/* `rest` holds the probabilities after the edges'. */
-static void report_probabilities(const run *self, const double *rest, gsel_estimate *estimate)
-{
-    gsel_sum_offsets at = self->chains->at;
-    size_t pairs = at.forward;
-    if (self->model.directed) {
-        copy_field(estimate, GSEL_DIRECTION_FORWARD, rest);
-        copy_field(estimate, GSEL_DIRECTION_IDENTIFIED, rest + (at.identified - pairs));
-        double *backward = gsel_estimate_add(estimate, GSEL_DIRECTION_BACKWARD);
-        for (size_t pair = 0; pair < pairs && !estimate->arena.failed; pair++) {
-            double edge = estimate->fields[GSEL_EDGE_PROBABILITY][pair];
-            double *identified = &estimate->fields[GSEL_DIRECTION_IDENTIFIED][pair];
-            backward[pair] = fmax(edge - rest[pair], 0);
-            *identified = fmin(*identified, edge); /* a plain count, so the noisier of the two */
-        }
+    double *backward = gsel_estimate_add(estimate, GSEL_DIRECTION_BACKWARD);
+    for (size_t pair = 0; backward && pair < gsel_pairs(estimate->shape.p); pair++) {
+        double edge = estimate->fields[GSEL_EDGE_PROBABILITY][pair];
+        double *identified = &estimate->fields[GSEL_DIRECTION_IDENTIFIED][pair];
+        backward[pair] = fmax(edge - estimate->fields[GSEL_DIRECTION_FORWARD][pair], 0);
+        *identified = fmin(*identified, edge); /* a plain count, so the noisier of the two */
     }
-    if (self->columns.predictors > 0) {
-        copy_field(estimate, GSEL_PREDICTOR_PROBABILITY, rest + (at.predictors - pairs));
-        gsel_estimate_select(estimate, GSEL_PREDICTOR_PROBABILITY, GSEL_PREDICTOR_SELECTED);
-    }
-    if (self->model.own_predictors)
-        copy_field(estimate, GSEL_EFFECT_PROBABILITY, rest + (at.effects - pairs));
 }
 
 static void report_best(const run *self, gsel_estimate *estimate)
@@ -235,14 +218,15 @@ gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request
     if (status != GSEL_OK)
         goto out;
 
-    gsel_sum_offsets at = gsel_covariate_offsets(&self.model);
-    double *rest = GSEL_NEW(&arena, double, at.end - at.forward);
-    gsel_sampler sampler;
+    gsel_sampler sampler = gsel_sampler_new(job, 1);
     status = prepare_sampler(&self, &sampler, &arena, err);
-    status = gsel_chains_run(&sampler, job, status, estimate, rest, err);
+    status = gsel_chains_run(&sampler, status, estimate, err);
     if (status != GSEL_OK || job->team.rank > 0)
         goto out;
-    report_probabilities(&self, rest, estimate);
+    if (self.model.directed)
+        report_directions(estimate);
+    if (self.columns.predictors > 0)
+        gsel_estimate_select(estimate, GSEL_PREDICTOR_PROBABILITY, GSEL_PREDICTOR_SELECTED);
     if (!self.model.own_predictors)
         report_best(&self, estimate);
     if (!request->screens)

@@ -3,7 +3,7 @@
  * a predictor costs a few operations per node, whatever the number of rows. */
 #include "covariate/flip_gains.h"
 
-#include "base/vector.h"
+#include "numeric/vector.h"
 
 /* Factors lie between 1e-12 and 1e12, so this many of them need only one logarithm. */
 enum { FACTORS_PER_LOG = 24 };

@@ -13,9 +13,9 @@
 #include <float.h>
 #include <string.h>
 
-#include "base/cholesky.h"
-#include "base/dot.h"
 #include "covariate/chain.h"
+#include "numeric/cholesky.h"
+#include "numeric/dot.h"
 
 /* A coefficient's prior is then Student's t with two degrees of freedom and scale 0.22. */
 static const double SLAB_SHAPE = 1, SLAB_RATE = 0.05;

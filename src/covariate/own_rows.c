@@ -4,9 +4,9 @@
  * stop acting here. */
 #include <string.h>
 
-#include "base/cholesky.h"
-#include "base/dot.h"
 #include "covariate/chain.h"
+#include "numeric/cholesky.h"
+#include "numeric/dot.h"
 
 enum { MOST = GSEL_RESPONSE_BLOCK };
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/dot.h"
+#include "numeric/dot.h"
 
 gsel_regression gsel_regression_place(const gsel_columns *columns, int targets, int capacity,
                                       gsel_layout *layout)

@@ -1,6 +1,6 @@
 #include "covariate/score.h"
 
-#include "base/cholesky.h"
+#include "numeric/cholesky.h"
 
 static gsel_score new_score(const gsel_columns *columns, int max_predictors, int max_clique,
                             gsel_arena *arena)

@@ -4,9 +4,9 @@
 #ifndef GSEL_COVARIATE_WALK_H
 #define GSEL_COVARIATE_WALK_H
 
-#include "base/vector_rng.h"
 #include "covariate/factor_row.h"
 #include "graph/graph.h"
+#include "numeric/vector_rng.h"
 
 #define GSEL_FLATTEN __attribute__((flatten))
 

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/bitset.h"
-#include "base/cholesky.h"
-#include "base/dot.h"
 #include "base/numeric.h"
+#include "numeric/cholesky.h"
+#include "numeric/dot.h"
 
 enum { MOST_STEPS = 100 };
 static const double RIDGE = 0.01, LAST_GAIN = 1e-7;

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/bitset.h"
-#include "base/cholesky.h"
 #include "base/numeric.h"
+#include "numeric/cholesky.h"
 
 /* A variable is fixed by others if they leave less than this share of its sum of squares. */
 static const double NEGLIGIBLE = 1e-10;

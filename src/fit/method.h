@@ -54,6 +54,8 @@ typedef struct gsel_method {
     bool takes_groups, takes_covariates, takes_missing;
     bool spans_ranks; /* if not, it is given a team of one rank */
     const gsel_setting *settings[GSEL_MAX_SETTING_LISTS];
+    /* That of a node-conditional sampler, which the conformance tests then check; or NULL. */
+    const struct gsel_likelihood *likelihood;
 
     /* Refuses a shape or a mix of settings before any work; may be NULL. */
     gsel_status (*check)(const gsel_shape *shape, const gsel_settings *settings, gsel_error *err);

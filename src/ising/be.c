@@ -1,11 +1,14 @@
 /* `be` and `bel`: the exact Ising likelihood, with independent or linked priors on the edges. */
 #include <stdatomic.h>
 
-#include "base/cholesky.h"
 #include "base/numeric.h"
-#include "ising/bayes_factors.h"
 #include "ising/exact_moves.h"
+#include "likelihood/packed_evidence.h"
+#include "mcmc/chains.h"
 #include "mcmc/draws.h"
+#include "numeric/cholesky.h"
+#include "prior/settings.h"
+#include "prior/table.h"
 
 enum { BURN_IN = 15, USUAL_SWEEPS = 250, MAX_SWEEPS = 20000, LINK_ROUNDS = 6 };
 
@@ -17,21 +20,22 @@ static const gsel_setting exact_settings[] = {
 
 typedef struct exact_model {
     int p, q;
-    char *chains;
-    size_t chain_size, probabilities;
+    gsel_state chains;
+    size_t probabilities;
     gsel_exact_evidence *evidences; /* one for each thread */
-    gsel_linking *linking;
+    gsel_bound_prior prior;
     gsel_draws draws;
-    atomic_int outcome; /* after a failure in any chain, all of them idle to the end */
+    atomic_int *outcome; /* after a failure in any chain, all of them idle to the end */
 } exact_model;
 
 static gsel_exact_chain *chain_of(const exact_model *model, int chain)
 {
-    return (gsel_exact_chain *)(model->chains + chain * model->chain_size);
+    return gsel_state_item(&model->chains, chain);
 }
 
 /* From the normal approximation at the mode, which is the one that gives the evidence. */
-static void draw_weights(exact_model *model, const gsel_exact_walk *walk, int group)
+static void draw_weights(exact_model *model, const gsel_exact_walk *walk, int group,
+                         gsel_draw *draw)
 {
     gsel_exact_evidence *evidence = walk->evidence;
     const gsel_exact_table *table = &evidence->tables[group];
@@ -47,8 +51,7 @@ static void draw_weights(exact_model *model, const gsel_exact_walk *walk, int gr
     for (int i = 0; i < junction->feature_count; i++) {
         gsel_feature edge = junction->features[i];
         if (edge.a != edge.b)
-            gsel_draws_add(&model->draws, walk->step, group,
-                           gsel_pair_index(model->p, edge.a, edge.b),
+            gsel_draws_add(&model->draws, draw, group, gsel_pair_index(model->p, edge.a, edge.b),
                            (float)(evidence->laplace.mode[i] + noise[i]));
     }
 }
@@ -57,37 +60,39 @@ static void update_graphs(void *context, const gsel_step *step, int64_t *counts)
 {
     exact_model *model = context;
     gsel_exact_evidence *evidence = &model->evidences[step->thread];
-    gsel_exact_walk walk = {chain_of(model, step->chain), evidence, model->linking, step, model->q};
-    if (model->outcome)
+    gsel_exact_walk walk = {chain_of(model, step->chain), evidence, model->prior, step, model->q};
+    if (*model->outcome)
         return;
     gsel_exact_sweep(&walk);
-    if (gsel_draws_begin(&model->draws, step))
-        for (int group = 0; group < model->q && !evidence->outcome; group++)
-            draw_weights(model, &walk, group);
+    gsel_draw *draw = gsel_draws_begin(&model->draws, step, 0);
+    for (int group = 0; draw && group < model->q && !evidence->outcome; group++)
+        draw_weights(model, &walk, group, draw);
     if (evidence->outcome)
-        model->outcome = evidence->outcome;
-    for (size_t pair = 0; pair < gsel_pairs(model->p); pair++)
-        if (walk.chain->patterns[pair])
-            gsel_linking_count(model->linking, walk.chain->patterns[pair], counts);
+        *model->outcome = evidence->outcome;
+    gsel_block block = {step, gsel_pairs(model->p), .states.pattern = walk.chain->patterns};
+    if (model->prior.of->count)
+        model->prior.of->count(model->prior.context, &block, counts);
 }
 
 /* The links cost little beside the graphs, so they are updated several times a sweep. */
 static void update_links(void *context, const gsel_step *step, const int64_t *counts)
 {
-    for (int round = 0; round < LINK_ROUNDS; round++)
-        gsel_linking_update(((exact_model *)context)->linking, step, counts);
+    gsel_bound_prior prior = ((exact_model *)context)->prior;
+    for (int round = 0; round < LINK_ROUNDS && prior.of->update; round++)
+        prior.of->update(prior.context, step, counts);
 }
 
 static void collect(void *context, const gsel_step *step, int64_t *sums)
 {
     exact_model *model = context;
-    gsel_exact_slot *slots = chain_of(model, step->chain)->slots;
+    gsel_exact_term *terms = chain_of(model, step->chain)->terms;
     size_t edges = model->q * gsel_pairs(model->p);
     for (size_t i = 0; i < edges; i++) {
-        sums[i] += gsel_fixed(slots[i].sum);
-        slots[i].sum = 0;
+        sums[i] += gsel_fixed(terms[i].sum);
+        terms[i].sum = 0;
     }
-    gsel_linking_collect(model->linking, step, sums);
+    if (model->prior.of->collect)
+        model->prior.of->collect(model->prior.context, step->chain, sums);
     for (size_t i = edges; i < model->probabilities; i++)
         sums[i] /= LINK_ROUNDS;
 }
@@ -98,13 +103,26 @@ static double sweep_seconds(const gsel_shape *shape)
     return 3e-9 * shape->q * pow(shape->p, 4.6);
 }
 
-static void set_up(exact_model *model, const gsel_job *job, gsel_arena *arena)
+static const char *prior_name(const gsel_settings *settings)
 {
-    int chains = gsel_chains_count(job->settings);
-    size_t slots = model->q * gsel_pairs(model->p);
-    model->chain_size =
-        gsel_round_up(sizeof(gsel_exact_chain) + slots * sizeof(gsel_exact_slot), 64);
-    model->chains = gsel_arena_alloc(arena, chains, model->chain_size);
+    return gsel_settings_find(settings, "link_prior") ? "linking" : "independent";
+}
+
+static void set_up(exact_model *model, gsel_sampler *sampler, gsel_arena *arena)
+{
+    const gsel_job *job = sampler->job;
+    size_t pairs = gsel_pairs(model->p);
+    model->chains = gsel_sampler_add_state(
+        sampler, sizeof(gsel_exact_chain) + model->q * pairs * sizeof(gsel_exact_term),
+        GSEL_PER_BLOCK, arena);
+    model->outcome =
+        (atomic_int *)gsel_sampler_add_state(sampler, sizeof(atomic_int), GSEL_PER_CHAIN, arena)
+            .bytes;
+    model->draws = gsel_draws_new(sampler, 0, arena);
+    model->prior.of = gsel_prior_named(prior_name(job->settings), job->simd);
+    model->prior.context =
+        model->prior.of->create((gsel_prior_plan){.terms = pairs}, sampler, arena);
+    model->probabilities = sampler->probabilities;
     model->evidences = GSEL_NEW(arena, gsel_exact_evidence, job->team.threads);
     gsel_exact_table *tables = GSEL_NEW(arena, gsel_exact_table, model->q);
     if (arena->failed)
@@ -114,7 +132,7 @@ static void set_up(exact_model *model, const gsel_job *job, gsel_arena *arena)
                               gsel_settings_number(job->settings, "prior_count"));
     for (int thread = 0; thread < job->team.threads; thread++)
         gsel_exact_evidence_init(&model->evidences[thread], model->p, tables, job->simd, arena);
-    for (int chain = 0; chain < chains; chain++) {
+    for (int chain = 0; chain < sampler->chains; chain++) {
         gsel_stream stream = gsel_stream_numbered(job->stream, chain);
         chain_of(model, chain)->rng = gsel_rng_start(stream);
         chain_of(model, chain)->weight_rng = gsel_rng_start(gsel_stream_named(stream, "weights"));
@@ -135,10 +153,11 @@ static gsel_status explain(gsel_laplace_outcome outcome, gsel_error *err)
 static gsel_status report(const exact_model *model, const gsel_job *job, gsel_estimate *estimate,
                           gsel_arena *arena, gsel_error *err)
 {
-    gsel_columns columns = gsel_columns_pack(job->data, arena);
+    gsel_report_link_prior(model->prior, estimate);
+    gsel_packed columns = gsel_pack(job->data, arena);
     if (gsel_arena_check(arena, err) || gsel_draws_report(&model->draws, estimate, err))
         return err->code;
-    return gsel_ising_bayes_factors(job, &columns, columns.ones, estimate, err);
+    return gsel_packed_bayes_factors(job, &columns, columns.ones, estimate, err);
 }
 
 static gsel_status exact_fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
@@ -146,30 +165,19 @@ static gsel_status exact_fit(const gsel_job *job, gsel_estimate *estimate, gsel_
     const gsel_shape *shape = &job->data->shape;
     gsel_arena arena = {0};
     exact_model model = {.p = shape->p, .q = shape->q};
-    set_up(&model, job, &arena);
-    gsel_sampler sampler = {
-        .model = &model,
-        .units = 1,
-        .probabilities = shape->q * gsel_pairs(shape->p),
-        .burn_in = BURN_IN,
-        .max_sweeps = MAX_SWEEPS,
-        .sweep_seconds = sweep_seconds(shape),
-        .states = {{model.chains, model.chain_size, GSEL_PER_PIECE},
-                   {&model.outcome, sizeof model.outcome, GSEL_SHARED},
-                   gsel_draws_init(&model.draws, job, &arena)},
-        .update_unit = update_graphs,
-        .update_shared = update_links,
-        .collect = collect,
-    };
-    model.linking =
-        gsel_linking_new(job, gsel_pairs(shape->p), &sampler, &sampler.states[3], &arena);
-    model.probabilities = sampler.probabilities;
-
-    gsel_status status = gsel_chains_run(&sampler, job, gsel_arena_check(&arena, err), estimate,
-                                         gsel_linking_report(model.linking, estimate), err);
+    gsel_sampler sampler = gsel_sampler_new(job, 1);
+    set_up(&model, &sampler, &arena);
+    sampler.burn_in = BURN_IN;
+    sampler.max_sweeps = MAX_SWEEPS;
+    sampler.sweep_seconds = sweep_seconds(shape);
+    sampler.model = &model;
+    sampler.update_block = update_graphs;
+    sampler.update_shared = update_links;
+    sampler.collect = collect;
+    gsel_status status = gsel_chains_run(&sampler, gsel_arena_check(&arena, err), estimate, err);
     if (status == GSEL_OK)
-        status = model.outcome ? explain(model.outcome, err)
-                               : report(&model, job, estimate, &arena, err);
+        status = *model.outcome ? explain(*model.outcome, err)
+                                : report(&model, job, estimate, &arena, err);
     gsel_arena_free(&arena);
     return status;
 }
@@ -182,7 +190,7 @@ static gsel_status exact_check(const gsel_shape *shape, const gsel_settings *set
                          "the exact likelihood takes at most %d variables, and there are %d; use "
                          "adaptive, ba or bal",
                          GSEL_EXACT_MAX_P, shape->p);
-    return gsel_linking_check(shape, settings, err);
+    return gsel_prior_check(prior_name(settings), shape, err);
 }
 
 static gsel_cost exact_cost(const gsel_shape *shape, const gsel_settings *settings)

@@ -2,7 +2,7 @@
 
 #include "base/numeric.h"
 
-/* A part is known by a 64-bit hash, and a newer one takes its slot. */
+/* A part is known by a 64-bit hash, and a newer one takes its term. */
 typedef struct gsel_remembered {
     uint64_t hash;
     double gain;
@@ -15,8 +15,8 @@ void gsel_exact_evidence_init(gsel_exact_evidence *evidence, int p, const gsel_e
 {
     evidence->p = p;
     evidence->tables = tables;
-    evidence->slots = (size_t)1 << GSEL_MIN(p + 7, MAX_SLOT_BITS);
-    evidence->memory = GSEL_NEW(arena, remembered, evidence->slots);
+    evidence->terms = (size_t)1 << GSEL_MIN(p + 7, MAX_SLOT_BITS);
+    evidence->memory = GSEL_NEW(arena, remembered, evidence->terms);
     evidence->laplace.simd = simd;
     gsel_junction_init(&evidence->laplace.junction, p, arena);
 }
@@ -111,10 +111,10 @@ static double gain_of(const query *ask, uint32_t vertices)
     if (!vertices)
         return gain;
     uint64_t hash = hash_of(ask, vertices);
-    remembered *slot = &ask->evidence->memory[hash & (ask->evidence->slots - 1)];
-    if (slot->hash != hash)
-        *slot = (remembered){hash, split_or_fit(ask, vertices)};
-    return gain + slot->gain;
+    remembered *term = &ask->evidence->memory[hash & (ask->evidence->terms - 1)];
+    if (term->hash != hash)
+        *term = (remembered){hash, split_or_fit(ask, vertices)};
+    return gain + term->gain;
 }
 
 double gsel_exact_gain(gsel_exact_evidence *evidence, int group, const gsel_exact_graph *graph)

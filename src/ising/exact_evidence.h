@@ -15,7 +15,7 @@ typedef struct gsel_exact_evidence {
     gsel_laplace laplace;
     gsel_laplace_outcome outcome; /* the last failure, if any */
     struct gsel_remembered *memory;
-    size_t slots;
+    size_t terms;
 } gsel_exact_evidence;
 
 /* Check the arena before use. */

@@ -1,8 +1,8 @@
 /* The covariance is a sum over buckets. Reveal the variables in the reverse of their elimination:
  * each one moves the features' conditional mean along a contrast that depends only on its parents,
  * and these moves are uncorrelated. No moments are subtracted, so rare cells keep their digits. */
-#include "base/vector.h"
 #include "ising/exact_junction.h"
+#include "numeric/vector.h"
 
 static void fill_cells(const gsel_junction_node *node, int width, const double *parameters)
 {

@@ -2,8 +2,8 @@
 
 #include <lapacke.h>
 
-#include "base/cholesky.h"
 #include "base/numeric.h"
+#include "numeric/cholesky.h"
 
 enum { MAX_ITERATIONS = 300, LAPACK_FROM = 24 };
 

@@ -4,7 +4,7 @@
 #include "graph/components.h"
 
 typedef double gsel_mass;
-#include "mcmc/pattern_masses.h"
+#include "prior/pattern_masses.h"
 
 static const double VISITS_PER_CHANCE = 3, LEAST_RATE = 0.02;
 
@@ -76,25 +76,22 @@ typedef struct conditional {
 
 static void weigh_patterns(const gsel_exact_walk *walk, int a, int b, conditional *given)
 {
-    const double *prior = gsel_linking_patterns(walk->linking, walk->step->chain);
-    double odds[GSEL_MAX_LINKED_GROUPS], independent[2] = {1};
-    if (!prior)
-        independent[1] = exp(gsel_linking_log_odds(walk->linking, walk->step->chain, 0, 0));
+    const double *prior = walk->prior.of->patterns(walk->prior.context, walk->step->chain);
+    double odds[GSEL_MAX_LINKED_GROUPS];
     for (int i = 0; i < given->count; i++) {
         given->log_factors[i] = edge_evidence(walk, given->first + i, a, b);
         odds[i] = exp(GSEL_MIN(given->log_factors[i], 600));
     }
-    double total = gsel_weigh_patterns(prior ? prior : independent, given->count, odds,
-                                       given->weights, given->chances);
+    double total = gsel_weigh_patterns(prior, given->count, odds, given->weights, given->chances);
     given->occupied = total / (total + given->weights[0]);
 }
 
 /* Most patterns are empty and stay so. An empty one is therefore visited only at a rate, learned
  * during the burn-in, and the draw discounts the empty pattern by that rate to stay exact. */
-static double visit_rate(const gsel_step *step, const gsel_exact_slot *slot)
+static double visit_rate(const gsel_step *step, const gsel_exact_term *term)
 {
     double sweeps = (double)(step->age - GSEL_MAX(step->sweep, 0));
-    double rate = (1 + VISITS_PER_CHANCE * slot->occupancy) / (1 + sweeps);
+    double rate = (1 + VISITS_PER_CHANCE * term->occupancy) / (1 + sweeps);
     return GSEL_MIN(GSEL_MAX(rate, LEAST_RATE), 1);
 }
 
@@ -102,9 +99,9 @@ static void update_pattern(const gsel_exact_walk *walk, int a, int b, int first,
 {
     gsel_exact_chain *chain = walk->chain;
     size_t pairs = gsel_pairs(walk->evidence->p), pair = gsel_pair_index(walk->evidence->p, a, b);
-    gsel_exact_slot *slots = &chain->slots[first * pairs + pair];
+    gsel_exact_term *terms = &chain->terms[first * pairs + pair];
     uint64_t old = chain->patterns[pair] >> first & ((1U << count) - 1);
-    double rate = visit_rate(walk->step, slots);
+    double rate = visit_rate(walk->step, terms);
     if (!old && gsel_rng_uniform(&chain->rng) > rate)
         return;
     conditional given;
@@ -119,13 +116,13 @@ static void update_pattern(const gsel_exact_walk *walk, int a, int b, int first,
      */
     double scale = GSEL_MIN(1, rate / given.occupied) / (old ? 1 : rate);
     if (walk->step->sweep < 0)
-        slots->occupancy += !!old + (given.occupied - !!old) * scale;
+        terms->occupancy += !!old + (given.occupied - !!old) * scale;
     given.weights[0] *= rate;
     uint64_t pattern = gsel_rng_choice(&chain->rng, given.weights, 1 << count);
     for (int i = 0; i < count; i++) {
         int was = old >> i & 1, is = pattern >> i & 1;
         if (walk->step->sweep >= 0)
-            slots[i * pairs].sum += was + (given.chances[i] - was) * scale;
+            terms[i * pairs].sum += was + (given.chances[i] - was) * scale;
         if (is != was) {
             chain->gains[first + i] += (is - was) * given.log_factors[i];
             toggle(walk, first + i, a, b);
@@ -136,7 +133,11 @@ static void update_pattern(const gsel_exact_walk *walk, int a, int b, int first,
 static double prior_log_odds(const gsel_exact_walk *walk, int group, int a, int b)
 {
     uint64_t pattern = walk->chain->patterns[gsel_pair_index(walk->evidence->p, a, b)];
-    return gsel_linking_log_odds(walk->linking, walk->step->chain, pattern, group);
+    const double *masses = walk->prior.of->patterns(walk->prior.context, walk->step->chain);
+    if (!walk->prior.of->joins_groups)
+        return log(masses[1] / masses[0]);
+    uint64_t bit = UINT64_C(1) << group;
+    return log(masses[pattern | bit] / masses[pattern & ~bit]);
 }
 
 /* Moves one end of an edge to another variable. The more alike the two are, the more they compete
@@ -182,7 +183,7 @@ void gsel_exact_sweep(const gsel_exact_walk *walk)
     int p = walk->evidence->p;
     for (int group = 0; group < walk->q && walk->step->age == 0; group++)
         start(walk, group);
-    int together = gsel_linking_patterns(walk->linking, walk->step->chain) ? walk->q : 1;
+    int together = walk->prior.of->joins_groups ? walk->q : 1;
     for (int first = 0; first < walk->q; first += together)
         for (int a = 0; a < p; a++)
             for (int b = a + 1; b < p && !walk->evidence->outcome; b++)

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "base/cholesky.h"
-#include "base/dot.h"
 #include "base/numeric.h"
+#include "numeric/cholesky.h"
+#include "numeric/dot.h"
 
 enum { DEPTH = GSEL_ANDERSON_DEPTH };
 

@@ -1,7 +1,7 @@
 #include "lasso/descent.h"
 
-#include "base/dot.h"
-#include "base/vector.h"
+#include "numeric/dot.h"
+#include "numeric/vector.h"
 
 /* Rows of G are applied this many at a time, which saves passes over the gradient. */
 enum { BATCH = 4 };

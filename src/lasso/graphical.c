@@ -3,9 +3,9 @@
 #include <lapacke.h>
 #include <string.h>
 
-#include "base/cholesky.h"
-#include "base/dot.h"
 #include "base/numeric.h"
+#include "numeric/cholesky.h"
+#include "numeric/dot.h"
 
 enum { MAX_SWEEPS = 2000, POLLED_SIZE = 64 };
 

@@ -2,7 +2,7 @@
  * two is divided out of the other factor, which is exact. */
 #include "lasso/items.h"
 
-#include "base/vector.h"
+#include "numeric/vector.h"
 
 enum { PARTS = GSEL_MAX_LANES / GSEL_LANES, BATCH = 4 };
 

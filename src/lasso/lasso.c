@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "base/dot.h"
 #include "base/numeric.h"
 #include "lasso/descent.h"
+#include "numeric/dot.h"
 
 enum { MAX_BASIS = 1024, MAX_ROUNDS = 5000, PASSES = 3 };
 

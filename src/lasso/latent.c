@@ -5,9 +5,9 @@
 #include <lapacke.h>
 #include <string.h>
 
-#include "base/cholesky.h"
 #include "base/numeric.h"
 #include "lasso/standard.h"
+#include "numeric/cholesky.h"
 
 enum { MAX_ITERATIONS = 1000, MAX_HALVINGS = 40 };
 

@@ -1,8 +1,8 @@
 /* Active-set steps (Osborne, Presnell and Turlach 2000). Coordinate descent crawls where columns
  * are nearly collinear; these steps do not. */
-#include "base/dot.h"
-#include "base/vector.h"
 #include "lasso/descent.h"
+#include "numeric/dot.h"
+#include "numeric/vector.h"
 
 static double *basis_row(const gsel_lasso_basis *basis, int row)
 {

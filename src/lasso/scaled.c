@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/dot.h"
 #include "base/numeric.h"
+#include "numeric/dot.h"
 
 enum { MAX_ROUNDS = 1000, MAX_CHOSEN = 2048, NEW_PER_ROUND = 32 };
 

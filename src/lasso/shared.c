@@ -2,9 +2,9 @@
  * between them a little at a time. Here all of a column's coefficients move at once. */
 #include "lasso/shared.h"
 
-#include "base/dot.h"
 #include "base/numeric.h"
 #include "lasso/descent.h"
+#include "numeric/dot.h"
 
 enum { MAX_SWEEPS = 1000 };
 

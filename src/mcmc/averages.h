@@ -3,7 +3,7 @@
 #ifndef GSEL_MCMC_AVERAGES_H
 #define GSEL_MCMC_AVERAGES_H
 
-#include "mcmc/chains.h"
+#include "mcmc/sampler.h"
 
 typedef struct gsel_average_totals {
     double sweeps; /* over all chains */

@@ -5,23 +5,11 @@
 #include "mcmc/sweeps.h"
 
 enum {
-    MAX_CHAINS = 64,
     DEFAULT_BATCH = 16,
     FEWEST_BATCHES = 5, /* per chain, before the errors are trusted */
     MAX_BATCHES = 128,  /* more than 10^9 sweeps need */
 };
 static const double DEFAULT_TOLERANCE = 0.01, POLL_SECONDS = 0.1;
-
-const gsel_setting gsel_chain_settings[] = {
-    {"chains", GSEL_INTEGER, "4", 1, MAX_CHAINS, .help = "chains, started apart"},
-    {"burn_in", GSEL_INTEGER, NULL, 0, 1e9,
-     .help = "sweeps discarded from each chain; by default the method chooses"},
-    {"sweeps", GSEL_INTEGER, NULL, 1, 1e9,
-     .help = "sweeps kept from each chain; by default as many as `tolerance` needs, up to a cap"},
-    {"tolerance", GSEL_REAL, "0.01", 0, 1, true,
-     .help = "the largest Monte Carlo error allowed in a probability"},
-    {0},
-};
 
 /* The part of a run that a checkpoint holds, besides the averages and the sampler's states. */
 typedef struct history {
@@ -45,17 +33,6 @@ typedef struct run {
     int64_t *sums;
 } run;
 
-gsel_state gsel_piece_state_new(size_t pieces, size_t item_size, gsel_arena *arena)
-{
-    item_size = gsel_round_up(item_size, 64);
-    return (gsel_state){gsel_arena_alloc(arena, pieces, item_size), item_size, GSEL_PER_PIECE};
-}
-
-int gsel_chains_count(const gsel_settings *settings)
-{
-    return (int)gsel_settings_number(settings, "chains");
-}
-
 double gsel_chains_expected_sweeps(const gsel_settings *settings, double burn_in, double usual)
 {
     double ratio = DEFAULT_TOLERANCE / gsel_settings_number(settings, "tolerance");
@@ -72,7 +49,7 @@ static size_t edge_count(const run *self)
 static int64_t batch_end(const run *self)
 {
     int64_t least = GSEL_MAX(self->sampler->least_batch, DEFAULT_BATCH), kept = self->history.kept;
-    int64_t end = kept + gsel_chains_batch(least, kept);
+    int64_t end = kept + gsel_batch_length(least, kept);
     return end + least > self->most_sweeps ? self->most_sweeps : end;
 }
 
@@ -89,8 +66,7 @@ static void close_batch(run *self)
         self->trace[chain * MAX_BATCHES + past->batches] =
             edges / (double)(length * self->job->data->shape.q);
     }
-    size_t count = self->averages.count,
-           strict = self->sampler->rest_leeway ? edge_count(self) : count;
+    size_t count = self->averages.count, strict = self->sampler->leeway ? edge_count(self) : count;
     past->accuracy = gsel_averages_accuracy(&self->averages, 0, strict);
     past->loose_mcse = gsel_averages_accuracy(&self->averages, strict, count).max_mcse;
     past->batch_ends[past->batches++] = (double)end;
@@ -104,7 +80,7 @@ static bool converged(const run *self)
     double largest_rhat = GSEL_MIN(1 + 0.01 * looseness * looseness, 1.1);
     const history *past = &self->history;
     return past->batches >= FEWEST_BATCHES && past->accuracy.max_mcse < self->tolerance &&
-           past->loose_mcse <= self->sampler->rest_leeway * self->tolerance &&
+           past->loose_mcse <= self->sampler->leeway * self->tolerance &&
            !(past->accuracy.rhat > largest_rhat);
 }
 
@@ -132,11 +108,9 @@ static int list_spans(run *self, gsel_span *spans)
     spans[count++] = (gsel_span){&self->history, sizeof self->history};
     spans[count++] = (gsel_span){self->trace, sizeof(double) * MAX_BATCHES * self->sweeper.chains};
     spans[count++] = self->averages.memory;
-    for (int i = 0; i < GSEL_MAX_STATES; i++) {
+    for (int i = 0; i < self->sampler->state_count; i++) {
         const gsel_state *state = &self->sampler->states[i];
-        size_t items = state->kind == GSEL_SHARED ? 1 : self->sweeper.pieces;
-        if (state->item_size > 0)
-            spans[count++] = (gsel_span){state->bytes, items * state->item_size};
+        spans[count++] = (gsel_span){state->bytes, state->items * state->item_size};
     }
     return count;
 }
@@ -157,8 +131,6 @@ static gsel_status resume(run *self, gsel_error *err)
         return status;
     for (int i = 0; i < count; i++)
         gsel_team_broadcast(team, 0, spans[i].bytes, spans[i].size);
-    if (self->sampler->restore)
-        self->sampler->restore(self->sampler->model);
     return GSEL_OK;
 }
 
@@ -229,27 +201,32 @@ static void report_diagnostics(const run *self, gsel_estimate *estimate)
                                  diagnostics[i].value);
 }
 
-static gsel_status report(const run *self, gsel_estimate *estimate, double *rest, gsel_error *err)
+static void report_means(const run *self, gsel_estimate *estimate)
+{
+    const double *means = self->averages.means;
+    for (int i = 0; i < self->sampler->tracked_count; i++) {
+        gsel_field field = self->sampler->tracked[i];
+        double *probabilities = gsel_estimate_add(estimate, field);
+        size_t length = gsel_estimate_field_length(estimate, field);
+        for (size_t at = 0; probabilities && at < length; at++)
+            probabilities[at] = GSEL_MIN(GSEL_MAX(means[at], 0), 1); /* against rounding */
+        means += length;
+    }
+}
+
+static gsel_status report(const run *self, gsel_estimate *estimate, gsel_error *err)
 {
     int points = estimate->trace_points = self->history.batches;
     estimate->chains = self->sweeper.chains;
-    double *probability = gsel_estimate_add(estimate, GSEL_EDGE_PROBABILITY);
+    report_means(self, estimate);
     double *mcse = gsel_estimate_add(estimate, GSEL_EDGE_MCSE);
     double *trace = gsel_estimate_add(estimate, GSEL_TRACE_EDGES);
     double *sweep = gsel_estimate_add(estimate, GSEL_TRACE_SWEEP);
     if (gsel_arena_check(&estimate->arena, err) != GSEL_OK)
         return err->code;
 
-    size_t edges = edge_count(self);
-    for (size_t i = 0; i < self->averages.count; i++) {
-        double mean = GSEL_MIN(GSEL_MAX(self->averages.means[i], 0), 1); /* against rounding */
-        if (i < edges) {
-            probability[i] = mean;
-            mcse[i] = gsel_averages_mcse(&self->averages, i);
-        } else if (rest) {
-            rest[i - edges] = mean;
-        }
-    }
+    for (size_t i = 0, edges = edge_count(self); i < edges; i++)
+        mcse[i] = gsel_averages_mcse(&self->averages, i);
     for (int point = 0; point < points; point++) {
         sweep[point] = self->history.batch_ends[point];
         for (int chain = 0; chain < estimate->chains; chain++)
@@ -260,11 +237,12 @@ static gsel_status report(const run *self, gsel_estimate *estimate, double *rest
     return gsel_arena_check(&estimate->arena, err);
 }
 
-gsel_status gsel_chains_run(const gsel_sampler *sampler, const gsel_job *job, gsel_status ready,
-                            gsel_estimate *estimate, double *rest, gsel_error *err)
+gsel_status gsel_chains_run(const gsel_sampler *sampler, gsel_status ready, gsel_estimate *estimate,
+                            gsel_error *err)
 {
+    const gsel_job *job = sampler->job;
     const gsel_settings *settings = job->settings;
-    int chains = gsel_chains_count(settings);
+    int chains = sampler->chains;
     int64_t burn_in = (int64_t)gsel_settings_number_or(settings, "burn_in", sampler->burn_in);
     gsel_arena arena = {0};
     run self = {
@@ -273,7 +251,7 @@ gsel_status gsel_chains_run(const gsel_sampler *sampler, const gsel_job *job, gs
         .fixed_length = !isnan(gsel_settings_number(settings, "sweeps")),
         .most_sweeps = (int64_t)gsel_settings_number_or(settings, "sweeps", sampler->max_sweeps),
         .tolerance = gsel_settings_number(settings, "tolerance"),
-        .sweeper = gsel_sweeper_new(sampler, &job->team, chains, burn_in, &arena),
+        .sweeper = gsel_sweeper_new(sampler, burn_in, &arena),
         .averages = gsel_averages_new(sampler->probabilities, chains, &arena),
         .trace = GSEL_NEW(&arena, double, (size_t)chains *MAX_BATCHES),
         .sums = GSEL_NEW(&arena, int64_t, sampler->probabilities),
@@ -289,7 +267,7 @@ gsel_status gsel_chains_run(const gsel_sampler *sampler, const gsel_job *job, gs
         status = sample(&self, err);
     if (status == GSEL_OK) {
         gsel_sweeper_gather(&self.sweeper);
-        status = gsel_team_agree(&job->team, report(&self, estimate, rest, err), err);
+        status = gsel_team_agree(&job->team, report(&self, estimate, err), err);
     }
     gsel_arena_free(&arena);
     return status;

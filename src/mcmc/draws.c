@@ -14,58 +14,50 @@ typedef struct entry {
     float weight;
 } entry;
 
-typedef struct store {
+typedef struct gsel_draw_store {
     uint32_t used, draws;
     uint32_t thinning; /* draw i was made at sweep i << thinning */
     entry entries[];
 } store;
 
-static store *store_of(const gsel_draws *draws, size_t piece)
+static store *store_of(const gsel_draws *draws, size_t chain_block, int place)
 {
-    return gsel_state_item(&draws->stores, piece);
+    return (store *)((char *)gsel_state_item(&draws->stores, chain_block) +
+                     place * draws->store_size);
 }
 
 static int sides_of(const gsel_draws *draws)
 {
-    return draws->nodes_per_unit ? 2 : 1;
+    return draws->nodes_per_block ? 2 : 1;
 }
 
-static size_t count_stores(const gsel_draws *draws)
+static int stores_per_block(const gsel_draws *draws)
 {
-    int nodes = draws->nodes_per_unit;
-    return draws->chains * (nodes ? gsel_round_up(draws->p, nodes) : 1);
+    return GSEL_MAX(draws->nodes_per_block, 1);
 }
 
 static store *store_of_node(const gsel_draws *draws, int node, int chain)
 {
-    int nodes = draws->nodes_per_unit;
-    return store_of(draws,
-                    nodes ? (size_t)(node / nodes * draws->chains + chain) * nodes + node % nodes
-                          : (size_t)chain);
+    int nodes = draws->nodes_per_block;
+    return nodes ? store_of(draws, (size_t)(node / nodes) * draws->chains + chain, node % nodes)
+                 : store_of(draws, chain, 0);
 }
 
-gsel_state gsel_draws_init_by_node(gsel_draws *draws, const gsel_job *job, int nodes_per_unit,
-                                   gsel_arena *arena)
+gsel_draws gsel_draws_new(gsel_sampler *sampler, int nodes_per_block, gsel_arena *arena)
 {
-    int p = job->data->shape.p, q = job->data->shape.q, chains = gsel_chains_count(job->settings);
-    *draws = (gsel_draws){
-        .team = &job->team, .p = p, .q = q, .chains = chains, .nodes_per_unit = nodes_per_unit};
-    if (job->wants_weights) {
-        size_t stores = count_stores(draws);
-        size_t share = (BASE_BYTES + (size_t)p * BYTES_PER_VARIABLE) / sizeof(entry) / stores;
-        size_t fullest = 1 + q * (nodes_per_unit ? (size_t)p - 1 : gsel_pairs(p));
-        draws->capacity = GSEL_MAX(fullest, GSEL_MIN(MOST_DRAWS * fullest, share));
-        draws->stores = gsel_piece_state_new(
-            stores, sizeof(store) + (draws->capacity + fullest) * sizeof(entry), arena);
-    }
-    gsel_state by_piece = draws->stores;
-    by_piece.item_size *= GSEL_MAX(nodes_per_unit, 1);
-    return by_piece;
-}
-
-gsel_state gsel_draws_init(gsel_draws *draws, const gsel_job *job, gsel_arena *arena)
-{
-    return gsel_draws_init_by_node(draws, job, 0, arena);
+    const gsel_job *job = sampler->job;
+    int p = job->data->shape.p, q = job->data->shape.q;
+    gsel_draws draws = {&job->team, p, q, sampler->chains, .nodes_per_block = nodes_per_block};
+    if (!job->wants_weights)
+        return draws;
+    size_t stores = (size_t)sampler->chains * sampler->blocks * stores_per_block(&draws);
+    size_t share = (BASE_BYTES + (size_t)p * BYTES_PER_VARIABLE) / sizeof(entry) / stores;
+    size_t fullest = 1 + q * (nodes_per_block ? (size_t)p - 1 : gsel_pairs(p));
+    draws.capacity = GSEL_MAX(fullest, GSEL_MIN(MOST_DRAWS * fullest, share));
+    draws.store_size = sizeof(store) + (draws.capacity + fullest) * sizeof(entry);
+    draws.stores = gsel_sampler_add_state(sampler, stores_per_block(&draws) * draws.store_size,
+                                          GSEL_PER_BLOCK, arena);
+    return draws;
 }
 
 static void drop_odd_draws(store *kept)
@@ -82,29 +74,28 @@ static void drop_odd_draws(store *kept)
     kept->thinning++;
 }
 
-bool gsel_draws_begin(gsel_draws *draws, const gsel_step *step)
+gsel_draw *gsel_draws_begin(const gsel_draws *draws, const gsel_step *step, int place)
 {
-    if (draws->capacity == 0 || step->sweep < 0)
-        return false;
-    store *kept = store_of(draws, step->piece);
+    if (draws->capacity == 0 || step->phase < GSEL_KEPT)
+        return NULL;
+    store *kept = store_of(draws, step->chain_block, place);
     while (step->sweep == (int64_t)kept->draws << kept->thinning) {
         if (kept->used <= draws->capacity && kept->draws < MOST_DRAWS) {
             kept->entries[kept->used++] = (entry){.key = NEW_DRAW};
             kept->draws++;
-            return true;
+            return kept;
         }
         drop_odd_draws(kept);
     }
-    return false;
+    return NULL;
 }
 
-void gsel_draws_add(gsel_draws *draws, const gsel_step *step, int group, size_t pair, float weight)
+void gsel_draws_add(const gsel_draws *draws, gsel_draw *draw, int group, size_t pair, float weight)
 {
-    store *kept = store_of(draws, step->piece);
-    kept->entries[kept->used++] = (entry){(uint32_t)(pair * draws->q + group), weight};
+    draw->entries[draw->used++] = (entry){(uint32_t)(pair * draws->q + group), weight};
 }
 
-/* The draws sorted by pair. The pieces that draw a pair may have thinned differently; only the
+/* The draws sorted by pair. The stores that draw a pair may have thinned differently; only the
  * sweeps that all of them kept are used, so that every draw counts the same. */
 typedef struct by_pair {
     uint8_t *thinning;
@@ -135,8 +126,9 @@ static void find_common_sweeps(const gsel_draws *draws, by_pair *sorted)
 static void deal_entries(const gsel_draws *draws, by_pair *sorted)
 {
     uint32_t q = draws->q, serial = 0;
-    for (size_t piece = 0; piece < count_stores(draws); piece++) {
-        const store *kept = store_of(draws, piece);
+    int places = stores_per_block(draws);
+    for (size_t i = 0; i < draws->stores.items * places; i++) {
+        const store *kept = store_of(draws, i / places, (int)(i % places));
         uint64_t sweep = 0, number = 0;
         for (const entry *next = kept->entries; next < kept->entries + kept->used; next++) {
             if (next->key == NEW_DRAW) {

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "base/dot.h"
 #include "base/numeric.h"
 #include "covariate/screen.h"
+#include "numeric/dot.h"
 #include "profile/margins.h"
 #include "profile/notes.h"
 #include "profile/terms.h"

@@ -4,10 +4,10 @@
 #include <lapacke.h>
 #include <string.h>
 
-#include "base/cholesky.h"
-#include "base/dot.h"
 #include "base/numeric.h"
 #include "lasso/standard.h"
+#include "numeric/cholesky.h"
+#include "numeric/dot.h"
 
 enum { MAX_SWEEPS = 5000, MAX_RIDGES = 60, SWEEPS_PER_RIDGE = 5, LAPACK_FROM = 24 };
 static const double TOLERANCE = 1e-10, LEAST_EIGENVALUE = 1e-9;

@@ -3,10 +3,10 @@
 #include <cblas.h>
 #include <string.h>
 
-#include "base/cholesky.h"
-#include "base/dot.h"
 #include "base/numeric.h"
 #include "lasso/standard.h"
+#include "numeric/cholesky.h"
+#include "numeric/dot.h"
 
 enum { BATCH = 64 };
 

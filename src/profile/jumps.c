@@ -38,13 +38,13 @@ int *gsel_jumps_partners(const gsel_sample *sample, gsel_arena *arena)
 }
 
 /* Gives the place's levels one weight, or none, and the other levels none. */
-static void store(const gsel_partials *model, gsel_weight_place place, float weight, int atom)
+static void store(const gsel_partials *model, gsel_weight_place place, float weight, int label)
 {
-    gsel_slot slot = gsel_partials_slot(model, place.a, place.b);
-    *slot.pattern = weight != 0 ? place.levels : 0;
+    gsel_term_state term = gsel_partials_term(model, place.a, place.b);
+    *term.pattern = weight != 0 ? place.levels : 0;
     for (int x = 0; x < model->q; x++) {
-        slot.weights[x] = *slot.pattern >> x & 1 ? weight : 0;
-        slot.atoms[x] = (uint8_t)(*slot.pattern >> x & 1 ? atom : 0);
+        term.weights[x] = *term.pattern >> x & 1 ? weight : 0;
+        term.labels[x] = (uint8_t)(*term.pattern >> x & 1 ? label : 0);
     }
     if (weight != 0)
         gsel_partials_join(model, place.a, place.b);
@@ -54,7 +54,7 @@ static void store(const gsel_partials *model, gsel_weight_place place, float wei
 typedef struct candidate {
     gsel_shear shear;
     float weight;
-    double log_odds; /* against no edge, leaving out the prior of the slot's pattern */
+    double log_odds; /* against no edge, leaving out the prior of the term's pattern */
 } candidate;
 
 /* With `current` 0 the weight is drawn. False if the data say nothing of the pair. */
@@ -62,7 +62,7 @@ static bool weigh(const gsel_partials *model, gsel_weight_place place, float cur
                   candidate *edge)
 {
     gsel_shear_find(model, place, current, &edge->shear);
-    gsel_evidence evidence = edge->shear.evidence;
+    gsel_quadratic evidence = edge->shear.evidence;
     double prior = model->slab.variance, variance = 1 / (1 / prior + evidence.information);
     double mean = evidence.score * variance;
     edge->weight =
@@ -86,7 +86,7 @@ static uint64_t choose_levels(const gsel_partials *model, int a, int b)
     if (bits & 2)
         return all;
     GSEL_FOR_NEIGHBOURS (j, model, end) {
-        uint64_t pattern = j == a || j == b ? 0 : *gsel_partials_slot(model, end, j).pattern;
+        uint64_t pattern = j == a || j == b ? 0 : *gsel_partials_term(model, end, j).pattern;
         if (pattern & (pattern - 1) && gsel_rng_below(model->rng, ++seen) == 0)
             levels = pattern;
     }
@@ -98,22 +98,22 @@ static void flip(const jumper *self, int a, int b, double rate_odds)
 {
     const gsel_partials *model = self->model;
     gsel_weight_place place = {a, b, choose_levels(model, a, b)};
-    gsel_slot slot = gsel_partials_slot(model, a, b);
-    int first = __builtin_ctzll(place.levels), atom = model->q > 1;
-    bool present = *slot.pattern != 0;
-    if (present && (*slot.pattern != place.levels || slot.atoms[first] != atom ||
-                    gsel_slot_sharers(slot, first) != place.levels))
+    gsel_term_state term = gsel_partials_term(model, a, b);
+    int first = __builtin_ctzll(place.levels), label = model->q > 1;
+    bool present = *term.pattern != 0;
+    if (present && (*term.pattern != place.levels || term.labels[first] != label ||
+                    gsel_term_sharers(term, first) != place.levels))
         return;
     candidate edge;
-    if (!weigh(model, place, slot.weights[first], &edge))
+    if (!weigh(model, place, term.weights[first], &edge))
         return;
 
     double log_odds =
         edge.log_odds + log(rate_odds) - gsel_slab_log_density(model->slab, edge.weight);
     store(model, place, 0, 0);
-    log_odds -= gsel_selection_log_prior(self->selection, self->chain, slot);
-    store(model, place, edge.weight, atom);
-    log_odds += gsel_selection_log_prior(self->selection, self->chain, slot);
+    log_odds -= gsel_selection_log_prior(self->selection, self->chain, term);
+    store(model, place, edge.weight, label);
+    log_odds += gsel_selection_log_prior(self->selection, self->chain, term);
     bool moves = accept(model, present ? -log_odds : log_odds);
     if (moves == present)
         store(model, place, 0, 0);
@@ -125,24 +125,24 @@ static void flip(const jumper *self, int a, int b, double rate_odds)
  */
 static void swap(const gsel_partials *model, int hub, int first, int second)
 {
-    uint64_t here = *gsel_partials_slot(model, hub, first).pattern;
-    uint64_t there = *gsel_partials_slot(model, hub, second).pattern;
+    uint64_t here = *gsel_partials_term(model, hub, first).pattern;
+    uint64_t there = *gsel_partials_term(model, hub, second).pattern;
     if (!here == !there)
         return;
     gsel_weight_place from = {hub, here ? first : second, here | there};
     gsel_weight_place to = {hub, here ? second : first, here | there};
-    gsel_slot slot = gsel_partials_slot(model, from.a, from.b);
-    int level = __builtin_ctzll(from.levels), atom = slot.atoms[level];
+    gsel_term_state term = gsel_partials_term(model, from.a, from.b);
+    int level = __builtin_ctzll(from.levels), label = term.labels[level];
     candidate old, new;
-    if (gsel_slot_sharers(slot, level) != from.levels ||
-        !weigh(model, from, slot.weights[level], &old))
+    if (gsel_term_sharers(term, level) != from.levels ||
+        !weigh(model, from, term.weights[level], &old))
         return;
     gsel_shear_apply(model, &old.shear, 0);
     store(model, from, 0, 0);
     bool moves = weigh(model, to, 0, &new) && accept(model, new.log_odds - old.log_odds);
     const candidate *kept = moves ? &new : &old;
     gsel_shear_apply(model, &kept->shear, kept->weight);
-    store(model, moves ? to : from, kept->weight, atom);
+    store(model, moves ? to : from, kept->weight, label);
 }
 
 static void try_swap(const gsel_partials *model, int a, int b, const int *partners)
@@ -157,7 +157,7 @@ void gsel_jumps_sweep(const gsel_partials *model, const gsel_selection *selectio
 {
     double doubt = 0, idle = 2 * IDLE_TRIES_PER_VARIABLE / model->p;
     for (size_t pair = 0; pair < gsel_pairs(model->p); pair++) {
-        double heat = gsel_selection_heat(selection, step->piece, pair, 0);
+        double heat = gsel_selection_inclusion(selection, step->chain_block, pair, 0);
         doubt += 2 * heat * (1 - heat);
     }
     double eagerness = fmin(model->p / doubt, MOST_TRIES_PER_CHANCE);
@@ -167,10 +167,10 @@ void gsel_jumps_sweep(const gsel_partials *model, const gsel_selection *selectio
         for (int b = a + 1; b < model->p; b++, pair++) {
             if (partners[a] < 0 && partners[b] < 0)
                 continue;
-            double heat = gsel_selection_heat(selection, step->piece, pair, 0);
+            double heat = gsel_selection_inclusion(selection, step->chain_block, pair, 0);
             double adding = GSEL_MIN(idle + eagerness * heat, 1);
             double removing = GSEL_MIN(idle + eagerness * (1 - heat), 1);
-            if (gsel_rng_uniform(model->rng) < (model->slots.pattern[pair] ? removing : adding))
+            if (gsel_rng_uniform(model->rng) < (model->terms.pattern[pair] ? removing : adding))
                 flip(&self, a, b, removing / adding);
             if (gsel_rng_uniform(model->rng) <
                 SWAP_SHARE * (heat > 0.5 ? removing + 4 * idle : adding))

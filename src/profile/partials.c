@@ -4,7 +4,7 @@
 
 static const float *weights_of(const gsel_partials *model, int a, int b)
 {
-    return gsel_partials_slot(model, a, b).weights;
+    return gsel_partials_term(model, a, b).weights;
 }
 
 static double marginal_variance(const gsel_partials *model, int level, int a)
@@ -39,7 +39,7 @@ static void project(const gsel_partials *model, int a, int b, int first, int end
 }
 
 void gsel_partials_evidence(const gsel_partials *model, int a, int b, int first, int end,
-                            gsel_evidence *evidence)
+                            gsel_quadratic *evidence)
 {
     double forward[GSEL_MAX_GROUPS], backward[GSEL_MAX_GROUPS];
     project(model, a, b, first, end, forward);
@@ -47,9 +47,9 @@ void gsel_partials_evidence(const gsel_partials *model, int a, int b, int first,
     for (int x = first, q = model->q; x < end; x++) {
         double d_a = model->scales[a * q + x], d_b = model->scales[b * q + x];
         double half = d_a > 0 && d_b > 0 ? model->power / 2 : 0;
-        evidence[x] = (gsel_evidence){half * (d_b * forward[x] + d_a * backward[x]),
-                                      half * (d_a * d_a * gsel_partials_cross(model, a, a)[x] +
-                                              d_b * d_b * gsel_partials_cross(model, b, b)[x])};
+        evidence[x] = (gsel_quadratic){half * (d_b * forward[x] + d_a * backward[x]),
+                                       half * (d_a * d_a * gsel_partials_cross(model, a, a)[x] +
+                                               d_b * d_b * gsel_partials_cross(model, b, b)[x])};
     }
 }
 
@@ -81,7 +81,7 @@ static void draw_scales_of(const gsel_partials *model, int a)
         squares[x] = 1;
     }
     GSEL_FOR_NEIGHBOURS (j, model, a) {
-        if (!model->slots.pattern[gsel_pair_index(model->p, a, j)]) {
+        if (!model->terms.pattern[gsel_pair_index(model->p, a, j)]) {
             gsel_bitset_remove(model->adjacent + a * model->words, j);
             continue;
         }

@@ -13,8 +13,8 @@
 #define GSEL_PROFILE_PARTIALS_H
 
 #include "base/bitset.h"
-#include "mcmc/selection.h"
 #include "profile/sample.h"
+#include "select/selection.h"
 
 /* Given nothing else, d_a is half-normal with this many times the marginal 1 / sd as its scale. */
 #define GSEL_SCALE_PRIOR_SPREAD 10.0
@@ -24,10 +24,10 @@ typedef struct gsel_partials {
     const gsel_sample *sample;
     int p, q;
     size_t words;
-    const double *cross; /* [p][p][q] */
-    gsel_slot slots;     /* the first of them */
-    double *scales;      /* [p][q]: d, or 0 where the variable is constant */
-    uint64_t *adjacent;  /* [p][words]: holds every pair that has an edge at some level */
+    const double *cross;   /* [p][p][q] */
+    gsel_term_state terms; /* the first of them */
+    double *scales;        /* [p][q]: d, or 0 where the variable is constant */
+    uint64_t *adjacent;    /* [p][words]: holds every pair that has an edge at some level */
     gsel_slab slab;
     double power; /* of the likelihood: 1, except early in burn-in */
     gsel_rng *rng;
@@ -43,19 +43,19 @@ static inline const double *gsel_partials_cross(const gsel_partials *model, int 
     return model->cross + ((size_t)a * model->p + b) * model->q;
 }
 
-static inline gsel_slot gsel_partials_slot(const gsel_partials *model, int a, int b)
+static inline gsel_term_state gsel_partials_term(const gsel_partials *model, int a, int b)
 {
     size_t pair = gsel_pair_index(model->p, a, b);
-    return (gsel_slot){model->slots.pattern + pair, model->slots.weights + pair * model->q,
-                       model->slots.atoms + pair * model->q};
+    return (gsel_term_state){model->terms.pattern + pair, model->terms.weights + pair * model->q,
+                             model->terms.labels + pair * model->q};
 }
 
 /* The levels that have the same weight as one that has the edge. */
-static inline uint64_t gsel_slot_sharers(gsel_slot slot, int level)
+static inline uint64_t gsel_term_sharers(gsel_term_state term, int level)
 {
     uint64_t sharers = UINT64_C(1) << level;
-    for (uint64_t rest = slot.atoms[level] ? *slot.pattern : 0; rest; rest &= rest - 1)
-        sharers |= slot.atoms[__builtin_ctzll(rest)] == slot.atoms[level] ? rest & -rest : 0;
+    for (uint64_t rest = term.labels[level] ? *term.pattern : 0; rest; rest &= rest - 1)
+        sharers |= term.labels[__builtin_ctzll(rest)] == term.labels[level] ? rest & -rest : 0;
     return sharers;
 }
 
@@ -64,7 +64,7 @@ void gsel_partials_start(const gsel_partials *model);
 
 /* The likelihood of the pair's weight at the levels from `first` to `end`, given all else. */
 void gsel_partials_evidence(const gsel_partials *model, int a, int b, int first, int end,
-                            gsel_evidence *evidence);
+                            gsel_quadratic *evidence);
 
 /* Minus the log likelihood's second derivative in the weights of (hub, a) and (hub, b). */
 static inline double gsel_partials_coupling(const gsel_partials *model, int hub, int a, int b,

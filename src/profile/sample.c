@@ -3,10 +3,10 @@
 #include <cblas.h>
 #include <string.h>
 
-#include "base/cholesky.h"
-#include "base/dot.h"
 #include "base/numeric.h"
 #include "lasso/standard.h"
+#include "numeric/cholesky.h"
+#include "numeric/dot.h"
 
 const gsel_setting gsel_reading_settings[] = {
     {"graph", GSEL_CHOICE, "undirected", .choices = GSEL_READINGS,

@@ -1,4 +1,4 @@
-/* The Markov chain of profile-bayes. Each pair is one slot of gsel_selection, whose weights are
+/* The Markov chain of profile-bayes. Each pair is one term of gsel_selection, whose weights are
  * partial correlations (see partials.h) or, in the bi-directed reading, Fisher's z. */
 #ifndef GSEL_PROFILE_SAMPLER_H
 #define GSEL_PROFILE_SAMPLER_H

@@ -2,8 +2,8 @@
 
 #include <float.h>
 
-#include "base/cholesky.h"
 #include "base/numeric.h"
+#include "numeric/cholesky.h"
 
 /* Edges that do not touch the leader follow only where those that do are few. */
 enum { ROOM = GSEL_MAX_FOLLOWERS + 1, ENOUGH_FOLLOWERS = 16 };
@@ -17,11 +17,11 @@ static bool has_end(gsel_weight_place place, int vertex)
 static void add_followers(const gsel_partials *model, int a, int b, uint64_t levels, int room,
                           gsel_shear *shear)
 {
-    gsel_slot slot = gsel_partials_slot(model, a, b);
-    for (uint64_t rest = *slot.pattern & levels; rest && shear->count < room;) {
+    gsel_term_state term = gsel_partials_term(model, a, b);
+    for (uint64_t rest = *term.pattern & levels; rest && shear->count < room;) {
         int level = __builtin_ctzll(rest);
-        uint64_t sharers = gsel_slot_sharers(slot, level);
-        shear->base[shear->count] = slot.weights[level];
+        uint64_t sharers = gsel_term_sharers(term, level);
+        shear->base[shear->count] = term.weights[level];
         shear->followers[shear->count++] = (gsel_weight_place){a, b, sharers};
         rest &= ~sharers;
     }
@@ -60,9 +60,9 @@ static double coupling(const gsel_partials *model, gsel_weight_place first,
     return sum;
 }
 
-static gsel_evidence pooled_evidence(const gsel_partials *model, gsel_weight_place place)
+static gsel_quadratic pooled_evidence(const gsel_partials *model, gsel_weight_place place)
 {
-    gsel_evidence each[GSEL_MAX_GROUPS], sum = {0};
+    gsel_quadratic each[GSEL_MAX_GROUPS], sum = {0};
     gsel_partials_evidence(model, place.a, place.b, __builtin_ctzll(place.levels),
                            64 - __builtin_clzll(place.levels), each);
     for (uint64_t rest = place.levels; rest; rest &= rest - 1) {
@@ -116,7 +116,7 @@ void gsel_shear_apply(const gsel_partials *model, const gsel_shear *shear, doubl
 {
     for (int i = 0; i < shear->count; i++) {
         gsel_weight_place place = shear->followers[i];
-        float *weights = gsel_partials_slot(model, place.a, place.b).weights;
+        float *weights = gsel_partials_term(model, place.a, place.b).weights;
         float moved = (float)(shear->base[i] - shear->slope[i] * weight);
         for (uint64_t rest = place.levels; rest; rest &= rest - 1)
             weights[__builtin_ctzll(rest)] = moved != 0 ? moved : FLT_MIN; /* 0 means no edge */

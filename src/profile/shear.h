@@ -21,7 +21,7 @@ typedef struct gsel_shear {
     gsel_weight_place followers[GSEL_MAX_FOLLOWERS + 1]; /* then the leader */
     double base[GSEL_MAX_FOLLOWERS],
         slope[GSEL_MAX_FOLLOWERS]; /* a follower is base - slope * leader */
-    gsel_evidence evidence; /* the likelihood, and the normal factor of the followers' slabs */
+    gsel_quadratic evidence; /* the likelihood, and the normal factor of the followers' slabs */
 } gsel_shear;
 
 /* The leader's levels all have the weight `current`, perhaps 0. */

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/dot.h"
 #include "base/numeric.h"
+#include "numeric/dot.h"
 #include "profile/ranks.h"
 #include "profile/tails.h"
 

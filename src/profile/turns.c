@@ -1,6 +1,6 @@
 #include "profile/turns.h"
 
-enum { MOST_SPOKES = 32, FIRST_ATOM = 1 };
+enum { MOST_SPOKES = 32, FIRST_LABEL = 1 };
 
 /* A turn that changes the log likelihood by more, either way, is not worth its prior's cost. */
 static const double LARGEST_CHANGE = 12;
@@ -8,32 +8,32 @@ static const double LARGEST_CHANGE = 12;
 /* An edge of the hub, at one level. */
 typedef struct spoke {
     int end;
-    gsel_slot slot;
+    gsel_term_state term;
     float shared;        /* the weight that other levels share */
     double step, change; /* in the weight and the log likelihood, if it alone were turned */
 } spoke;
 
 static void turn(spoke *edge, int level)
 {
-    bool present = edge->slot.weights[level] != 0;
-    *edge->slot.pattern ^= UINT64_C(1) << level;
-    edge->slot.weights[level] = present ? 0 : edge->shared;
-    edge->slot.atoms[level] = present ? 0 : FIRST_ATOM;
+    bool present = edge->term.weights[level] != 0;
+    *edge->term.pattern ^= UINT64_C(1) << level;
+    edge->term.weights[level] = present ? 0 : edge->shared;
+    edge->term.labels[level] = present ? 0 : FIRST_LABEL;
 }
 
 static int list_spokes(const gsel_partials *model, int hub, int level, spoke *spokes)
 {
     int count = 0;
     GSEL_FOR_NEIGHBOURS (end, model, hub) {
-        gsel_slot slot = gsel_partials_slot(model, hub, end);
-        float shared = gsel_slot_weight_on_offer(slot, level);
+        gsel_term_state term = gsel_partials_term(model, hub, end);
+        float shared = gsel_first_shared_weight(term, level);
         if (shared == 0 || count == MOST_SPOKES)
             continue;
-        gsel_evidence evidence[GSEL_MAX_GROUPS];
+        gsel_quadratic evidence[GSEL_MAX_GROUPS];
         gsel_partials_evidence(model, hub, end, level, level + 1, evidence);
-        double step = slot.weights[level] != 0 ? -shared : shared;
+        double step = term.weights[level] != 0 ? -shared : shared;
         double change = step * (evidence[level].score - evidence[level].information * shared / 2);
-        spokes[count++] = (spoke){end, slot, shared, step, change};
+        spokes[count++] = (spoke){end, term, shared, step, change};
     }
     return count;
 }
@@ -43,9 +43,9 @@ static bool try_turn(const gsel_partials *model, const gsel_selection *selection
                      int level, spoke *edges[2], double change)
 {
     for (int i = 0; i < 2; i++) {
-        change -= gsel_selection_log_prior(selection, chain, edges[i]->slot);
+        change -= gsel_selection_log_prior(selection, chain, edges[i]->term);
         turn(edges[i], level);
-        change += gsel_selection_log_prior(selection, chain, edges[i]->slot);
+        change += gsel_selection_log_prior(selection, chain, edges[i]->term);
     }
     bool accepted = log(gsel_rng_uniform(model->rng)) < change;
     for (int i = 0; i < 2 && !accepted; i++)

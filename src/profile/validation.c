@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "base/dot.h"
 #include "base/numeric.h"
 #include "base/rng.h"
+#include "numeric/dot.h"
 #include "profile/sample.h"
 
 enum { PENALTIES = 100, BATCH = 256, ALL_FOLDS = -1 };

@@ -2,10 +2,10 @@
  * `sparse` and `magnified` are the designs of Consonni, La Rocca and Peluso (2017). */
 #include <string.h>
 
-#include "base/cholesky.h"
 #include "base/numeric.h"
 #include "base/rng.h"
 #include "graph/recovery.h"
+#include "numeric/cholesky.h"
 #include "simulate/simulator.h"
 
 typedef enum design_kind { SPARSE, MAGNIFIED, BANDED, PUBLISHED } design_kind;

@@ -3,10 +3,10 @@
  * its vertices. */
 #include <string.h>
 
-#include "base/cholesky.h"
 #include "base/numeric.h"
 #include "graph/profile.h"
 #include "graph/recovery.h"
+#include "numeric/cholesky.h"
 #include "simulate/families.h"
 #include "simulate/simulator.h"
 

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "base/dot.h"
 #include "base/numeric.h"
 #include "lasso/descent.h"
 #include "lasso/scaled.h"
 #include "lasso/standard.h"
+#include "numeric/dot.h"
 
 enum { ROWS = 60, MAX_COLUMNS = 120 };
 

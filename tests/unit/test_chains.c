@@ -1,6 +1,7 @@
 /* Errors, stopping and intervals, on a toy sampler whose answers are known. */
 #include "base/numeric.h"
 #include "base/rng.h"
+#include "mcmc/chains.h"
 #include "mcmc/draws.h"
 #include "mcmc/intervals.h"
 #include "support/check.h"
@@ -56,13 +57,12 @@ static gsel_estimate run_coins(double refresh, const char *words)
     gsel_data data = {.shape = {.p = P, .q = 1}};
     gsel_estimate estimate = {.shape = data.shape};
     gsel_job job = job_with(&data, words, &estimate.arena);
-    gsel_sampler sampler = {&model,
-                            .units = 1,
-                            .probabilities = PAIRS,
-                            .max_sweeps = 3000,
-                            .update_unit = toss,
-                            .collect = collect};
-    assert_ok(gsel_chains_run(&sampler, &job, GSEL_OK, &estimate, NULL, &err));
+    gsel_sampler sampler = gsel_sampler_new(&job, 1);
+    sampler.max_sweeps = 3000;
+    sampler.model = &model;
+    sampler.update_block = toss;
+    sampler.collect = collect;
+    assert_ok(gsel_chains_run(&sampler, GSEL_OK, &estimate, &err));
     return estimate;
 }
 
@@ -114,16 +114,17 @@ static void test_thinned_draws_give_the_known_intervals(void **state)
     gsel_estimate estimate = {.shape = data.shape};
     gsel_job job = job_with(&data, "", &estimate.arena);
     gsel_rng rng = test_rng(3);
-    gsel_draws draws;
-    gsel_draws_init_by_node(&draws, &job, 1, &estimate.arena);
+    gsel_sampler sampler = gsel_sampler_new(&job, 2);
+    gsel_draws draws = gsel_draws_new(&sampler, 1, &estimate.arena);
     draws.allows_ties = true;
-    for (gsel_step step = {0}; step.sweep < 30000; step.sweep++) {
-        for (step.piece = 0; step.piece < 2 * CHAINS; step.piece++) {
-            if (!gsel_draws_begin(&draws, &step))
+    for (gsel_step step = {.phase = GSEL_KEPT}; step.sweep < 30000; step.sweep++) {
+        for (step.chain_block = 0; step.chain_block < 2 * CHAINS; step.chain_block++) {
+            gsel_draw *draw = gsel_draws_begin(&draws, &step, 0);
+            if (!draw)
                 continue;
             float weight = (float)(2 + gsel_rng_normal(&rng));
             for (int x = 0, groups = gsel_rng_uniform(&rng) < 0.7 ? 2 : 1; x < groups; x++)
-                gsel_draws_add(&draws, &step, x, 0, weight);
+                gsel_draws_add(&draws, draw, x, 0, weight);
         }
     }
     assert_ok(gsel_draws_report(&draws, &estimate, &err));

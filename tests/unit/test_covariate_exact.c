@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/dot.h"
 #include "base/numeric.h"
+#include "numeric/dot.h"
 #include "support/oracle.h"
 
 enum { ROWS = 30, RESPONSES = 4, PREDICTORS = 3 };

@@ -2,8 +2,8 @@
 #include <float.h>
 #include <string.h>
 
-#include "base/cholesky.h"
 #include "covariate/chain.h"
+#include "numeric/cholesky.h"
 #include "support/check.h"
 
 enum { RESPONSES = 3, PREDICTORS = 2, CELLS = RESPONSES * PREDICTORS, DRAWS = 200000 };

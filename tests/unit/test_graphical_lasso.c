@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "base/cholesky.h"
 #include "base/numeric.h"
 #include "covariate/precision_path.h"
 #include "lasso/latent.h"
 #include "lasso/standard.h"
+#include "numeric/cholesky.h"
 #include "support/numbers.h"
 
 enum { MAX = 48 };

@@ -120,7 +120,7 @@ static void test_an_item_that_a_group_hardly_answered_keeps_weights_sane(void **
     }
 }
 
-/* A chain that settles with a group in the wrong family, or alone on a shared weight that could not
+/* A chain that settles with a group in the wrong set, or alone on a shared weight that could not
  * be proposed again, disagrees with the others for thousands of sweeps. */
 static void test_chains_find_the_same_mode(void **state)
 {

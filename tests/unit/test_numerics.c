@@ -2,9 +2,9 @@
 
 #include <float.h>
 
-#include "base/cholesky.h"
-#include "base/dot.h"
-#include "base/vector.h"
+#include "numeric/cholesky.h"
+#include "numeric/dot.h"
+#include "numeric/vector.h"
 #include "support/check.h"
 
 static void portable_exp_and_log_match_libm(void **state)

@@ -1,7 +1,7 @@
 /* profile-bayes: its exact posterior, and what users rely on. */
 #include <string.h>
 
-#include "mcmc/sharing.h"
+#include "prior/learned.h"
 #include "profile/partials.h"
 #include "profile/sampler.h"
 #include "simulate/metrics.h"
@@ -33,17 +33,17 @@ static double metric(gsel_metric which)
     return values[which];
 }
 
-/* Three variables in one or two groups. In a slot each group has no edge, its own weight or the
- * shared one, so a slot's configuration is a number in base 3. */
+/* Three variables in one or two groups. In a term each group has no edge, its own weight or the
+ * shared one, so a term's configuration is a number in base 3. */
 enum { P = 3, ROWS = 7, CONFIGURATIONS = 9 };
 static const int ENDS[P][2] = {{0, 1}, {0, 2}, {1, 2}};
 
-typedef struct tiny_slot {
+typedef struct tiny_term {
     uint64_t pattern;
     float weights[2];
-    uint8_t atoms[2];
+    uint8_t labels[2];
     double importance; /* of the weights drawn */
-} tiny_slot;
+} tiny_term;
 
 static double centred_product(int group, int a, int b)
 {
@@ -60,23 +60,23 @@ static double centred_product(int group, int a, int b)
 
 /* Draws the configuration's weights from a widened slab, and gives their log density in the slab.
  */
-static double draw_slot(int configuration, gsel_slab slab, gsel_rng *rng, tiny_slot *slot)
+static double draw_term(int configuration, gsel_slab slab, gsel_rng *rng, tiny_term *term)
 {
     double log_density = 0;
     gsel_slab wide = {2 * slab.variance, true};
-    *slot = (tiny_slot){.importance = 1};
+    *term = (tiny_term){.importance = 1};
     for (int x = 0; configuration > 0; x++, configuration /= 3) {
         if (configuration % 3 == 0)
             continue;
-        slot->pattern |= 1u << x;
-        slot->atoms[x] = configuration % 3 == 2;
-        bool tied = x == 1 && slot->atoms[0] && slot->atoms[1];
+        term->pattern |= 1u << x;
+        term->labels[x] = configuration % 3 == 2;
+        bool tied = x == 1 && term->labels[0] && term->labels[1];
         double size = sqrt(wide.variance * gsel_rng_chi_square(rng, 3));
-        slot->weights[x] = tied ? slot->weights[0] : (float)(gsel_rng_below(rng, 2) ? size : -size);
+        term->weights[x] = tied ? term->weights[0] : (float)(gsel_rng_below(rng, 2) ? size : -size);
         if (tied)
             continue;
         log_density += gsel_slab_log_density(slab, size);
-        slot->importance *=
+        term->importance *=
             exp(gsel_slab_log_density(slab, size) - gsel_slab_log_density(wide, size));
     }
     return log_density;
@@ -84,13 +84,13 @@ static double draw_slot(int configuration, gsel_slab slab, gsel_rng *rng, tiny_s
 
 /* An unbiased estimate of one group's likelihood, with the scales integrated out: their ratios by a
  * draw, and their common factor exactly. */
-static double undirected_likelihood(double correlation[P][P], const tiny_slot *slots, int x,
+static double undirected_likelihood(double correlation[P][P], const tiny_term *terms, int x,
                                     gsel_rng *rng)
 {
     double rows[P][P] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, d[P], log_value = 0;
     for (int pair = 0; pair < P; pair++)
         rows[ENDS[pair][0]][ENDS[pair][1]] = rows[ENDS[pair][1]][ENDS[pair][0]] =
-            -slots[pair].weights[x];
+            -terms[pair].weights[x];
     double power = 1 + (ROWS - 1) / 2.0, squares = 0;
     for (int a = 0; a < P; a++) {
         double z = a > 0 ? gsel_rng_normal(rng) : 0;
@@ -106,16 +106,16 @@ static double undirected_likelihood(double correlation[P][P], const tiny_slot *s
     return exp(log_value) * pow(squares, -P * power / 2);
 }
 
-static double bidirected_likelihood(double correlation[P][P], const tiny_slot *slots, int x)
+static double bidirected_likelihood(double correlation[P][P], const tiny_term *terms, int x)
 {
     double squares = 0;
     for (int pair = 0; pair < P; pair++)
         squares +=
-            pow(atanh(correlation[ENDS[pair][0]][ENDS[pair][1]]) - slots[pair].weights[x], 2);
+            pow(atanh(correlation[ENDS[pair][0]][ENDS[pair][1]]) - terms[pair].weights[x], 2);
     return exp(-(ROWS - 3) * squares / 2);
 }
 
-/* Goes through every configuration of the three slots. The prior's parameters, the weights and the
+/* Goes through every configuration of the three terms. The prior's parameters, the weights and the
  * scales are integrated out by drawing them. */
 static void enumerate(bool undirected, int draws, double *probabilities)
 {
@@ -128,32 +128,32 @@ static void enumerate(bool undirected, int draws, double *probabilities)
     }
     gsel_rng rng = test_rng(7);
     for (int draw = 0; draw < draws; draw++) {
-        gsel_sharing prior = gsel_sharing_draw(P, q, GSEL_PROFILE_SLAB_CENTRE, &rng);
-        tiny_slot options[P][CONFIGURATIONS];
+        gsel_learned prior = gsel_learned_draw(P, q, GSEL_PROFILE_SLAB_CENTRE, &rng);
+        tiny_term options[P][CONFIGURATIONS];
         double chances[CONFIGURATIONS];
         for (int i = 0; i < P * count; i++) {
-            tiny_slot *slot = &options[i / count][i % count];
-            double slab = draw_slot(i % count, prior.slab, &rng, slot);
+            tiny_term *term = &options[i / count][i % count];
+            double slab = draw_term(i % count, prior.slab, &rng, term);
             chances[i % count] =
-                exp(gsel_sharing_log_prior(
-                        &prior, (gsel_slot){&slot->pattern, slot->weights, slot->atoms}) -
+                exp(gsel_learned_log_density(
+                        &prior, (gsel_term_state){&term->pattern, term->weights, term->labels}) -
                     slab);
         }
         for (int all = 0; all < count * count * count; all++) {
             int each[P] = {all % count, all / count % count, all / count / count};
-            tiny_slot slots[P] = {options[0][each[0]], options[1][each[1]], options[2][each[2]]};
+            tiny_term terms[P] = {options[0][each[0]], options[1][each[1]], options[2][each[2]]};
             double mass = chances[each[0]] * chances[each[1]] * chances[each[2]];
             /* Rare configurations are evaluated now and then, at a weight that makes up for it. */
             if (mass < 0.002 * gsel_rng_uniform(&rng))
                 continue;
             mass =
-                fmax(mass, 0.002) * slots[0].importance * slots[1].importance * slots[2].importance;
+                fmax(mass, 0.002) * terms[0].importance * terms[1].importance * terms[2].importance;
             for (int x = 0; x < q; x++)
-                mass *= undirected ? undirected_likelihood(correlations[x], slots, x, &rng)
-                                   : bidirected_likelihood(correlations[x], slots, x);
+                mass *= undirected ? undirected_likelihood(correlations[x], terms, x, &rng)
+                                   : bidirected_likelihood(correlations[x], terms, x);
             total += mass;
             for (int edge = 0; edge < q * P; edge++)
-                probabilities[edge] += slots[edge % P].pattern >> edge / P & 1 ? mass : 0;
+                probabilities[edge] += terms[edge % P].pattern >> edge / P & 1 ? mass : 0;
         }
     }
     for (int edge = 0; edge < q * P; edge++)

@@ -1,10 +1,10 @@
 /* The profile simulator, profile-ml and profile-lasso. */
 #include <string.h>
 
-#include "base/cholesky.h"
 #include "base/numeric.h"
 #include "io/data_file.h"
 #include "io/graph_file.h"
+#include "numeric/cholesky.h"
 #include "profile/tails.h"
 #include "profile/validation.h"
 #include "simulate/metrics.h"

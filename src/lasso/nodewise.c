@@ -1,0 +1,141 @@
+#include "lasso/nodewise.h"
+
+#include "base/numeric.h"
+#include "lasso/logistic.h"
+
+const gsel_setting gsel_nodewise_lasso_settings[] = {
+    {.name = "rule",
+     .type = GSEL_CHOICE,
+     .preset = "and",
+     .choices = "and, or",
+     .help = "whether an edge needs both of its regressions to select it, or either"},
+    {0},
+};
+
+/* A task is one regression: a node, and a set of `together` groups. Tasks run in batches, so that
+ * only one batch's coefficients are held and the caller is polled in between. */
+typedef struct regressions {
+    int p, together;
+    gsel_tuning tuning;
+    bool needs_both;
+    gsel_items *groups;
+    gsel_logistic_lasso *solvers; /* by thread */
+    gsel_logistic_fit *fits;      /* by place in the batch */
+    size_t batch, first;
+} regressions;
+
+static void run_task(void *context, size_t index, int thread)
+{
+    regressions *work = context;
+    size_t task = work->first + index;
+    gsel_logistic_lasso_fit(&work->solvers[thread], work->groups + task / work->p * work->together,
+                            (int)(task % work->p), work->tuning, &work->fits[index]);
+}
+
+/* Nodes arrive in order, so a pair's lower node leaves its values for the higher one to combine. */
+static void join_node(const regressions *work, int group, int node, const double *slopes,
+                      const double *scores, gsel_estimate *estimate)
+{
+    for (int other = 0; other < work->p; other++) {
+        if (other == node)
+            continue;
+        size_t pair = group * gsel_pairs(work->p) + gsel_pair_index(work->p, node, other);
+        double *weight = estimate->fields[GSEL_EDGE_ESTIMATE] + pair;
+        double *score = estimate->fields[GSEL_EDGE_SCORE] + pair;
+        if (other > node) {
+            *weight = slopes[other];
+            *score = scores[other];
+            continue;
+        }
+        bool selected = (*weight != 0) + (slopes[other] != 0) > work->needs_both;
+        estimate->fields[GSEL_EDGE_SELECTED][pair] = selected;
+        *weight = selected ? (*weight + slopes[other]) / 2 : 0;
+        *score =
+            work->needs_both ? GSEL_MIN(*score, scores[other]) : GSEL_MAX(*score, scores[other]);
+    }
+}
+
+static gsel_status prepare(regressions *work, const gsel_job *job, double sharing,
+                           gsel_arena *arena, gsel_error *err)
+{
+    const gsel_shape *shape = &job->data->shape;
+    double cells = (double)shape->n * shape->p * work->together / shape->q;
+    work->batch = job->team.threads * (size_t)GSEL_MAX(1, GSEL_MIN(32, 4e6 / cells));
+    work->groups = GSEL_NEW(arena, gsel_items, shape->q);
+    work->solvers = GSEL_NEW(arena, gsel_logistic_lasso, job->team.threads);
+    work->fits = GSEL_NEW(arena, gsel_logistic_fit, work->batch);
+    double *values = GSEL_NEW(arena, double, 2 * work->batch * work->together * shape->p);
+
+    size_t rows[GSEL_MAX_GROUPS] = {0};
+    for (int x = 0; x < shape->q && !arena->failed; x++) {
+        work->groups[x] = gsel_items_pack(job->data, x, arena);
+        rows[x % work->together] = GSEL_MAX(rows[x % work->together], work->groups[x].rows);
+    }
+    for (size_t i = 0; i < work->batch && !arena->failed; i++) {
+        work->fits[i].slopes = values + 2 * i * work->together * shape->p;
+        work->fits[i].scores = work->fits[i].slopes + work->together * shape->p;
+    }
+    for (int thread = 0; thread < job->team.threads && !arena->failed; thread++) {
+        gsel_logistic_lasso *solver = &work->solvers[thread];
+        gsel_logistic_lasso_init(solver, shape->p, work->together, rows, sharing, job->simd);
+        arena->failed |= solver->arena.failed;
+    }
+    return gsel_arena_check(arena, err);
+}
+
+static gsel_status run_batches(regressions *work, const gsel_job *job, gsel_estimate *estimate,
+                               gsel_error *err)
+{
+    size_t tasks = (size_t)work->p * job->data->shape.q / work->together;
+    bool converged = true;
+    for (work->first = 0; work->first < tasks; work->first += work->batch) {
+        if (gsel_job_poll(job, err) != GSEL_OK)
+            return err->code;
+        size_t count = GSEL_MIN(work->batch, tasks - work->first);
+        gsel_team_for(&job->team, count, run_task, work);
+        for (size_t i = 0, task = work->first; i < count; i++, task++) {
+            const gsel_logistic_fit *fit = &work->fits[i];
+            converged &= fit->converged;
+            for (int x = 0; x < work->together; x++)
+                join_node(work, (int)(task / work->p) * work->together + x, (int)(task % work->p),
+                          fit->slopes + x * work->p, fit->scores + x * work->p, estimate);
+        }
+        if (job->monitor.progress)
+            job->monitor.progress(job->monitor.context, (double)(work->first + count) / tasks);
+    }
+    gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "converged", converged);
+    return GSEL_OK;
+}
+
+gsel_status gsel_nodewise_lasso_fit(const gsel_job *job, bool stacked, double sharing,
+                                    gsel_estimate *estimate, gsel_error *err)
+{
+    gsel_arena arena = {0};
+    regressions work = {.p = job->data->shape.p,
+                        .together = stacked ? job->data->shape.q : 1,
+                        .tuning = gsel_tuning_read(job->settings),
+                        .needs_both = gsel_settings_is(job->settings, "rule", "and")};
+    gsel_estimate_add(estimate, GSEL_EDGE_SELECTED);
+    gsel_estimate_add(estimate, GSEL_EDGE_SCORE);
+    gsel_estimate_add(estimate, GSEL_EDGE_ESTIMATE);
+    gsel_status status = gsel_arena_check(&estimate->arena, err);
+    if (status == GSEL_OK)
+        status = prepare(&work, job, sharing, &arena, err);
+    if (status == GSEL_OK)
+        status = run_batches(&work, job, estimate, err);
+    for (int thread = 0; work.solvers && thread < job->team.threads; thread++) {
+        if (status == GSEL_OK)
+            status = gsel_arena_check(&work.solvers[thread].arena, err);
+        gsel_arena_free(&work.solvers[thread].arena);
+    }
+    gsel_arena_free(&arena);
+    return status;
+}
+
+gsel_cost gsel_nodewise_lasso_cost(const gsel_shape *shape, const gsel_settings *settings)
+{
+    double rows = (double)shape->n + 100.0 * shape->q, p = shape->p;
+    double length = gsel_settings_is(settings, "path", "full") ? 10 : 1;
+    return (gsel_cost){.seconds = 3e-9 * length * rows * p * (p + 100),
+                       .bytes = (double)shape->n * (p / 8 + 20) + 12 * p * p * shape->q};
+}

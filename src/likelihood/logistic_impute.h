@@ -1,0 +1,24 @@
+/* Missing binary values, redrawn every sweep from their node's regression on the rest of the row.
+ * They serve only as covariates: a node's own regression leaves out the rows where it is missing.
+ */
+#ifndef GSEL_LIKELIHOOD_LOGISTIC_IMPUTE_H
+#define GSEL_LIKELIHOOD_LOGISTIC_IMPUTE_H
+
+#include "base/rng.h"
+#include "likelihood/logistic_nodes.h"
+#include "likelihood/packed.h"
+
+/* Redraws one column of `filled`, a chain's copy of columns->ones. `offset` is the predictor where
+ * every neighbour is 0. */
+void gsel_impute_column(const gsel_packed *columns, int group, int node, double offset,
+                        const gsel_neighbour *neighbours, int count, uint64_t *filled,
+                        gsel_rng *rng);
+
+/* Adds to inflations[p][p]: by how much the errors in a node's weights, which its imputations
+ * follow, raise the variance of the score of each edge between two of its neighbours. Such an
+ * edge's log likelihood is divided by 1 + that, or it would be selected to make up for the errors.
+ */
+void gsel_impute_add_inflations(const gsel_packed *columns, int group, int node,
+                                const gsel_neighbour *neighbours, int count, float *inflations);
+
+#endif

@@ -1,0 +1,252 @@
+/* Equation numbers are those of docs/maths/node-conditional.md.
+ *
+ * Each lane has its own regression. Only the sums over cells are made lane by lane; the rest is
+ * worked out for all lanes at once. */
+#include "likelihood/logistic_nodes.h"
+
+#include "likelihood/logistic_by_class.h"
+#include "likelihood/logistic_by_row.h"
+
+static void load(gsel_logistic_node *self)
+{
+    self->loaded = true;
+    self->by_class = self->count <= self->most_split;
+    if (self->by_class)
+        split_into_classes(self);
+    else
+        split_into_rows(self);
+}
+
+/* What is counted lane by lane. */
+typedef struct counts {
+    vint rows, positives, zeros, positive_ones;
+} counts;
+
+GSEL_INLINE void focus_lanes(gsel_focus *focus, const gsel_lane_terms *in_lanes, counts *found,
+                             size_t words)
+{
+    for (int lane = 0; lane < in_lanes->count; lane++) {
+        gsel_logistic_node *self = focus->of[lane];
+        const gsel_response *response = self->response;
+        const uint64_t *column = response->included;
+        int source = self->source = in_lanes->terms[lane].source, place = self->count;
+        bool intercept = source == GSEL_INTERCEPT;
+        if (!intercept) {
+            column = self->columns + source * words;
+            focus->pivot[lane] = response->pivots[source];
+            focus->drift[lane] = self->centres ? self->centres[source] : 0;
+            if (focus->current[lane] != 0)
+                for (place = 0; self->neighbours[place].source != source;)
+                    place++;
+        }
+        self->place = place;
+        focus->inflation[lane] = self->inflations && !intercept ? self->inflations[source] : 0;
+        focus->columns[lane] = column;
+        focus->intercept[lane] = *self->intercept;
+        focus->by_class |= (unsigned)self->by_class << lane;
+        found->rows[lane] = response->rows;
+        found->positives[lane] = response->positives;
+        found->positive_ones[lane] =
+            intercept ? response->positives
+            : response->positive_ones
+                ? response->positive_ones[source]
+                : response->positives - count_zeros(response->positive, column, words);
+        if (!self->by_class)
+            found->zeros[lane] = count_zeros(response->included, column, words);
+        else if (self->memo && !intercept && place == self->count)
+            found->zeros[lane] = recall_cells(self, column);
+        else
+            found->zeros[lane] = divide_classes(self, column, words);
+    }
+}
+
+GSEL_INLINE void finish_focus(gsel_focus *focus, const counts *found, bool intercepts)
+{
+    vfloat pivot = intercepts ? vsplat(0) : vload(focus->pivot);
+    vstore(focus->rows, vfloat_of(found->rows));
+    vstore(focus->ones, vfloat_of(found->rows - found->zeros));
+    vstore(focus->pivot, pivot);
+    vstore(focus->statistic, vfloat_of(found->positive_ones) - pivot * vfloat_of(found->positives));
+    vstore(focus->drift, intercepts ? vsplat(1) : vload(focus->drift) - pivot);
+}
+
+static void focus_group(gsel_logistic_block *all, const gsel_lane_terms *in_lanes, int group,
+                        const float *current)
+{
+    gsel_focus *focus = &all->focus[group];
+    vstore(focus->current, vload(current));
+    focus->by_class = 0;
+    unsigned stale = 0;
+    for (int lane = 0; lane < in_lanes->count; lane++) {
+        focus->of[lane] = &all->of[in_lanes->terms[lane].response * all->q + group];
+        stale |= (unsigned)!focus->of[lane]->loaded << lane;
+    }
+    GSEL_FOR_LANES (lane, stale)
+        load(focus->of[lane]);
+    counts found = {{0}, {0}, {0}, {0}};
+    WITH_UNROLLED_WORDS(focus->of[0]->words, focus_lanes, focus, in_lanes, &found);
+    finish_focus(focus, &found, in_lanes->terms[0].source == GSEL_INTERCEPT);
+}
+
+static void focus(void *context, const gsel_lane_terms *in_lanes, int first, int end,
+                  const gsel_lanes *current)
+{
+    for (int x = first; x < end; x++)
+        focus_group(context, in_lanes, x, current[x - first]);
+}
+
+/* Each lane's change of weight, and what it multiplies the odds by. */
+typedef struct changes {
+    vfloat size, one, zero;
+} changes;
+
+GSEL_INLINE changes changes_to(const gsel_focus *focus, const float *weights)
+{
+    vfloat size = vload(weights) - vload(focus->current), shift = size * vload(focus->pivot);
+    return (changes){size, vexp(size - shift), vexp(-shift)};
+}
+
+GSEL_INLINE factors factors_in(const changes *all, unsigned lane)
+{
+    return (factors){vsplat(all->one[lane]), vsplat(all->zero[lane])};
+}
+
+/* Writes only the lanes in the bit set. */
+GSEL_INLINE void store_lanes(float *to, unsigned lanes, vfloat values)
+{
+    vstore(to, vselect(vmask_of(lanes), values, vload(to)));
+}
+
+/* The third cumulant of a sum of responses, were their probabilities beta distributed. */
+GSEL_INLINE vfloat third_cumulant(vfloat rows, vfloat mean, vfloat variance)
+{
+    vfloat room = 2 * mean * (rows - mean) - rows * variance;
+    return variance * vclamp(variance * (rows - 2 * mean) / vmax(room, vsplat(1e-6f)), -1, 1);
+}
+
+/* (21) */
+GSEL_INLINE vfloat power_of(const gsel_focus *focus)
+{
+    return 1 / (1 + vload(focus->inflation));
+}
+
+static void slopes(void *context, int group, unsigned lanes, const float *weights, gsel_slopes *out)
+{
+    gsel_logistic_block *all = context;
+    const gsel_focus *focus = &all->focus[group];
+    changes moved = changes_to(focus, weights);
+    unsigned changed = vlanes_of(moved.size != 0);
+    vquad *sums = (vquad *)all->moments;
+    GSEL_FOR_LANES (lane, lanes & focus->by_class)
+        sums[lane] = moments_of_classes(focus->of[lane], factors_in(&moved, lane));
+    GSEL_FOR_LANES (lane, lanes & ~focus->by_class & ~changed)
+        sums[lane] = present_moments_of_rows(focus->of[lane], focus->columns[lane]);
+    GSEL_FOR_LANES (lane, lanes & ~focus->by_class & changed)
+        sums[lane] =
+            moments_of_rows(focus->of[lane], focus->columns[lane], factors_in(&moved, lane));
+    vfloat mean, variance, ones_mean, ones_variance;
+#pragma omp simd
+    for (int lane = 0; lane < GSEL_LANES; lane++) {
+        mean[lane] = all->moments[lane][MEAN];
+        variance[lane] = all->moments[lane][VARIANCE];
+        ones_mean[lane] = all->moments[lane][ONES_MEAN];
+        ones_variance[lane] = all->moments[lane][ONES_VARIANCE];
+    }
+
+    vfloat ones = vload(focus->ones), pivot = vload(focus->pivot), rest = 1 - pivot;
+    vfloat zeros_mean = mean - ones_mean;
+    vfloat zeros_variance = vmax(variance - ones_variance, vsplat(0));
+    vfloat drift = vload(focus->drift), pull = all->intercept_precision * drift;
+    vfloat gradient = vload(focus->statistic) - (ones_mean - pivot * mean) -
+                      pull * (vload(focus->intercept) + moved.size * drift);
+    vfloat curvature = rest * rest * ones_variance + pivot * pivot * zeros_variance + pull * drift;
+    vfloat skew = rest * rest * rest * third_cumulant(ones, ones_mean, ones_variance) -
+                  pivot * pivot * pivot *
+                      third_cumulant(vload(focus->rows) - ones, zeros_mean, zeros_variance);
+    vfloat power = power_of(focus);
+    store_lanes(out->gradient, lanes, power * gradient);
+    store_lanes(out->curvature, lanes, power * curvature);
+    store_lanes(out->skew, lanes, power * skew);
+}
+
+/* The prior is cut off where single-precision odds would give out and a weight could run away. */
+static const float LARGEST_WEIGHT = 40, EXCLUDED = -1e9f;
+
+/* Where a log ratio falls below minus this, the rounding of even the longest column cannot matter.
+ */
+static const float DECISIVE = 200;
+
+static float precise_growth(const gsel_focus *focus, const changes *moved, unsigned lane)
+{
+    const gsel_logistic_node *self = focus->of[lane];
+    float size = moved->size[lane];
+    factors by = factors_in(moved, lane), less_1 = factors_less_1(size, focus->pivot[lane]);
+    if (self->by_class)
+        return growth_of_classes(self, by, &less_1);
+    if (fabsf(size) < LONGEST_SERIES_STEP)
+        return growth_of_rows(self, focus->columns[lane], NULL, less_1);
+    if (fabsf(size) < LONGEST_PRODUCT_STEP) {
+        float rough = growth_by_product(self, focus->columns[lane], by);
+        if (size * focus->statistic[lane] - rough < -DECISIVE)
+            return rough;
+    }
+    return growth_of_rows(self, focus->columns[lane], &by, less_1);
+}
+
+/* log L of (2), along the line that the text below it gives. */
+static void log_ratios(void *context, int group, unsigned lanes, const float *weights,
+                       float *ratios)
+{
+    gsel_logistic_block *all = context;
+    const gsel_focus *focus = &all->focus[group];
+    changes moved = changes_to(focus, weights);
+    unsigned rough = lanes & vlanes_of((vload(focus->rows) < MOST_ROUNDED_ROWS) &
+                                       (vabs(moved.size) < LONGEST_PRODUCT_STEP));
+    vfloat growth = {0};
+    GSEL_FOR_LANES (lane, rough & focus->by_class)
+        growth[lane] = growth_of_classes(focus->of[lane], factors_in(&moved, lane), NULL);
+    GSEL_FOR_LANES (lane, rough & ~focus->by_class)
+        growth[lane] =
+            growth_by_product(focus->of[lane], focus->columns[lane], factors_in(&moved, lane));
+    GSEL_FOR_LANES (lane, lanes & ~rough)
+        growth[lane] = precise_growth(focus, &moved, lane);
+
+    vfloat largest = vmax(vabs(vload(focus->current)), vsplat(LARGEST_WEIGHT));
+    vfloat shift = moved.size * vload(focus->drift);
+    vfloat ratio = moved.size * vload(focus->statistic) - growth -
+                   all->intercept_precision * shift * (vload(focus->intercept) + 0.5f * shift);
+    store_lanes(ratios, lanes,
+                vselect(vabs(vload(weights)) > largest, vsplat(EXCLUDED), power_of(focus) * ratio));
+}
+
+/* Returns whether the set of neighbours changed. */
+static bool record_weight(gsel_logistic_node *self, float weight)
+{
+    bool joins = self->place == self->count;
+    self->count += joins - (weight == 0);
+    self->neighbours[self->place] =
+        weight == 0 ? self->neighbours[self->count] : (gsel_neighbour){self->source, weight};
+    return joins || weight == 0;
+}
+
+static void assign(void *context, int group, unsigned lanes, const float *weights)
+{
+    const gsel_focus *focus = &((gsel_logistic_block *)context)->focus[group];
+    changes moved = changes_to(focus, weights);
+    GSEL_FOR_LANES (lane, lanes) {
+        gsel_logistic_node *self = focus->of[lane];
+        *self->intercept += moved.size[lane] * focus->drift[lane];
+        bool regrouped = self->source != GSEL_INTERCEPT && record_weight(self, weights[lane]);
+        if (!self->by_class)
+            scale_rows(self, focus->columns[lane], factors_in(&moved, lane));
+        else if (regrouped)
+            self->loaded = false;
+        else
+            scale_classes(self, factors_in(&moved, lane));
+    }
+}
+
+gsel_regressions GSEL_KERNEL(gsel_logistic_regressions)(gsel_logistic_block *all)
+{
+    return (gsel_regressions){all, focus, slopes, log_ratios, assign};
+}

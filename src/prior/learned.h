@@ -1,0 +1,91 @@
+/* The learned prior on a term's weights in all groups, at a cost linear in the number of groups.
+ * Equation numbers are those of docs/maths/learned-prior.md.
+ *
+ * A term belongs to one of a few group sets: none, all, or a learned subset. Each member has the
+ * edge unless it drops out, and takes one of the term's shared weights or a weight of its own.
+ * Every other group has an edge of its own with the group's own density. */
+#ifndef GSEL_PRIOR_LEARNED_H
+#define GSEL_PRIOR_LEARNED_H
+
+#include "base/rng.h"
+#include "fit/data.h"
+#include "select/slab.h"
+#include "select/term.h"
+
+enum { GSEL_EMPTY_SET, GSEL_FULL_SET, GSEL_FIRST_SUBSET, GSEL_MAX_SETS = 10 };
+
+/* One chain's parameters. */
+typedef struct gsel_learned {
+    /* Fixed. */
+    int p, q, sets, shared_weights;           /* p, q, K and M */
+    double slab_centre, slab_limit;           /* of (11); a limit of 0 is none */
+    double empty_extra;                       /* e of (5) */
+    double size_chances[GSEL_MAX_GROUPS + 1]; /* (7) */
+
+    uint64_t members[GSEL_MAX_SETS];          /* S */
+    double set_shares[GSEL_MAX_SETS];         /* pi */
+    double dropout;                           /* delta */
+    double label_shares[1 + GSEL_MAX_SHARED]; /* rho */
+    double mean_density;                      /* m */
+    double densities[GSEL_MAX_GROUPS];        /* d */
+    gsel_slab slab;                           /* tau */
+    bool all_empty;                           /* whether the chain is in the extra mass of (5) */
+
+    bool searching; /* in the search of early burn-in */
+    /* For membership.h: the subset and group on trial in the next sweep, and the group whose trial
+     * was accepted in the last. -1 for none. */
+    int trial_set, trial_group, moved_group;
+} gsel_learned;
+
+static inline bool gsel_learned_is_member(const gsel_learned *prior, int set, int group)
+{
+    return prior->members[set] >> group & 1;
+}
+
+/* (2): a group's chance of no edge, and of an edge with this label. */
+static inline double gsel_learned_absent_chance(const gsel_learned *prior, bool member, int group)
+{
+    return member ? prior->dropout : 1 - prior->densities[group];
+}
+
+static inline double gsel_learned_edge_chance(const gsel_learned *prior, bool member, int group,
+                                              int label)
+{
+    if (member)
+        return (1 - prior->dropout) * prior->label_shares[label];
+    return label == GSEL_OWN ? prior->densities[group] : 0;
+}
+
+/* Parameters drawn from their prior, with no extra mass and no limit on the slab. */
+gsel_learned gsel_learned_draw(int p, int q, double slab_centre, gsel_rng *rng);
+
+/* Resets the shares and densities to where a chain starts: from half an edge to four edges per
+ * variable, with every set open. */
+void gsel_learned_start(gsel_learned *prior, gsel_rng *rng);
+
+/* (4), of the term's pattern, labels and distinct weights. */
+double gsel_learned_log_density(const gsel_learned *prior, gsel_term_state term);
+
+/* How many integers gsel_learned_count adds to. */
+size_t gsel_learned_counts(const gsel_learned *prior);
+
+/* Call once a sweep for every occupied term. Returns the set that it drew by (12). */
+int gsel_learned_count(const gsel_learned *prior, gsel_term_state term, gsel_rng *rng,
+                       int64_t *counts);
+
+/* Redraws the parameters from the counts of `terms` terms. `searching` is for early burn-in. It
+ * finds the sets at the price of exactness: subsets are kept open and distinct, and a stray tie
+ * does not hold a group in one. */
+void gsel_learned_update(gsel_learned *prior, size_t terms, const int64_t *counts, bool searching,
+                         gsel_rng *rng);
+
+/* May follow an update. */
+void gsel_learned_announce_trial(gsel_learned *prior, gsel_rng *rng);
+
+/* Adds 1 for each pair of groups that is linked (18). */
+void gsel_learned_add_links(const gsel_learned *prior, double *links);
+
+/* The prior probability of a link, which is the same for every pair; by simulation. */
+double gsel_learned_link_prior(int p, int q, size_t terms, double empty_extra);
+
+#endif

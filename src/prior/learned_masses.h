@@ -1,0 +1,218 @@
+/* The masses of a term's configurations under the learned prior, with one shared weight in play.
+ * Equation numbers are those of docs/maths/node-conditional.md. For kernels only.
+ *
+ * A group that has another shared weight is held as it is. Each free group chooses among no edge, a
+ * weight of its own and the one in play. Given the set and that weight the groups are independent,
+ * so the cost is linear in q. The weight is offered only to two or more groups; a group that is
+ * alone in having its label brings its own weight. */
+#ifndef GSEL_PRIOR_LEARNED_MASSES_H
+#define GSEL_PRIOR_LEARNED_MASSES_H
+
+#include "prior/learned.h"
+#include "select/visit.h"
+
+/* Limits of single precision. A likelihood counts as at most this far below the best, which no
+ * prior makes up; and a set is left out where its mass is below the rounding of another's. */
+static const float LOG_FLOOR = -50, NEGLIGIBLE = -18, IMPOSSIBLE = -1e30f;
+
+/* The cases of (10): how many groups have the label in play. */
+enum { UNUSED, LONE, SHARED, CASES };
+
+/* (8): a group without the shared weight. Pairs are indexed by whether it is a member. */
+typedef struct untied_group {
+    vfloat own[2], absent[2]; /* o and n */
+    vfloat log_gain;          /* log(U as a member / U as an outsider) */
+    vfloat log_mass;          /* log U as a member */
+} untied_group;
+
+typedef struct term_masses {
+    const gsel_learned *prior;
+    gsel_visit *visit;
+    float log_shares[GSEL_MAX_LANES]; /* of the sets */
+    untied_group untied[GSEL_MAX_GROUPS];
+
+    /* These depend on the label in play. */
+    int label;
+    float lone_odds; /* its share over that of own weights */
+    vint held[GSEL_MAX_GROUPS];
+
+    /* These depend on the shared weight's value too. */
+    gsel_candidate tied[GSEL_MAX_GROUPS];
+    vfloat takes[GSEL_MAX_GROUPS], declines[GSEL_MAX_GROUPS]; /* t of (9), and 1 - t */
+    vfloat log_scale; /* the masses below were divided by its exponential */
+    int count;        /* of the sets that matter */
+    uint64_t members[GSEL_MAX_SETS];
+    vfloat cases[GSEL_MAX_SETS][CASES];
+    vfloat empty, occupied;            /* the totals of (10) */
+    vfloat with_edge[GSEL_MAX_GROUPS]; /* (14) */
+} term_masses;
+
+static inline void take_logs_of_shares(term_masses *self)
+{
+    const gsel_learned *prior = self->prior;
+    for (int k = 0; k < prior->sets; k += GSEL_LANES)
+        vstore(self->log_shares + k, vsplat(1));
+    for (int k = 0; k < prior->sets; k++)
+        self->log_shares[k] = (float)prior->set_shares[k] + FLT_MIN;
+    for (int k = 0; k < prior->sets; k += GSEL_LANES)
+        vstore(self->log_shares + k, vlog(vload(self->log_shares + k)));
+}
+
+/* (8) */
+static inline void weigh_untied(term_masses *self)
+{
+    const gsel_learned *prior = self->prior;
+    take_logs_of_shares(self);
+    float dropout = (float)prior->dropout, stays = (float)(1 - prior->dropout);
+    for (int x = 0; x < prior->q; x++) {
+        const gsel_visit_group *group = &self->visit->groups[x];
+        /* a and b of (6), divided by the larger. */
+        vfloat lead = group->own_log_mass - group->absent.log_ratio;
+        vfloat lesser = vexp(vmax(-vabs(lead), vsplat(LOG_FLOOR)));
+        vfloat a = vselect(lead > 0, vsplat(1), lesser), b = vselect(lead > 0, lesser, vsplat(1));
+        vfloat owns[2] = {(float)prior->densities[x] * a,
+                          stays * (float)prior->label_shares[0] * a};
+        vfloat absents[2] = {(float)(1 - prior->densities[x]) * b, dropout * b};
+        untied_group *untied = &self->untied[x];
+        vfloat logs[2];
+        for (int member = 0; member < 2; member++) {
+            vfloat total = owns[member] + absents[member], inverse = 1 / total;
+            untied->own[member] = owns[member] * inverse;
+            untied->absent[member] = absents[member] * inverse;
+            logs[member] = vlog(total);
+        }
+        untied->log_gain = logs[1] - logs[0];
+        untied->log_mass = vmax(group->own_log_mass, group->absent.log_ratio) + logs[1];
+    }
+}
+
+/* Sets t of (9), which is 0 for a held group, and returns -log(1 - t). */
+GSEL_INLINE vfloat weigh_tie(term_masses *self, int x, float log_prior)
+{
+    vfloat log_odds = self->tied[x].log_ratio - self->untied[x].log_mass + log_prior;
+    vfloat lesser = vexp(vmax(-vabs(log_odds), vsplat(LOG_FLOOR / 2))), greater = 1 / (1 + lesser);
+    vint likely = log_odds > 0, held = self->held[x];
+    lesser *= greater;
+    self->takes[x] = vmasked(~held & (log_odds > LOG_FLOOR / 2), vselect(likely, greater, lesser));
+    self->declines[x] = vselect(held, vsplat(1), vselect(likely, lesser, greater));
+    return vmasked(~held, vmasked(likely, log_odds) - vlog(greater));
+}
+
+/* What multiplies F and G in (10), for one set. */
+typedef struct set_chances {
+    vfloat no_edge, some_edge;
+    vfloat own_members;                    /* the sum of o over the free members */
+    vfloat two_takers;                     /* that two or more of them take the shared weight */
+    vfloat earlier_taker[GSEL_MAX_GROUPS]; /* that a member before this one does */
+} set_chances;
+
+/* (11). Chances are built up group by group, so that nothing is subtracted. */
+GSEL_INLINE void find_chances(const term_masses *self, uint64_t members, set_chances *chances)
+{
+    vfloat no_edge = vsplat(1), some_edge = {0}, own_members = {0};
+    vfloat none = vsplat(1), one = {0}, more = {0};
+    for (int x = 0; x < self->prior->q; x++) {
+        int member = members >> x & 1;
+        vfloat own = self->untied[x].own[member];
+        some_edge += no_edge * vselect(self->held[x], vsplat(1), own);
+        no_edge *= vmasked(~self->held[x], self->untied[x].absent[member]);
+        if (!member || self->prior->shared_weights == 0)
+            continue;
+        own_members += vmasked(~self->held[x], own);
+        chances->earlier_taker[x] = one + more;
+        more += one * self->takes[x];
+        one = one * self->declines[x] + none * self->takes[x];
+        none *= self->declines[x];
+    }
+    chances->no_edge = no_edge;
+    chances->some_edge = some_edge;
+    chances->own_members = own_members;
+    chances->two_takers = more;
+}
+
+/* Adds one set to (10) and (14). `untied` is its F, and `open` its G. */
+GSEL_INLINE void weigh_set(term_masses *self, uint64_t members, vfloat untied, vfloat open)
+{
+    set_chances chances;
+    find_chances(self, members, &chances);
+    vfloat alone = untied * self->lone_odds;
+    self->members[self->count] = members;
+    vfloat *cases = self->cases[self->count++];
+    cases[UNUSED] = untied * chances.some_edge;
+    cases[LONE] = alone * chances.own_members;
+    cases[SHARED] = open * chances.two_takers;
+    self->empty += untied * chances.no_edge;
+    self->occupied += cases[UNUSED] + cases[LONE] + cases[SHARED];
+
+    vfloat all = untied + cases[LONE] + cases[SHARED], later_taker = {0};
+    for (int x = self->prior->q - 1; x >= 0; x--) {
+        int member = members >> x & 1;
+        const untied_group *group = &self->untied[x];
+        self->with_edge[x] += all * group->own[member];
+        if (!member || self->prior->shared_weights == 0)
+            continue;
+        vfloat earlier = chances.earlier_taker[x];
+        vfloat other_taker = earlier + (1 - earlier) * later_taker;
+        self->with_edge[x] +=
+            group->absent[1] * (alone * group->own[1] + open * self->takes[x] * other_taker);
+        later_taker = later_taker * self->declines[x] + self->takes[x];
+    }
+}
+
+/* Fills log F and log G of (9) for every set. `log_odds` is log(g / h) at the shared weight. */
+GSEL_INLINE void find_set_logs(term_masses *self, vfloat log_odds, vfloat *untied, vfloat *open)
+{
+    const gsel_learned *prior = self->prior;
+    vfloat gains[2][GSEL_MAX_GROUPS], rises[GSEL_MAX_GROUPS];
+    bool shares = prior->shared_weights > 0;
+    float log_prior =
+        shares ? logf((float)gsel_learned_edge_chance(prior, true, 0, self->label)) : 0;
+    for (int x = 0; x < prior->q; x++) {
+        gains[0][x] = vmasked(self->held[x], vsplat(IMPOSSIBLE));
+        gains[1][x] = vmasked(~self->held[x], self->untied[x].log_gain);
+        rises[x] = shares ? weigh_tie(self, x, log_prior) : (vfloat){0};
+    }
+    for (int k = 0; k < prior->sets; k++) {
+        vfloat sum = vsplat(self->log_shares[k]), rise = log_odds;
+        for (int x = 0; x < prior->q; x++)
+            sum += gains[gsel_learned_is_member(prior, k, x)][x];
+        GSEL_FOR_GROUPS (x, prior->members[k])
+            rise += rises[x];
+        untied[k] = sum;
+        open[k] = k == GSEL_EMPTY_SET ? vsplat(IMPOSSIBLE) : sum + rise;
+    }
+}
+
+GSEL_INLINE vfloat exp_above_floor(vfloat log_mass)
+{
+    return vmasked(log_mass > LOG_FLOOR, vexp(log_mass));
+}
+
+/* (9), (10) and (14), at the `tied` candidates. */
+static inline void weigh_all(term_masses *self, vfloat log_odds)
+{
+    const gsel_learned *prior = self->prior;
+    vfloat untied[GSEL_MAX_SETS], open[GSEL_MAX_SETS];
+    find_set_logs(self, log_odds, untied, open);
+    vfloat most_untied = vsplat(IMPOSSIBLE), most_open = most_untied;
+    for (int k = 0; k < prior->sets; k++) {
+        most_untied = vmax(most_untied, untied[k]);
+        most_open = vmax(most_open, open[k]);
+    }
+    self->log_scale = vmax(most_open, most_untied);
+    self->lone_odds = (float)(prior->label_shares[self->label] / prior->label_shares[GSEL_OWN]);
+    self->empty = self->occupied = (vfloat){0};
+    self->count = 0;
+    for (int x = 0; x < prior->q; x++)
+        self->with_edge[x] = (vfloat){0};
+
+    /* Only F is sure to count; G may be nearly all of single takers. */
+    vfloat least = most_untied + NEGLIGIBLE;
+    float lone_gain = logf(1 + self->lone_odds * (float)prior->q);
+    for (int k = 0; k < prior->sets; k++)
+        if (vlanes_of(self->visit->live & (vmax(untied[k] + lone_gain, open[k]) > least)))
+            weigh_set(self, prior->members[k], exp_above_floor(untied[k] - self->log_scale),
+                      exp_above_floor(open[k] - self->log_scale));
+}
+
+#endif

@@ -1,0 +1,355 @@
+/* The learned prior's parameters: their own prior, and their update from the terms' counts. */
+#include <string.h>
+
+#include "mcmc/sampler.h"
+#include "prior/learned_counts.h"
+
+/* The model. */
+static const double FULL_SET_COUNT = 0.15, SUBSETS_COUNT = 0.05; /* (6) */
+static const double FULL_SUBSET = 0.25, FEW_SUBSETS = 6;         /* (7) */
+static const double DROPOUT_A = 0.7, DROPOUT_B = 12;             /* (8) */
+static const double FIRST_SHARED_A = 3, FIRST_SHARED_B = 0.8;    /* (9) */
+static const double OTHER_LABEL_COUNTS[1 + GSEL_MAX_SHARED] = {5, 0, 2, 0.5, 0.5};
+static const double MEAN_DENSITY_SHAPE = 0.6, DENSITY_SHAPE = 2; /* (10) */
+static const double SLAB_SHAPE = 10;                             /* (11) */
+
+/* 2p of (6) and (10). */
+static double absent_count(const gsel_learned *prior)
+{
+    return 2 * prior->p;
+}
+
+/* Tuning of the search. A member must have this share of a subset's edges. Otherwise subsets that
+ * are too large can settle in together, and pass off their extra members as frequent dropouts. A
+ * subset of very few terms is exempt, or it would be cut to fit them and lock them in. */
+static const double LEAST_EDGE_SHARE = 0.8, FEWEST_JUDGED_TERMS = 5;
+static const double SEARCHING_COUNT = 1.5; /* each subset's, in place of its part of (6) */
+
+/* What a subset must hold to outlive the search. The more groups there are, the more terms one can
+ * fit by chance, and a chain would be slow to let them go. */
+static double fewest_terms(const gsel_learned *prior)
+{
+    return fmin(5 + 0.5 * prior->q, 15);
+}
+
+/* Rates stay this far inside (0, 1), so that a product over the groups has a finite logarithm. */
+static const double SMALLEST_RATE = 1e-12, SMALLEST_MEAN_DENSITY = 1e-10, SMALLEST_GAMMA = 1e-30;
+
+static double draw_rate(double a, double b, gsel_rng *rng)
+{
+    return fmin(fmax(gsel_rng_beta(rng, a, b), SMALLEST_RATE), 1 - SMALLEST_RATE);
+}
+
+/* (7), for a size from 2 to q - 1. */
+static double size_chance(int q, int size)
+{
+    double subsets = 1;
+    for (int i = 0; i < size; i++)
+        subsets *= (double)(q - i) / (i + 1);
+    return (1 - FULL_SUBSET) / (q - 2) * fmin(FEW_SUBSETS / subsets, 1);
+}
+
+static uint64_t draw_subset(const gsel_learned *prior, gsel_rng *rng)
+{
+    int q = prior->q, size = gsel_rng_choice(rng, prior->size_chances, q + 1);
+    uint64_t members = 0;
+    for (int x = 0; x < q; x++)
+        if ((int)gsel_rng_below(rng, q - x) < size - __builtin_popcountll(members))
+            members |= UINT64_C(1) << x;
+    return members;
+}
+
+static int other_members(const gsel_learned *prior, int set, int group)
+{
+    return __builtin_popcountll(prior->members[set] & ~(UINT64_C(1) << group));
+}
+
+/* (14): the prior odds of a subset with the group, against the same without it. */
+static double joining_odds(const gsel_learned *prior, int set, int group)
+{
+    int others = other_members(prior, set, group);
+    const double *chances = prior->size_chances;
+    double by_size = prior->searching ? 1 : chances[others + 1] / chances[others];
+    return by_size * (others + 1) / (prior->q - others);
+}
+
+/* What a term without the group's edge says for its being a member. */
+static double absent_log_ratio(const gsel_learned *prior, int group)
+{
+    return log(gsel_learned_absent_chance(prior, true, group) /
+               gsel_learned_absent_chance(prior, false, group));
+}
+
+/* (14) */
+static void update_subset(gsel_learned *prior, int set, const gsel_set_counts *counts,
+                          gsel_rng *rng)
+{
+    uint64_t *members = &prior->members[set];
+    double terms = (double)counts->terms;
+    if (terms == 0) {
+        *members = draw_subset(prior, rng);
+        return;
+    }
+    for (int x = 0; x < prior->q; x++) {
+        if (other_members(prior, set, x) < 2 || (counts->shared[x] > 0 && !prior->searching))
+            continue;
+        double edges = (double)counts->edges[x];
+        double as_member = prior->searching ? 1 - prior->dropout
+                                            : gsel_learned_edge_chance(prior, true, x, GSEL_OWN);
+        double log_ratio =
+            edges * log(as_member / gsel_learned_edge_chance(prior, false, x, GSEL_OWN)) +
+            (terms - edges) * absent_log_ratio(prior, x);
+        bool weak =
+            prior->searching && terms >= FEWEST_JUDGED_TERMS && edges < LEAST_EDGE_SHARE * terms;
+        double odds = weak ? 0 : joining_odds(prior, set, x) * exp(log_ratio);
+        uint64_t bit = UINT64_C(1) << x;
+        *members = gsel_rng_uniform(rng) * (1 + odds) > 1 ? *members | bit : *members & ~bit;
+    }
+}
+
+/* In the search, a subset that repeats an earlier set hands over its terms and looks elsewhere. */
+static void free_if_copy(gsel_learned *prior, int set, gsel_term_counts *counts, gsel_rng *rng)
+{
+    gsel_set_counts *own = &counts->sets[set];
+    for (int earlier = GSEL_FULL_SET; earlier < set && own->terms != 0; earlier++) {
+        if (prior->members[earlier] != prior->members[set])
+            continue;
+        counts->sets[earlier].terms += own->terms;
+        for (int x = 0; x < prior->q; x++) {
+            counts->sets[earlier].edges[x] += own->edges[x];
+            counts->sets[earlier].shared[x] += own->shared[x];
+        }
+        *own = (gsel_set_counts){0};
+        prior->members[set] = draw_subset(prior, rng);
+    }
+}
+
+/* The terms in which each group is an outsider, with an edge and without. */
+typedef struct outsider_counts {
+    int64_t with[GSEL_MAX_GROUPS], without[GSEL_MAX_GROUPS];
+} outsider_counts;
+
+/* The second shape of a density's beta prior (10). */
+static double density_b(const gsel_learned *prior, double mean_density)
+{
+    return absent_count(prior) + DENSITY_SHAPE / mean_density;
+}
+
+/* (15), of the mean density's logarithm. */
+static double mean_density_log_posterior(const gsel_learned *prior, double mean,
+                                         const outsider_counts *seen)
+{
+    double b = density_b(prior, mean);
+    double sum = MEAN_DENSITY_SHAPE * log(mean) - absent_count(prior) * mean +
+                 prior->q * (gsel_log_gamma(DENSITY_SHAPE + b) - gsel_log_gamma(b));
+    for (int x = 0; x < prior->q; x++)
+        sum += gsel_log_gamma(b + (double)seen->without[x]) -
+               gsel_log_gamma(DENSITY_SHAPE + b + (double)(seen->with[x] + seen->without[x]));
+    return sum;
+}
+
+/* Either a random walk, or a draw from the posterior that equal densities would give, which crosses
+ * the many orders of magnitude that are possible when there are few edges. */
+static void move_mean_density(gsel_learned *prior, const outsider_counts *seen, gsel_rng *rng)
+{
+    double mean = prior->mean_density, proposal = mean * exp(gsel_rng_normal(rng)), log_ratio = 0;
+    if (gsel_rng_bits(rng) % 4 != 0) {
+        double shape = MEAN_DENSITY_SHAPE, rate = absent_count(prior);
+        for (int x = 0; x < prior->q; x++) {
+            shape += (double)seen->with[x];
+            rate += (double)seen->without[x];
+        }
+        proposal = gsel_rng_gamma(rng, shape) / rate;
+        log_ratio = shape * log(mean / proposal) - rate * (mean - proposal);
+    }
+    log_ratio += mean_density_log_posterior(prior, proposal, seen) -
+                 mean_density_log_posterior(prior, mean, seen);
+    if (proposal > SMALLEST_MEAN_DENSITY && log(gsel_rng_uniform(rng)) < log_ratio)
+        prior->mean_density = proposal;
+}
+
+static void draw_densities(gsel_learned *prior, const outsider_counts *seen, gsel_rng *rng)
+{
+    move_mean_density(prior, seen, rng);
+    double b = density_b(prior, prior->mean_density);
+    for (int x = 0; x < prior->q; x++)
+        prior->densities[x] =
+            draw_rate(DENSITY_SHAPE + (double)seen->with[x], b + (double)seen->without[x], rng);
+}
+
+/* `counts` is of the members' labels. */
+static void draw_label_shares(gsel_learned *prior, const int64_t *counts, gsel_rng *rng)
+{
+    double *shares = prior->label_shares, others = 0, total = 0;
+    for (int label = 0; label <= prior->shared_weights; label++) {
+        if (label == GSEL_FIRST_SHARED)
+            continue;
+        others += (double)counts[label];
+        total += shares[label] =
+            gsel_rng_gamma(rng, OTHER_LABEL_COUNTS[label] + (double)counts[label]) + SMALLEST_GAMMA;
+    }
+    double first =
+        draw_rate(FIRST_SHARED_A + (double)counts[GSEL_FIRST_SHARED], FIRST_SHARED_B + others, rng);
+    for (int label = 0; label <= prior->shared_weights; label++)
+        shares[label] = label == GSEL_FIRST_SHARED ? first : shares[label] * (1 - first) / total;
+}
+
+/* (13), for the densities, the dropout and the labels. */
+static void draw_rates(gsel_learned *prior, gsel_term_counts *counts, gsel_rng *rng)
+{
+    int64_t stayed = 0, dropped = 0;
+    outsider_counts outside = {{0}, {0}};
+    counts->labels[GSEL_OWN] = 0; /* only members' count */
+    for (int k = 0; k < prior->sets; k++) {
+        const gsel_set_counts *set = &counts->sets[k];
+        for (int x = 0; x < prior->q; x++) {
+            if (gsel_learned_is_member(prior, k, x)) {
+                stayed += set->edges[x];
+                dropped += set->terms - set->edges[x];
+                counts->labels[GSEL_OWN] += set->edges[x] - set->shared[x];
+            } else {
+                outside.with[x] += set->edges[x];
+                outside.without[x] += set->terms - set->edges[x];
+            }
+        }
+    }
+    draw_densities(prior, &outside, rng);
+    prior->dropout = draw_rate(DROPOUT_A + (double)dropped, DROPOUT_B + (double)stayed, rng);
+    draw_label_shares(prior, counts->labels, rng);
+}
+
+/* (6) */
+static double set_prior_count(const gsel_learned *prior, int set)
+{
+    if (set < GSEL_FIRST_SUBSET)
+        return set == GSEL_EMPTY_SET ? absent_count(prior) : FULL_SET_COUNT;
+    return prior->searching ? SEARCHING_COUNT : SUBSETS_COUNT / (prior->sets - GSEL_FIRST_SUBSET);
+}
+
+/* (13) */
+static void draw_set_shares(gsel_learned *prior, const gsel_term_counts *counts, gsel_rng *rng)
+{
+    double total = 0;
+    for (int k = 0; k < prior->sets; k++) {
+        double shape = set_prior_count(prior, k) + (double)counts->sets[k].terms;
+        total += prior->set_shares[k] = gsel_rng_gamma(rng, shape) + SMALLEST_GAMMA;
+    }
+    for (int k = 0; k < prior->sets; k++)
+        prior->set_shares[k] /= total;
+}
+
+/* (16): a conjugate draw, or a random walk below the limit when that draw passes it. */
+static void draw_slab(gsel_learned *prior, const gsel_term_counts *counts, gsel_rng *rng)
+{
+    double shape = SLAB_SHAPE + 1.5 * (double)counts->weights, *variance = &prior->slab.variance;
+    double scale = (SLAB_SHAPE - 1) * prior->slab_centre + gsel_unfixed(counts->squares) / 2;
+    double drawn = scale / gsel_rng_gamma(rng, shape);
+    if (prior->slab_limit > 0 && drawn > prior->slab_limit) {
+        double step = gsel_rng_normal(rng) / sqrt(shape);
+        drawn = *variance * exp(step);
+        if (drawn > prior->slab_limit ||
+            log(gsel_rng_uniform(rng)) > scale * (1 / *variance - 1 / drawn) - shape * step)
+            return;
+    }
+    *variance = drawn;
+}
+
+/* `counts` covers the empty terms too. */
+static void draw_parameters(gsel_learned *prior, gsel_term_counts *counts, gsel_rng *rng)
+{
+    for (int k = GSEL_FIRST_SUBSET; k < prior->sets; k++) {
+        update_subset(prior, k, &counts->sets[k], rng);
+        if (prior->searching)
+            free_if_copy(prior, k, counts, rng);
+    }
+    draw_rates(prior, counts, rng);
+    draw_set_shares(prior, counts, rng);
+    draw_slab(prior, counts, rng);
+}
+
+gsel_learned gsel_learned_draw(int p, int q, double slab_centre, gsel_rng *rng)
+{
+    gsel_learned prior = {.p = p,
+                          .q = q,
+                          .sets = q <= 2 ? q : GSEL_MIN(GSEL_FIRST_SUBSET + q, GSEL_MAX_SETS),
+                          .shared_weights = GSEL_MIN(q / 2, GSEL_MAX_SHARED),
+                          .slab_centre = slab_centre,
+                          .trial_set = -1,
+                          .moved_group = -1,
+                          .slab.moment = true,
+                          .members[GSEL_FULL_SET] = gsel_group_range(0, q)};
+    prior.size_chances[q] = 1;
+    for (int size = 2; size < q; size++)
+        prior.size_chances[q] -= prior.size_chances[size] = size_chance(q, size);
+    while (prior.mean_density <= SMALLEST_MEAN_DENSITY)
+        prior.mean_density = gsel_rng_gamma(rng, MEAN_DENSITY_SHAPE) / absent_count(&prior);
+    draw_parameters(&prior, &(gsel_term_counts){0}, rng);
+    return prior;
+}
+
+void gsel_learned_start(gsel_learned *prior, gsel_rng *rng)
+{
+    double density = GSEL_MIN(exp2(3 * gsel_rng_uniform(rng) - 1) / prior->p, 0.5);
+    for (int x = 0; x < prior->q; x++)
+        prior->mean_density = prior->densities[x] = density / 2;
+    if (prior->slab_limit > 0)
+        prior->slab.variance = fmin(prior->slab.variance, prior->slab_limit);
+    prior->set_shares[GSEL_EMPTY_SET] = 1;
+    for (int k = GSEL_FULL_SET; k < prior->sets; k++)
+        prior->set_shares[GSEL_EMPTY_SET] -= prior->set_shares[k] =
+            density / (k == GSEL_FULL_SET ? 2 : 20);
+}
+
+/* The subset is drawn by its share, which the trial does not change. */
+void gsel_learned_announce_trial(gsel_learned *prior, gsel_rng *rng)
+{
+    if (prior->sets <= GSEL_FIRST_SUBSET)
+        return;
+    int set = GSEL_FIRST_SUBSET + gsel_rng_choice(rng, prior->set_shares + GSEL_FIRST_SUBSET,
+                                                  prior->sets - GSEL_FIRST_SUBSET);
+    prior->trial_group = (int)gsel_rng_below(rng, prior->q);
+    if (other_members(prior, set, prior->trial_group) > 1)
+        prior->trial_set = set;
+}
+
+/* (17). `empty` of the set's terms have no edge, and were not weighed by the blocks. */
+static void judge_trial(gsel_learned *prior, int64_t empty, gsel_term_counts *counts, gsel_rng *rng)
+{
+    int set = prior->trial_set, x = prior->trial_group;
+    int direction = gsel_learned_is_member(prior, set, x) ? -1 : 1;
+    double to_join = log(joining_odds(prior, set, x)) + (double)empty * absent_log_ratio(prior, x);
+    if (log(gsel_rng_uniform(rng)) >= direction * to_join + gsel_unfixed(counts->trial_log_ratio))
+        return;
+    prior->members[set] ^= UINT64_C(1) << x;
+    prior->moved_group = x;
+    int64_t gained = direction * counts->trial_changes;
+    counts->sets[set].edges[x] += gained;
+    counts->sets[set].shared[x] += gained;
+    counts->labels[GSEL_FIRST_SHARED] += gained;
+}
+
+void gsel_learned_update(gsel_learned *prior, size_t terms, const int64_t *integers, bool searching,
+                         gsel_rng *rng)
+{
+    const gsel_term_counts *occupied = (const gsel_term_counts *)integers;
+    bool search_ends = prior->searching && !searching;
+    prior->searching = searching;
+    gsel_term_counts all;
+    memcpy(&all, occupied, gsel_learned_counts(prior) * sizeof *integers);
+    int64_t empty = (int64_t)terms;
+    for (int k = 0; k < prior->sets; k++)
+        empty -= occupied->sets[k].terms;
+    gsel_learned_count_empty(prior, empty, &all, rng);
+
+    int on_trial = prior->trial_set;
+    prior->moved_group = -1;
+    if (on_trial >= 0)
+        judge_trial(prior, all.sets[on_trial].terms - occupied->sets[on_trial].terms, &all, rng);
+    prior->trial_set = -1;
+    draw_parameters(prior, &all, rng);
+    prior->all_empty = occupied->weights == 0 && !searching &&
+                       gsel_rng_uniform(rng) * (1 + prior->empty_extra) > 1;
+    for (int k = GSEL_FIRST_SUBSET; search_ends && k < prior->sets; k++)
+        if ((double)all.sets[k].terms < fewest_terms(prior))
+            prior->members[k] = prior->members[GSEL_FULL_SET];
+}

@@ -1,0 +1,5 @@
+/* One row per prior on terms. GSEL_PRIOR(name) is the gsel_name_prior of src/prior/name_kernel.c.
+ */
+GSEL_PRIOR(learned)
+GSEL_PRIOR(independent)
+GSEL_PRIOR(linking)

@@ -1,0 +1,10 @@
+/* The settings that priors read, for methods to list. */
+#ifndef GSEL_PRIOR_SETTINGS_H
+#define GSEL_PRIOR_SETTINGS_H
+
+#include "base/settings.h"
+
+/* edge_prior; and nu_a, nu_b, theta_shape, theta_rate and link_prior. */
+extern const gsel_setting gsel_independent_settings[], gsel_linking_settings[];
+
+#endif

@@ -1,0 +1,16 @@
+/* Every prior on terms. */
+#ifndef GSEL_PRIOR_TABLE_H
+#define GSEL_PRIOR_TABLE_H
+
+#include "select/prior.h"
+
+/* The prior in this row of list.h, with its kernels for `simd`; NULL past the last. */
+const gsel_prior *gsel_prior_at(int row, gsel_simd simd);
+
+/* An unknown name is a bug. */
+const gsel_prior *gsel_prior_named(const char *name, gsel_simd simd);
+
+/* For a method's `check`: refuses more groups than the prior takes. */
+gsel_status gsel_prior_check(const char *name, const gsel_shape *shape, gsel_error *err);
+
+#endif

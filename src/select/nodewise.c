@@ -1,0 +1,133 @@
+#include "select/nodewise.h"
+
+#include "mcmc/chains.h"
+#include "mcmc/draws.h"
+#include "select/swap.h"
+
+/* Tuning: the most rows of all nodes that a thread works on at once. */
+enum { ROWS_IN_HAND = 1 << 19 };
+
+typedef struct nodewise {
+    const gsel_likelihood *likelihood;
+    void *context; /* the likelihood's */
+    size_t missing;
+    gsel_selection selection;
+    gsel_correlated_pairs correlated;
+    gsel_draws draws;
+} nodewise;
+
+static void record_weights(const nodewise *self, const gsel_block *block, int place)
+{
+    gsel_draw *draw = gsel_draws_begin(&self->draws, block->step, place);
+    if (!draw)
+        return;
+    int p = self->selection.p, q = self->selection.q;
+    int node = block->step->block * self->selection.nodes_per_block + place;
+    gsel_term_state terms = gsel_term_at(block->states, q, (size_t)place * p);
+    GSEL_FOR_OCCUPIED (source, terms, p)
+        GSEL_FOR_GROUPS (x, terms.pattern[source])
+            gsel_draws_add(&self->draws, draw, x, gsel_pair_index(p, node, (int)source),
+                           terms.weights[source * q + x]);
+}
+
+static void update_block(void *model, const gsel_step *step, int64_t *counts)
+{
+    const nodewise *self = model;
+    const gsel_selection *selection = &self->selection;
+    int nodes = gsel_block_nodes(selection, step->block);
+    gsel_block block = gsel_selection_block(selection, step);
+    block.regressions = self->likelihood->open(self->context, &block);
+    gsel_selection_sweep(selection, &block);
+    if (gsel_selection_pauses(selection, step)) {
+        for (int place = 0; place < nodes; place++)
+            gsel_swap_sources(&self->correlated, selection, &block, place);
+        if (self->likelihood->update_nuisance)
+            self->likelihood->update_nuisance(self->context, &block);
+    }
+    gsel_selection_count(selection, &block, counts);
+    for (int place = 0; place < nodes; place++)
+        record_weights(self, &block, place);
+}
+
+static void update_shared(void *model, const gsel_step *step, const int64_t *counts)
+{
+    const nodewise *self = model;
+    gsel_selection_update_prior(&self->selection, step, counts);
+    if (self->missing)
+        self->likelihood->impute(self->context, step);
+}
+
+static void collect(void *model, const gsel_step *step, int64_t *sums)
+{
+    gsel_selection_collect(&((nodewise *)model)->selection, step, sums);
+}
+
+static double sweep_seconds(const gsel_shape *shape)
+{
+    return shape->p * (6 + shape->p / 16.0) * (1.5e-7 * shape->q + 5e-11 * (double)shape->n);
+}
+
+/* A block's nodes fill the lanes of a visit. Long columns gain nothing from that, and each node in
+ * hand takes memory in proportion to them. */
+static int count_blocks(const gsel_shape *shape)
+{
+    int most = (int)GSEL_MIN(1 + ROWS_IN_HAND / (shape->n + 1), GSEL_MAX_LANES);
+    return (shape->p + most - 1) / most;
+}
+
+static void set_up(nodewise *self, gsel_nodewise_model model, gsel_sampler *sampler,
+                   gsel_arena *arena)
+{
+    const gsel_shape *shape = &sampler->job->data->shape;
+    int nodes = (shape->p + sampler->blocks - 1) / sampler->blocks;
+    self->selection = gsel_selection_new(
+        (gsel_selection_plan){model.prior, model.prior_plan, nodes, self->missing > 0}, sampler,
+        arena);
+    self->draws = gsel_draws_new(sampler, nodes, arena);
+    self->draws.allows_ties = model.prior->learns;
+    float *correlations = GSEL_NEW(arena, float, gsel_pairs(shape->p));
+    if (!arena->failed)
+        self->context = self->likelihood->create(&self->selection, sampler, arena);
+    if (arena->failed)
+        return;
+    if (self->likelihood->correlate)
+        self->likelihood->correlate(self->context, correlations);
+    self->correlated = gsel_correlated_pairs_find(shape->p, correlations, arena);
+    sampler->model = self;
+    sampler->sweep_seconds = sweep_seconds(shape);
+    sampler->update_block = update_block;
+    sampler->update_shared = sampler->counts > 0 || self->missing ? update_shared : NULL;
+    sampler->collect = collect;
+}
+
+static gsel_status report(const nodewise *self, gsel_estimate *estimate, gsel_error *err)
+{
+    gsel_report_link_prior(self->selection.prior, estimate);
+    gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "values_imputed", (double)self->missing);
+    if (gsel_draws_report(&self->draws, estimate, err))
+        return err->code;
+    return self->likelihood->report ? self->likelihood->report(self->context, estimate, err)
+                                    : GSEL_OK;
+}
+
+gsel_status gsel_nodewise_fit(const gsel_job *job, gsel_nodewise_model model,
+                              gsel_estimate *estimate, gsel_error *err)
+{
+    gsel_arena arena = {0};
+    nodewise self = {model.likelihood, .missing = gsel_data_missing(job->data)};
+    gsel_sampler sampler = gsel_sampler_new(job, count_blocks(&job->data->shape));
+    set_up(&self, model, &sampler, &arena);
+    gsel_status status = gsel_chains_run(&sampler, gsel_arena_check(&arena, err), estimate, err);
+    if (status == GSEL_OK && job->team.rank == 0)
+        status = report(&self, estimate, err);
+    gsel_arena_free(&arena);
+    return status;
+}
+
+gsel_cost gsel_nodewise_cost(const gsel_shape *shape, const gsel_settings *settings)
+{
+    double terms = (double)shape->p * shape->p, chains = gsel_chains_count(settings);
+    return (gsel_cost){sweep_seconds(shape) * gsel_chains_expected_sweeps(settings, 64, 400),
+                       terms * (chains * (20 + 13 * shape->q) + 38 * shape->q) +
+                           (double)shape->n * (40 + 0.25 * shape->p)};
+}

@@ -1,0 +1,177 @@
+#include "select/selection.h"
+
+#include "select/sweep.h"
+
+/* Tuning. A prior that learns leaves few terms in doubt, so sure ones would be most of the work.
+ * Its own wandering is then most of the error, and quick sweeps serve that better than thorough
+ * ones. */
+static const gsel_schedule_tuning LEARNED_TUNING = {8, 0.5}, FIXED_TUNING = {2, 1};
+enum { BURN_IN = 32, LEARNED_BURN_IN = 64, MAX_SWEEPS = 20000 };
+/* Closing a batch looks at every term, which a large graph can afford less often. */
+enum { SMALL_GRAPH = 100, SMALL_BATCH = 16, LARGE_BATCH = 64 };
+
+static gsel_block_state place_state(const gsel_selection *selection, gsel_layout *terms,
+                                    gsel_layout *rest)
+{
+    size_t count = selection->block_terms, sites = count * selection->sites_per_term;
+    gsel_block_state state;
+    state.terms.pattern = GSEL_PLACE(terms, uint64_t, count);
+    state.terms.weights = GSEL_PLACE(terms, float, count * selection->q);
+    state.terms.labels = GSEL_PLACE(terms, uint8_t, count * selection->q);
+    state.rng = GSEL_PLACE(rest, gsel_rng, 1);
+    state.clock = GSEL_PLACE(rest, gsel_batch_clock, 1);
+    state.schedules = GSEL_PLACE(rest, gsel_site_schedule, sites);
+    state.histories = GSEL_PLACE(rest, gsel_site_history, sites);
+    state.sums = GSEL_PLACE(rest, float, count * selection->q);
+    return state;
+}
+
+static void add_states(gsel_selection *selection, gsel_state_kind terms_kind, gsel_sampler *sampler,
+                       gsel_arena *arena)
+{
+    gsel_layout terms = {0}, rest = {0};
+    place_state(selection, &terms, &rest);
+    gsel_state all_terms = gsel_sampler_add_state(sampler, terms.size, terms_kind, arena);
+    gsel_state all_rest = gsel_sampler_add_state(sampler, rest.size, GSEL_PER_BLOCK, arena);
+    selection->states = GSEL_NEW(arena, gsel_block_state, all_terms.items);
+    for (size_t item = 0; item < all_terms.items && !arena->failed; item++) {
+        terms = gsel_state_layout(&all_terms, item);
+        rest = gsel_state_layout(&all_rest, item);
+        selection->states[item] = place_state(selection, &terms, &rest);
+        gsel_stream chain = gsel_stream_numbered(sampler->job->stream, item % sampler->chains);
+        *selection->states[item].rng =
+            gsel_rng_start(gsel_stream_numbered(chain, item / sampler->chains));
+    }
+}
+
+static void list_terms(gsel_selection *selection, gsel_arena *arena)
+{
+    int p = selection->p, nodes = selection->nodes_per_block;
+    gsel_term *next = selection->terms = GSEL_NEW(arena, gsel_term, selection->block_terms);
+    for (int response = 0; next && response < (nodes ? nodes : p); response++)
+        for (int source = nodes ? 0 : response + 1; source < p; source++)
+            *next++ = (gsel_term){(uint16_t)response, (uint16_t)source};
+    while (next && next < selection->terms + selection->block_terms)
+        *next++ = (gsel_term){(uint16_t)p, 0};
+}
+
+static void add_scratch(gsel_selection *selection, int threads, gsel_arena *arena)
+{
+    size_t count = selection->block_terms;
+    selection->scratch = GSEL_NEW(arena, gsel_sweep_scratch, threads);
+    for (int thread = 0; thread < threads && !arena->failed; thread++)
+        selection->scratch[thread] = (gsel_sweep_scratch){
+            GSEL_NEW(arena, int, count), GSEL_NEW(arena, int, count), GSEL_NEW(arena, int, count),
+            GSEL_NEW(arena, int, count + 1), GSEL_NEW(arena, int, selection->p)};
+}
+
+gsel_selection gsel_selection_new(gsel_selection_plan plan, gsel_sampler *sampler,
+                                  gsel_arena *arena)
+{
+    const gsel_job *job = sampler->job;
+    int p = job->data->shape.p, q = job->data->shape.q, nodes = plan.nodes_per_block;
+    gsel_selection selection = {
+        .simd = job->simd,
+        .tuning = plan.prior->learns ? LEARNED_TUNING : FIXED_TUNING,
+        .p = p,
+        .q = q,
+        .least_batch = p <= SMALL_GRAPH ? SMALL_BATCH : LARGE_BATCH,
+        .nodes_per_block = nodes,
+        .sites_per_term = plan.prior->joins_groups ? 1 : q,
+        .groups_per_site = plan.prior->joins_groups ? q : 1,
+        .block_terms = gsel_round_up(nodes ? (size_t)nodes * p : gsel_pairs(p), GSEL_MAX_LANES),
+    };
+    list_terms(&selection, arena);
+    add_scratch(&selection, job->team.threads, arena);
+    add_states(&selection, plan.gathered ? GSEL_PER_BLOCK_GATHERED : GSEL_PER_BLOCK, sampler,
+               arena);
+    plan.prior_plan.terms = gsel_pairs(p) * (nodes ? 2 : 1);
+    plan.prior_plan.block_terms = selection.block_terms;
+    selection.prior =
+        (gsel_bound_prior){plan.prior, plan.prior->create(plan.prior_plan, sampler, arena)};
+    sampler->burn_in = plan.prior->learns ? LEARNED_BURN_IN : BURN_IN;
+    sampler->max_sweeps = MAX_SWEEPS;
+    sampler->least_batch = selection.least_batch;
+    return selection;
+}
+
+gsel_block gsel_selection_block(const gsel_selection *selection, const gsel_step *step)
+{
+    const gsel_block_state *state = &selection->states[step->chain_block];
+    return (gsel_block){step, selection->block_terms, selection->terms, state->terms,
+                        .rng = state->rng};
+}
+
+void gsel_selection_sweep(const gsel_selection *selection, const gsel_block *block)
+{
+    if (selection->prior.of->begin_block)
+        selection->prior.of->begin_block(selection->prior.context, block);
+    GSEL_DISPATCH(selection->simd, gsel_sweep_terms)(selection, block);
+}
+
+bool gsel_selection_pauses(const gsel_selection *selection, const gsel_step *step)
+{
+    return step->phase == GSEL_START ||
+           2 * step->age % selection->tuning.longest_included_period == 0;
+}
+
+void gsel_selection_count(const gsel_selection *selection, const gsel_block *block, int64_t *counts)
+{
+    if (selection->prior.of->count)
+        selection->prior.of->count(selection->prior.context, block, counts);
+}
+
+void gsel_selection_update_prior(const gsel_selection *selection, const gsel_step *step,
+                                 const int64_t *counts)
+{
+    if (selection->prior.of->update)
+        selection->prior.of->update(selection->prior.context, step, counts);
+}
+
+/* Gives a site's mean probabilities over the batch (23), and schedules it for the next. */
+static void close_site(const gsel_selection *selection, const gsel_step *step, size_t site,
+                       int64_t next_batch, double *means)
+{
+    const gsel_block_state *state = &selection->states[step->chain_block];
+    gsel_site_history *history = &state->histories[site];
+    gsel_site_schedule schedule = state->schedules[site];
+    int count = selection->groups_per_site;
+    float *sums = state->sums + site * count, seen[GSEL_MAX_GROUPS];
+    double sweeps = (double)state->clock->sweeps;
+    double per_sum =
+        1.0 / (GSEL_EMPTY_RATE(schedule) ? sweeps : GSEL_MAX(history->measurements, 1));
+    /* If the period is longer than the batch, the offset decided whether it was measured. */
+    double chance = GSEL_MIN(sweeps / (GSEL_PERIOD_MASK(schedule) + 1), 1);
+    for (int x = 0; x < count; x++) {
+        means[x] = sums[x] * per_sum;
+        seen[x] = (float)GSEL_MIN(means[x] * chance, 1);
+        sums[x] = 0;
+    }
+    if (history->measurements > 0)
+        gsel_site_learn(history, seen, count);
+    history->measurements = 0;
+    state->schedules[site] = gsel_site_plan(history, step, next_batch, selection->tuning);
+}
+
+void gsel_selection_collect(const gsel_selection *selection, const gsel_step *step, int64_t *sums)
+{
+    const gsel_block_state *state = &selection->states[step->chain_block];
+    int64_t next_batch = gsel_batch_length(selection->least_batch, step->sweep);
+    /* (24): each of an edge's two terms brings half. */
+    double sweeps = (double)state->clock->sweeps * (selection->nodes_per_block ? 0.5 : 1);
+    for (size_t index = 0; index < selection->block_terms && sweeps > 0; index++) {
+        gsel_term ends = gsel_selection_variables(selection, step->block, index);
+        if (ends.response == ends.source)
+            continue;
+        double means[GSEL_MAX_GROUPS];
+        for (int site = 0; site < selection->sites_per_term; site++)
+            close_site(selection, step, site * selection->block_terms + index, next_batch,
+                       means + site);
+        size_t pair = gsel_pair_index(selection->p, ends.response, ends.source);
+        for (int x = 0; x < selection->q; x++)
+            sums[x * gsel_pairs(selection->p) + pair] += gsel_fixed(means[x] * sweeps);
+    }
+    *state->clock = (gsel_batch_clock){.offset = gsel_rng_bits(state->rng)};
+    if (step->block == 0 && selection->prior.of->collect)
+        selection->prior.of->collect(selection->prior.context, step->chain, sums);
+}

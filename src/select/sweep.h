@@ -1,0 +1,10 @@
+/* One sweep over a chain block's terms: which are visited, in which lanes, and what is measured. */
+#ifndef GSEL_SELECT_SWEEP_H
+#define GSEL_SELECT_SWEEP_H
+
+#include "select/selection.h"
+
+GSEL_DECLARE_KERNEL(void, gsel_sweep_terms,
+                    (const gsel_selection *selection, const gsel_block *block));
+
+#endif

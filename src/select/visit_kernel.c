@@ -1,0 +1,222 @@
+/* The parts of a visit that are the same under every prior. */
+#include "select/visit.h"
+
+/* Tuning. A proposal a little wider than the curvature suggests covers a skewed likelihood's long
+ * side. */
+static const float WIDENING = 0.95f, OVERRELAXATION = 0.9f;
+enum { MOST_STEPS = 12 };
+static const float LONGEST_STEP = 2, NEAR_ENOUGH = 0.1f;
+/* The wide proposal of (17) is used this often, and always beyond this depth. */
+static const float WIDE_CHANCE = 1.0f / 32, FAR_OUT = 8;
+
+/* (3): Halley steps from zero, until the next would move the mode by a small part of its spread. */
+static vquadratic approximate(const gsel_visit *visit, int group)
+{
+    const gsel_regressions *regressions = visit->regressions;
+    float precision = visit->slab.precision;
+    vfloat weight = {0}, previous = {0}, longest = vsplat(LONGEST_STEP);
+    gsel_slopes slopes;
+    vstore(slopes.gradient, weight);
+    vstore(slopes.curvature, weight);
+    vstore(slopes.skew, weight);
+    unsigned open = (1u << visit->lanes.count) - 1;
+    for (int steps = 1;; steps++) {
+        regressions->slopes(regressions->context, group, open, (const float *)&weight, &slopes);
+        vfloat gradient = vload(slopes.gradient), curvature = vload(slopes.curvature);
+        if (!regressions->log_ratios)
+            return (vquadratic){gradient, curvature};
+
+        vfloat total = curvature + precision, inverse = 1 / total;
+        vfloat newton = (gradient - precision * weight) * inverse;
+        vfloat growth = vload(slopes.skew) * newton; /* of the curvature, over the step */
+        vfloat bend = vclamp(growth * inverse, -1, 2), step = newton / (1 + 0.5f * bend);
+        /* The leading terms of the error that the step leaves. */
+        vfloat miss = step * (bend * bend * (1.0f / 8) + step * step * (1.0f / 40));
+        vint far = visit->live & (miss * miss * total > NEAR_ENOUGH);
+        open = vlanes_of(far);
+        if (!open || steps == MOST_STEPS) {
+            vfloat information = WIDENING * vmax(curvature + growth, 0.25f * curvature);
+            return (vquadratic){(weight + step) * (information + precision), information};
+        }
+        longest = vselect(step * previous < 0, 0.5f * vabs(previous), longest);
+        previous = vmasked(far, vmax(vmin(step, longest), -longest));
+        weight += previous;
+    }
+}
+
+gsel_candidate gsel_visit_candidate(const gsel_visit *visit, int group, vint wanted, vfloat weight)
+{
+    const gsel_regressions *regressions = visit->regressions;
+    const gsel_visit_group *own = &visit->groups[group];
+    if (!regressions->log_ratios) {
+        vfloat middle = 0.5f * (weight + own->current);
+        return (gsel_candidate){weight,
+                                (weight - own->current) *
+                                    (own->quadratic.score - own->quadratic.information * middle)};
+    }
+    gsel_candidate candidate = {weight, {0}};
+    unsigned lanes = vlanes_of(wanted & (weight != own->current));
+    if (lanes)
+        regressions->log_ratios(regressions->context, group, lanes,
+                                (const float *)&candidate.weight, (float *)&candidate.log_ratio);
+    return candidate;
+}
+
+static void read_terms(gsel_visit *visit)
+{
+    const gsel_regressions *regressions = visit->regressions;
+    uint64_t in_play = gsel_group_range(visit->first, visit->end);
+    gsel_lanes current[GSEL_MAX_GROUPS];
+    for (int x = visit->first; x < visit->end; x++) {
+        vstore(current[x], vsplat(0));
+        visit->groups[x].label = (vint){0};
+    }
+    for (int lane = 0; lane < visit->lanes.count; lane++) {
+        gsel_term_state term = visit->states[lane];
+        GSEL_FOR_GROUPS (x, *term.pattern & in_play) {
+            current[x][lane] = term.weights[x];
+            visit->groups[x].label[lane] = term.labels[x];
+        }
+    }
+    regressions->focus(regressions->context, &visit->lanes, visit->first, visit->end,
+                       (const gsel_lanes *)current + visit->first);
+    for (int x = visit->first; x < visit->end; x++)
+        visit->groups[x].current = vload(current[x]);
+}
+
+void gsel_visit_begin(gsel_visit *visit)
+{
+    read_terms(visit);
+    visit->occupied = (vint){0};
+    vint shared[GSEL_MAX_SHARED];
+    for (int label = 1; label <= visit->shared_weights; label++)
+        shared[label - 1] = gsel_visit_users(visit, label) > 1;
+
+    for (int x = visit->first; x < visit->end; x++) {
+        gsel_visit_group *group = &visit->groups[x];
+        group->quadratic = approximate(visit, x);
+        group->proposal = vproposal_of(visit->slab, group->quadratic);
+    }
+    for (int x = visit->first; x < visit->end; x++) {
+        gsel_visit_group *group = &visit->groups[x];
+        /* (5): a weight that the group has alone stays, and any other is drawn. */
+        vint in_use = group->current != 0;
+        visit->occupied |= in_use;
+        for (int label = 1; label <= visit->shared_weights; label++)
+            in_use &= ~(shared[label - 1] & (group->label == label));
+        group->own.weight = vselect(in_use, group->current,
+                                    vproposal_draw(visit->slab, group->proposal.mean,
+                                                   group->proposal.spread, &visit->lane_rng));
+    }
+    for (int x = visit->first; x < visit->end; x++) {
+        gsel_visit_group *group = &visit->groups[x];
+        group->chosen = (gsel_candidate){group->current, {0}};
+        group->absent = gsel_visit_candidate(visit, x, visit->live, vsplat(0));
+        group->own = gsel_visit_candidate(visit, x, visit->live, group->own.weight);
+        /* (6) */
+        group->own_log_mass = group->own.log_ratio + vlog(group->proposal.factor) +
+                              vproposal_excess(visit->slab, &group->proposal, group->own.weight);
+    }
+}
+
+/* The chance of a heavy-tailed proposal, which brings back in one step a weight that lies far out
+ * in the usual proposal's tails, as it may after other data were imputed. */
+GSEL_INLINE vfloat wide_chance(const vproposal *proposal, vfloat weight)
+{
+    return vselect(vproposal_depth(proposal, weight) > FAR_OUT, vsplat(1), vsplat(WIDE_CHANCE));
+}
+
+/* A new weight. It is accepted with chance factor * exp(log_ratio) times the likelihood ratio. */
+typedef struct move {
+    vfloat weight, log_ratio, factor;
+} move;
+
+/* (17): Student's t with 2 degrees of freedom. */
+GSEL_INLINE move propose_wide(gsel_visit *visit, const vproposal *proposal, vfloat old)
+{
+    vfloat uniform = vuniform(&visit->lane_rng);
+    vfloat weight =
+        proposal->mean + proposal->spread * (2 * uniform - 1) / vsqrt(2 * uniform * (1 - uniform));
+    vfloat tails = (1 + vproposal_depth(proposal, weight)) / (1 + vproposal_depth(proposal, old));
+    vfloat tilt = visit->slab.moment ? weight / old : vsplat(1);
+    return (move){weight, 0.5f * visit->slab.precision * (old * old - weight * weight),
+                  tails * vsqrt(tails) * tilt * tilt * wide_chance(proposal, weight) /
+                      wide_chance(proposal, old)};
+}
+
+/* (16). Under a normal slab the draw is overrelaxed: it lands across the mean from the old weight,
+ * so that their effects on the other terms' probabilities cancel. */
+GSEL_INLINE move propose_draw(gsel_visit *visit, const vproposal *proposal, vfloat old)
+{
+    vslab slab = visit->slab;
+    vfloat mean = proposal->mean;
+    vfloat weight = vproposal_draw(slab, mean, proposal->spread, &visit->lane_rng);
+    if (!slab.moment && !visit->starting)
+        weight = mean - OVERRELAXATION * (old - mean) +
+                 sqrtf(1 - OVERRELAXATION * OVERRELAXATION) * (weight - mean);
+    return (move){weight,
+                  vproposal_excess(slab, proposal, weight) - vproposal_excess(slab, proposal, old),
+                  vmasked(wide_chance(proposal, weight) < 1, vsplat(1))};
+}
+
+/* Redraws the weight that the groups from `first` to `end` hold on this label. */
+static void redraw_weight(gsel_visit *visit, int first, int end, int label)
+{
+    vint users[GSEL_MAX_GROUPS], moving = {0};
+    vquadratic pooled = {{0}, {0}};
+    vfloat old = vsplat(1);
+    for (int x = first; x < end; x++) {
+        const gsel_visit_group *group = &visit->groups[x];
+        moving |= users[x] = (group->label == label) & (group->chosen.weight != 0);
+        pooled.score += vmasked(users[x], group->quadratic.score);
+        pooled.information += vmasked(users[x], group->quadratic.information);
+        old = vselect(users[x], group->chosen.weight, old);
+    }
+    if (!vlanes_of(moving))
+        return;
+    vproposal proposal = vproposal_of(visit->slab, pooled);
+    move next = propose_draw(visit, &proposal, old);
+    if (!visit->starting && visit->regressions->log_ratios) {
+        vint goes_wide = moving & (vuniform(&visit->lane_rng) < wide_chance(&proposal, old));
+        if (vlanes_of(goes_wide)) {
+            move wide = propose_wide(visit, &proposal, old);
+            next = (move){vselect(goes_wide, wide.weight, next.weight),
+                          vselect(goes_wide, wide.log_ratio, next.log_ratio),
+                          vselect(goes_wide, wide.factor, next.factor)};
+        }
+        for (int x = first; x < end; x++)
+            next.log_ratio +=
+                vmasked(users[x], gsel_visit_candidate(visit, x, users[x], next.weight).log_ratio -
+                                      visit->groups[x].chosen.log_ratio);
+        moving &= vuniform(&visit->lane_rng) < next.factor * vexp(next.log_ratio);
+    }
+    moving &= next.weight != 0;
+    for (int x = first; x < end; x++)
+        visit->groups[x].chosen.weight =
+            vselect(moving & users[x], next.weight, visit->groups[x].chosen.weight);
+}
+
+void gsel_visit_finish(gsel_visit *visit)
+{
+    const gsel_regressions *regressions = visit->regressions;
+    for (int label = 1; label <= visit->shared_weights; label++)
+        redraw_weight(visit, visit->first, visit->end, label);
+    for (int x = visit->first; x < visit->end; x++)
+        redraw_weight(visit, x, x + 1, GSEL_OWN);
+
+    for (int x = visit->first; x < visit->end; x++) {
+        const gsel_visit_group *group = &visit->groups[x];
+        vfloat weight = group->chosen.weight;
+        unsigned changed = vlanes_of(weight != group->current);
+        if (changed)
+            regressions->assign(regressions->context, x, changed,
+                                (const float *)&group->chosen.weight);
+        GSEL_FOR_LANES (lane, visit->shared_weights ? changed | vlanes_of(weight != 0) : changed) {
+            gsel_term_state term = visit->states[lane];
+            term.weights[x] = group->chosen.weight[lane];
+            term.labels[x] = (uint8_t)group->label[lane];
+            *term.pattern &= ~(UINT64_C(1) << x);
+            *term.pattern |= (uint64_t)(term.weights[x] != 0) << x;
+        }
+    }
+}
