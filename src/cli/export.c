@@ -2,10 +2,10 @@
 
 #include "base/spelling.h"
 #include "cli/command.h"
-#include "io/h5.h"
-#include "io/study_results.h"
 #include "report/arm_columns.h"
 #include "report/export.h"
+#include "store/h5.h"
+#include "store/study_results.h"
 
 static gsel_status choose_groups(gsel_export *graph, const char *name, gsel_error *err)
 {

@@ -6,14 +6,14 @@
 #include <sys/stat.h>
 
 #include "cli/data_options.h"
+#include "csv/source.h"
+#include "dataset/graph_file.h"
 #include "engine/memory.h"
 #include "engine/watch.h"
-#include "io/csv_source.h"
-#include "io/fit_output.h"
-#include "io/graph_file.h"
-#include "io/output.h"
 #include "methods/table.h"
 #include "report/summary.h"
+#include "store/fit_output.h"
+#include "store/output.h"
 
 static const gsel_option options[] = {
     {"output", "OUT.h5", "The results file", .letter = 'o', .required = true},

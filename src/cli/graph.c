@@ -4,10 +4,10 @@
 #include "base/numeric.h"
 #include "base/spelling.h"
 #include "cli/command.h"
+#include "dataset/cell_file.h"
+#include "dataset/graph_file.h"
+#include "dataset/words.h"
 #include "graph/binary_table.h"
-#include "io/cell_file.h"
-#include "io/graph_file.h"
-#include "io/words.h"
 #include "report/algebra.h"
 
 #define PARAMETER_KINDS "log-linear, log-mean-linear, log-hybrid"

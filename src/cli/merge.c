@@ -2,9 +2,9 @@
 
 #include "cli/command.h"
 #include "engine/signals.h"
-#include "io/study_merge.h"
-#include "io/study_output.h"
 #include "report/summary.h"
+#include "store/study_merge.h"
+#include "store/study_output.h"
 
 static const gsel_option options[] = {
     {"output", "OUT.h5", "The file for the whole study", .letter = 'o', .required = true},

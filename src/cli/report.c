@@ -1,9 +1,9 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "io/h5.h"
 #include "report/report.h"
 #include "report/summary.h"
+#include "store/h5.h"
 
 static gsel_status report_fit(gsel_report *report, const char *path, gsel_error *err)
 {

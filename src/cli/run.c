@@ -1,10 +1,10 @@
 #include <stdio.h>
 
 #include "cli/run.h"
+#include "dataset/graph_file.h"
 #include "engine/farm.h"
-#include "io/graph_file.h"
-#include "io/study_output.h"
 #include "report/summary.h"
+#include "store/study_output.h"
 
 static const gsel_option options[] = {
     {"output", "OUT.h5", "The results file; the same command again resumes it", .letter = 'o'},

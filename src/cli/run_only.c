@@ -5,9 +5,9 @@
 #include "base/spelling.h"
 #include "cli/run.h"
 #include "engine/signals.h"
-#include "io/data_set_files.h"
 #include "report/table.h"
 #include "simulate/table.h"
+#include "store/data_set_files.h"
 #include "study/task.h"
 
 /* -1 for whatever has not been named. */

@@ -1,8 +1,8 @@
 #include <math.h>
 
 #include "cli/command.h"
-#include "io/csv_source.h"
-#include "io/graph_file.h"
+#include "csv/source.h"
+#include "dataset/graph_file.h"
 #include "report/table.h"
 #include "simulate/metrics.h"
 

@@ -1,8 +1,8 @@
 #include "cli/command.h"
-#include "io/csv_field.h"
-#include "io/data_set_files.h"
-#include "io/graph_file.h"
+#include "csv/field.h"
+#include "dataset/graph_file.h"
 #include "simulate/table.h"
+#include "store/data_set_files.h"
 #include "study/study.h"
 
 static const gsel_option options[] = {

@@ -3,7 +3,7 @@
 #define GSEL_ENGINE_FARM_H
 
 #include "engine/session.h"
-#include "io/journal.h"
+#include "store/journal.h"
 #include "study/study.h"
 
 /* Collective. The ledger and the journal are used on rank 0, whose status is the run's. */

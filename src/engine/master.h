@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "engine/schedule.h"
-#include "io/journal.h"
+#include "store/journal.h"
 
 /* A worker's message is this, then journal frames or, if the worker has failed, its error's text.
  */

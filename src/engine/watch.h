@@ -5,8 +5,8 @@
 #include "engine/progress.h"
 #include "engine/session.h"
 #include "fit/method.h"
-#include "io/checkpoint.h"
-#include "io/lock.h"
+#include "store/checkpoint.h"
+#include "store/lock.h"
 
 /* Starts zeroed, and must not move while open. */
 typedef struct gsel_watch {

@@ -1,7 +1,7 @@
 #include "report/export.h"
 
 #include "base/numeric.h"
-#include "io/csv_field.h"
+#include "csv/field.h"
 #include "report/escape.h"
 #include "report/table.h"
 

@@ -2,8 +2,8 @@
 #ifndef GSEL_REPORT_FIT_GRAPHS_H
 #define GSEL_REPORT_FIT_GRAPHS_H
 
-#include "io/fit_file.h"
 #include "report/page.h"
+#include "store/fit_file.h"
 
 /* Counts by group, then the strongest edges or why there are none. */
 void gsel_describe_edges(gsel_page *page, const gsel_fit_record *fit);

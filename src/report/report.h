@@ -2,9 +2,9 @@
 #ifndef GSEL_REPORT_REPORT_H
 #define GSEL_REPORT_REPORT_H
 
-#include "io/fit_file.h"
-#include "io/study_results.h"
 #include "report/table.h"
+#include "store/fit_file.h"
+#include "store/study_results.h"
 
 typedef struct gsel_report {
     FILE *out;

@@ -2,8 +2,8 @@
 #ifndef GSEL_REPORT_STUDY_TABLES_H
 #define GSEL_REPORT_STUDY_TABLES_H
 
-#include "io/study_results.h"
 #include "report/listing.h"
+#include "store/study_results.h"
 
 /* The caller sets `table` and `results`, chooses metrics, writes one table and finishes. */
 typedef struct gsel_study_table {

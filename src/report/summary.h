@@ -2,9 +2,9 @@
 #ifndef GSEL_REPORT_SUMMARY_H
 #define GSEL_REPORT_SUMMARY_H
 
-#include "io/fit_file.h"
-#include "io/study_results.h"
 #include "report/table.h"
+#include "store/fit_file.h"
+#include "store/study_results.h"
 
 /* What was read, the strongest edges, the differences, and whether to trust them. Not as CSV. */
 gsel_status gsel_fit_summary(FILE *out, gsel_format format, const gsel_fit_record *fit,

@@ -7,7 +7,7 @@
 #include <wchar.h>
 
 #include "base/numeric.h"
-#include "io/csv_field.h"
+#include "csv/field.h"
 
 /* Widths and alignment come from this many rows; a later, wider cell pushes its row along. */
 enum { ROWS_HELD = 4096 };

@@ -3,7 +3,7 @@
 #ifndef GSEL_REPORT_VIEW_H
 #define GSEL_REPORT_VIEW_H
 
-#include "io/fit_file.h"
+#include "store/fit_file.h"
 #include "study/tally.h"
 
 /* Borrows everything. A series is a gsel_field, or one of the further series in study/tally.h. */

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from conftest import GRAPHSEL, ROOT
 
-OWNERS = {"mpi.h": {"engine"}, "hdf5.h": {"io"}, "yaml.h": {"study"}, "sprng/sprng.h": {"base"}}
+OWNERS = {"mpi.h": {"engine"}, "hdf5.h": {"store"}, "yaml.h": {"study"},
+          "sprng/sprng.h": {"base"}}
 
 
 def includes():

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "io/data_file.h"
-#include "io/data_write.h"
+#include "dataset/data_file.h"
+#include "dataset/data_write.h"
 #include "support/check.h"
 #include "support/text_file.h"
 

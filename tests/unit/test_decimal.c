@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "io/csv_field.h"
+#include "csv/field.h"
 #include "support/check.h"
 
 enum { TRIALS = 100000 };

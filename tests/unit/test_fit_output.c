@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "api/fit.h"
-#include "io/data_file.h"
-#include "io/fit_output.h"
+#include "dataset/data_file.h"
+#include "store/fit_output.h"
 #include "support/check.h"
 #include "support/text_file.h"
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "io/graph_file.h"
+#include "dataset/graph_file.h"
 #include "support/check.h"
 #include "support/text_file.h"
 

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "io/data_file.h"
-#include "io/graph_file.h"
+#include "dataset/data_file.h"
+#include "dataset/graph_file.h"
 #include "numeric/cholesky.h"
 #include "profile/tails.h"
 #include "profile/validation.h"

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "io/data_file.h"
-#include "io/excerpt.h"
-#include "io/graph_file.h"
+#include "csv/excerpt.h"
+#include "dataset/data_file.h"
+#include "dataset/graph_file.h"
 #include "support/check.h"
 #include "support/text_file.h"
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "engine/schedule.h"
-#include "io/journal.h"
+#include "store/journal.h"
 #include "study/record.h"
 #include "support/check.h"
 

@@ -1,0 +1,306 @@
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/numeric.h"
+#include "dataset/polarity.h"
+#include "dataset/raw_table.h"
+#include "dataset/resemblance.h"
+
+typedef enum column_form {
+    SETTLED, /* already among the problems, for a reason that does not depend on the data's kind */
+    CONSTANT,
+    TWO_VALUES,
+    NEARLY_TWO_VALUES,
+    MANY_VALUES,
+} column_form;
+
+typedef struct profile {
+    gsel_column *column;
+    gsel_sighting values[GSEL_MAX_SPELLINGS];
+    int count;
+} profile;
+
+static void take_profile(gsel_column *column, profile *seen)
+{
+    seen->column = column;
+    seen->count = gsel_column_values(column, seen->values);
+}
+
+/* Consecutive whole numbers, nearly all at one end, as on a scale that few people score on. */
+static bool tails_off(const profile *seen)
+{
+    double end = seen->values[0].cell.number, step = seen->values[1].cell.number - end;
+    for (int i = 1; i < seen->count; i++) {
+        double steps = (seen->values[i].cell.number - end) * step;
+        if (!(steps >= 1 && steps <= seen->count - (seen->count <= 3) && steps == floor(steps)))
+            return false;
+    }
+    return fabs(step) == 1 && seen->column->words == 0 &&
+           4 * seen->values[1].count <= seen->values[0].count;
+}
+
+/* Whether values past the commonest two look like slips in a binary item. */
+static bool is_nearly_binary(const profile *seen)
+{
+    if (seen->count < 3 || seen->count > GSEL_MAX_SPELLINGS || tails_off(seen))
+        return false;
+    const gsel_sighting *values = seen->values;
+    size_t all = gsel_column_observed(seen->column),
+           others = all - values[0].count - values[1].count;
+    return (all >= 8 && others <= GSEL_MAX(1, all / 50)) ||
+           (values[0].cell.type == GSEL_VALUE_ANSWER && values[1].cell.type == GSEL_VALUE_ANSWER);
+}
+
+/* As with 0, 1 and a rarer 7, which are no scale. */
+static bool has_distant_third_value(const profile *seen)
+{
+    if (seen->count != 3 || gsel_column_observed(seen->column) < 8)
+        return false;
+    double a = seen->values[0].cell.number, b = seen->values[1].cell.number;
+    return fabs(seen->values[2].cell.number - (a + b) / 2) > 3 * fabs(a - b);
+}
+
+static bool is_named_like_identifier(const char *name)
+{
+    const char *patterns[] = {"id",         "*[ ._-]id", "id[ ._-]*", "subject",  "participant",
+                              "respondent", "patient",   "subjectid", "sampleid", "caseid"};
+    for (size_t i = 0; i < GSEL_COUNT(patterns); i++)
+        if (fnmatch(patterns[i], name, FNM_CASEFOLD) == 0)
+            return true;
+    return fnmatch("*[a-z]I[Dd]", name, 0) == 0;
+}
+
+/* Whole numbers that are called an identifier, count the rows, always rise, or in the first column
+ * number the rows in any order. */
+static bool is_identifier(const gsel_column *column)
+{
+    size_t steps = column->rows - 1, unit_steps = 0, rises = 0;
+    double last = NAN, least = NAN, most = NAN, sum = 0, rows = (double)column->rows;
+    for (size_t row = 0; row < column->rows; row++) {
+        double value = gsel_column_number(column, row);
+        if (value != floor(value) && !isnan(value))
+            return false;
+        unit_steps += value == last + 1;
+        rises += value > last;
+        least = fmin(least, value);
+        most = fmax(most, value);
+        sum += value;
+        last = value;
+    }
+    bool shuffled =
+        column->position == 1 && most - least + 1 == rows && sum == rows * (least + most) / 2;
+    return is_named_like_identifier(column->name) || (steps >= 4 && unit_steps >= 0.9 * steps) ||
+           (steps >= 20 && (rises == steps || shuffled));
+}
+
+/* Two numbers, yes and no, or two other words; F and M are such words. */
+static bool is_one_coding(const gsel_sighting *a, const gsel_sighting *b)
+{
+    if (a->cell.type > b->cell.type)
+        return is_one_coding(b, a);
+    if (a->cell.type == b->cell.type)
+        return true;
+    if (b->cell.type == GSEL_VALUE_ANSWER)
+        return a->cell.number == 1 - b->cell.number;
+    if (gsel_word_polarity(a->text) * gsel_word_polarity(b->text) < 0)
+        return true;
+    if (a->cell.type == GSEL_VALUE_ANSWER && a->cell.number == 1 &&
+        gsel_pair_polarity(a->text, b->text) > 0)
+        return true;
+    return strcasecmp(a->text, "f") == 0 || strcasecmp(a->text, "t") == 0;
+}
+
+static void report_words(gsel_raw_table *raw, const gsel_column *column)
+{
+    bool mostly = 2 * column->words > gsel_column_observed(column);
+    gsel_problem kind = mostly ? GSEL_TEXT_COLUMN : GSEL_STRAY_TEXT;
+    gsel_problem_add(
+        &raw->problems, gsel_value_has_thousands(column->word.text) ? GSEL_THOUSANDS : kind,
+        "%s has %s on line %ld (text in %zu of %zu rows)", GSEL_QUOTED(column->name),
+        GSEL_QUOTED(column->word.text), column->word.line, column->words, column->rows);
+}
+
+static column_form classify(gsel_raw_table *raw, const profile *seen, int *binary_lead)
+{
+    gsel_column *column = seen->column;
+    const gsel_sighting *values = seen->values;
+    if (seen->count == 0) {
+        gsel_problem_add(&raw->problems, GSEL_EMPTY_COLUMN, "%s", GSEL_QUOTED(column->name));
+        return SETTLED;
+    }
+    if (seen->count == 1)
+        return CONSTANT;
+    if (column->is_tick_box) {
+        ++*binary_lead;
+        return TWO_VALUES;
+    }
+    if (is_nearly_binary(seen)) {
+        ++*binary_lead;
+        return NEARLY_TWO_VALUES;
+    }
+    if (seen->count == 2 && !is_one_coding(&values[0], &values[1])) {
+        gsel_problem_add(&raw->problems, GSEL_UNLIKE_VALUES, "%s has %s, and %s on line %ld",
+                         GSEL_QUOTED(column->name), GSEL_QUOTED(values[0].text),
+                         GSEL_QUOTED(values[1].text), values[1].line);
+        return SETTLED;
+    }
+    if (seen->count == 2 && column->words > 0 && !column->as_is &&
+        !gsel_pair_polarity(values[0].text, values[1].text) &&
+        gsel_labels_resemble(values[0].text, values[0].count, values[1].text, values[1].count)) {
+        gsel_problem_add(&raw->problems, GSEL_SIMILAR_VALUES, "%s has %s, and %s on line %ld",
+                         GSEL_QUOTED(column->name), GSEL_QUOTED(values[0].text),
+                         GSEL_QUOTED(values[1].text), values[1].line);
+        return SETTLED;
+    }
+    if (seen->count > 2 && column->words > 0) {
+        report_words(raw, column);
+        return SETTLED;
+    }
+    if (seen->count > 2 && !column->as_is && is_identifier(column)) {
+        gsel_problem_add(&raw->problems, GSEL_IDENTIFIER, "%s, column %d",
+                         GSEL_QUOTED(column->name), column->position);
+        return SETTLED;
+    }
+    int codes = column->as_is ? 0 : gsel_raw_check_codes(raw, column);
+    *binary_lead += seen->count - codes <= 2 || has_distant_third_value(seen) ? 1 : -1;
+    return codes > 0 ? SETTLED : seen->count == 2 ? TWO_VALUES : MANY_VALUES;
+}
+
+bool gsel_raw_has_in_pair(const gsel_raw_table *raw, const char *text)
+{
+    for (int i = 0; i < raw->shape.p; i++) {
+        profile other;
+        take_profile(raw->used[i], &other);
+        if (other.count == 2 && (gsel_value_same(other.values[0].text, text) ||
+                                 gsel_value_same(other.values[1].text, text)))
+            return true;
+    }
+    return false;
+}
+
+static void report_constant(gsel_raw_table *raw, const profile *seen)
+{
+    gsel_problem_add(&raw->problems, GSEL_CONSTANT_COLUMN, "%s is always %s",
+                     GSEL_QUOTED(seen->column->name), GSEL_QUOTED(seen->values[0].text));
+}
+
+static void check_binary(gsel_raw_table *raw, const profile *seen, column_form form)
+{
+    enum { MOST_LISTED = 5 };
+    const char *name = seen->column->name;
+    const gsel_sighting *values = seen->values;
+    if (form == CONSTANT && values[0].cell.type == GSEL_VALUE_TEXT &&
+        !gsel_raw_has_in_pair(raw, values[0].text))
+        report_constant(raw, seen);
+    if (seen->count > MOST_LISTED && form == MANY_VALUES) {
+        gsel_problem_add(&raw->problems, GSEL_THIRD_VALUE, "%s has many values", GSEL_QUOTED(name));
+        return;
+    }
+    for (int i = 2; i < seen->count; i++)
+        gsel_problem_add(&raw->problems, GSEL_THIRD_VALUE,
+                         "%s has %s on line %ld (%zu in all), beside %s and %s", GSEL_QUOTED(name),
+                         GSEL_QUOTED(values[i].text), values[i].line, values[i].count,
+                         GSEL_QUOTED(values[0].text), GSEL_QUOTED(values[1].text));
+}
+
+/* Whether two values are the first points of a scale on which other variables go further. Sex,
+ * coded 1 and 2 among items from 1 to 5, is not: its values are about as common as each other, or
+ * the items do not crowd at that end. */
+static bool is_start_of_scale(const gsel_raw_table *raw, const profile *seen)
+{
+    enum { WIDEST_STEP = 3, RARER_BY = 20 };
+    int alike = 0, compared = GSEL_MIN(raw->shape.p, GSEL_MOST_COMPARED);
+    double step = fabs(seen->values[1].cell.number - seen->values[0].cell.number);
+    bool is_rare = tails_off(seen) || (step <= WIDEST_STEP &&
+                                       RARER_BY * seen->values[1].count <= seen->values[0].count);
+    for (int i = 0; i < compared && is_rare; i++) {
+        profile other;
+        take_profile(raw->used[i], &other);
+        alike += other.count > 2 && other.count <= GSEL_MAX_SPELLINGS && tails_off(&other) &&
+                 other.values[0].cell.number == seen->values[0].cell.number;
+    }
+    return 4 * alike >= compared;
+}
+
+static void check_continuous(gsel_raw_table *raw, const profile *seen, column_form form)
+{
+    gsel_column *column = seen->column;
+    bool variable = column->role == GSEL_VARIABLE;
+    if (form == CONSTANT && (variable || seen->values[0].cell.type == GSEL_VALUE_TEXT))
+        report_constant(raw, seen);
+    if (form == NEARLY_TWO_VALUES && column->words > 0)
+        report_words(raw, column);
+    else if (form == NEARLY_TWO_VALUES && !column->as_is)
+        gsel_raw_check_codes(raw, column);
+    if (form == TWO_VALUES && variable && !column->as_is && !raw->options->kind_is_given &&
+        !is_start_of_scale(raw, seen))
+        gsel_problem_add(&raw->problems, GSEL_BINARY_AMONG_CONTINUOUS, "%s has only %s and %s",
+                         GSEL_QUOTED(column->name), GSEL_QUOTED(seen->values[0].text),
+                         GSEL_QUOTED(seen->values[1].text));
+}
+
+static bool have_same_values(const gsel_column *a, const gsel_column *b)
+{
+    if (a->missing != b->missing)
+        return false;
+    for (size_t row = 0; row < a->rows; row++) {
+        double x = gsel_column_number(a, row), y = gsel_column_number(b, row);
+        if (x != y && !(isnan(x) && isnan(y)))
+            return false;
+    }
+    return true;
+}
+
+/* A copy has a partial correlation of 1, and makes all others with either column meaningless. */
+static void check_copies(gsel_raw_table *raw, const column_form *forms)
+{
+    for (int i = 1; i < raw->shape.p; i++) {
+        gsel_column *column = raw->used[i];
+        for (int j = 0; j < i && forms[i] == MANY_VALUES && !column->as_is; j++)
+            if (have_same_values(column, raw->used[j])) {
+                gsel_problem_add(&raw->problems, GSEL_COPIED_COLUMN, "%s repeats the values of %s",
+                                 GSEL_QUOTED(column->name), GSEL_QUOTED(raw->used[j]->name));
+                column->is_refused = true;
+                break;
+            }
+    }
+}
+
+static void check_unnamed(gsel_raw_table *raw)
+{
+    for (int i = 0; i < raw->csv.columns; i++) {
+        const gsel_column *column = &raw->columns[i];
+        if (!*column->name && gsel_column_observed(column) > 0)
+            gsel_problem_add(&raw->problems, GSEL_UNNAMED_COLUMN,
+                             "column %d of the header on line %ld", column->position,
+                             raw->csv.header_line);
+    }
+}
+
+void gsel_raw_check(gsel_raw_table *raw)
+{
+    column_form *forms = GSEL_NEW(&raw->arena, column_form, raw->used_count);
+    if (!forms)
+        return;
+    profile seen;
+    int binary_lead = 0, uncounted = 0; /* most variables decide the kind; the rest are problems */
+    for (int i = 0; i < raw->used_count; i++) {
+        take_profile(raw->used[i], &seen);
+        forms[i] = classify(raw, &seen, i < raw->shape.p ? &binary_lead : &uncounted);
+        raw->used[i]->is_refused = forms[i] == SETTLED && !raw->used[i]->has_codes;
+    }
+    raw->shape.kind = binary_lead >= 0 ? GSEL_BINARY : GSEL_CONTINUOUS;
+    if (raw->options->kind_is_given)
+        raw->shape.kind = raw->options->kind;
+
+    for (int i = 0; i < raw->used_count; i++) {
+        take_profile(raw->used[i], &seen);
+        if (forms[i] != SETTLED && raw->shape.kind == GSEL_BINARY && i < raw->shape.p)
+            check_binary(raw, &seen, forms[i]);
+        else if (forms[i] != SETTLED)
+            check_continuous(raw, &seen, forms[i]);
+    }
+    if (raw->shape.kind == GSEL_CONTINUOUS)
+        check_copies(raw, forms);
+    check_unnamed(raw);
+}

@@ -1,0 +1,87 @@
+/* One column of a data file, as it is read. While it has few distinct texts a cell takes one byte,
+ * and each text is parsed once; after that it holds numbers. */
+#ifndef GSEL_DATASET_COLUMN_H
+#define GSEL_DATASET_COLUMN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "csv/value.h"
+#include "dataset/words.h"
+
+enum { GSEL_MAX_SPELLINGS = 32, GSEL_SPELLING_HINTS = 64 };
+
+typedef enum gsel_role { GSEL_UNUSED, GSEL_VARIABLE, GSEL_COVARIATE, GSEL_GROUP } gsel_role;
+
+/* One text, and where it first stands. */
+typedef struct gsel_sighting {
+    char *text;
+    gsel_value cell;
+    size_t count;
+    long line;
+} gsel_sighting;
+
+/* The points, or the commas, in a column's numbers. */
+typedef struct gsel_mark {
+    gsel_sighting first;
+    bool is_decimal; /* some cannot set off thousands */
+} gsel_mark;
+
+/* Starts zeroed, but for the first lines. */
+typedef struct gsel_column {
+    const char *name;
+    int position; /* from 1 */
+    gsel_role role;
+    bool as_is, alphabetical; /* named by these options */
+    gsel_words categories;
+
+    gsel_sighting *spellings;
+    int spelling_count;
+    uint8_t hints[GSEL_SPELLING_HINTS]; /* the likely spelling, by a hash of two bytes */
+    uint8_t *codes;                     /* each row's spelling, or NULL once there are too many */
+    double *numbers;                    /* each row's number, from then on */
+    size_t rows, capacity;
+
+    gsel_sighting word; /* the first cell that is text or an answer */
+    gsel_mark point, comma;
+    size_t missing, words;
+    double largest_whole; /* in size, among the numbers with no mark */
+
+    bool is_tick_box;
+    bool is_refused; /* for what it is, so that later checks pass over it */
+    bool has_codes;  /* that may mean missing, and are among the problems */
+
+    /* The texts that became 0 and 1, if the column was coded so; one is NULL if it is constant. */
+    const char *coding[2];
+} gsel_column;
+
+/* False if memory has run out. */
+bool gsel_column_add(gsel_column *column, const char *text, long line, const gsel_words *missing);
+
+bool gsel_column_has_empty(const gsel_column *column);
+
+/* Lengthens a column that has `codes` to `rows`, with empty cells where `is_added` says. False if
+ * memory has run out. */
+bool gsel_column_insert_blanks(gsel_column *column, const bool *is_added, size_t rows);
+
+static inline size_t gsel_column_observed(const gsel_column *column)
+{
+    return column->rows - column->missing;
+}
+
+/* NaN if missing, or text that has not been coded. */
+static inline double gsel_column_number(const gsel_column *column, size_t row)
+{
+    return column->codes ? column->spellings[column->codes[row]].cell.number : column->numbers[row];
+}
+
+/* The distinct values that are not missing, commonest first, each under its first spelling.
+ * Returns their number, or more than GSEL_MAX_SPELLINGS with none filled in. */
+int gsel_column_values(const gsel_column *column, gsel_sighting values[GSEL_MAX_SPELLINGS]);
+
+/* Releases the rows alone, so that a large file is never held twice. */
+void gsel_column_free_rows(gsel_column *column);
+
+void gsel_column_free(gsel_column *column);
+
+#endif

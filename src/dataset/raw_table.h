@@ -1,0 +1,100 @@
+/* A data file between being read and becoming a data set, and the steps on the way, which
+ * data_file.c takes in order. */
+#ifndef GSEL_DATASET_RAW_TABLE_H
+#define GSEL_DATASET_RAW_TABLE_H
+
+#include <stdio.h>
+
+#include "csv/excerpt.h"
+#include "csv/name_index.h"
+#include "csv/table.h"
+#include "dataset/column.h"
+#include "dataset/data_file.h"
+#include "dataset/problems.h"
+
+enum { GSEL_ROW_LEFT_OUT = UINT16_MAX };
+
+/* A doubtful column is judged beside this many variables, so that wide files stay quick. */
+enum { GSEL_MOST_COMPARED = 50 };
+
+typedef struct gsel_row {
+    uint32_t line;
+    uint16_t group; /* its label, and once the groups are settled its group or GSEL_ROW_LEFT_OUT */
+    uint16_t blanks_before; /* rows passed over just above it, which may be rows of no ticks */
+} gsel_row;
+
+typedef struct gsel_raw_table {
+    const gsel_data_options *options;
+    gsel_csv csv;
+    gsel_column *columns; /* all of the file's */
+    gsel_column **used;   /* the variables, then the covariates */
+    int used_count;
+    const gsel_column *group; /* NULL if there is none */
+    gsel_shape shape;
+
+    gsel_row *rows;
+    size_t row_count, row_capacity;
+    size_t blank_rows, unlabelled_rows, unlisted_rows; /* passed over while reading */
+    long first_unlabelled_line;
+    size_t recent_blanks; /* as blanks_before, since the last row */
+    size_t unticked_rows, incomplete_rows;
+
+    gsel_name_index labels;
+    size_t label_sizes[GSEL_MAX_LABELS];
+    const char *group_names[GSEL_MAX_LABELS];
+    size_t group_sizes[GSEL_MAX_LABELS];
+
+    gsel_problems problems;
+    gsel_arena arena;
+} gsel_raw_table;
+
+/* Gives each column its role, from the header and the options. */
+gsel_status gsel_raw_choose(gsel_raw_table *raw, gsel_error *err);
+
+gsel_status gsel_raw_read(gsel_raw_table *raw, gsel_error *err);
+
+/* Refuses a matrix of correlations or covariances. */
+gsel_status gsel_raw_check_matrix(gsel_raw_table *raw, gsel_error *err);
+
+/* Turns columns of one label and blanks into 1 and 0. */
+gsel_status gsel_raw_read_ticks(gsel_raw_table *raw, gsel_error *err);
+
+/* Decides the kind of the data, and adds every doubtful column to the problems. */
+void gsel_raw_check(gsel_raw_table *raw);
+
+/* Whether the text is a value of some variable that has two. */
+bool gsel_raw_has_in_pair(const gsel_raw_table *raw, const char *text);
+
+/* Adds the column to the problems if it seems to hold codes for missing values, such as 99.
+ * Returns their number. */
+int gsel_raw_check_codes(gsel_raw_table *raw, gsel_column *column);
+
+bool gsel_is_usual_code(double value);
+
+/* Whether a variable is mostly on three or more consecutive whole numbers, and has few others. */
+bool gsel_column_is_short_scale(const gsel_column *column);
+
+/* These add to the problems: marks that may set off thousands; values just outside a short scale;
+ * rows far from all others; and scores beside their items, or columns with a constant sum. */
+void gsel_raw_check_marks(gsel_raw_table *raw);
+void gsel_raw_check_scales(gsel_raw_table *raw);
+void gsel_raw_check_rows(gsel_raw_table *raw);
+gsel_status gsel_raw_check_sums(gsel_raw_table *raw, gsel_error *err);
+
+/* Adds doubtful group labels to the problems. */
+void gsel_raw_check_labels(gsel_raw_table *raw);
+
+/* Decides which rows are used, and in which groups. */
+gsel_status gsel_raw_group(gsel_raw_table *raw, gsel_error *err);
+
+/* Turns the values of binary variables, and any other pair of words, into 0 and 1. Adds
+ * to the problems the pairs whose order is not known. */
+void gsel_raw_code(gsel_raw_table *raw);
+
+/* Whether a label has too few rows to be used, or to be a group of its own. */
+bool gsel_raw_drops_label(const gsel_raw_table *raw, int label);
+bool gsel_raw_pools_label(const gsel_raw_table *raw, int label);
+
+void gsel_raw_describe(const gsel_raw_table *raw, const gsel_data *data, FILE *out);
+
+#endif

@@ -1,0 +1,153 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numeric.h"
+#include "csv/field.h"
+#include "dataset/raw_table.h"
+
+/* A row of NA must count as the same row saved with empty cells, which is a blank one. */
+static bool is_blank(const gsel_raw_table *raw)
+{
+    const gsel_records *row = &raw->csv.row;
+    for (int i = 0; i < row->count; i++)
+        if (raw->columns[i].role != GSEL_UNUSED &&
+            gsel_value_parse(row->fields[i]).type != GSEL_VALUE_MISSING &&
+            (raw->columns[i].role == GSEL_GROUP ||
+             !gsel_words_have(&raw->options->missing, row->fields[i])))
+            return false;
+    return true;
+}
+
+/* Whether a blank row is written as unticked boxes would be: empty, or as NA if no cell is empty.
+ */
+static bool may_be_unticked(const gsel_raw_table *raw)
+{
+    for (int i = 0; i < raw->used_count; i++) {
+        const char *text = raw->csv.row.fields[raw->used[i]->position - 1];
+        if (*text && (gsel_value_parse(text).type != GSEL_VALUE_MISSING ||
+                      gsel_column_has_empty(raw->used[i])))
+            return false;
+    }
+    return true;
+}
+
+static gsel_status add_label(gsel_raw_table *raw, const char *text, int *label, gsel_error *err)
+{
+    long line = raw->csv.row.line;
+    if (!gsel_is_utf8(text))
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "the group %s on line %ld is not in UTF-8; " GSEL_ENCODING_REMEDY,
+                         GSEL_QUOTED(text), line);
+    *label = gsel_name_index_add(&raw->labels, text);
+    if (*label < 0 && !raw->arena.failed)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s has over %d values by line %ld, and the limit is %d groups; give "
+                         "--group a column with few values",
+                         GSEL_QUOTED(raw->group->name), GSEL_MAX_LABELS, line, GSEL_MAX_GROUPS);
+    return gsel_arena_check(&raw->arena, err);
+}
+
+/* Leaves `label` negative if the row is passed over. */
+static gsel_status find_label(gsel_raw_table *raw, int *label, gsel_error *err)
+{
+    const char *text = gsel_csv_unguard(raw->csv.row.fields[raw->group->position - 1]);
+    *label = gsel_name_index_find(&raw->labels, text);
+    if (*label >= 0)
+        return GSEL_OK;
+    if (raw->options->levels.count > 0) {
+        raw->unlisted_rows++;
+        return GSEL_OK;
+    }
+    if (gsel_value_parse(text).type != GSEL_VALUE_MISSING)
+        return add_label(raw, text, label, err);
+    if (raw->options->keeps_unlabelled) {
+        *label = gsel_name_index_add(&raw->labels, "(unlabelled)");
+        return *label >= 0 ? GSEL_OK : add_label(raw, "(unlabelled)", label, err);
+    }
+    if (raw->unlabelled_rows++ == 0)
+        raw->first_unlabelled_line = raw->csv.row.line;
+    return GSEL_OK;
+}
+
+static gsel_status make_room(gsel_raw_table *raw, gsel_error *err)
+{
+    size_t rows = raw->row_count;
+    if (rows >= GSEL_MAX_ROWS || (rows + 1) * raw->used_count > GSEL_MAX_CELLS)
+        return gsel_fail(err, GSEL_BAD_INPUT, "line %ld passes the limit of %d rows or %d values",
+                         raw->csv.row.line, GSEL_MAX_ROWS, GSEL_MAX_CELLS);
+    if (rows < raw->row_capacity)
+        return GSEL_OK;
+    raw->row_capacity = GSEL_MAX(2 * rows, 64);
+    gsel_row *grown = realloc(raw->rows, raw->row_capacity * sizeof *grown);
+    if (!grown)
+        return gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
+    raw->rows = grown;
+    return GSEL_OK;
+}
+
+static gsel_status take_row(gsel_raw_table *raw, gsel_error *err)
+{
+    const gsel_records *row = &raw->csv.row;
+    if (is_blank(raw)) {
+        raw->blank_rows++;
+        raw->recent_blanks += may_be_unticked(raw);
+        return GSEL_OK;
+    }
+    int label = 0;
+    if (raw->group && (find_label(raw, &label, err) || label < 0))
+        return err->code;
+    if (make_room(raw, err) != GSEL_OK)
+        return err->code;
+    raw->rows[raw->row_count++] = (gsel_row){(uint32_t)row->line, (uint16_t)label,
+                                             (uint16_t)GSEL_MIN(raw->recent_blanks, UINT16_MAX)};
+    raw->recent_blanks = 0;
+    for (int i = 0; i < row->count; i++) {
+        gsel_column *column = &raw->columns[i];
+        if ((column->role == GSEL_VARIABLE || column->role == GSEL_COVARIATE) &&
+            !gsel_column_add(column, row->fields[i], row->line, &raw->options->missing))
+            return gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
+    }
+    return GSEL_OK;
+}
+
+static bool says_total(const char *text)
+{
+    const char *words[] = {"total", "totals", "grand total", "sum"};
+    for (size_t i = 0; i < GSEL_COUNT(words); i++)
+        if (strcasecmp(text, words[i]) == 0)
+            return true;
+    return false;
+}
+
+static void list_ragged_rows(gsel_raw_table *raw)
+{
+    const gsel_csv *csv = &raw->csv;
+    for (long i = 0; i < GSEL_MIN(csv->ragged_count, GSEL_RAGGED_ROWS_LISTED); i++)
+        gsel_problem_add(&raw->problems, GSEL_RAGGED_ROW, "line %ld has %d, not %d",
+                         csv->ragged[i].line, csv->ragged[i].count, csv->named_columns);
+    raw->problems.cases[GSEL_RAGGED_ROW].count = csv->ragged_count;
+}
+
+gsel_status gsel_raw_read(gsel_raw_table *raw, gsel_error *err)
+{
+    const gsel_words *levels = &raw->options->levels;
+    raw->labels = gsel_name_index_new(GSEL_MAX_LABELS, &raw->arena);
+    gsel_status status = gsel_arena_check(&raw->arena, err);
+    for (int i = 0, label; i < levels->count && status == GSEL_OK; i++)
+        status = add_label(raw, levels->items[i], &label, err);
+
+    const gsel_records *row = &raw->csv.row;
+    long totals_line = 0, totals_rows = 0;
+    while (status == GSEL_OK && (status = gsel_csv_next(&raw->csv, err)) == GSEL_OK &&
+           row->count > 0) {
+        raw->recent_blanks += row->empty_before;
+        totals_line = says_total(row->fields[0]) ? row->line : 0;
+        totals_rows += totals_line > 0;
+        status = take_row(raw, err);
+    }
+    raw->recent_blanks += row->empty_before;
+    if (totals_line && totals_rows == 1)
+        gsel_problem_add(&raw->problems, GSEL_TOTALS_ROW, "line %ld", totals_line);
+    list_ragged_rows(raw);
+    return status;
+}

@@ -1,0 +1,179 @@
+/* One part is open at a time beside the first, however many there are. */
+#include "store/study_merge.h"
+
+#include <string.h>
+
+#include "store/study_gather.h"
+#include "store/study_output.h"
+
+enum { MOST_NAMED = 10 };
+
+typedef struct merger {
+    char *const *parts;
+    int count;
+    gsel_merge_options options;
+    gsel_study_results first;
+    gsel_outline whole;
+    const char **holders; /* [first.outline.shards]: the part that is each of those shards */
+    gsel_gathering gathering;
+    gsel_arena arena;
+} merger;
+
+static gsel_status check_same_study(merger *merge, const gsel_outline *own, const char *path,
+                                    gsel_error *err)
+{
+    const char *first_path = merge->parts[0];
+    gsel_match match;
+    if (gsel_study_match(own, &merge->first.outline, first_path, &match, &merge->arena, err))
+        return err->code;
+    if (match.revision)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s used %s, so their results would not be comparable; run the older "
+                         "parts again with --force",
+                         path, match.revision);
+    if (match.difference)
+        return gsel_fail(err, GSEL_BAD_INPUT, "%s is part of a different study: it has %s", path,
+                         match.difference);
+    if (match.arms)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s lists other methods or swept values than %s, or in another order, and "
+                         "so divides the tasks differently; run every shard from one study file",
+                         path, first_path);
+    return GSEL_OK;
+}
+
+/* Also gives the whole every metric that the part has. */
+static gsel_status admit_part(merger *merge, gsel_study_results *part, const char *path,
+                              gsel_error *err)
+{
+    const gsel_outline *own = &part->outline, *first = &merge->first.outline;
+    const char *first_path = merge->parts[0];
+    size_t tasks = gsel_outline_tasks(own);
+    if (check_same_study(merge, own, path, err) ||
+        gsel_outline_join_metrics(&merge->whole, own, &merge->arena, err))
+        return err->code;
+    if (strcmp(part->simd, merge->first.simd) != 0)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s was run with the instruction set %s and %s with %s; set GRAPHSEL_SIMD "
+                         "to the lower one, and run the other parts again with --force",
+                         path, part->simd, first_path, merge->first.simd);
+    if (own->replicates != first->replicates)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "there is a gap: %s has %d replicates and %s has %d; extend the shorter "
+                         "with --replicates",
+                         path, own->replicates, first_path, first->replicates);
+    if (part->done < tasks && !merge->options.allows_gaps)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "there is a gap: %s is unfinished, with %zu of its %zu tasks missing; run "
+                         "--shard %d/%d again",
+                         path, tasks - part->done, tasks, own->shard, own->shards);
+    if (own->shards != first->shards)
+        return GSEL_OK;
+    if (merge->holders[own->shard])
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s and %s overlap: both are shard %d/%d; give it once",
+                         merge->holders[own->shard], path, own->shard, own->shards);
+    merge->holders[own->shard] = path;
+    return GSEL_OK;
+}
+
+static gsel_status copy_part(merger *merge, gsel_study_results *part, const char *path,
+                             gsel_error *err)
+{
+    size_t before = merge->gathering.ledger.done;
+    if (gsel_gathering_add(&merge->gathering, part, NULL, err) != GSEL_OK)
+        return err->code;
+    if (merge->gathering.ledger.done - before == part->done)
+        return GSEL_OK;
+    return gsel_fail(err, GSEL_BAD_INPUT,
+                     "%s, shard %d/%d, overlaps an earlier part; give the shards of one division",
+                     path, part->outline.shard, part->outline.shards);
+}
+
+static gsel_status check_whole(merger *merge, gsel_error *err)
+{
+    size_t tasks = gsel_outline_tasks(&merge->whole);
+    size_t done = merge->gathering.ledger.done;
+    if (done == tasks || merge->options.allows_gaps)
+        return GSEL_OK;
+    int shards = merge->first.outline.shards, missing = 0;
+    const char *list = "";
+    for (int shard = 0; shard < shards && list; shard++)
+        if (!merge->holders[shard] && missing++ < MOST_NAMED)
+            list = gsel_arena_printf(&merge->arena, "%s%s%d/%d", list, *list ? ", " : "", shard,
+                                     shards);
+    return gsel_fail(err, GSEL_BAD_INPUT,
+                     "there is a gap: %zu of %zu tasks are missing; add shard%s %s%s", tasks - done,
+                     tasks, missing == 1 ? "" : "s", list ? list : "",
+                     missing > MOST_NAMED ? " and more" : "");
+}
+
+typedef gsel_status part_visitor(merger *merge, gsel_study_results *part, const char *path,
+                                 gsel_error *err);
+
+static gsel_status visit_parts(merger *merge, part_visitor *visit, gsel_error *err)
+{
+    gsel_status status = GSEL_OK;
+    for (int i = 0; i < merge->count && status == GSEL_OK; i++) {
+        gsel_study_results part;
+        if (gsel_study_results_open(&part, merge->parts[i], err) ||
+            visit(merge, &part, merge->parts[i], err))
+            status = err->code;
+        gsel_study_results_close(&part);
+    }
+    return status;
+}
+
+static gsel_status admit_parts(merger *merge, gsel_error *err)
+{
+    if (gsel_study_results_open(&merge->first, merge->parts[0], err) != GSEL_OK)
+        return err->code;
+    merge->whole = merge->first.outline;
+    merge->whole.shard = 0;
+    merge->whole.shards = 1;
+    merge->holders = GSEL_NEW(&merge->arena, const char *, merge->first.outline.shards);
+    if (gsel_arena_check(&merge->arena, err) != GSEL_OK)
+        return err->code;
+    return visit_parts(merge, admit_part, err);
+}
+
+/* The output may hold the same study, but nothing that the parts would not restore. */
+static gsel_status check_nothing_lost(const merger *merge, const gsel_study_output *output,
+                                      gsel_error *err)
+{
+    static const char remedy[] = "choose another output, or replace it with --force";
+    const gsel_study_results *held = &output->results;
+    if (merge->options.force || !output->resumes)
+        return GSEL_OK;
+    if (output->match.revision)
+        return gsel_fail(err, GSEL_BAD_INPUT, "%s used %s; %s", output->path,
+                         output->match.revision, remedy);
+    if (held->outline.replicates > merge->whole.replicates)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s has %d replicates of this study, and the parts only %d; %s",
+                         output->path, held->outline.replicates, merge->whole.replicates, remedy);
+    if (held->done > 0 && merge->gathering.ledger.done < gsel_outline_tasks(&merge->whole))
+        return gsel_fail(err, GSEL_BAD_INPUT, "%s may hold tasks that the parts lack; %s",
+                         output->path, remedy);
+    return GSEL_OK;
+}
+
+gsel_status gsel_study_merge(char *const *parts, int count, const char *path,
+                             gsel_merge_options options, gsel_error *err)
+{
+    merger merge = {.parts = parts, .count = count, .options = options};
+    gsel_study_output output = {0};
+    gsel_study_contents contents;
+    bool failed = admit_parts(&merge, err) ||
+                  gsel_study_output_claim(&output, path, &merge.whole, options.force, err) ||
+                  gsel_gathering_open(&merge.gathering, &merge.whole, path, err) ||
+                  visit_parts(&merge, copy_part, err) || check_whole(&merge, err) ||
+                  check_nothing_lost(&merge, &output, err) ||
+                  gsel_gathering_contents(&merge.gathering, merge.first.simd, &contents, err) ||
+                  gsel_study_output_replace(&output, &contents, err);
+    gsel_gathering_close(&merge.gathering);
+    gsel_study_output_close(&output);
+    gsel_study_results_close(&merge.first);
+    gsel_arena_free(&merge.arena);
+    return failed ? err->code : GSEL_OK;
+}

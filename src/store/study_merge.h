@@ -1,0 +1,19 @@
+/* Joins the shards of a study. */
+#ifndef GSEL_STORE_STUDY_MERGE_H
+#define GSEL_STORE_STUDY_MERGE_H
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+typedef struct gsel_merge_options {
+    bool force;       /* replace an output that holds something else */
+    bool allows_gaps; /* tasks that no part has stay pending */
+} gsel_merge_options;
+
+/* The parts must be of one study, at the same revisions, and hold each of its tasks exactly once.
+ */
+gsel_status gsel_study_merge(char *const *parts, int count, const char *path,
+                             gsel_merge_options options, gsel_error *err);
+
+#endif
