@@ -59,11 +59,12 @@ target_link_libraries(gsel_portable PRIVATE gsel_common)
 
 # Each *_kernel.c is compiled once per instruction set; see src/base/simd.h.
 function(gsel_add_kernels level lanes)
-  add_library(gsel_${level} OBJECT ${kernel_sources})
-  target_link_libraries(gsel_${level} PRIVATE gsel_common)
-  target_compile_definitions(gsel_${level} PRIVATE GSEL_LEVEL=${level} GSEL_LANES=${lanes})
-  target_compile_options(gsel_${level} PRIVATE -ftree-vectorize -fno-trapping-math
+  add_library(gsel_${level}_flags INTERFACE)
+  target_compile_definitions(gsel_${level}_flags INTERFACE GSEL_LEVEL=${level} GSEL_LANES=${lanes})
+  target_compile_options(gsel_${level}_flags INTERFACE -ftree-vectorize -fno-trapping-math
                          -ffp-contract=fast -Wno-psabi ${ARGN})
+  add_library(gsel_${level} OBJECT ${kernel_sources})
+  target_link_libraries(gsel_${level} PRIVATE gsel_common gsel_${level}_flags)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -5,14 +5,36 @@ target_compile_definitions(gsel_test_support PUBLIC
                            GSEL_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(gsel_test_support PUBLIC gsel_command PkgConfig::CMOCKA)
 
+# A test exits with status 77 if GRAPHSEL_SIMD names a level that the processor lacks.
+function(gsel_add_test name program level)
+  add_test(NAME ${name} COMMAND ${program})
+  set(environment OPENBLAS_NUM_THREADS=1 GRAPHSEL_SIMD=${level}
+      LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
+endfunction()
+
+function(gsel_add_test_program name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE gsel_test_support gsel_test_level ${ARGN})
+endfunction()
+
+add_library(gsel_test_level OBJECT level.c)
+target_link_libraries(gsel_test_level PRIVATE gsel_common)
+
+# Like a kernel, a test_*_kernel.c is compiled once for each level, so it can call inline vector code.
+set(levels generic avx2 avx512)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE gsel_test_support)
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT
-    "OPENBLAS_NUM_THREADS=1;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp")
+  if(name MATCHES "_kernel$")
+    foreach(level ${levels})
+      gsel_add_test_program(${name}_${level} ${source} gsel_${level}_flags)
+      gsel_add_test(${name}_${level} ${name}_${level} ${level})
+    endforeach()
+  else()
+    gsel_add_test_program(${name} ${source})
+    gsel_add_test(${name} ${name} "")
+  endif()
 endforeach()
 
 # The command with the example method added, as docs/c-api.md tells a contributor to add it.
