@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "covariate/screen.h"
+#include "decomposable/screen.h"
 #include "numeric/dot.h"
 #include "profile/margins.h"
 #include "profile/notes.h"

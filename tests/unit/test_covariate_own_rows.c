@@ -2,7 +2,7 @@
 #include <float.h>
 #include <string.h>
 
-#include "covariate/chain.h"
+#include "decomposable/chain.h"
 #include "numeric/cholesky.h"
 #include "support/check.h"
 

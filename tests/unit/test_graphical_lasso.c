@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "covariate/precision_path.h"
 #include "lasso/latent.h"
+#include "lasso/precision_path.h"
 #include "lasso/standard.h"
 #include "numeric/cholesky.h"
 #include "support/numbers.h"

@@ -1,0 +1,12 @@
+/* The Bayes factors of the edges among responses, given the covariates that were selected. */
+#ifndef GSEL_DECOMPOSABLE_BAYES_FACTORS_H
+#define GSEL_DECOMPOSABLE_BAYES_FACTORS_H
+
+#include "decomposable/columns.h"
+#include "fit/method.h"
+
+/* The estimate must hold the selected edges and the covariates' probabilities. Rank 0 only. */
+gsel_status gsel_covariate_bayes_factors(const gsel_job *job, const gsel_columns *columns,
+                                         gsel_estimate *estimate, gsel_error *err);
+
+#endif

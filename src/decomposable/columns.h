@@ -1,0 +1,50 @@
+/* The data as the samplers use them: centred, of variance 1, and in no more rows than columns. */
+#ifndef GSEL_DECOMPOSABLE_COLUMNS_H
+#define GSEL_DECOMPOSABLE_COLUMNS_H
+
+#include "fit/data.h"
+#include "numeric/dot.h"
+
+typedef struct gsel_columns {
+    int predictors, responses, width; /* predictors come first */
+    size_t n;
+    int rows;
+    double *values;             /* [width][rows], with the inner products of the n scaled rows */
+    double *response_products;  /* [responses][width] */
+    double *predictor_products; /* [predictors][predictors], or NULL if that is too large */
+    bool *constant;             /* [width]: such a column is all zeros and takes no part */
+    int varying_predictors, varying_responses;
+    double mean_log_variance; /* of the varying responses, in their own units */
+    double negligible;        /* a residual sum of squares below this counts as zero */
+    gsel_simd simd;
+} gsel_columns;
+
+/* Refuses values that are not finite, and a response that other columns determine, unless
+ * asked to `set_aside` such a response as constant. */
+gsel_status gsel_columns_init(gsel_columns *columns, const gsel_data *data, bool set_aside,
+                              gsel_simd simd, gsel_arena *arena, gsel_error *err);
+
+/* What gsel_columns_init allocates. */
+double gsel_columns_bytes(const gsel_shape *shape);
+
+static inline const double *gsel_column(const gsel_columns *columns, int column)
+{
+    return columns->values + (size_t)column * columns->rows;
+}
+
+static inline bool gsel_response_is_constant(const gsel_columns *columns, int response)
+{
+    return columns->constant[columns->predictors + response];
+}
+
+/* y += scale * x, for vectors of `rows` entries. */
+static inline void gsel_columns_add(const gsel_columns *columns, double scale, const double *x,
+                                    double *y)
+{
+    GSEL_DISPATCH(columns->simd, gsel_axpy)(scale, x, y, columns->rows);
+}
+
+/* The inner product of `vector`, which has `rows` entries, with every predictor. */
+void gsel_columns_project(const gsel_columns *columns, const double *vector, double *products);
+
+#endif

@@ -1,0 +1,164 @@
+#include "decomposable/score.h"
+
+#include "numeric/cholesky.h"
+
+static gsel_score new_score(const gsel_columns *columns, int max_predictors, int max_clique,
+                            gsel_arena *arena)
+{
+    size_t sizes = (size_t)max_predictors + 1;
+    gsel_score score = {.columns = columns, .max_clique = max_clique};
+    score.constant = GSEL_NEW(arena, double, (sizes * max_clique));
+    score.power = GSEL_NEW(arena, double, sizes);
+    return score;
+}
+
+/* Consonni, La Rocca and Peluso (2017) train the prior on the fraction n0 / n of the likelihood.
+ * The predictors use up p + 1 of those n0 rows, so that fraction overstates what is left to train
+ * the covariance, and every edge's Bayes factor is too large by the same ratio. Residual training
+ * takes the fraction of the residual degrees of freedom instead. */
+gsel_score gsel_score_fractional(const gsel_columns *columns, gsel_training training,
+                                 int max_predictors, int max_clique, gsel_arena *arena)
+{
+    gsel_score score = new_score(columns, max_predictors, max_clique, arena);
+    double n = (double)columns->n, log_units = log(M_PI) + columns->mean_log_variance;
+    for (int p = 0; p <= max_predictors && !arena->failed; p++) {
+        double n0 = (training == GSEL_TRAINING_LITERAL ? p : max_predictors) + 2;
+        double df = n - p - 1, df0 = n0 - p - 1;
+        double per_parent = log(training == GSEL_TRAINING_RESIDUAL ? df0 / df : n0 / n);
+        double common = n0 / 2 * log(n0 / n) - (n - n0) / 2 * log_units;
+        score.power[p] = n - n0;
+        for (int d = 0; d < max_clique; d++)
+            score.constant[(size_t)p * max_clique + d] = gsel_log_gamma((df + d) / 2) -
+                                                         gsel_log_gamma((df0 + d) / 2) +
+                                                         d * per_parent + common;
+    }
+    return score;
+}
+
+gsel_score gsel_score_wishart(const gsel_columns *columns, double df, double scale,
+                              int max_predictors, int max_clique, gsel_arena *arena)
+{
+    gsel_score score = new_score(columns, max_predictors, max_clique, arena);
+    score.wishart = true;
+    for (int p = 0; p <= max_predictors && !arena->failed; p++) {
+        score.power[p] = df + (double)columns->n - 1;
+        for (int d = 0; d < max_clique; d++)
+            score.constant[(size_t)p * max_clique + d] = gsel_log_gamma((score.power[p] + d) / 2) -
+                                                         gsel_log_gamma((df + d) / 2) +
+                                                         d * log(scale);
+    }
+    return score;
+}
+
+static double product(const gsel_scorer *scorer, int u, int v)
+{
+    return scorer->products[u * scorer->stride + v];
+}
+
+bool gsel_scorer_factor(const gsel_scorer *scorer, int size)
+{
+    for (int i = 0; i < size; i++)
+        for (int j = 0; j <= i; j++)
+            scorer->factor[i * size + j] = product(scorer, scorer->family[i], scorer->family[j]);
+    return gsel_cholesky(scorer->factor, size, size);
+}
+
+int gsel_scorer_take_family(const gsel_scorer *scorer, const gsel_adjacency *parents, int node)
+{
+    int count = gsel_adjacency_list(parents, node, scorer->family);
+    scorer->family[count] = node;
+    return gsel_scorer_factor(scorer, count + 1) ? count : -1;
+}
+
+static bool can_grow(const gsel_scorer *scorer, int given, int v)
+{
+    return given + 2 <= scorer->score->max_clique &&
+           !gsel_response_is_constant(scorer->score->columns, v);
+}
+
+double gsel_scorer_take_child(const gsel_scorer *scorer, int given, int v)
+{
+    scorer->family[given] = v;
+    if (!can_grow(scorer, given, v) || !gsel_scorer_factor(scorer, given + 1))
+        return 0;
+    double root = scorer->factor[given * (given + 2)];
+    return root * root;
+}
+
+/* Gaussian elimination needs no roots, and its steps overlap better than Cholesky's. */
+double gsel_scorer_edge(const gsel_scorer *scorer, int given, int u, int v)
+{
+    if (!can_grow(scorer, given, u) || !can_grow(scorer, given, v))
+        return -INFINITY;
+    int size = given + 2, *family = scorer->family;
+    double *block = scorer->factor, least = scorer->score->columns->negligible;
+    family[given] = u;
+    family[given + 1] = v;
+    for (int i = 0; i < size; i++)
+        for (int j = i; j < size; j++)
+            block[i * size + j] = product(scorer, family[i], family[j]);
+    for (int k = 0; k < given; k++) {
+        const double *pivot = block + k * size, inverse = 1 / pivot[k];
+        if (!(pivot[k] > 0))
+            return -INFINITY;
+        for (int i = k + 1; i < size; i++) {
+            double *row = block + i * size, scale = pivot[i] * inverse;
+            for (int j = i; j < size; j++)
+                row[j] -= scale * pivot[j];
+        }
+    }
+    const double *corner = block + given * (size + 1);
+    double uu = corner[0], uv = corner[1], vv = corner[size + 1], left = uu * vv - uv * uv;
+    if (!(uu > least && left > least * uu))
+        return -INFINITY;
+    gsel_edge_terms terms = gsel_scorer_edge_terms(scorer, given);
+    return terms.constant + terms.power * log(uu * vv / left) -
+           (scorer->score->wishart ? log(uu * vv) / 2 : 0);
+}
+
+double gsel_scorer_total(const gsel_scorer *scorer, const gsel_adjacency *parents)
+{
+    const gsel_score *score = scorer->score;
+    double total = 0;
+    for (int node = 0; node < parents->nodes; node++) {
+        if (gsel_response_is_constant(score->columns, node))
+            continue;
+        int d = gsel_scorer_take_family(scorer, parents, node);
+        if (d < 0)
+            return -INFINITY;
+        double power = score->power[scorer->predictors] + (score->wishart ? d : 0);
+        total += gsel_score_constant(score, scorer->predictors, d) -
+                 power * log(scorer->factor[d * (d + 2)]);
+        if (score->wishart)
+            total -= gsel_cholesky_log_det(scorer->factor, d, d + 1) / 2;
+    }
+    return total;
+}
+
+/* Each node's regression on its parents adds c c' to the precision, where c is (-coefficients, 1)
+ * over the residual deviation. By Bartlett's decomposition L'c is normal, but for a last entry
+ * whose square is chi-squared. */
+bool gsel_scorer_draw_precision(const gsel_scorer *scorer, const gsel_adjacency *parents,
+                                gsel_rng *rng, double *precision)
+{
+    const gsel_score *score = scorer->score;
+    size_t nodes = parents->nodes;
+    double df = score->wishart ? score->power[scorer->predictors]
+                               : (double)score->columns->n - scorer->predictors - 1;
+    double *c = scorer->solved;
+    for (int node = 0; node < parents->nodes; node++) {
+        if (gsel_response_is_constant(score->columns, node))
+            continue;
+        int d = gsel_scorer_take_family(scorer, parents, node);
+        if (d < 0)
+            return false;
+        for (int i = 0; i < d; i++)
+            c[i] = gsel_rng_normal(rng);
+        c[d] = sqrt(gsel_rng_chi_square(rng, df + d));
+        gsel_cholesky_backward(scorer->factor, d + 1, d + 1, c);
+        for (int i = 0; i <= d; i++)
+            for (int j = 0; j <= d; j++)
+                precision[scorer->family[i] * nodes + scorer->family[j]] += c[i] * c[j];
+    }
+    return true;
+}

@@ -1,0 +1,42 @@
+/* Decomposable graphs and predictors under conjugate priors (Bhadra and Mallick 2013). */
+#include "decomposable/fit.h"
+#include "mcmc/chains.h"
+
+static const gsel_setting settings[] = {
+    {"prior_df", GSEL_REAL, "3", 0, 1e6, true,
+     .help = "degrees of freedom of the hyper-inverse Wishart prior"},
+    {"prior_scale", GSEL_REAL, NULL, 0, 1e6, true,
+     .help = "its scale, for standardised responses; 1, or less if predictors explain nearly all"},
+    {"coefficient_scale", GSEL_REAL, NULL, 0, 1e6, true,
+     .help = "prior variance of a standardised coefficient, over the residual variance; 1, or more "
+             "if predictors explain nearly all"},
+    {0},
+};
+
+static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
+{
+    gsel_covariate_request request = {
+        .sharing = (gsel_sharing)gsel_settings_number(job->settings, "predictors"),
+        .prior_df = gsel_settings_number(job->settings, "prior_df"),
+        .prior_scale = gsel_settings_number_or(job->settings, "prior_scale", 0),
+        .coefficient_scale = gsel_settings_number_or(job->settings, "coefficient_scale", 0),
+    };
+    bool changed = request.prior_df != GSEL_OWN_PRIOR_DF || request.prior_scale > 0 ||
+                   request.coefficient_scale > 0;
+    if (request.sharing == GSEL_SHARING_AUTO && changed)
+        request.sharing = GSEL_SHARING_SHARED;
+    return gsel_covariate_fit(job, &request, estimate, err);
+}
+
+const gsel_method gsel_hypert = {
+    .name = "hypert",
+    .summary = "a Gaussian graph and its predictors under a hyper-inverse Wishart prior",
+    .revision = 1,
+    .kind = GSEL_CONTINUOUS,
+    .takes_covariates = true,
+    .spans_ranks = true,
+    .settings = {settings, gsel_covariate_settings, gsel_chain_settings},
+    .check = gsel_covariate_check,
+    .cost = gsel_covariate_cost,
+    .fit = fit,
+};

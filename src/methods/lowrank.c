@@ -1,0 +1,44 @@
+/* A sparse precision matrix less one of low rank (Chandrasekaran, Parrilo and Willsky 2012). */
+#include "lasso/precision_path.h"
+
+enum { MAX_VARIABLES = 2500 }; /* every iteration is an eigendecomposition */
+
+static const gsel_setting own_settings[] = {
+    {.name = "rank_penalty",
+     .type = GSEL_REAL,
+     .min = 1e-3,
+     .max = 1e6,
+     .help = "the penalty on the latent part's trace, in units of lambda * sqrt(variables); "
+             "by default the criterion chooses among 0.25, 0.5 and 1"},
+    {0},
+};
+
+static gsel_status check(const gsel_shape *shape, const gsel_settings *settings, gsel_error *err)
+{
+    (void)settings;
+    if (shape->p > MAX_VARIABLES)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "takes at most %d variables, and these data have %d; glasso takes more",
+                         MAX_VARIABLES, shape->p);
+    return GSEL_OK;
+}
+
+static gsel_cost cost(const gsel_shape *shape, const gsel_settings *settings)
+{
+    (void)settings;
+    double p = shape->p, n = (double)shape->n;
+    return (gsel_cost){.seconds = p * p * (2e-5 + 2e-7 * p + 1e-10 * n),
+                       .bytes = p * (230 * p + 8 * n)};
+}
+
+const gsel_method gsel_lowrank = {
+    .name = "lowrank",
+    .summary = "the graphical lasso with latent variables; ignores covariates",
+    .revision = 1,
+    .kind = GSEL_CONTINUOUS,
+    .takes_covariates = true,
+    .settings = {gsel_tuning_settings, own_settings},
+    .check = check,
+    .cost = cost,
+    .fit = gsel_lowrank_fit,
+};

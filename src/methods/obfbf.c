@@ -1,0 +1,37 @@
+/* Objective Bayes selection by fractional Bayes factors (Consonni, La Rocca and Peluso 2017). */
+#include "decomposable/fit.h"
+#include "mcmc/chains.h"
+
+static const gsel_setting settings[] = {
+    {"graph", GSEL_CHOICE, "decomposable", .choices = "decomposable, dag",
+     .help = "the graphs searched"},
+    {"training", GSEL_CHOICE, "residual", .choices = "residual, common, literal",
+     .help = "the prior's training sample: max_predictors + 2 rows, as a fraction of the residual "
+             "degrees of freedom or of the rows; or, as published, the set's size + 2"},
+    {0},
+};
+
+static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
+{
+    gsel_covariate_request request = {
+        .directed = gsel_settings_is(job->settings, "graph", "dag"),
+        .sharing = (gsel_sharing)gsel_settings_number(job->settings, "predictors"),
+        .training = (gsel_training)gsel_settings_number(job->settings, "training"),
+    };
+    if (request.sharing == GSEL_SHARING_AUTO && request.training != GSEL_TRAINING_RESIDUAL)
+        request.sharing = GSEL_SHARING_SHARED;
+    return gsel_covariate_fit(job, &request, estimate, err);
+}
+
+const gsel_method gsel_obfbf = {
+    .name = "obfbf",
+    .summary = "objective Bayes choice of a Gaussian graph and of the predictors to adjust for",
+    .revision = 1,
+    .kind = GSEL_CONTINUOUS,
+    .takes_covariates = true,
+    .spans_ranks = true,
+    .settings = {settings, gsel_covariate_settings, gsel_chain_settings},
+    .check = gsel_covariate_check,
+    .cost = gsel_covariate_cost,
+    .fit = fit,
+};
