@@ -2,6 +2,8 @@
 
 #include "base/numeric.h"
 
+static const double LEAST_WITHIN_VARIANCE = 0.05; /* tuning: the floor in (7) */
+
 gsel_averages gsel_averages_new(size_t count, int chains, gsel_arena *arena)
 {
     gsel_averages averages = {.count = count, .chains = chains};
@@ -16,9 +18,7 @@ gsel_averages gsel_averages_new(size_t count, int chains, gsel_arena *arena)
     return averages;
 }
 
-/* A batch's distance from the mean of all earlier batches estimates the variance independently of
- * the others (Helmert), so batches may grow. Long ones see more of the autocorrelation and count
- * for more. */
+/* (2) and (3). */
 void gsel_averages_add(gsel_averages *averages, int chain, const int64_t *sums, int64_t earlier,
                        int64_t length)
 {
@@ -36,6 +36,7 @@ void gsel_averages_add(gsel_averages *averages, int chain, const int64_t *sums, 
     averages->totals->sweeps += sweeps;
 }
 
+/* (5) */
 static double variance_between_chains(const gsel_averages *averages, size_t index)
 {
     double squares = 0;
@@ -47,8 +48,7 @@ static double variance_between_chains(const gsel_averages *averages, size_t inde
     return squares / GSEL_MAX(averages->chains - 1, 1);
 }
 
-/* Batches understate the error of chains that are stuck apart, so the spread of the chains' means
- * is added as far as it exceeds what chance gives one time in 500. */
+/* (4) and (6). */
 static double squared_error(const gsel_averages *averages, size_t index, double between)
 {
     const gsel_average_totals *totals = averages->totals;
@@ -68,9 +68,7 @@ gsel_accuracy gsel_averages_accuracy(const gsel_averages *averages, size_t first
     for (size_t i = first; i < end; i++) {
         double mean = averages->means[i], between = variance_between_chains(averages, i);
         double error = squared_error(averages, i, between);
-        /* R-hat of the indicator. The floor keeps a near-certain one from counting as disagreement
-         * when its chains differ by a trifle. */
-        double within = GSEL_MAX(mean * (1 - mean) - between, 0.05);
+        double within = GSEL_MAX(mean * (1 - mean) - between, LEAST_WITHIN_VARIANCE); /* (7) */
         worst_error = GSEL_MAX(worst_error, error);
         worst_ratio = GSEL_MAX(worst_ratio, between / within);
     }

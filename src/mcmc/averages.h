@@ -1,5 +1,5 @@
-/* Running means of many probabilities, with Monte Carlo errors, from batches of sweeps. Memory does
- * not grow with the length of the run. */
+/* Running means of many probabilities and their Monte Carlo errors, in memory that does not grow
+ * with the run. Equations are those of docs/maths/errors-and-stopping.md. */
 #ifndef GSEL_MCMC_AVERAGES_H
 #define GSEL_MCMC_AVERAGES_H
 
@@ -7,7 +7,7 @@
 
 typedef struct gsel_average_totals {
     double sweeps; /* over all chains */
-    double weight; /* of the variance estimates */
+    double weight; /* the lower sum of (4) */
 } gsel_average_totals;
 
 typedef struct gsel_averages {
@@ -16,12 +16,12 @@ typedef struct gsel_averages {
     gsel_span memory; /* everything below */
     gsel_average_totals *totals;
     double *means;
-    float *variances;   /* weighted sums of estimates of the variance per sweep */
+    float *variances;   /* the upper sum of (4) */
     float *chain_means; /* [count][chains] */
 } gsel_averages;
 
 typedef struct gsel_accuracy {
-    double max_mcse, rhat;
+    double max_mcse, spread_ratio;
 } gsel_accuracy;
 
 gsel_averages gsel_averages_new(size_t count, int chains, gsel_arena *arena);

@@ -4,12 +4,12 @@
 #include "mcmc/averages.h"
 #include "mcmc/sweeps.h"
 
-enum {
-    DEFAULT_BATCH = 16,
-    FEWEST_BATCHES = 5, /* per chain, before the errors are trusted */
-    MAX_BATCHES = 128,  /* more than 10^9 sweeps need */
-};
-static const double DEFAULT_TOLERANCE = 0.01, POLL_SECONDS = 0.1;
+/* Tuning, for (1) and (8) of docs/maths/errors-and-stopping.md. None of it changes a posterior. */
+enum { DEFAULT_BATCH = 16, FEWEST_BATCHES = 5 };
+static const double DEFAULT_TOLERANCE = 0.01, USUAL_EXCESS_RATIO = 0.01, MOST_RATIO = 1.1;
+
+enum { MAX_BATCHES = 128 }; /* more than 10^9 sweeps need */
+static const double POLL_SECONDS = 0.1;
 
 /* The part of a run that a checkpoint holds, besides the averages and the sampler's states. */
 typedef struct history {
@@ -73,15 +73,15 @@ static void close_batch(run *self)
     past->kept = end;
 }
 
+/* (8) */
 static bool converged(const run *self)
 {
-    /* 1.01 at the default tolerance; a looser one allows chains proportionally further apart. */
     double looseness = GSEL_MAX(self->tolerance / DEFAULT_TOLERANCE, 1);
-    double largest_rhat = GSEL_MIN(1 + 0.01 * looseness * looseness, 1.1);
+    double largest_ratio = GSEL_MIN(1 + USUAL_EXCESS_RATIO * looseness * looseness, MOST_RATIO);
     const history *past = &self->history;
     return past->batches >= FEWEST_BATCHES && past->accuracy.max_mcse < self->tolerance &&
            past->loose_mcse <= self->sampler->leeway * self->tolerance &&
-           !(past->accuracy.rhat > largest_rhat);
+           !(past->accuracy.spread_ratio > largest_ratio);
 }
 
 static bool finished(const run *self)
@@ -189,7 +189,8 @@ static void report_diagnostics(const run *self, gsel_estimate *estimate)
     const history *past = &self->history;
     const gsel_scalar diagnostics[] = {
         {.name = "converged", converged(self)},
-        {.name = "rhat", past->accuracy.rhat},
+        {.name = "spread_ratio", past->accuracy.spread_ratio},
+        {.name = "rhat", past->accuracy.spread_ratio}, /* its released name */
         {.name = "max_mcse", past->accuracy.max_mcse},
         {.name = "sweeps", (double)past->kept},
         {.name = "burn_in", (double)self->sweeper.burn_in},

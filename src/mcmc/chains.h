@@ -10,7 +10,7 @@
 double gsel_chains_expected_sweeps(const gsel_settings *settings, double burn_in, double usual);
 
 /* Fills the tracked fields, the edges' errors and selection, the trace, and the diagnostics
- * converged, rhat, max_mcse, sweeps, burn_in, chains and hit_cap. Afterwards rank 0 holds every
+ * that docs/maths/errors-and-stopping.md lists. Afterwards rank 0 holds every
  * chain block's states. `ready` is the status of the sampler's set-up, so that a failure on one
  * rank ends them all. */
 gsel_status gsel_chains_run(const gsel_sampler *sampler, gsel_status ready, gsel_estimate *estimate,

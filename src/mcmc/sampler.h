@@ -122,7 +122,7 @@ gsel_state gsel_sampler_add_state(gsel_sampler *sampler, size_t item_size, gsel_
 /* Has the driver average a field of probabilities. Returns where it starts among the sums. */
 size_t gsel_sampler_track(gsel_sampler *sampler, gsel_field field);
 
-/* The length of the batch that follows `kept` sweeps: about a fifth, in multiples of the least. */
+/* The batch that follows `kept` sweeps: (1) of docs/maths/errors-and-stopping.md. */
 static inline int64_t gsel_batch_length(int64_t least, int64_t kept)
 {
     return (kept / 5 / least + (kept < 5 * least)) * least;

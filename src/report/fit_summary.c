@@ -93,7 +93,7 @@ static void describe_convergence(gsel_page *page, const gsel_estimate *estimate)
 {
     double converged = gsel_estimate_scalar(estimate, "converged");
     double mcse = gsel_estimate_scalar(estimate, "max_mcse"),
-           rhat = gsel_estimate_scalar(estimate, "rhat");
+           ratio = gsel_estimate_scalar(estimate, "rhat"); /* the name that every file has */
     if (isnan(converged))
         return;
     gsel_page_heading(page, "Convergence");
@@ -106,7 +106,7 @@ static void describe_convergence(gsel_page *page, const gsel_estimate *estimate)
         page,
         "%s after %.0f sweeps per chain: the largest Monte Carlo error of a probability is %.4f%s.",
         converged ? "Converged" : "NOT converged", gsel_estimate_scalar(estimate, "sweeps"), mcse,
-        isnan(rhat) ? "" : gsel_page_text(page, ", and R-hat is %.3f", rhat));
+        isnan(ratio) ? "" : gsel_page_text(page, ", and the chains' spread ratio is %.3f", ratio));
     if (!converged)
         gsel_page_say(page,
                       "%s Another seed may give other answers; run longer with --set sweeps=N.",

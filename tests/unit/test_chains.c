@@ -102,7 +102,9 @@ static void test_chains_stuck_apart_do_not_converge(void **state)
     gsel_estimate estimate = run_coins(0, "tolerance=0.2");
     assert_true(gsel_estimate_scalar(&estimate, "converged") == 0);
     assert_true(gsel_estimate_scalar(&estimate, "hit_cap") == 1);
-    assert_true(gsel_estimate_scalar(&estimate, "rhat") > 2);
+    assert_true(gsel_estimate_scalar(&estimate, "spread_ratio") > 2);
+    assert_near(gsel_estimate_scalar(&estimate, "rhat"),
+                gsel_estimate_scalar(&estimate, "spread_ratio"), 0);
     gsel_estimate_free(&estimate);
 }
 
