@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "csv/value.h"
+#include "csv/datum.h"
 
 enum {
     MOST_CAPTIONS = 5,
@@ -27,7 +27,7 @@ static bool looks_like_number(const char *text)
     bool has_letter = false;
     for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
         has_letter |= isalpha(*byte) || !isascii(*byte);
-    return gsel_value_parse(text).type == GSEL_VALUE_NUMBER ||
+    return gsel_datum_parse(text).type == GSEL_DATUM_NUMBER ||
            (!has_letter && strpbrk(text, "0123456789"));
 }
 
@@ -42,15 +42,15 @@ static bool has_number(const gsel_records *row)
 /* Returns whether the top is of a kind with this cell, and so is an observation. */
 static bool compare_cell(column_top *top, const char *text)
 {
-    gsel_value_type type = gsel_value_parse(text).type;
-    if (!top->text || type == GSEL_VALUE_MISSING)
+    gsel_datum_type type = gsel_datum_parse(text).type;
+    if (!top->text || type == GSEL_DATUM_MISSING)
         return false;
     uLong hash = crc32(0, (const Bytef *)text, strlen(text));
     top->filled++;
-    top->values += type != GSEL_VALUE_TEXT;
+    top->values += type != GSEL_DATUM_TEXT;
     top->repeats += hash == top->last_hash;
     top->last_hash = hash;
-    return strcasecmp(top->text, text) == 0 || (top->is_answer && type == GSEL_VALUE_ANSWER);
+    return strcasecmp(top->text, text) == 0 || (top->is_answer && type == GSEL_DATUM_ANSWER);
 }
 
 static bool stands_out(const column_top *tops, int count)
@@ -79,10 +79,10 @@ static bool is_caption(gsel_records *row, gsel_arena *arena)
     if (!tops)
         return false;
     for (int i = 0; i < count; i++) {
-        gsel_value_type type = gsel_value_parse(row->fields[i]).type;
-        if (type != GSEL_VALUE_MISSING)
+        gsel_datum_type type = gsel_datum_parse(row->fields[i]).type;
+        if (type != GSEL_DATUM_MISSING)
             tops[i].text = gsel_arena_printf(arena, "%s", row->fields[i]);
-        tops[i].is_answer = type == GSEL_VALUE_ANSWER;
+        tops[i].is_answer = type == GSEL_DATUM_ANSWER;
     }
     for (int below = 0; below < ROWS_COMPARED && gsel_records_preview(row); below++)
         for (int i = 0; i < GSEL_MIN(count, row->count); i++)

@@ -4,9 +4,9 @@
 
 #include "base/numeric.h"
 #include "csv/captions.h"
+#include "csv/datum.h"
 #include "csv/excerpt.h"
 #include "csv/field.h"
-#include "csv/value.h"
 
 enum { PREVIEW_ROWS = 100 };
 
@@ -32,12 +32,12 @@ static row_outline outline(const gsel_records *row)
     const char *first = row->fields[0];
     row_outline result = {.line = row->line,
                           .count = row->count,
-                          .starts_with_fraction = gsel_value_parse(first).mark != '\0',
+                          .starts_with_fraction = gsel_datum_parse(first).mark != '\0',
                           .ends_empty = !*row->fields[row->count - 1],
                           .first_field_hash = crc32(0, (const Bytef *)first, strlen(first))};
     int values = 0, examined = GSEL_MIN(row->count, 100);
     for (int i = 0; i < examined; i++)
-        values += *row->fields[i] && gsel_value_parse(row->fields[i]).type != GSEL_VALUE_TEXT;
+        values += *row->fields[i] && gsel_datum_parse(row->fields[i]).type != GSEL_DATUM_TEXT;
     for (int i = 1; i < row->count; i++)
         result.filled += *row->fields[i] != '\0';
     result.share_of_values = (double)values / examined;

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "csv/datum.h"
 #include "csv/field.h"
 #include "csv/table.h"
-#include "csv/value.h"
 #include "graph/binary_table.h"
 
 static gsel_status read_row(const gsel_records *row, gsel_cell_file *file, bool *seen,
@@ -12,7 +12,7 @@ static gsel_status read_row(const gsel_records *row, gsel_cell_file *file, bool 
 {
     size_t cell = 0;
     for (int variable = 0; variable < file->p; variable++) {
-        double value = gsel_value_parse(row->fields[variable]).number;
+        double value = gsel_datum_parse(row->fields[variable]).number;
         if (value != 0 && value != 1)
             return gsel_fail(err, GSEL_BAD_INPUT, "line %ld: %s must be 0 or 1", row->line,
                              file->names[variable]);
@@ -21,7 +21,7 @@ static gsel_status read_row(const gsel_records *row, gsel_cell_file *file, bool 
     if (seen[cell])
         return gsel_fail(err, GSEL_BAD_INPUT, "line %ld repeats an earlier cell", row->line);
     seen[cell] = true;
-    file->numbers[cell] = gsel_value_parse(row->fields[file->p]).number;
+    file->numbers[cell] = gsel_datum_parse(row->fields[file->p]).number;
     if (isnan(file->numbers[cell]))
         return gsel_fail(err, GSEL_BAD_INPUT, "line %ld: the last column must be a number",
                          row->line);

@@ -65,7 +65,8 @@ static bool stands_apart(const spread *seen, int code, double gap)
 
 /* Whether another variable has its mean within this one's range, and a value that is no code on
  * the code's side of `limit`. */
-static bool is_like_and_passes(const gsel_column *other, const spread *seen, double limit, int step)
+static bool is_like_and_passes(const gsel_raw_column *other, const spread *seen, double limit,
+                               int step)
 {
     double sum = 0, count = 0;
     bool passes = false;
@@ -96,7 +97,7 @@ static bool is_neared_by_others(const gsel_raw_table *raw, const spread *seen, i
 }
 
 /* Walks outwards from the other values, upwards if `step` is 1 and downwards if it is -1. */
-static int check_side(gsel_raw_table *raw, const gsel_column *column, spread *seen, int step)
+static int check_side(gsel_raw_table *raw, const gsel_raw_column *column, spread *seen, int step)
 {
     double *edge = step > 0 ? &seen->high : &seen->low;
     int found = 0;
@@ -119,7 +120,7 @@ static int check_side(gsel_raw_table *raw, const gsel_column *column, spread *se
     return found;
 }
 
-int gsel_raw_check_codes(gsel_raw_table *raw, gsel_column *column)
+int gsel_raw_check_codes(gsel_raw_table *raw, gsel_raw_column *column)
 {
     if (gsel_column_is_short_scale(column)) /* judged beside the other scales */
         return 0;

@@ -15,12 +15,12 @@ typedef enum column_form {
 } column_form;
 
 typedef struct profile {
-    gsel_column *column;
+    gsel_raw_column *column;
     gsel_sighting values[GSEL_MAX_SPELLINGS];
     int count;
 } profile;
 
-static void take_profile(gsel_column *column, profile *seen)
+static void take_profile(gsel_raw_column *column, profile *seen)
 {
     seen->column = column;
     seen->count = gsel_column_values(column, seen->values);
@@ -48,7 +48,7 @@ static bool is_nearly_binary(const profile *seen)
     size_t all = gsel_column_observed(seen->column),
            others = all - values[0].count - values[1].count;
     return (all >= 8 && others <= GSEL_MAX(1, all / 50)) ||
-           (values[0].cell.type == GSEL_VALUE_ANSWER && values[1].cell.type == GSEL_VALUE_ANSWER);
+           (values[0].cell.type == GSEL_DATUM_ANSWER && values[1].cell.type == GSEL_DATUM_ANSWER);
 }
 
 /* As with 0, 1 and a rarer 7, which are no scale. */
@@ -72,7 +72,7 @@ static bool is_named_like_identifier(const char *name)
 
 /* Whole numbers that are called an identifier, count the rows, always rise, or in the first column
  * number the rows in any order. */
-static bool is_identifier(const gsel_column *column)
+static bool is_identifier(const gsel_raw_column *column)
 {
     size_t steps = column->rows - 1, unit_steps = 0, rises = 0;
     double last = NAN, least = NAN, most = NAN, sum = 0, rows = (double)column->rows;
@@ -100,29 +100,29 @@ static bool is_one_coding(const gsel_sighting *a, const gsel_sighting *b)
         return is_one_coding(b, a);
     if (a->cell.type == b->cell.type)
         return true;
-    if (b->cell.type == GSEL_VALUE_ANSWER)
+    if (b->cell.type == GSEL_DATUM_ANSWER)
         return a->cell.number == 1 - b->cell.number;
     if (gsel_word_polarity(a->text) * gsel_word_polarity(b->text) < 0)
         return true;
-    if (a->cell.type == GSEL_VALUE_ANSWER && a->cell.number == 1 &&
+    if (a->cell.type == GSEL_DATUM_ANSWER && a->cell.number == 1 &&
         gsel_pair_polarity(a->text, b->text) > 0)
         return true;
     return strcasecmp(a->text, "f") == 0 || strcasecmp(a->text, "t") == 0;
 }
 
-static void report_words(gsel_raw_table *raw, const gsel_column *column)
+static void report_words(gsel_raw_table *raw, const gsel_raw_column *column)
 {
     bool mostly = 2 * column->words > gsel_column_observed(column);
     gsel_problem kind = mostly ? GSEL_TEXT_COLUMN : GSEL_STRAY_TEXT;
     gsel_problem_add(
-        &raw->problems, gsel_value_has_thousands(column->word.text) ? GSEL_THOUSANDS : kind,
+        &raw->problems, gsel_datum_has_thousands(column->word.text) ? GSEL_THOUSANDS : kind,
         "%s has %s on line %ld (text in %zu of %zu rows)", GSEL_QUOTED(column->name),
         GSEL_QUOTED(column->word.text), column->word.line, column->words, column->rows);
 }
 
 static column_form classify(gsel_raw_table *raw, const profile *seen, int *binary_lead)
 {
-    gsel_column *column = seen->column;
+    gsel_raw_column *column = seen->column;
     const gsel_sighting *values = seen->values;
     if (seen->count == 0) {
         gsel_problem_add(&raw->problems, GSEL_EMPTY_COLUMN, "%s", GSEL_QUOTED(column->name));
@@ -171,8 +171,8 @@ bool gsel_raw_has_in_pair(const gsel_raw_table *raw, const char *text)
     for (int i = 0; i < raw->shape.p; i++) {
         profile other;
         take_profile(raw->used[i], &other);
-        if (other.count == 2 && (gsel_value_same(other.values[0].text, text) ||
-                                 gsel_value_same(other.values[1].text, text)))
+        if (other.count == 2 && (gsel_datum_same(other.values[0].text, text) ||
+                                 gsel_datum_same(other.values[1].text, text)))
             return true;
     }
     return false;
@@ -189,7 +189,7 @@ static void check_binary(gsel_raw_table *raw, const profile *seen, column_form f
     enum { MOST_LISTED = 5 };
     const char *name = seen->column->name;
     const gsel_sighting *values = seen->values;
-    if (form == CONSTANT && values[0].cell.type == GSEL_VALUE_TEXT &&
+    if (form == CONSTANT && values[0].cell.type == GSEL_DATUM_TEXT &&
         !gsel_raw_has_in_pair(raw, values[0].text))
         report_constant(raw, seen);
     if (seen->count > MOST_LISTED && form == MANY_VALUES) {
@@ -224,9 +224,9 @@ static bool is_start_of_scale(const gsel_raw_table *raw, const profile *seen)
 
 static void check_continuous(gsel_raw_table *raw, const profile *seen, column_form form)
 {
-    gsel_column *column = seen->column;
+    gsel_raw_column *column = seen->column;
     bool variable = column->role == GSEL_VARIABLE;
-    if (form == CONSTANT && (variable || seen->values[0].cell.type == GSEL_VALUE_TEXT))
+    if (form == CONSTANT && (variable || seen->values[0].cell.type == GSEL_DATUM_TEXT))
         report_constant(raw, seen);
     if (form == NEARLY_TWO_VALUES && column->words > 0)
         report_words(raw, column);
@@ -239,7 +239,7 @@ static void check_continuous(gsel_raw_table *raw, const profile *seen, column_fo
                          GSEL_QUOTED(seen->values[1].text));
 }
 
-static bool have_same_values(const gsel_column *a, const gsel_column *b)
+static bool have_same_values(const gsel_raw_column *a, const gsel_raw_column *b)
 {
     if (a->missing != b->missing)
         return false;
@@ -255,7 +255,7 @@ static bool have_same_values(const gsel_column *a, const gsel_column *b)
 static void check_copies(gsel_raw_table *raw, const column_form *forms)
 {
     for (int i = 1; i < raw->shape.p; i++) {
-        gsel_column *column = raw->used[i];
+        gsel_raw_column *column = raw->used[i];
         for (int j = 0; j < i && forms[i] == MANY_VALUES && !column->as_is; j++)
             if (have_same_values(column, raw->used[j])) {
                 gsel_problem_add(&raw->problems, GSEL_COPIED_COLUMN, "%s repeats the values of %s",
@@ -269,7 +269,7 @@ static void check_copies(gsel_raw_table *raw, const column_form *forms)
 static void check_unnamed(gsel_raw_table *raw)
 {
     for (int i = 0; i < raw->csv.columns; i++) {
-        const gsel_column *column = &raw->columns[i];
+        const gsel_raw_column *column = &raw->columns[i];
         if (!*column->name && gsel_column_observed(column) > 0)
             gsel_problem_add(&raw->problems, GSEL_UNNAMED_COLUMN,
                              "column %d of the header on line %ld", column->position,

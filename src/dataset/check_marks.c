@@ -1,7 +1,7 @@
 /* Points and commas in numbers, which mark decimals in some countries and thousands in others. */
 #include "dataset/raw_table.h"
 
-static void report(gsel_raw_table *raw, gsel_problem kind, const gsel_column *column,
+static void report(gsel_raw_table *raw, gsel_problem kind, const gsel_raw_column *column,
                    const gsel_mark *mark)
 {
     gsel_problem_add(&raw->problems, kind, "%s has %s on line %ld", GSEL_QUOTED(column->name),
@@ -11,7 +11,8 @@ static void report(gsel_raw_table *raw, gsel_problem kind, const gsel_column *co
 /* 1.234 is a decimal if another number shows that points are decimal marks, though not beside 987
  * in a long column that has no such number. If all of its column are so written, the other reading
  * would only change the unit. */
-static bool may_mark_thousands(const gsel_column *column, const gsel_mark *mark, bool file_is_sure)
+static bool may_mark_thousands(const gsel_raw_column *column, const gsel_mark *mark,
+                               bool file_is_sure)
 {
     enum { LONG_COLUMN = 10 };
     if (!mark->first.text || mark->is_decimal || column->as_is || column->largest_whole == 0)
@@ -22,10 +23,10 @@ static bool may_mark_thousands(const gsel_column *column, const gsel_mark *mark,
 
 void gsel_raw_check_marks(gsel_raw_table *raw)
 {
-    const gsel_column *point = NULL, *comma = NULL;
+    const gsel_raw_column *point = NULL, *comma = NULL;
     bool decimal_point = false, decimal_comma = raw->options->decimal_comma;
     for (int i = raw->used_count - 1; i >= 0; i--) {
-        const gsel_column *column = raw->used[i];
+        const gsel_raw_column *column = raw->used[i];
         point = column->point.first.text ? column : point;
         comma = column->comma.first.text ? column : comma;
         decimal_point |= column->point.is_decimal;
@@ -38,7 +39,7 @@ void gsel_raw_check_marks(gsel_raw_table *raw)
         return;
     }
     for (int i = 0; i < raw->used_count && !raw->options->decimal_comma; i++) {
-        const gsel_column *column = raw->used[i];
+        const gsel_raw_column *column = raw->used[i];
         if (may_mark_thousands(column, &column->point, decimal_point))
             report(raw, GSEL_AMBIGUOUS_POINT, column, &column->point);
         if (may_mark_thousands(column, &column->comma, decimal_comma))

@@ -6,7 +6,7 @@
 enum { MOST_EXTRAS = 3, SMALLEST = 3, SMALLEST_OF_WHOLE_NUMBERS = 6 };
 
 typedef struct square {
-    gsel_column *const *columns;
+    gsel_raw_column *const *columns;
     size_t first_row;
     int size;
 } square;
@@ -63,7 +63,7 @@ static bool has_rows_that_lengthen(const gsel_csv *csv)
 
 static bool holds_matrix(gsel_raw_table *raw)
 {
-    gsel_column **columns = GSEL_NEW(&raw->arena, gsel_column *, raw->shape.p);
+    gsel_raw_column **columns = GSEL_NEW(&raw->arena, gsel_raw_column *, raw->shape.p);
     size_t count = 0, rows = raw->row_count;
     for (int i = 0; columns && i < raw->shape.p; i++)
         if (raw->used[i]->missing + raw->used[i]->words < rows)

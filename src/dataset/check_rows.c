@@ -23,7 +23,7 @@ typedef struct wild_value {
     double value, low, high;
 } wild_value;
 
-static bool has_few_points(const gsel_column *column)
+static bool has_few_points(const gsel_raw_column *column)
 {
     return column->codes && column->spelling_count <= SCALE_POINTS + 1 &&
            column->rows > 2 * SCALE_POINTS;
@@ -39,7 +39,7 @@ static void note_high(extreme *top, double value, size_t row)
 
 /* The range of the other rows over their mean absolute deviation: 4 for a uniform column, about 7
  * for a normal one, and more where tails are heavy. */
-static double tail_weight(const gsel_column *column, const wild_value *found)
+static double tail_weight(const gsel_raw_column *column, const wild_value *found)
 {
     double count = (double)gsel_column_observed(column) - 1, sum = 0, deviations = 0;
     for (size_t row = 0; row < column->rows; row++)
@@ -53,7 +53,7 @@ static double tail_weight(const gsel_column *column, const wild_value *found)
 
 /* A value is wild if its gap to the rest is wider than their range: much wider if they are few or
  * heavy-tailed, since then such gaps come by chance. */
-static bool find_wild_value(const gsel_column *column, wild_value *found)
+static bool find_wild_value(const gsel_raw_column *column, wild_value *found)
 {
     extreme top = {0, -INFINITY, -INFINITY}, bottom = top;
     for (size_t row = 0; row < column->rows; row++) {
@@ -84,13 +84,13 @@ void gsel_raw_check_rows(gsel_raw_table *raw)
 {
     typedef struct tally {
         int columns, scales;
-        const gsel_column *first;
+        const gsel_raw_column *first;
         wild_value value;
     } tally;
     tally *tallies = GSEL_NEW(&raw->arena, tally, raw->shape.p);
     int count = 0;
     for (int i = 0; tallies && i < raw->shape.p; i++) {
-        const gsel_column *column = raw->used[i];
+        const gsel_raw_column *column = raw->used[i];
         wild_value found;
         if (column->as_is || column->is_refused || column->has_codes ||
             gsel_column_observed(column) < FEWEST_ROWS || !find_wild_value(column, &found))

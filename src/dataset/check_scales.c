@@ -14,7 +14,7 @@ enum { MOST_POINTS = 14, MOST_CODES = 3, FEWEST_ROWS = 8, MOST_COMPARED = 200 };
 static const double SURPRISING = 8, SURPRISING_IF_FILLED = 14;
 
 typedef struct scale {
-    gsel_column *column;
+    gsel_raw_column *column;
     gsel_sighting *points; /* in rising order */
     int count;
     int first, last; /* the run of consecutive points that has most rows */
@@ -49,7 +49,7 @@ static int count_beyond(const scale *item, int side)
 }
 
 /* Fills in all but the column. */
-static bool take_scale(const gsel_column *column, gsel_sighting values[GSEL_MAX_SPELLINGS],
+static bool take_scale(const gsel_raw_column *column, gsel_sighting values[GSEL_MAX_SPELLINGS],
                        scale *item)
 {
     int count = gsel_column_values(column, values);
@@ -76,7 +76,7 @@ static bool take_scale(const gsel_column *column, gsel_sighting values[GSEL_MAX_
     return item->last > item->first && 3 * most >= 2 * gsel_column_observed(column);
 }
 
-bool gsel_column_is_short_scale(const gsel_column *column)
+bool gsel_column_is_short_scale(const gsel_raw_column *column)
 {
     gsel_sighting values[GSEL_MAX_SPELLINGS];
     scale item;

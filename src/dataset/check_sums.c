@@ -60,11 +60,12 @@ static const char *name_form(const gsel_relation *relation)
 static void report(const gsel_relation *relation, void *context)
 {
     gsel_raw_table *raw = context;
-    const gsel_column *score = relation->score == GSEL_NO_SCORE ? NULL : raw->used[relation->score];
+    const gsel_raw_column *score =
+        relation->score == GSEL_NO_SCORE ? NULL : raw->used[relation->score];
     int variables = score && score->role == GSEL_VARIABLE, reversed = 0;
     bool as_is = score && score->as_is;
     for (int i = 0; i < relation->count; i++) {
-        const gsel_column *item = raw->used[relation->items[i]];
+        const gsel_raw_column *item = raw->used[relation->items[i]];
         variables += item->role == GSEL_VARIABLE;
         as_is |= item->as_is && (!score || relation->count == 1);
         reversed += relation->weights && relation->weights[i] < 0 && !relation->is_weighted;

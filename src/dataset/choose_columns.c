@@ -117,12 +117,12 @@ static gsel_status assign_roles(gsel_raw_table *raw, gsel_error *err)
         return err->code;
 
     for (int i = 0; i < csv->columns; i++) {
-        gsel_column *column = &raw->columns[i];
-        *column = (gsel_column){.name = csv->names[i],
-                                .position = i + 1,
-                                .as_is = as_is[i],
-                                .alphabetical = alphabetical[i],
-                                .is_tick_box = tick_boxes[i]};
+        gsel_raw_column *column = &raw->columns[i];
+        *column = (gsel_raw_column){.name = csv->names[i],
+                                    .position = i + 1,
+                                    .as_is = as_is[i],
+                                    .alphabetical = alphabetical[i],
+                                    .is_tick_box = tick_boxes[i]};
         bool row_names = i == 0 && !*column->name;
         if (i == group) {
             column->role = GSEL_GROUP;
@@ -150,7 +150,7 @@ static gsel_status assign_categories(gsel_raw_table *raw, gsel_error *err)
 }
 
 /* Lists the named columns of a role; the others must prove empty. */
-static int list_used(gsel_raw_table *raw, gsel_role role)
+static int list_used(gsel_raw_table *raw, gsel_column_role role)
 {
     int before = raw->used_count;
     for (int i = 0; i < raw->csv.columns; i++)
@@ -184,7 +184,7 @@ static gsel_status check_names_differ(gsel_raw_table *raw, gsel_error *err)
     gsel_name_index names = gsel_name_index_new(raw->csv.columns, &raw->arena);
     int *positions = GSEL_NEW(&raw->arena, int, raw->csv.columns);
     for (int i = 0; i < raw->csv.columns && !raw->arena.failed; i++) {
-        const gsel_column *column = &raw->columns[i];
+        const gsel_raw_column *column = &raw->columns[i];
         bool counts = column->role != GSEL_UNUSED && *column->name;
         int name = counts ? gsel_name_index_add(&names, column->name) : -1;
         if (name >= 0 && positions[name])
@@ -203,10 +203,10 @@ static void check_names_are_not_values(gsel_raw_table *raw)
     int values = 0, rising = 0, p = raw->shape.p;
     double last = -1;
     for (int i = 0; i < p; i++) {
-        gsel_value cell = gsel_value_parse(raw->used[i]->name);
-        values += cell.type == GSEL_VALUE_NUMBER || cell.type == GSEL_VALUE_MISSING ||
-                  (cell.type == GSEL_VALUE_ANSWER && raw->problems.cases[GSEL_REPEATED_NAME].count);
-        rising += cell.type == GSEL_VALUE_NUMBER && !cell.mark && cell.number > last;
+        gsel_datum cell = gsel_datum_parse(raw->used[i]->name);
+        values += cell.type == GSEL_DATUM_NUMBER || cell.type == GSEL_DATUM_MISSING ||
+                  (cell.type == GSEL_DATUM_ANSWER && raw->problems.cases[GSEL_REPEATED_NAME].count);
+        rising += cell.type == GSEL_DATUM_NUMBER && !cell.mark && cell.number > last;
         last = cell.number;
     }
     if (values == p && (rising < p || p < 3) && !raw->options->header_line)
@@ -217,8 +217,8 @@ static void check_names_are_not_values(gsel_raw_table *raw)
 
 gsel_status gsel_raw_choose(gsel_raw_table *raw, gsel_error *err)
 {
-    raw->columns = GSEL_NEW(&raw->arena, gsel_column, raw->csv.columns);
-    raw->used = GSEL_NEW(&raw->arena, gsel_column *, raw->csv.columns);
+    raw->columns = GSEL_NEW(&raw->arena, gsel_raw_column, raw->csv.columns);
+    raw->used = GSEL_NEW(&raw->arena, gsel_raw_column *, raw->csv.columns);
     if (gsel_arena_check(&raw->arena, err) || assign_roles(raw, err) || assign_categories(raw, err))
         return err->code;
     raw->shape.p = list_used(raw, GSEL_VARIABLE);

@@ -6,7 +6,7 @@
 #include "dataset/raw_table.h"
 
 /* Positive if `a` is 1 and `b` is 0, negative if `b` is 1, and 0 if nothing says. */
-static int compare(const gsel_raw_table *raw, const gsel_column *column, const gsel_sighting *a,
+static int compare(const gsel_raw_table *raw, const gsel_raw_column *column, const gsel_sighting *a,
                    const gsel_sighting *b)
 {
     const gsel_words *ones = &raw->options->ones;
@@ -29,18 +29,18 @@ static bool constant_is_one(const gsel_raw_table *raw, const gsel_sighting *valu
         const char *const *coding = raw->used[i]->coding;
         if (coding[0] && coding[1])
             lead +=
-                gsel_value_same(coding[1], value->text) - gsel_value_same(coding[0], value->text);
+                gsel_datum_same(coding[1], value->text) - gsel_datum_same(coding[0], value->text);
     }
     return lead != 0 ? lead > 0
                      : value->cell.number > 0 || gsel_words_have(&raw->options->ones, value->text);
 }
 
 /* `one` is NULL if no value is 1. */
-static void recode(gsel_column *column, const gsel_sighting *one)
+static void recode(gsel_raw_column *column, const gsel_sighting *one)
 {
     for (int i = 0; i < column->spelling_count; i++) {
         gsel_sighting *spelling = &column->spellings[i];
-        if (spelling->cell.type != GSEL_VALUE_MISSING)
+        if (spelling->cell.type != GSEL_DATUM_MISSING)
             spelling->cell.number = one && (spelling->cell.number == one->cell.number ||
                                             strcasecmp(spelling->text, one->text) == 0);
     }
@@ -67,13 +67,13 @@ static bool variables_share_one_pair(const gsel_raw_table *raw)
 
 /* A covariate's coding changes no edge. A binary variable among continuous ones is refused anyway,
  * unless the type is given. */
-static bool decides_signs(const gsel_raw_table *raw, const gsel_column *column)
+static bool decides_signs(const gsel_raw_table *raw, const gsel_raw_column *column)
 {
     return column->role == GSEL_VARIABLE &&
            (raw->shape.kind == GSEL_BINARY || raw->options->kind_is_given);
 }
 
-static void code_pair(gsel_raw_table *raw, gsel_column *column, const gsel_sighting values[2],
+static void code_pair(gsel_raw_table *raw, gsel_raw_column *column, const gsel_sighting values[2],
                       bool any_order_will_do)
 {
     const gsel_words *ones = &raw->options->ones;
@@ -94,11 +94,11 @@ static void code_pair(gsel_raw_table *raw, gsel_column *column, const gsel_sight
 static bool occurs(const gsel_raw_table *raw, const char *text, gsel_spelling *nearest)
 {
     for (int i = 0; i < raw->used_count; i++) {
-        const gsel_column *column = raw->used[i];
+        const gsel_raw_column *column = raw->used[i];
         for (int k = 0; column->codes && k < column->spelling_count; k++) {
-            if (gsel_value_same(column->spellings[k].text, text))
+            if (gsel_datum_same(column->spellings[k].text, text))
                 return true;
-            if (column->spellings[k].cell.type != GSEL_VALUE_MISSING)
+            if (column->spellings[k].cell.type != GSEL_DATUM_MISSING)
                 gsel_spelling_offer(nearest, column->spellings[k].text);
         }
     }
@@ -124,13 +124,13 @@ void gsel_raw_code(gsel_raw_table *raw)
     int binary_count = raw->shape.kind == GSEL_BINARY ? raw->shape.p : 0;
     bool one_pair = variables_share_one_pair(raw);
     for (int i = 0; i < raw->used_count; i++) {
-        gsel_column *column = raw->used[i];
+        gsel_raw_column *column = raw->used[i];
         if ((i < binary_count || column->words > 0) && !column->is_refused &&
             !column->is_tick_box && gsel_column_values(column, values) == 2)
             code_pair(raw, column, values, one_pair || !decides_signs(raw, column));
     }
     for (int i = 0; i < binary_count; i++) {
-        gsel_column *column = raw->used[i];
+        gsel_raw_column *column = raw->used[i];
         if (!column->is_tick_box && gsel_column_values(column, values) == 1) {
             bool one = constant_is_one(raw, &values[0]);
             column->coding[one] = values[0].text;

@@ -12,16 +12,16 @@ static bool note_first(gsel_sighting *first, const char *text, long line)
     return first->text != NULL;
 }
 
-static gsel_value parse(const char *text, const gsel_words *missing)
+static gsel_datum parse(const char *text, const gsel_words *missing)
 {
-    return gsel_value_parse(gsel_words_have(missing, text) ? "" : text);
+    return gsel_datum_parse(gsel_words_have(missing, text) ? "" : text);
 }
 
-static bool note_form(gsel_column *column, const gsel_value *cell, const char *text, long line)
+static bool note_form(gsel_raw_column *column, const gsel_datum *cell, const char *text, long line)
 {
-    if (cell->type == GSEL_VALUE_MISSING)
+    if (cell->type == GSEL_DATUM_MISSING)
         return true;
-    if (cell->type != GSEL_VALUE_NUMBER)
+    if (cell->type != GSEL_DATUM_NUMBER)
         return note_first(&column->word, text, line);
     if (!cell->mark) {
         column->largest_whole = GSEL_MAX(column->largest_whole, fabs(cell->number));
@@ -32,7 +32,7 @@ static bool note_form(gsel_column *column, const gsel_value *cell, const char *t
     return note_first(&mark->first, text, line);
 }
 
-static bool grow(gsel_column *column)
+static bool grow(gsel_raw_column *column)
 {
     column->capacity = GSEL_MAX(2 * column->capacity, 64);
     void *old = column->numbers ? (void *)column->numbers : column->codes;
@@ -44,7 +44,7 @@ static bool grow(gsel_column *column)
     return rows != NULL;
 }
 
-static bool switch_to_numbers(gsel_column *column)
+static bool switch_to_numbers(gsel_raw_column *column)
 {
     double *numbers = malloc(column->capacity * sizeof *numbers);
     if (!numbers)
@@ -65,7 +65,7 @@ static inline bool same_text(const char *a, const char *b)
 }
 
 /* The position of the text, or spelling_count if it is new. */
-static int find_spelling(gsel_column *column, const char *text)
+static int find_spelling(gsel_raw_column *column, const char *text)
 {
     unsigned hash = *text ? (unsigned char)text[0] + 7U * (unsigned char)text[1] : 0;
     uint8_t *hint = &column->hints[hash % GSEL_SPELLING_HINTS];
@@ -77,7 +77,7 @@ static int find_spelling(gsel_column *column, const char *text)
     return *hint;
 }
 
-static bool add_spelling(gsel_column *column, const char *text, long line,
+static bool add_spelling(gsel_raw_column *column, const char *text, long line,
                          const gsel_words *missing)
 {
     gsel_sighting *all = realloc(column->spellings, (column->spelling_count + 1) * sizeof *all);
@@ -89,14 +89,15 @@ static bool add_spelling(gsel_column *column, const char *text, long line,
     return added->text && note_form(column, &added->cell, text, line);
 }
 
-static void count_cell(gsel_column *column, gsel_value_type type)
+static void count_cell(gsel_raw_column *column, gsel_datum_type type)
 {
     column->rows++;
-    column->missing += type == GSEL_VALUE_MISSING;
-    column->words += type == GSEL_VALUE_ANSWER || type == GSEL_VALUE_TEXT;
+    column->missing += type == GSEL_DATUM_MISSING;
+    column->words += type == GSEL_DATUM_ANSWER || type == GSEL_DATUM_TEXT;
 }
 
-bool gsel_column_add(gsel_column *column, const char *text, long line, const gsel_words *missing)
+bool gsel_column_add(gsel_raw_column *column, const char *text, long line,
+                     const gsel_words *missing)
 {
     if (column->rows == column->capacity && !grow(column))
         return false;
@@ -109,7 +110,7 @@ bool gsel_column_add(gsel_column *column, const char *text, long line, const gse
         count_cell(column, column->spellings[code].cell.type);
         return true;
     }
-    gsel_value cell = parse(text, missing);
+    gsel_datum cell = parse(text, missing);
     if ((column->codes && !switch_to_numbers(column)) || !note_form(column, &cell, text, line))
         return false;
     column->numbers[column->rows] = cell.number;
@@ -117,7 +118,7 @@ bool gsel_column_add(gsel_column *column, const char *text, long line, const gse
     return true;
 }
 
-bool gsel_column_has_empty(const gsel_column *column)
+bool gsel_column_has_empty(const gsel_raw_column *column)
 {
     for (int i = 0; i < column->spelling_count; i++)
         if (!*column->spellings[i].text)
@@ -125,7 +126,7 @@ bool gsel_column_has_empty(const gsel_column *column)
     return false;
 }
 
-bool gsel_column_insert_blanks(gsel_column *column, const bool *is_added, size_t rows)
+bool gsel_column_insert_blanks(gsel_raw_column *column, const bool *is_added, size_t rows)
 {
     uint8_t *old = column->codes, *codes = malloc(rows);
     int blank = find_spelling(column, "");
@@ -152,14 +153,14 @@ static int by_frequency(const void *first, const void *second)
     return (a->line > b->line) - (a->line < b->line);
 }
 
-int gsel_column_values(const gsel_column *column, gsel_sighting values[GSEL_MAX_SPELLINGS])
+int gsel_column_values(const gsel_raw_column *column, gsel_sighting values[GSEL_MAX_SPELLINGS])
 {
     if (column->numbers)
         return GSEL_MAX_SPELLINGS + 1;
     int count = 0;
     for (int i = 0; i < column->spelling_count; i++) {
         const gsel_sighting *spelling = &column->spellings[i];
-        if (spelling->cell.type == GSEL_VALUE_MISSING)
+        if (spelling->cell.type == GSEL_DATUM_MISSING)
             continue;
         int known = 0;
         while (known < count && values[known].cell.number != spelling->cell.number &&
@@ -174,7 +175,7 @@ int gsel_column_values(const gsel_column *column, gsel_sighting values[GSEL_MAX_
     return count;
 }
 
-void gsel_column_free_rows(gsel_column *column)
+void gsel_column_free_rows(gsel_raw_column *column)
 {
     free(column->codes);
     free(column->numbers);
@@ -182,7 +183,7 @@ void gsel_column_free_rows(gsel_column *column)
     column->numbers = NULL;
 }
 
-void gsel_column_free(gsel_column *column)
+void gsel_column_free(gsel_raw_column *column)
 {
     gsel_column_free_rows(column);
     for (int i = 0; i < column->spelling_count; i++)
@@ -191,5 +192,5 @@ void gsel_column_free(gsel_column *column)
     free(column->word.text);
     free(column->point.first.text);
     free(column->comma.first.text);
-    *column = (gsel_column){0};
+    *column = (gsel_raw_column){0};
 }

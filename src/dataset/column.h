@@ -6,17 +6,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "csv/value.h"
+#include "csv/datum.h"
 #include "dataset/words.h"
 
 enum { GSEL_MAX_SPELLINGS = 32, GSEL_SPELLING_HINTS = 64 };
 
-typedef enum gsel_role { GSEL_UNUSED, GSEL_VARIABLE, GSEL_COVARIATE, GSEL_GROUP } gsel_role;
+typedef enum gsel_column_role {
+    GSEL_UNUSED,
+    GSEL_VARIABLE,
+    GSEL_COVARIATE,
+    GSEL_GROUP
+} gsel_column_role;
 
 /* One text, and where it first stands. */
 typedef struct gsel_sighting {
     char *text;
-    gsel_value cell;
+    gsel_datum cell;
     size_t count;
     long line;
 } gsel_sighting;
@@ -28,10 +33,10 @@ typedef struct gsel_mark {
 } gsel_mark;
 
 /* Starts zeroed, but for the first lines. */
-typedef struct gsel_column {
+typedef struct gsel_raw_column {
     const char *name;
     int position; /* from 1 */
-    gsel_role role;
+    gsel_column_role role;
     bool as_is, alphabetical; /* named by these options */
     gsel_words categories;
 
@@ -53,35 +58,36 @@ typedef struct gsel_column {
 
     /* The texts that became 0 and 1, if the column was coded so; one is NULL if it is constant. */
     const char *coding[2];
-} gsel_column;
+} gsel_raw_column;
 
 /* False if memory has run out. */
-bool gsel_column_add(gsel_column *column, const char *text, long line, const gsel_words *missing);
+bool gsel_column_add(gsel_raw_column *column, const char *text, long line,
+                     const gsel_words *missing);
 
-bool gsel_column_has_empty(const gsel_column *column);
+bool gsel_column_has_empty(const gsel_raw_column *column);
 
 /* Lengthens a column that has `codes` to `rows`, with empty cells where `is_added` says. False if
  * memory has run out. */
-bool gsel_column_insert_blanks(gsel_column *column, const bool *is_added, size_t rows);
+bool gsel_column_insert_blanks(gsel_raw_column *column, const bool *is_added, size_t rows);
 
-static inline size_t gsel_column_observed(const gsel_column *column)
+static inline size_t gsel_column_observed(const gsel_raw_column *column)
 {
     return column->rows - column->missing;
 }
 
 /* NaN if missing, or text that has not been coded. */
-static inline double gsel_column_number(const gsel_column *column, size_t row)
+static inline double gsel_column_number(const gsel_raw_column *column, size_t row)
 {
     return column->codes ? column->spellings[column->codes[row]].cell.number : column->numbers[row];
 }
 
 /* The distinct values that are not missing, commonest first, each under its first spelling.
  * Returns their number, or more than GSEL_MAX_SPELLINGS with none filled in. */
-int gsel_column_values(const gsel_column *column, gsel_sighting values[GSEL_MAX_SPELLINGS]);
+int gsel_column_values(const gsel_raw_column *column, gsel_sighting values[GSEL_MAX_SPELLINGS]);
 
 /* Releases the rows alone, so that a large file is never held twice. */
-void gsel_column_free_rows(gsel_column *column);
+void gsel_column_free_rows(gsel_raw_column *column);
 
-void gsel_column_free(gsel_column *column);
+void gsel_column_free(gsel_raw_column *column);
 
 #endif

@@ -8,7 +8,7 @@
 
 static void copy_column(const gsel_raw_table *raw, int index, gsel_data *data)
 {
-    const gsel_column *column = raw->used[index];
+    const gsel_raw_column *column = raw->used[index];
     size_t n = data->shape.n, next[GSEL_MAX_GROUPS];
     int p = data->shape.p;
     memcpy(next, data->group_start, sizeof next);

@@ -5,9 +5,9 @@
 
 enum { NAMES_LISTED = 12, MOST_SCALE_POINTS = 11 };
 
-typedef bool column_test(const gsel_column *column, const gsel_column *model);
+typedef bool column_test(const gsel_raw_column *column, const gsel_raw_column *model);
 
-static int count_columns(const gsel_raw_table *raw, column_test *test, const gsel_column *model)
+static int count_columns(const gsel_raw_table *raw, column_test *test, const gsel_raw_column *model)
 {
     int count = 0;
     for (int i = 0; i < raw->csv.columns; i++)
@@ -16,7 +16,7 @@ static int count_columns(const gsel_raw_table *raw, column_test *test, const gse
 }
 
 /* Ends the line with the columns that pass the test. */
-static void list_columns(const gsel_raw_table *raw, column_test *test, const gsel_column *model,
+static void list_columns(const gsel_raw_table *raw, column_test *test, const gsel_raw_column *model,
                          FILE *out)
 {
     int count = count_columns(raw, test, model);
@@ -43,25 +43,25 @@ static void list_any(const gsel_raw_table *raw, const char *lead, column_test *t
     list_columns(raw, test, NULL, out);
 }
 
-static bool is_left_out(const gsel_column *column, const gsel_column *model)
+static bool is_left_out(const gsel_raw_column *column, const gsel_raw_column *model)
 {
     (void)model;
     return column->role == GSEL_UNUSED && *column->name;
 }
 
-static bool is_covariate_with_gaps(const gsel_column *column, const gsel_column *model)
+static bool is_covariate_with_gaps(const gsel_raw_column *column, const gsel_raw_column *model)
 {
     (void)model;
     return column->role == GSEL_COVARIATE && column->missing > 0 && *column->name;
 }
 
-static bool is_tick_box(const gsel_column *column, const gsel_column *model)
+static bool is_tick_box(const gsel_raw_column *column, const gsel_raw_column *model)
 {
     (void)model;
     return column->is_tick_box && column->role != GSEL_UNUSED;
 }
 
-static bool is_scale(const gsel_column *column, const gsel_column *model)
+static bool is_scale(const gsel_raw_column *column, const gsel_raw_column *model)
 {
     (void)model;
     int points = 0;
@@ -74,11 +74,11 @@ static bool is_scale(const gsel_column *column, const gsel_column *model)
     return column->role == GSEL_VARIABLE && points > 0 && points <= MOST_SCALE_POINTS;
 }
 
-static bool is_coded_alike(const gsel_column *column, const gsel_column *model)
+static bool is_coded_alike(const gsel_raw_column *column, const gsel_raw_column *model)
 {
     for (int value = 0; value < 2; value++) {
         const char *a = column->coding[value], *b = model->coding[value];
-        if (a && b ? !gsel_value_same(a, b) : a != b)
+        if (a && b ? !gsel_datum_same(a, b) : a != b)
             return false;
     }
     return true;
@@ -87,7 +87,7 @@ static bool is_coded_alike(const gsel_column *column, const gsel_column *model)
 static void describe_codings(const gsel_raw_table *raw, FILE *out)
 {
     for (int i = 0; i < raw->used_count; i++) {
-        const gsel_column *column = raw->used[i];
+        const gsel_raw_column *column = raw->used[i];
         const char *zero = column->coding[0], *one = column->coding[1];
         bool is_new = zero || one;
         for (int earlier = 0; earlier < i && is_new; earlier++)

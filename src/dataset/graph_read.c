@@ -6,11 +6,11 @@
 #include <wctype.h>
 
 #include "base/numeric.h"
+#include "csv/datum.h"
 #include "csv/excerpt.h"
 #include "csv/field.h"
 #include "csv/name_index.h"
 #include "csv/table.h"
-#include "csv/value.h"
 #include "dataset/graph_file.h"
 
 /* The columns: first those of gsel_graph_number. */
@@ -124,12 +124,12 @@ static gsel_status take_name(reader *in, int column, int *position, gsel_error *
 /* `number` is NaN for a missing value. */
 static gsel_status take_number(const reader *in, int column, double *number, gsel_error *err)
 {
-    gsel_value cell = gsel_value_parse(field(in, column));
+    gsel_datum cell = gsel_datum_parse(field(in, column));
     double x = *number = cell.number;
     const char *wanted = NULL;
     if (column == SELECTED && in->positions[SELECTED] >= 0 && x != 0 && x != 1)
         wanted = "0 or 1";
-    else if (cell.type == GSEL_VALUE_TEXT)
+    else if (cell.type == GSEL_DATUM_TEXT)
         wanted = "a number";
     else if (column == GSEL_GRAPH_PROBABILITY && (x < 0 || x > 1))
         wanted = "from 0 to 1";

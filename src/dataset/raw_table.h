@@ -26,10 +26,10 @@ typedef struct gsel_row {
 typedef struct gsel_raw_table {
     const gsel_data_options *options;
     gsel_csv csv;
-    gsel_column *columns; /* all of the file's */
-    gsel_column **used;   /* the variables, then the covariates */
+    gsel_raw_column *columns; /* all of the file's */
+    gsel_raw_column **used;   /* the variables, then the covariates */
     int used_count;
-    const gsel_column *group; /* NULL if there is none */
+    const gsel_raw_column *group; /* NULL if there is none */
     gsel_shape shape;
 
     gsel_row *rows;
@@ -67,12 +67,12 @@ bool gsel_raw_has_in_pair(const gsel_raw_table *raw, const char *text);
 
 /* Adds the column to the problems if it seems to hold codes for missing values, such as 99.
  * Returns their number. */
-int gsel_raw_check_codes(gsel_raw_table *raw, gsel_column *column);
+int gsel_raw_check_codes(gsel_raw_table *raw, gsel_raw_column *column);
 
 bool gsel_is_usual_code(double value);
 
 /* Whether a variable is mostly on three or more consecutive whole numbers, and has few others. */
-bool gsel_column_is_short_scale(const gsel_column *column);
+bool gsel_column_is_short_scale(const gsel_raw_column *column);
 
 /* These add to the problems: marks that may set off thousands; values just outside a short scale;
  * rows far from all others; and scores beside their items, or columns with a constant sum. */

@@ -11,7 +11,7 @@ static bool is_blank(const gsel_raw_table *raw)
     const gsel_records *row = &raw->csv.row;
     for (int i = 0; i < row->count; i++)
         if (raw->columns[i].role != GSEL_UNUSED &&
-            gsel_value_parse(row->fields[i]).type != GSEL_VALUE_MISSING &&
+            gsel_datum_parse(row->fields[i]).type != GSEL_DATUM_MISSING &&
             (raw->columns[i].role == GSEL_GROUP ||
              !gsel_words_have(&raw->options->missing, row->fields[i])))
             return false;
@@ -24,7 +24,7 @@ static bool may_be_unticked(const gsel_raw_table *raw)
 {
     for (int i = 0; i < raw->used_count; i++) {
         const char *text = raw->csv.row.fields[raw->used[i]->position - 1];
-        if (*text && (gsel_value_parse(text).type != GSEL_VALUE_MISSING ||
+        if (*text && (gsel_datum_parse(text).type != GSEL_DATUM_MISSING ||
                       gsel_column_has_empty(raw->used[i])))
             return false;
     }
@@ -58,7 +58,7 @@ static gsel_status find_label(gsel_raw_table *raw, int *label, gsel_error *err)
         raw->unlisted_rows++;
         return GSEL_OK;
     }
-    if (gsel_value_parse(text).type != GSEL_VALUE_MISSING)
+    if (gsel_datum_parse(text).type != GSEL_DATUM_MISSING)
         return add_label(raw, text, label, err);
     if (raw->options->keeps_unlabelled) {
         *label = gsel_name_index_add(&raw->labels, "(unlabelled)");
@@ -102,7 +102,7 @@ static gsel_status take_row(gsel_raw_table *raw, gsel_error *err)
                                              (uint16_t)GSEL_MIN(raw->recent_blanks, UINT16_MAX)};
     raw->recent_blanks = 0;
     for (int i = 0; i < row->count; i++) {
-        gsel_column *column = &raw->columns[i];
+        gsel_raw_column *column = &raw->columns[i];
         if ((column->role == GSEL_VARIABLE || column->role == GSEL_COVARIATE) &&
             !gsel_column_add(column, row->fields[i], row->line, &raw->options->missing))
             return gsel_fail(err, GSEL_NO_MEMORY, "out of memory");

@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "base/numeric.h"
-#include "csv/value.h"
+#include "csv/datum.h"
 
 enum { LONGEST_LABEL = 127, SHORTEST_WORD = 4, RARER_BY = 4 };
 
@@ -83,7 +83,7 @@ static bool differ_by_slip(const char *longer, const char *shorter, bool one_is_
 bool gsel_labels_resemble(const char *first, size_t first_count, const char *second,
                           size_t second_count)
 {
-    if (gsel_value_same(first, second))
+    if (gsel_datum_same(first, second))
         return true;
     if (strlen(first) > LONGEST_LABEL || strlen(second) > LONGEST_LABEL)
         return false;

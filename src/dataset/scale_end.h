@@ -9,7 +9,7 @@
 enum { GSEL_SCALE_END_ITEMS = 16 };
 
 typedef struct gsel_scale_end {
-    const gsel_column *items[GSEL_SCALE_END_ITEMS];
+    const gsel_raw_column *items[GSEL_SCALE_END_ITEMS];
     int count;
     double code; /* this value and any beyond it are suspected */
     int side;    /* 1 at the top of the scale, -1 at the bottom */

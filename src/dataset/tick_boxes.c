@@ -6,12 +6,12 @@
 #include "dataset/polarity.h"
 #include "dataset/raw_table.h"
 
-static double blank_share(const gsel_column *column)
+static double blank_share(const gsel_raw_column *column)
 {
     return (double)column->missing / (double)column->rows;
 }
 
-static bool is_label_or_blank(const gsel_column *column, gsel_sighting *label)
+static bool is_label_or_blank(const gsel_raw_column *column, gsel_sighting *label)
 {
     gsel_sighting values[GSEL_MAX_SPELLINGS];
     if (gsel_column_values(column, values) != 1)
@@ -33,7 +33,7 @@ static double most_blanks_elsewhere(const gsel_raw_table *raw)
 }
 
 /* Beside items of yes and no, one of yes and blanks is more likely a constant with gaps. */
-static bool is_tick_box(gsel_raw_table *raw, const gsel_column *column, double blanks_elsewhere)
+static bool is_tick_box(gsel_raw_table *raw, const gsel_raw_column *column, double blanks_elsewhere)
 {
     enum { MANY_BLANKS = 10 };
     const double many_more = 0.2; /* as a share of the rows */
@@ -44,7 +44,7 @@ static bool is_tick_box(gsel_raw_table *raw, const gsel_column *column, double b
         return true;
     if (column->missing == 0)
         return false;
-    if (label.cell.type == GSEL_VALUE_TEXT && !gsel_raw_has_in_pair(raw, label.text))
+    if (label.cell.type == GSEL_DATUM_TEXT && !gsel_raw_has_in_pair(raw, label.text))
         return true;
     if (!column->as_is && column->missing >= MANY_BLANKS &&
         blank_share(column) > many_more + 2 * blanks_elsewhere)
@@ -91,15 +91,15 @@ static bool restore_blank_rows(gsel_raw_table *raw)
 }
 
 /* Where boxes are left empty, NA keeps its meaning. R and pandas write NA for an empty box. */
-static void untick_blanks(gsel_column *column, bool only_empty)
+static void untick_blanks(gsel_raw_column *column, bool only_empty)
 {
     for (int i = 0; i < column->spelling_count; i++) {
         gsel_sighting *spelling = &column->spellings[i];
-        if (spelling->cell.type != GSEL_VALUE_MISSING) {
-            spelling->cell = (gsel_value){.type = GSEL_VALUE_NUMBER, .number = 1};
+        if (spelling->cell.type != GSEL_DATUM_MISSING) {
+            spelling->cell = (gsel_datum){.type = GSEL_DATUM_NUMBER, .number = 1};
         } else if (only_empty ? !*spelling->text
-                              : gsel_value_parse(spelling->text).type == GSEL_VALUE_MISSING) {
-            spelling->cell = (gsel_value){.type = GSEL_VALUE_NUMBER, .number = 0};
+                              : gsel_datum_parse(spelling->text).type == GSEL_DATUM_MISSING) {
+            spelling->cell = (gsel_datum){.type = GSEL_DATUM_NUMBER, .number = 0};
             column->missing -= spelling->count;
         }
     }

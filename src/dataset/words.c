@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "csv/value.h"
+#include "csv/datum.h"
 
 /* Copies one item without the spaces round it, and returns where it ended. */
 static const char *copy_item(const char *list, char *item)
@@ -38,7 +38,7 @@ void gsel_words_add(gsel_words *words, const char *list, gsel_arena *arena)
 int gsel_words_find(const gsel_words *words, const char *text)
 {
     for (int i = 0; i < words->count; i++)
-        if (gsel_value_same(words->items[i], text))
+        if (gsel_datum_same(words->items[i], text))
             return i;
     return -1;
 }

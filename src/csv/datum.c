@@ -1,4 +1,4 @@
-#include "csv/value.h"
+#include "csv/datum.h"
 
 #include <string.h>
 #include <strings.h>
@@ -15,19 +15,19 @@ static bool is_among(const char *text, const char *const *words)
     return *words != NULL;
 }
 
-static gsel_value parse_word(const char *text)
+static gsel_datum parse_word(const char *text)
 {
     static const char *const missing[] = {"",    "NA",   "N/A", "#N/A", "<NA>",
                                           "NaN", "NULL", ".",   NULL};
     static const char *const yes[] = {"y", "yes", "t", "true", NULL};
     static const char *const no[] = {"n", "no", "f", "false", NULL};
     if (is_among(text, yes) || is_among(text, no))
-        return (gsel_value){.type = GSEL_VALUE_ANSWER, .number = is_among(text, yes)};
-    return (gsel_value){.type = is_among(text, missing) ? GSEL_VALUE_MISSING : GSEL_VALUE_TEXT,
+        return (gsel_datum){.type = GSEL_DATUM_ANSWER, .number = is_among(text, yes)};
+    return (gsel_datum){.type = is_among(text, missing) ? GSEL_DATUM_MISSING : GSEL_DATUM_TEXT,
                         .number = NAN};
 }
 
-gsel_value gsel_value_parse(const char *text)
+gsel_datum gsel_datum_parse(const char *text)
 {
     static const char minus_sign[] = "\xE2\x88\x92";
     bool negated = text[0] == minus_sign[0] && strncmp(text, minus_sign, strlen(minus_sign)) == 0;
@@ -38,16 +38,16 @@ gsel_value gsel_value_parse(const char *text)
     first += *first == '+' || *first == '-';
     bool grouped = *mark && mark > first && mark <= first + 3 && *first != '0' &&
                    strspn(mark + 1, digits) == 3 && !mark[4];
-    return (gsel_value){GSEL_VALUE_NUMBER, (negated ? -number : number) + 0.0, *mark, grouped};
+    return (gsel_datum){GSEL_DATUM_NUMBER, (negated ? -number : number) + 0.0, *mark, grouped};
 }
 
-bool gsel_value_same(const char *first, const char *second)
+bool gsel_datum_same(const char *first, const char *second)
 {
-    gsel_value a = gsel_value_parse(first), b = gsel_value_parse(second);
+    gsel_datum a = gsel_datum_parse(first), b = gsel_datum_parse(second);
     return (a.type == b.type && a.number == b.number) || strcasecmp(first, second) == 0;
 }
 
-bool gsel_value_has_thousands(const char *text)
+bool gsel_datum_has_thousands(const char *text)
 {
     static const char *const separators[] = {".",      ",",      " ",      "'",
                                              "\u2019", "\u00A0", "\u202F", "\u2009"};
