@@ -11,6 +11,19 @@ static gsel_status check_limit(size_t count, size_t least, size_t most, const ch
                      what, count, least, most);
 }
 
+static void set_plain_types(gsel_data *data)
+{
+    static const char *zero_and_one[] = {"0", "1"};
+    for (int i = 0; i < data->shape.p; i++)
+        data->variables[i] = data->binary ? (gsel_variable){GSEL_TYPE_BINARY, 2, zero_and_one}
+                                          : (gsel_variable){.type = GSEL_TYPE_CONTINUOUS};
+    for (int j = 0; j < data->shape.covariates; j++)
+        data->covariate_sets[j] = j;
+    data->grouping = (gsel_grouping){.factors = 1, .names = {"group"}};
+    for (int group = 0; group < data->shape.q; group++)
+        data->grouping.levels[0][group] = group;
+}
+
 gsel_status gsel_data_init(gsel_data *data, gsel_shape shape, const size_t *group_sizes,
                            gsel_error *err)
 {
@@ -37,7 +50,12 @@ gsel_status gsel_data_init(gsel_data *data, gsel_shape shape, const size_t *grou
     data->names = GSEL_NEW(arena, const char *, shape.p);
     data->group_names = GSEL_NEW(arena, const char *, shape.q);
     data->covariate_names = GSEL_NEW(arena, const char *, shape.covariates);
-    return gsel_arena_check(arena, err);
+    data->variables = GSEL_NEW(arena, gsel_variable, shape.p);
+    data->covariate_sets = GSEL_NEW(arena, int, shape.covariates);
+    if (gsel_arena_check(arena, err) != GSEL_OK)
+        return err->code;
+    set_plain_types(data);
+    return GSEL_OK;
 }
 
 static void name_rest(const char **names, int count, char letter, int first, gsel_arena *arena)
@@ -59,6 +77,14 @@ void gsel_data_free(gsel_data *data)
 {
     gsel_arena_free(&data->arena);
     *data = (gsel_data){0};
+}
+
+int gsel_data_find_type(const gsel_data *data, gsel_variable_type type)
+{
+    for (int i = 0; i < data->shape.p; i++)
+        if (data->variables[i].type == type)
+            return i;
+    return -1;
 }
 
 size_t gsel_data_missing(const gsel_data *data)

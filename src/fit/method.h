@@ -50,7 +50,10 @@ typedef struct gsel_method {
     /* Raised whenever the same data, settings and stream would give another estimate, so that a
      * stored study never mixes the two. */
     int revision;
+    /* A method for continuous data takes ordinal and binary columns among them as numbers. */
     gsel_data_kind kind;
+    bool takes_any_type; /* either kind, with nominal variables too */
+    bool takes_row_weights;
     bool takes_groups, takes_covariates, takes_missing;
     bool spans_ranks; /* if not, it is given a team of one rank */
     const gsel_setting *settings[GSEL_MAX_SETTING_LISTS];

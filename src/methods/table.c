@@ -31,7 +31,7 @@ gsel_status gsel_method_check(const gsel_method *method, const gsel_shape *shape
                               const gsel_settings *settings, gsel_error *err)
 {
     const char *problem = NULL;
-    if (shape->kind != method->kind)
+    if (shape->kind != method->kind && !method->takes_any_type)
         problem = method->kind == GSEL_BINARY ? "needs binary data, and these are continuous"
                                               : "needs continuous data, and these are binary";
     else if (shape->q > 1 && !method->takes_groups)
@@ -48,13 +48,26 @@ gsel_status gsel_method_check(const gsel_method *method, const gsel_shape *shape
     return GSEL_OK;
 }
 
+gsel_status gsel_method_check_data(const gsel_method *method, const gsel_data *data,
+                                   const gsel_settings *settings, gsel_error *err)
+{
+    int nominal = gsel_data_find_type(data, GSEL_TYPE_NOMINAL);
+    if (nominal >= 0 && !method->takes_any_type)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s cannot take the nominal variable '%s'; leave it out, or use mixed",
+                         method->name, data->names[nominal]);
+    if (data->row_weights && !method->takes_row_weights)
+        return gsel_fail(err, GSEL_BAD_INPUT, "%s cannot use row weights; mixed can", method->name);
+    bool missing = !method->takes_missing && gsel_data_missing(data) > 0;
+    return gsel_method_check(method, &data->shape, missing, settings, err);
+}
+
 gsel_status gsel_method_run(const gsel_method *method, const gsel_job *job, gsel_estimate *estimate,
                             gsel_error *err)
 {
     const gsel_shape *shape = &job->data->shape;
     *estimate = (gsel_estimate){.shape = *shape};
-    bool missing = !method->takes_missing && gsel_data_missing(job->data) > 0;
-    gsel_status status = gsel_method_check(method, shape, missing, job->settings, err);
+    gsel_status status = gsel_method_check_data(method, job->data, job->settings, err);
     if (status != GSEL_OK)
         return status;
 

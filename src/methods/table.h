@@ -13,6 +13,10 @@ gsel_status gsel_method_find(const char *name, const gsel_method **method, gsel_
 gsel_status gsel_method_check(const gsel_method *method, const gsel_shape *shape, bool missing,
                               const gsel_settings *settings, gsel_error *err);
 
+/* The same for a data set, whose types and weights count too. */
+gsel_status gsel_method_check_data(const gsel_method *method, const gsel_data *data,
+                                   const gsel_settings *settings, gsel_error *err);
+
 /* Checks, then fits. job->stream names the data set; the method's name and settings are added here.
  * The caller frees the estimate whatever the status. */
 gsel_status gsel_method_run(const gsel_method *method, const gsel_job *job, gsel_estimate *estimate,
