@@ -37,14 +37,18 @@ foreach(source ${unit_tests})
   endif()
 endforeach()
 
-# The command with the example method added, as docs/c-api.md tells a contributor to add it.
+# The table with the example methods added, as the manual tells a contributor to add them.
 set(extended ${CMAKE_CURRENT_BINARY_DIR}/extended)
 file(GENERATE OUTPUT ${extended}/methods/list.h CONTENT
-     "#include \"${PROJECT_SOURCE_DIR}/src/methods/list.h\"\nGSEL_METHOD(gsel_correlation)\n")
-add_executable(graphsel_extended ../src/cli/main.c ../src/methods/table.c
-               ../examples/method/correlation.c)
-target_include_directories(graphsel_extended BEFORE PRIVATE ${extended})
-target_link_libraries(graphsel_extended PRIVATE gsel_command)
+     "#include \"${PROJECT_SOURCE_DIR}/src/methods/list.h\"
+GSEL_METHOD(gsel_correlation)\nGSEL_METHOD(gsel_linear)\n")
+add_library(gsel_extended OBJECT ../src/methods/table.c ../examples/method/correlation.c
+            ../examples/method/linear.c)
+target_include_directories(gsel_extended BEFORE PRIVATE ${extended})
+target_link_libraries(gsel_extended PRIVATE gsel_common)
+add_executable(graphsel_extended ../src/cli/main.c)
+target_link_libraries(graphsel_extended PRIVATE gsel_extended gsel_command)
+target_link_libraries(test_likelihoods PRIVATE gsel_extended)
 
 add_executable(example_fit ../examples/fit.c)
 target_link_libraries(example_fit PRIVATE gsel_core)

@@ -1,0 +1,130 @@
+"""`adaptive` from file to table, against the posterior that docs/maths defines.
+
+Weights and intercepts are integrated on a grid, every configuration of every node is enumerated,
+and the prior's parameters are averaged over draws from their prior. No code is shared with the
+sampler.
+"""
+import itertools
+import math
+
+import h5py
+import numpy as np
+import pytest
+
+P, DRAWS = 3, 250_000
+WEIGHTS = np.linspace(-7, 7, 40)
+INTERCEPTS = np.linspace(-8, 8, 49)
+
+
+def simulate(groups, rows, seed):
+    """A chain whose first edge is strong enough for swaps, and whose second is in doubt."""
+    rng = np.random.default_rng(seed)
+    data = rng.random((groups, rows, P)) < 0.5
+    for variable, flips in (1, 0.2), (2, 0.27):
+        data[:, :, variable] = data[:, :, variable - 1] ^ (rng.random((groups, rows)) < flips)
+    return data.astype(float)
+
+
+def likelihood(rows, node):
+    """On the grid of the node's two weights, with its intercept integrated out."""
+    cells, counts = np.unique(rows, axis=0, return_counts=True)
+    first, second = np.delete(cells - rows.mean(0), node, 1).T
+    eta = (INTERCEPTS[:, None, None, None] + np.r_[0, WEIGHTS][:, None, None] * first
+           + np.r_[0, WEIGHTS][:, None] * second)
+    logs = (cells[:, node] * eta - np.logaddexp(0, eta)) @ counts
+    return np.exp(logs - logs.max() - INTERCEPTS[:, None, None] ** 2 / 50).sum(0)
+
+
+def configurations(groups):
+    """Each group has no edge (0), a weight that is its alone (1) or the shared one (2)."""
+    return [c for c in itertools.product(range(3), repeat=groups) if c.count(2) != 1]
+
+
+def evidence(grids, first, second, variances):
+    """Of a node's data under its two terms' configurations, for each variance of the slab."""
+    slab = WEIGHTS**2 * np.exp(-WEIGHTS**2 / 2 / variances[:, None])
+    slab /= slab.sum(1, keepdims=True)
+    operands, weights = [np.ones(len(variances)), [0]], set()
+    for x, grid in enumerate(grids):
+        uses = first[x], second[x]
+        axes = [1 + 10 * term + (0 if use == 2 else 1 + x) for term, use in enumerate(uses) if use]
+        operands += [grid[tuple(slice(1, None) if use else 0 for use in uses)], axes]
+        weights.update(axes)
+    for axis in weights:
+        operands += [slab, [0, axis]]
+    return np.einsum(*operands, [0], optimize="greedy")
+
+
+def draw_sets(groups, rng):
+    """Equations (6) and (7) of the learned prior: the shares, and who is a member."""
+    subsets = groups if groups > 2 else 0
+    counts = np.array([2 * P, 0.15] + [0.05 / max(subsets, 1)] * subsets)
+    # Draws that allow edges are rare, so they are made commoner and weighted down. The weight is
+    # spread over the six terms.
+    favoured = rng.integers(len(counts), size=DRAWS)
+    shares = rng.gamma(counts + (favoured[:, None] == np.arange(len(counts))))
+    shares /= shares.sum(1, keepdims=True)
+    shares /= (shares / counts).sum(1, keepdims=True) ** (1 / 6)
+    members = np.ones((DRAWS, 2 + subsets, groups), bool)
+    members[:, 0] = False
+    if subsets:  # of three groups, a subset leaves one out with chance 0.75
+        left_out = rng.integers(4, size=(DRAWS, subsets))
+        members[:, 2:] = left_out[:, :, None] != np.arange(groups)
+    return shares, members
+
+
+def configuration_chances(groups, rng):
+    """Equations (2), (4) and (8) to (10), for each draw of the parameters."""
+    shares, members = draw_sets(groups, rng)
+    dropout, shared = rng.beta(0.7, 12, (DRAWS, 1, 1)), rng.beta(3, 0.8, (DRAWS, 1, 1))
+    mean = np.maximum(rng.gamma(0.6, 1 / (2 * P), (DRAWS, 1, 1)), 1e-10)
+    density = rng.beta(2, 2 * P + 2 / mean, (DRAWS, 1, groups))
+    by_label = [np.where(members, dropout, 1 - density),
+                np.where(members, (1 - dropout) * (1 - shared), density),
+                np.where(members, (1 - dropout) * shared, 0)]
+    chances = dict.fromkeys(configurations(groups), 0)
+    for labels in itertools.product(range(3), repeat=groups):
+        seen = labels if labels.count(2) != 1 else tuple(min(label, 1) for label in labels)
+        in_set = math.prod(by_label[label][:, :, x] for x, label in enumerate(labels))
+        chances[seen] = chances[seen] + (shares * in_set).sum(1)
+    return np.column_stack(list(chances.values()))
+
+
+def exact_configurations(data):
+    """The posterior of each pair's configuration, as the mean of its two terms'."""
+    rng, groups = np.random.default_rng(0), len(data)
+    options, chances = configurations(groups), configuration_chances(groups, rng)
+    variances = np.linspace(0.25, 1.95, 18)
+    of_variance = variances**-11 * np.exp(-9 * 0.7 / variances)
+    grids = [[likelihood(rows, node) for rows in data] for node in range(P)]
+    nodes = [np.array([[evidence(own, a, b, variances) for b in options] for a in options])
+             for own in grids]
+    found = np.zeros((P, P, len(options)))
+    for index, weight in enumerate(of_variance):
+        margins = [(chances * (chances @ node[:, :, index].T), chances * (chances @ node[:, :, index]))
+                   for node in nodes]
+        totals = [first.sum(1) for first, _ in margins]
+        extra = P / 4 * math.prod(node[0, 0, index] for node in nodes) * (chances[:, 0] ** 6).sum()
+        for node, both in enumerate(margins):
+            for source, margin in zip(np.delete(range(P), node), both):
+                found[node, source] += weight * (totals[node - 1] * totals[node - 2]) @ margin
+                found[node, source, 0] += weight * extra
+    pairs = (found + found.transpose(1, 0, 2))[np.triu_indices(P, 1)]
+    return np.array(options), pairs / pairs.sum(1, keepdims=True)
+
+
+@pytest.mark.parametrize("groups, rows", [(1, 60), (2, 30), (3, 16)])
+def test_edges_and_differences_match_the_exact_posterior(graphsel, tmp_path, groups, rows):
+    data = simulate(groups, rows, seed=groups)
+    lines = [f"g{x},{a:.0f},{b:.0f},{c:.0f}" for x in range(groups) for a, b, c in data[x]]
+    (tmp_path / "data.csv").write_text("\n".join(["group,a,b,c", *lines]))
+    graphsel("fit", "data.csv", "--group", "group", "--set", "tolerance=0.001", "-o", "fit.h5")
+    options, exact = exact_configurations(data)
+    edges = (options > 0).T @ exact.T
+    assert ((edges > 0.1) & (edges < 0.9)).any()
+    with h5py.File(tmp_path / "fit.h5") as fit:
+        assert fit["edges/probability"][()] == pytest.approx(edges, abs=0.006)
+        for at, (x, h) in enumerate(itertools.combinations(range(groups), 2)):
+            differ = (options[:, x] != options[:, h]) | (options[:, x] == 1)
+            # These are counted in a few thousand draws.
+            assert fit["differences/probability"][at] == pytest.approx(exact @ differ, abs=0.03)
