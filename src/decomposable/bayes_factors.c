@@ -8,12 +8,12 @@
 
 /* Orthonormal columns that span some predictors. */
 typedef struct basis {
-    const gsel_columns *columns;
+    const gsel_reduced_data *columns;
     int rank;
     double *vectors; /* [rank][rows] */
 } basis;
 
-static double dot(const gsel_columns *columns, const double *x, const double *y)
+static double dot(const gsel_reduced_data *columns, const double *x, const double *y)
 {
     return GSEL_DISPATCH(columns->simd, gsel_dot)(x, y, columns->rows);
 }
@@ -21,11 +21,11 @@ static double dot(const gsel_columns *columns, const double *x, const double *y)
 /* Returns the residual's sum of squares. */
 static double find_residual(const basis *span, int column, double *residual)
 {
-    const gsel_columns *columns = span->columns;
-    memcpy(residual, gsel_column(columns, column), columns->rows * sizeof *residual);
+    const gsel_reduced_data *columns = span->columns;
+    memcpy(residual, gsel_reduced_column(columns, column), columns->rows * sizeof *residual);
     for (int i = 0; i < span->rank; i++) {
         const double *vector = span->vectors + (size_t)i * columns->rows;
-        gsel_columns_add(columns, -dot(columns, vector, residual), vector, residual);
+        gsel_reduced_add(columns, -dot(columns, vector, residual), vector, residual);
     }
     return dot(columns, residual, residual);
 }
@@ -33,7 +33,7 @@ static double find_residual(const basis *span, int column, double *residual)
 /* Spans the predictors j whose probability[j * stride] is over a half. */
 static void span_selected(basis *span, const double *probability, size_t stride)
 {
-    const gsel_columns *columns = span->columns;
+    const gsel_reduced_data *columns = span->columns;
     span->rank = 0;
     for (int j = 0; j < columns->predictors && span->rank < columns->rows; j++) {
         double *vector = span->vectors + (size_t)span->rank * columns->rows;
@@ -46,7 +46,7 @@ static void span_selected(basis *span, const double *probability, size_t stride)
     }
 }
 
-static gsel_residuals adjust(const gsel_columns *columns, const gsel_estimate *estimate,
+static gsel_residuals adjust(const gsel_reduced_data *columns, const gsel_estimate *estimate,
                              gsel_arena *arena)
 {
     size_t p = columns->responses, rows = columns->rows;
@@ -76,7 +76,7 @@ static gsel_status find_likelihoods(const void *residuals, const gsel_weighed_gr
     return gsel_partial_likelihoods(*(const gsel_residuals *)residuals, group, err);
 }
 
-gsel_status gsel_covariate_bayes_factors(const gsel_job *job, const gsel_columns *columns,
+gsel_status gsel_covariate_bayes_factors(const gsel_job *job, const gsel_reduced_data *columns,
                                          gsel_estimate *estimate, gsel_error *err)
 {
     if (!job->wants_weights || estimate->arena.failed)

@@ -1,38 +1,23 @@
-/* One Markov chain over graphs and predictors, for a model that all chains share. */
+/* The state of one Markov chain over graphs and predictors. */
 #ifndef GSEL_DECOMPOSABLE_CHAIN_H
 #define GSEL_DECOMPOSABLE_CHAIN_H
 
-#include "decomposable/prior.h"
+#include "decomposable/model.h"
+#include "decomposable/path_moves.h"
 #include "decomposable/regression.h"
-#include "decomposable/score.h"
-#include "decomposable/shortcuts.h"
 #include "graph/chordal.h"
 #include "graph/dag.h"
-
-typedef struct gsel_covariate_model {
-    const gsel_columns *columns; /* borrowed */
-    gsel_score score;
-    gsel_graph_prior graph_prior;
-    gsel_set_prior predictor_prior;
-    bool directed;
-    bool own_predictors;                 /* whether each response has a set of its own */
-    int max_predictors;                  /* in a set */
-    double prior_df, prior_scale, ridge; /* of a Wishart score; otherwise 0 */
-    const double *first_set; /* a shared set starts with the predictors above 0.5 here; or NULL */
-} gsel_covariate_model;
 
 /* Where each kind of probability starts in a chain's sums; the edges start at 0. */
 typedef struct gsel_sum_offsets {
     size_t forward, identified, predictors, effects, end;
 } gsel_sum_offsets;
 
-gsel_sum_offsets gsel_covariate_offsets(const gsel_covariate_model *model);
-
 typedef struct gsel_chain_state {
     gsel_rng rng, weight_rng;
     gsel_edge_counts counts; /* in a DAG all count as joining */
     uint64_t residuals_key;  /* a hash of the shared set; or a count of changes to own effects */
-    uint64_t context;        /* a hash of that and the heat, which decide all Bayes factors */
+    uint64_t context;        /* a hash of that and the tempering, which decide all Bayes factors */
     int predictor_period;    /* sweeps between updates of the shared set */
     int64_t predictor_updates, predictor_flips; /* since that was decided */
     double best_score;
@@ -40,21 +25,21 @@ typedef struct gsel_chain_state {
 
 /* What responses with their own predictors need. */
 typedef struct gsel_own_effects {
-    double *coefficients;            /* [responses][predictors] */
-    double *residuals;               /* [responses][rows] */
-    double *products;                /* R, in units of each response's prior scale */
-    double *prior_scales;            /* [responses] */
-    double *slab_variances;          /* [responses] */
-    int *reach;                      /* [predictors]: on how many responses each acts */
-    int *sizes;                      /* [responses]: how many act on each */
-    double *target, *spread, *pulls; /* scratch */
+    double *coefficients;                    /* [responses][predictors] */
+    double *residuals;                       /* [responses][rows] */
+    double *products;                        /* R, in units of each response's prior scale */
+    double *prior_scales;                    /* [responses] */
+    double *slab_variances;                  /* [responses] */
+    int *effect_counts;                      /* [predictors]: on how many responses each acts */
+    int *sizes;                              /* [responses]: how many act on each */
+    double *target, *covariance, *gradients; /* scratch */
 } gsel_own_effects;
 
 /* The Bayes factor of an edge, under a hash of its ends, the nodes given and the context. */
-typedef struct gsel_remembered_edge {
+typedef struct gsel_cached_edge {
     uint64_t key;
     double log_factor, inverse_factor;
-} gsel_remembered_edge;
+} gsel_cached_edge;
 
 /* Every pointer but the model's leads into one block, which is all that a checkpoint needs. */
 typedef struct gsel_covariate_chain {
@@ -67,12 +52,12 @@ typedef struct gsel_covariate_chain {
     gsel_chordal chordal;
     gsel_dag dag; /* for a chordal graph, the parents are those of gsel_covariate_chain_parents */
     gsel_adjacency compelled;
-    gsel_remembered_edge *remembered;
-    int remembered_shift; /* turns a key into an index */
-    float *factor_rows;   /* [child][way][parent]: Bayes factors of edges that are absent */
-    uint64_t *row_keys;   /* [child][way] */
-    int ways;             /* a power of 2 */
-    gsel_shortcuts shortcuts;
+    gsel_cached_edge *edge_cache;
+    int cache_shift;    /* turns a key into an index */
+    float *factor_rows; /* [child][way][parent]: Bayes factors of edges that are absent */
+    uint64_t *row_keys; /* [child][way] */
+    int ways;           /* a power of 2 */
+    gsel_path_moves paths;
     double *precision;          /* the last one drawn */
     double *sums;               /* of conditional probabilities */
     double *last_probabilities; /* of the shared predictors */
@@ -99,19 +84,13 @@ static inline double *gsel_own_coefficients(const gsel_covariate_chain *chain, i
 }
 
 /* The prior odds that a predictor acts on one more response, beside at least one `elsewhere`. */
-static inline double gsel_own_spread_odds(const gsel_covariate_model *model, int elsewhere)
+static inline double gsel_further_effect_odds(const gsel_covariate_model *model, int elsewhere)
 {
     return (double)elsewhere / (model->columns->varying_responses - elsewhere);
 }
 
 gsel_covariate_chain gsel_covariate_chain_place(const gsel_covariate_model *model,
                                                 gsel_layout *layout);
-
-/* On a zeroed block. A start that is not dispersed has no edges and no predictors. */
-void gsel_covariate_chain_start(gsel_covariate_chain *chain, gsel_stream stream, bool dispersed);
-
-/* Sweep number `age`. Adds to the sums; they are cleared for the first sweep after burn-in. */
-void gsel_covariate_chain_sweep(gsel_covariate_chain *chain, int64_t age, int64_t burn_in);
 
 /* The present graph's parents, or its neighbours. */
 static inline gsel_adjacency *gsel_covariate_chain_links(gsel_covariate_chain *chain)
@@ -123,22 +102,8 @@ static inline gsel_adjacency *gsel_covariate_chain_links(gsel_covariate_chain *c
 const gsel_adjacency *gsel_covariate_chain_parents(gsel_covariate_chain *chain);
 
 /* Works out the Bayes factor of u -> v or u - v in the present graph, for `edge` to hold. */
-void gsel_remember_edge(gsel_covariate_chain *chain, int u, int v, uint64_t key,
-                        gsel_remembered_edge *edge);
-
-/* The parts of a sweep. Each leaves the posterior invariant. */
-GSEL_DECLARE_KERNEL(void, gsel_take_shortcuts, (gsel_covariate_chain * chain));
-GSEL_DECLARE_KERNEL(void, gsel_scout_shortcuts, (gsel_covariate_chain * chain, int64_t age));
-GSEL_DECLARE_KERNEL(void, gsel_update_chordal, (gsel_covariate_chain * chain));
-GSEL_DECLARE_KERNEL(void, gsel_update_dag, (gsel_covariate_chain * chain));
-void gsel_update_shared_predictors(gsel_covariate_chain *chain, bool swap);
-void gsel_update_own_rows(gsel_covariate_chain *chain); /* given the precision */
-void gsel_update_prior_scales(gsel_covariate_chain *chain);
-void gsel_update_own_predictors(gsel_covariate_chain *chain);
-
-/* The parts of a start. */
-void gsel_start_shared_predictors(gsel_covariate_chain *chain, int random_members);
-void gsel_start_own_predictors(gsel_covariate_chain *chain, int random_members);
+void gsel_cache_edge(gsel_covariate_chain *chain, int u, int v, uint64_t key,
+                     gsel_cached_edge *edge);
 
 /* Draws an index in proportion to the exponentials of `weights`, which it overwrites. */
 int gsel_choose_by_log_weight(gsel_rng *rng, double *weights, int count);

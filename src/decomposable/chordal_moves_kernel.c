@@ -1,5 +1,5 @@
 /* A Gibbs draw for every pair of a decomposable graph. */
-#include "decomposable/walk.h"
+#include "decomposable/graph_state.h"
 
 /* The nodes within two steps of u. No other pair in u's component can flip. */
 GSEL_INLINE void find_nearby(const gsel_adjacency *neighbours, int u, uint64_t *nearby)
@@ -16,86 +16,87 @@ GSEL_INLINE void find_nearby(const gsel_adjacency *neighbours, int u, uint64_t *
         }
 }
 
-GSEL_INLINE void flip(gsel_walk *walk, int u, int v, bool closes)
+GSEL_INLINE void flip(gsel_graph_state *graph, int u, int v, bool closes)
 {
-    walk_count(&walk->counts, closes, walk_has(walk, u, v) ? -1 : 1);
+    graph_count(&graph->counts, closes, graph_has(graph, u, v) ? -1 : 1);
     if (closes)
-        walk_toggle(walk, u, v);
+        graph_toggle(graph, u, v);
     else
-        gsel_chordal_flip(&walk->chain->chordal, u, v);
-    gsel_shortcuts_offer(&walk->chain->shortcuts, &(gsel_path){1, 0, {{u, v}}});
+        gsel_chordal_flip(&graph->chain->chordal, u, v);
+    gsel_path_moves_offer(&graph->chain->paths, &(gsel_path){1, 0, {{u, v}}});
 }
 
 /* Returns whether the pair flipped. */
-GSEL_INLINE bool draw_pair(gsel_walk *walk, int u, int v, double *sum)
+GSEL_INLINE bool draw_pair(gsel_graph_state *graph, int u, int v, double *sum)
 {
-    bool present = walk_has(walk, u, v), closes = walk_closes(walk, u, v);
-    if (present ? !walk_can_remove(walk, u, v) : !walk_can_add(walk, u, v)) {
+    bool present = graph_has(graph, u, v), closes = graph_closes(graph, u, v);
+    if (present ? !graph_can_remove(graph, u, v) : !graph_can_add(graph, u, v)) {
         *sum += present;
         return false;
     }
-    gsel_edge_counts others = walk->counts;
-    walk_count(&others, closes, -present);
-    double prior = gsel_graph_prior_odds(&walk->chain->model->graph_prior, others, closes);
-    double total = prior + walk_recall(walk, u, v)->inverse_factor;
+    gsel_edge_counts others = graph->counts;
+    graph_count(&others, closes, -present);
+    double prior = gsel_graph_prior_odds(&graph->chain->model->graph_prior, others, closes);
+    double total = prior + graph_edge_factor(graph, u, v)->inverse_factor;
     *sum += prior / total;
-    if ((gsel_rng_uniform(&walk->rng) * total < prior) == present)
+    if ((gsel_rng_uniform(&graph->rng) * total < prior) == present)
         return false;
-    flip(walk, u, v, closes);
+    flip(graph, u, v, closes);
     return true;
 }
 
 /* Draws u's pairs in one vector of nodes, from `v` on, until one of them flips. Those in other
  * components are all weighed at once. Returns the next node to draw. */
-GSEL_INLINE int draw_lanes(gsel_walk *walk, int u, int v, const float *factors, uint64_t *nearby,
-                           double *sums)
+GSEL_INLINE int draw_lanes(gsel_graph_state *graph, int u, int v, const float *factors,
+                           uint64_t *nearby, double *sums)
 {
-    int first = v & -GSEL_LANES, end = GSEL_MIN(first + GSEL_LANES, walk->links.nodes);
+    int first = v & -GSEL_LANES, end = GSEL_MIN(first + GSEL_LANES, graph->links.nodes);
     unsigned ahead = (1u << (end - first)) - (1u << (v - first));
-    unsigned singly = nearby[gsel_word_of(&walk->links, first)] >> (first & 63) & ahead, joined = 0;
+    unsigned singly = nearby[gsel_word_of(&graph->links, first)] >> (first & 63) & ahead,
+             joined = 0;
     vfloat probability = {0};
     if (singly != ahead) {
-        const int *component = walk->chain->chordal.component;
+        const int *component = graph->chain->chordal.component;
         vint apart = (vint)vload((const float *)component + first) != component[u];
         vfloat factor = vmasked(apart, vload(factors + first));
         vint cut_off = factor >= GSEL_HUGE_FACTOR;
-        vfloat odds = vmasked(~cut_off, walk_lane_odds(walk) * factor);
+        vfloat odds = vmasked(~cut_off, graph_lane_odds(graph) * factor);
         singly |= vlanes_of(cut_off) & ahead;
         probability = odds / (1 + odds);
-        joined = vlanes_of(vuniform(&walk->lanes) < probability) & ahead;
+        joined = vlanes_of(vuniform(&graph->lanes) < probability) & ahead;
     }
     for (unsigned due = singly | joined; due; due &= due - 1) {
         int lane = __builtin_ctz(due);
         if (joined >> lane & 1)
-            flip(walk, u, first + lane, false);
-        else if (!draw_pair(walk, u, first + lane, sums + first + lane))
+            flip(graph, u, first + lane, false);
+        else if (!draw_pair(graph, u, first + lane, sums + first + lane))
             continue;
-        find_nearby(&walk->links, u, nearby);
+        find_nearby(&graph->links, u, nearby);
         ahead &= (2u << lane) - 1;
         end = first + lane + 1;
         break;
     }
     if (ahead & ~singly)
-        walk_add_lanes(sums + first, probability, ahead);
+        graph_add_lanes(sums + first, probability, ahead);
     return end;
 }
 
-GSEL_INLINE void draw_row(gsel_walk *walk, int u)
+GSEL_INLINE void draw_row(gsel_graph_state *graph, int u)
 {
-    const float *factors = walk_factors(walk, u);
-    double *sums = walk_sums(walk, u);
+    const float *factors = graph_factors(graph, u);
+    double *sums = graph_sums(graph, u);
     uint64_t nearby[GSEL_MAX_WORDS];
-    find_nearby(&walk->links, u, nearby);
-    for (int v = u + 1; v < walk->links.nodes;)
-        v = draw_lanes(walk, u, v, factors, nearby, sums);
+    find_nearby(&graph->links, u, nearby);
+    for (int v = u + 1; v < graph->links.nodes;)
+        v = draw_lanes(graph, u, v, factors, nearby, sums);
 }
 
 GSEL_INLINE void draw_rows(gsel_covariate_chain *chain, size_t words)
 {
-    gsel_walk walk = walk_begin(chain, false, words);
-    for (int u = 0; u + 1 < walk.links.nodes; u++)
-        draw_row(&walk, u);
-    walk_end(&walk);
+    gsel_graph_state graph = graph_begin(chain, false, words);
+    for (int u = 0; u + 1 < graph.links.nodes; u++)
+        draw_row(&graph, u);
+    graph_end(&graph);
 }
 
 GSEL_FLATTEN void GSEL_KERNEL(gsel_update_chordal)(gsel_covariate_chain *chain)

@@ -4,7 +4,8 @@
 
 #include "numeric/vector.h"
 
-/* The residual products, given the first `given` of the family, of each u with itself and with v.
+/* The residual products, given the first `given` of the node list, of each u with itself and with
+ * v.
  */
 static void find_residuals(const gsel_covariate_chain *chain, int given, int first, int count,
                            double *uu, double *uv)
@@ -13,11 +14,11 @@ static void find_residuals(const gsel_covariate_chain *chain, int given, int fir
     const double *of_v = scorer->factor + given * (given + 1);
     for (int j = 0; j < count; j++)
         uu[j] = scorer->products[(first + j) * (scorer->stride + 1)];
-    memcpy(uv, scorer->products + scorer->family[given] * scorer->stride + first,
+    memcpy(uv, scorer->products + scorer->node_list[given] * scorer->stride + first,
            count * sizeof *uv);
     for (int i = 0; i < given; i++) {
         const double *row = scorer->factor + i * (given + 1), scale = 1 / row[i];
-        const double *w = scorer->products + scorer->family[i] * scorer->stride + first;
+        const double *w = scorer->products + scorer->node_list[i] * scorer->stride + first;
         double *z = chain->whitened + i * GSEL_WINDOW;
         for (int k = 0; k < i; w = z, k++) {
             const double *earlier = chain->whitened + k * GSEL_WINDOW, weight = row[k];
@@ -37,7 +38,7 @@ static void find_residuals(const gsel_covariate_chain *chain, int given, int fir
 static void fill_window(const gsel_covariate_chain *chain, int given, double vv, int first,
                         int count, float *factors)
 {
-    const gsel_columns *columns = chain->model->columns;
+    const gsel_reduced_data *columns = chain->model->columns;
     double uu[GSEL_WINDOW], uv[GSEL_WINDOW], least = columns->negligible;
     float odds[GSEL_WINDOW + GSEL_LANES], sizes[GSEL_WINDOW + GSEL_LANES];
     find_residuals(chain, given, first, count, uu, uv);

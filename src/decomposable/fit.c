@@ -2,6 +2,7 @@
 #include "decomposable/fit.h"
 
 #include "decomposable/bayes_factors.h"
+#include "decomposable/sweep.h"
 #include "mcmc/chains.h"
 #include "mcmc/draws.h"
 #include "numeric/dot.h"
@@ -15,7 +16,7 @@ static const double NOTABLE = 0.05; /* a predictor's probability */
 
 typedef struct run {
     const gsel_job *job;
-    gsel_columns columns;
+    gsel_reduced_data columns;
     gsel_covariate_model model;
     gsel_covariate_chain *chains;
     gsel_draws draws;
@@ -36,7 +37,7 @@ gsel_cost gsel_covariate_cost(const gsel_shape *shape, const gsel_settings *sett
     double per_chain = (shape->p + usual_cap) * width + 8.0 * shape->p * shape->p;
     return (gsel_cost){
         .seconds = sweeps * sweep_seconds(shape, false, false) + 2e-10 * shape->n * width * rows,
-        .bytes = gsel_columns_bytes(shape) +
+        .bytes = gsel_reduced_bytes(shape) +
                  sizeof(double) * (width * shape->n + gsel_chains_count(settings) * per_chain)};
 }
 
@@ -48,15 +49,15 @@ static void draw_weights(run *self, const gsel_step *step, gsel_draw *draw)
     for (int v = 0; v < parents->nodes; v++) {
         double *row = chain->precision + v * nodes; /* only these cells are read */
         row[v] = 0;
-        for (int i = gsel_adjacency_list(parents, v, chain->scorer.family); i-- > 0;)
-            row[chain->scorer.family[i]] = 0;
+        for (int i = gsel_adjacency_list(parents, v, chain->scorer.node_list); i-- > 0;)
+            row[chain->scorer.node_list[i]] = 0;
     }
     if (!gsel_scorer_draw_precision(&chain->scorer, parents, &chain->state->weight_rng,
                                     chain->precision))
         return;
     for (int v = 0; v < parents->nodes; v++)
-        for (int i = gsel_adjacency_list(parents, v, chain->scorer.family); i-- > 0;) {
-            int u = chain->scorer.family[i];
+        for (int i = gsel_adjacency_list(parents, v, chain->scorer.node_list); i-- > 0;) {
+            int u = chain->scorer.node_list[i];
             const double *of_u = chain->precision + u * nodes, *of_v = chain->precision + v * nodes;
             gsel_draws_add(&self->draws, draw, 0, gsel_pair_index(parents->nodes, u, v),
                            (float)(-of_v[u] / sqrt(of_u[u] * of_v[v])));
@@ -71,7 +72,7 @@ static void update_chain(void *context, const gsel_step *step, int64_t *counts)
     if (step->age == 0)
         gsel_covariate_chain_start(chain, gsel_stream_numbered(self->job->stream, step->chain),
                                    step->chain > 0);
-    gsel_covariate_chain_sweep(chain, step->age, step->age - step->sweep);
+    gsel_covariate_chain_sweep(chain, step);
     gsel_draw *draw = gsel_draws_begin(&self->draws, step, 0);
     if (draw)
         draw_weights(self, step, draw);
@@ -134,7 +135,7 @@ static void report_best(const run *self, gsel_estimate *estimate)
     for (int chain = 1; chain < gsel_chains_count(self->job->settings); chain++)
         if (self->chains[chain].state->best_score > best->state->best_score)
             best = &self->chains[chain];
-    int nodes = self->columns.responses, *list = best->scorer.family;
+    int nodes = self->columns.responses, *list = best->scorer.node_list;
     double *edges = gsel_estimate_add(estimate, GSEL_EDGE_BEST);
     for (int v = 0; edges && v < nodes; v++)
         for (int i = gsel_adjacency_list(&best->best_parents, v, list); i-- > 0;)
@@ -157,7 +158,7 @@ static bool fills_cap(const run *self, const gsel_estimate *estimate)
 /* Copies share a probability that one of them alone would have, so that none may be selected. */
 static void note_copied_predictors(const run *self, gsel_estimate *estimate)
 {
-    const gsel_columns *columns = &self->columns;
+    const gsel_reduced_data *columns = &self->columns;
     const double *probability = estimate->fields[GSEL_PREDICTOR_PROBABILITY];
     const char **names = self->job->data->covariate_names;
     double total = (double)(columns->n - 1);
@@ -166,7 +167,7 @@ static void note_copied_predictors(const run *self, gsel_estimate *estimate)
             if (probability[k] <= NOTABLE)
                 continue;
             double product = GSEL_DISPATCH(columns->simd, gsel_dot)(
-                gsel_column(columns, j), gsel_column(columns, k), columns->rows);
+                gsel_reduced_column(columns, j), gsel_reduced_column(columns, k), columns->rows);
             if (total - fabs(product) > columns->negligible)
                 continue;
             gsel_estimate_note(estimate,
@@ -181,12 +182,12 @@ static void note_copied_predictors(const run *self, gsel_estimate *estimate)
 static void report_model(const run *self, const gsel_covariate_request *request,
                          gsel_estimate *estimate)
 {
-    const gsel_columns *columns = &self->columns;
+    const gsel_reduced_data *columns = &self->columns;
     bool own = self->model.own_predictors;
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "own_predictors", own);
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "max_predictors",
                              self->model.max_predictors);
-    if (own && request->sharing == GSEL_SHARING_AUTO)
+    if (own && request->sets == GSEL_SETS_AUTO)
         gsel_estimate_note(estimate,
                            "One set of predictors for all responses would leave some effects out, "
                            "and show them as edges. Each response was given its own predictors.");
@@ -209,7 +210,7 @@ gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request
     gsel_arena arena = {0};
     run self = {.job = job};
     gsel_status status =
-        gsel_columns_init(&self.columns, job->data, request->screens, job->simd, &arena, err);
+        gsel_reduced_init(&self.columns, job->data, request->screens, job->simd, &arena, err);
     status = gsel_team_agree(&job->team, status, err);
     if (status != GSEL_OK)
         goto out;

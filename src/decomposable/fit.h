@@ -1,41 +1,10 @@
-/* What obfbf and hypert share: settings, the choice of a model for the data, and the fit. */
+/* The fit that obfbf and hypert share. */
 #ifndef GSEL_DECOMPOSABLE_FIT_H
 #define GSEL_DECOMPOSABLE_FIT_H
 
-#include "decomposable/chain.h"
-#include "fit/method.h"
+#include "decomposable/model_choice.h"
 
-enum {
-    GSEL_COVARIATE_LEAST_ROWS = 8,
-    /* With own predictors: the least for which the prior covariance has a mean. */
-    GSEL_OWN_PRIOR_DF = 3,
-};
-
-/* `predictors`, the caps and the priors on sets. */
-extern const gsel_setting gsel_covariate_settings[];
-
-/* In the order of the `predictors` setting's choices. */
-typedef enum gsel_sharing { GSEL_SHARING_AUTO, GSEL_SHARING_SHARED, GSEL_SHARING_OWN } gsel_sharing;
-
-/* What a method's own settings ask for. */
-typedef struct gsel_covariate_request {
-    bool directed;
-    bool screens; /* only the predictors matter, so no response is refused or remarked on */
-    gsel_sharing sharing;
-    gsel_training training;
-    double prior_df;                       /* 0 for the fractional score */
-    double prior_scale, coefficient_scale; /* 0 if left to the data */
-} gsel_covariate_request;
-
-gsel_status gsel_covariate_check(const gsel_shape *shape, const gsel_settings *settings,
-                                 gsel_error *err);
 gsel_cost gsel_covariate_cost(const gsel_shape *shape, const gsel_settings *settings);
-
-/* Settles, with short pilot chains, what the settings leave open: the cap on predictors, and
- * whether one set serves all responses. Every rank must call it. */
-gsel_status gsel_covariate_choose_model(const gsel_job *job, const gsel_covariate_request *request,
-                                        const gsel_columns *columns, gsel_covariate_model *model,
-                                        gsel_arena *arena, gsel_error *err);
 
 gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request *request,
                                gsel_estimate *estimate, gsel_error *err);

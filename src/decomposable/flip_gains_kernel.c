@@ -1,6 +1,7 @@
-/* A flip changes R by -w w' / s. With z = L^-1 w for a family's Cholesky factor L, the residual sum
- * of squares of its i-th node is multiplied by (s - z_0^2 - .. - z_i^2) / (s - .. - z_(i-1)^2). So
- * a predictor costs a few operations per node, whatever the number of rows. */
+/* A flip changes R by -w w' / s. With z = L^-1 w for the Cholesky factor L of a node and its
+ * parents, the residual sum of squares of its i-th node is multiplied by (s - z_0^2 - .. - z_i^2) /
+ * (s - .. - z_(i-1)^2). So a predictor costs a few operations per node, whatever the number of
+ * rows. */
 #include "decomposable/flip_gains.h"
 
 #include "numeric/vector.h"
@@ -32,7 +33,7 @@ static void multiply(log_product *product, const double *factors, int count)
         flush(product, count);
 }
 
-/* Writes [size][GSEL_WINDOW] ratios for the family in hand: NaN where no residual would be left. */
+/* Writes [size][GSEL_WINDOW] ratios for the node list: NaN where no residual would be left. */
 static void find_ratios(const gsel_covariate_chain *chain, int size, int first, int count,
                         double *ratios)
 {
@@ -40,7 +41,8 @@ static void find_ratios(const gsel_covariate_chain *chain, int size, int first, 
     memcpy(left, chain->regression.pivots + first, count * sizeof *left);
     for (int i = 0; i < size; i++) {
         const double *row = chain->scorer.factor + i * size;
-        const double *w = gsel_regression_row(&chain->regression, chain->scorer.family[i]) + first;
+        const double *w =
+            gsel_regression_row(&chain->regression, chain->scorer.node_list[i]) + first;
         double *z = chain->whitened + i * GSEL_WINDOW, *ratio = ratios + i * GSEL_WINDOW;
         for (int k = 0; k < i; w = z, k++) {
             const double *earlier = chain->whitened + k * GSEL_WINDOW, weight = row[k];
@@ -69,7 +71,7 @@ static bool add_node(const gsel_covariate_chain *chain, int node, int first, int
                      const int *sizes, node_sums *sums)
 {
     const gsel_score *score = &chain->model->score;
-    int d = gsel_scorer_take_family(&chain->scorer, &chain->dag.parents, node);
+    int d = gsel_scorer_factor_node(&chain->scorer, &chain->dag.parents, node);
     if (d < 0)
         return false;
     double *ratios = chain->whitened + score->max_clique * GSEL_WINDOW;

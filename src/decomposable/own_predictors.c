@@ -13,7 +13,7 @@
 #include <float.h>
 #include <string.h>
 
-#include "decomposable/chain.h"
+#include "decomposable/moves.h"
 #include "numeric/cholesky.h"
 #include "numeric/dot.h"
 
@@ -22,29 +22,29 @@ static const double SLAB_SHAPE = 1, SLAB_RATE = 0.05;
 static const double SCALE_SHAPE = 0.5;
 
 /* One response's regression, given the other responses' residuals. */
-typedef struct turn {
+typedef struct response_update {
     gsel_covariate_chain *chain;
     int response;
     double precision;
-    double first_reach; /* the prior probability that a predictor which acts, acts here alone */
+    double lone_effect; /* the prior probability that a predictor which acts, acts here alone */
     int acting;         /* predictors that act on any response */
-} turn;
+} response_update;
 
 /* Sets the regression up for the response, less what the other residuals predict of it. */
-static void begin_turn(turn *now)
+static void begin_response(response_update *now)
 {
     gsel_covariate_chain *chain = now->chain;
-    const gsel_columns *columns = chain->model->columns;
+    const gsel_reduced_data *columns = chain->model->columns;
     int v = now->response, size = 0;
     const double *row = chain->precision + (size_t)v * columns->responses;
     now->precision = row[v];
-    memcpy(chain->own.target, gsel_column(columns, columns->predictors + v),
+    memcpy(chain->own.target, gsel_reduced_column(columns, columns->predictors + v),
            columns->rows * sizeof(double));
     for (int u = 0; u < columns->responses; u++)
         if (u != v && row[u] != 0)
-            gsel_columns_add(columns, row[u] / row[v], gsel_own_residual(chain, u),
+            gsel_reduced_add(columns, row[u] / row[v], gsel_own_residual(chain, u),
                              chain->own.target);
-    gsel_columns_project(columns, chain->own.target, chain->regression.rows);
+    gsel_reduced_project(columns, chain->own.target, chain->regression.rows);
     chain->regression.rows[columns->predictors] = 0;
     for (int j = 0; j < columns->predictors; j++)
         if (gsel_own_coefficients(chain, v)[j] != 0)
@@ -52,24 +52,24 @@ static void begin_turn(turn *now)
     gsel_regression_start(&chain->regression, size, 1 / (row[v] * chain->own.slab_variances[v]));
 }
 
-static void flip(turn *now, int predictor)
+static void flip(response_update *now, int predictor)
 {
-    int *reach = &now->chain->own.reach[predictor];
+    int *effect_counts = &now->chain->own.effect_counts[predictor];
     gsel_regression_flip(&now->chain->regression, predictor);
-    now->acting -= *reach > 0;
-    *reach += now->chain->regression.is_member[predictor] ? 1 : -1;
-    now->acting += *reach > 0;
+    now->acting -= *effect_counts > 0;
+    *effect_counts += now->chain->regression.is_member[predictor] ? 1 : -1;
+    now->acting += *effect_counts > 0;
 }
 
 /* The odds that the predictor acts on this response are scale * exp(evidence). */
-static double odds_scale(const turn *now, int predictor, double *evidence)
+static double odds_scale(const response_update *now, int predictor, double *evidence)
 {
     const gsel_covariate_model *model = now->chain->model;
     const gsel_regression *regression = &now->chain->regression;
     bool member = regression->is_member[predictor];
-    int elsewhere = now->chain->own.reach[predictor] - member;
-    double prior = elsewhere > 0 ? gsel_own_spread_odds(model, elsewhere)
-                                 : now->first_reach * gsel_set_prior_odds(&model->predictor_prior,
+    int elsewhere = now->chain->own.effect_counts[predictor] - member;
+    double prior = elsewhere > 0 ? gsel_further_effect_odds(model, elsewhere)
+                                 : now->lone_effect * gsel_set_prior_odds(&model->predictor_prior,
                                                                           now->acting - member);
     double pivot = fabs(regression->pivots[predictor]), inverse = 1 / pivot;
     double entry = regression->rows[predictor];
@@ -77,10 +77,10 @@ static double odds_scale(const turn *now, int predictor, double *evidence)
     return prior * sqrt(regression->state->ridge * (member ? pivot : inverse));
 }
 
-static void draw_each(turn *now)
+static void draw_each(response_update *now)
 {
     gsel_covariate_chain *chain = now->chain;
-    const gsel_columns *columns = chain->model->columns;
+    const gsel_reduced_data *columns = chain->model->columns;
     const gsel_regression *regression = &chain->regression;
     double share = 1.0 / columns->varying_responses;
     for (int j = 0; j < columns->predictors; j++) {
@@ -94,14 +94,14 @@ static void draw_each(turn *now)
         chain->sums[chain->at.effects + (size_t)j * columns->responses + now->response] +=
             probability;
         chain->sums[chain->at.predictors + j] +=
-            share * (chain->own.reach[j] > member ? 1 : probability);
+            share * (chain->own.effect_counts[j] > member ? 1 : probability);
         if ((gsel_rng_uniform(&chain->state->rng) < probability) != member)
             flip(now, j);
     }
 }
 
 /* Drops a random member and draws its successor, which may be itself, from all the rest. */
-static void swap_member(turn *now)
+static void swap_member(response_update *now)
 {
     gsel_covariate_chain *chain = now->chain;
     const gsel_regression *regression = &chain->regression;
@@ -118,30 +118,31 @@ static void swap_member(turn *now)
 }
 
 /* Draws the members' coefficients, and then their variance. */
-static void end_turn(const turn *now)
+static void end_response(const response_update *now)
 {
     gsel_covariate_chain *chain = now->chain;
-    const gsel_columns *columns = chain->model->columns;
+    const gsel_reduced_data *columns = chain->model->columns;
     const gsel_regression *regression = &chain->regression;
     int size = regression->state->size, v = now->response;
-    double *spread = chain->own.spread, *noise = chain->weights, squares = 0;
+    double *covariance = chain->own.covariance, *noise = chain->weights, squares = 0;
     for (int i = 0; i < size; i++) {
         for (int k = 0; k <= i; k++)
-            spread[i * size + k] = -gsel_regression_row(regression, 1 + i)[regression->members[k]];
+            covariance[i * size + k] =
+                -gsel_regression_row(regression, 1 + i)[regression->members[k]];
         noise[i] = gsel_rng_normal(&chain->state->rng) / sqrt(now->precision);
     }
     /* The ridge and the test for collinear predictors keep this positive definite. */
-    gsel_cholesky(spread, size, size);
+    gsel_cholesky(covariance, size, size);
     memset(gsel_own_coefficients(chain, v), 0, columns->predictors * sizeof(double));
-    memcpy(gsel_own_residual(chain, v), gsel_column(columns, columns->predictors + v),
+    memcpy(gsel_own_residual(chain, v), gsel_reduced_column(columns, columns->predictors + v),
            columns->rows * sizeof(double));
     for (int i = 0; i < size; i++) {
         int j = regression->members[i];
         double coefficient = regression->rows[j] + GSEL_DISPATCH(columns->simd, gsel_dot)(
-                                                       spread + i * size, noise, i + 1);
+                                                       covariance + i * size, noise, i + 1);
         gsel_own_coefficients(chain, v)[j] = coefficient;
         squares += coefficient * coefficient;
-        gsel_columns_add(columns, -coefficient, gsel_column(columns, j),
+        gsel_reduced_add(columns, -coefficient, gsel_reduced_column(columns, j),
                          gsel_own_residual(chain, v));
     }
     chain->own.sizes[v] = size;
@@ -162,7 +163,7 @@ static void rescale(const gsel_covariate_chain *chain, double *matrix)
 
 static void refresh_products(gsel_covariate_chain *chain)
 {
-    const gsel_columns *columns = chain->model->columns;
+    const gsel_reduced_data *columns = chain->model->columns;
     cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, columns->responses, columns->rows, 1,
                 chain->own.residuals, columns->rows, 0, chain->own.products, columns->responses);
     rescale(chain, chain->own.products);
@@ -208,23 +209,23 @@ void gsel_update_prior_scales(gsel_covariate_chain *chain)
 
 void gsel_update_own_predictors(gsel_covariate_chain *chain)
 {
-    const gsel_columns *columns = chain->model->columns;
+    const gsel_reduced_data *columns = chain->model->columns;
     draw_precision(chain);
-    turn now = {.chain = chain};
+    response_update now = {.chain = chain};
     double harmonic = 0;
     for (int k = 1; k <= columns->varying_responses; k++)
         harmonic += 1.0 / k;
-    now.first_reach = 1 / (harmonic * columns->varying_responses);
+    now.lone_effect = 1 / (harmonic * columns->varying_responses);
     for (int j = 0; j < columns->predictors; j++)
-        now.acting += chain->own.reach[j] > 0;
+        now.acting += chain->own.effect_counts[j] > 0;
     for (; now.response < columns->responses; now.response++) {
         if (gsel_response_is_constant(columns, now.response))
             continue;
-        begin_turn(&now);
+        begin_response(&now);
         draw_each(&now);
         if (chain->regression.state->size > 0)
             swap_member(&now);
-        end_turn(&now);
+        end_response(&now);
     }
     gsel_update_own_rows(chain);
     refresh_products(chain);
@@ -233,8 +234,8 @@ void gsel_update_own_predictors(gsel_covariate_chain *chain)
 /* Members start with a coefficient too small to matter. */
 void gsel_start_own_predictors(gsel_covariate_chain *chain, int random_members)
 {
-    const gsel_columns *columns = chain->model->columns;
-    memcpy(chain->own.residuals, gsel_column(columns, columns->predictors),
+    const gsel_reduced_data *columns = chain->model->columns;
+    memcpy(chain->own.residuals, gsel_reduced_column(columns, columns->predictors),
            (size_t)columns->responses * columns->rows * sizeof(double));
     for (int v = 0; v < columns->responses; v++) {
         chain->own.prior_scales[v] = 1;
@@ -244,7 +245,7 @@ void gsel_start_own_predictors(gsel_covariate_chain *chain, int random_members)
             if (columns->constant[j] || gsel_own_coefficients(chain, v)[j] != 0)
                 continue;
             gsel_own_coefficients(chain, v)[j] = DBL_MIN;
-            chain->own.reach[j]++;
+            chain->own.effect_counts[j]++;
         }
     }
     refresh_products(chain);

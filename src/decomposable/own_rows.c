@@ -4,7 +4,7 @@
  * stop acting here. */
 #include <string.h>
 
-#include "decomposable/chain.h"
+#include "decomposable/moves.h"
 #include "numeric/cholesky.h"
 #include "numeric/dot.h"
 
@@ -38,22 +38,22 @@ static void choose_responses(block *self)
 }
 
 /* A response's row of the precision times the residuals. */
-static double *pull_of(const block *self, int i)
+static double *gradient_of(const block *self, int i)
 {
-    return self->chain->own.pulls + (size_t)i * self->chain->model->columns->rows;
+    return self->chain->own.gradients + (size_t)i * self->chain->model->columns->rows;
 }
 
 static void take_responses(block *self)
 {
-    const gsel_columns *columns = self->chain->model->columns;
+    const gsel_reduced_data *columns = self->chain->model->columns;
     for (int i = 0; i < self->size; i++) {
         const double *row =
             self->chain->precision + (size_t)self->responses[i] * columns->responses;
-        memset(pull_of(self, i), 0, columns->rows * sizeof(double));
+        memset(gradient_of(self, i), 0, columns->rows * sizeof(double));
         for (int u = 0; u < columns->responses; u++)
             if (row[u] != 0)
-                gsel_columns_add(columns, row[u], gsel_own_residual(self->chain, u),
-                                 pull_of(self, i));
+                gsel_reduced_add(columns, row[u], gsel_own_residual(self->chain, u),
+                                 gradient_of(self, i));
         for (int k = 0; k < self->size; k++)
             self->precision[i][k] = row[self->responses[k]];
     }
@@ -79,13 +79,13 @@ static void flip(block *self, int i)
 static void take_predictor(block *self, int predictor, double *old)
 {
     const gsel_covariate_chain *chain = self->chain;
-    const gsel_columns *columns = chain->model->columns;
+    const gsel_reduced_data *columns = chain->model->columns;
     for (int i = 0; i < self->size; i++)
         old[i] = gsel_own_coefficients(chain, self->responses[i])[predictor];
     for (int i = 0; i < self->size; i++) {
         double *row = self->rows[i];
         row[self->size] = GSEL_DISPATCH(columns->simd, gsel_dot)(
-            pull_of(self, i), gsel_column(columns, predictor), columns->rows);
+            gradient_of(self, i), gsel_reduced_column(columns, predictor), columns->rows);
         for (int k = 0; k < self->size; k++) {
             row[k] = (double)(columns->n - 1) * self->precision[i][k];
             row[self->size] += row[k] * old[k];
@@ -101,20 +101,20 @@ static void take_predictor(block *self, int predictor, double *old)
 static void draw_members(block *self, int predictor)
 {
     gsel_covariate_chain *chain = self->chain;
-    int *reach = &chain->own.reach[predictor];
+    int *effect_counts = &chain->own.effect_counts[predictor];
     for (int i = 0; i < self->size; i++) {
         bool member = self->is_member[i];
-        int v = self->responses[i], elsewhere = *reach - member;
+        int v = self->responses[i], elsewhere = *effect_counts - member;
         if (elsewhere == 0 || chain->own.sizes[v] - member == chain->model->max_predictors)
             continue;
         double pivot = fabs(self->rows[i][i]), entry = self->rows[i][self->size];
-        double scale = gsel_own_spread_odds(chain->model, elsewhere) *
+        double scale = gsel_further_effect_odds(chain->model, elsewhere) *
                        sqrt((member ? pivot : 1 / pivot) / chain->own.slab_variances[v]);
         double probability = scale / (scale + exp(-entry * entry / pivot / 2));
         if ((gsel_rng_uniform(&chain->state->rng) < probability) == member)
             continue;
         flip(self, i);
-        *reach += member ? -1 : 1;
+        *effect_counts += member ? -1 : 1;
         chain->own.sizes[v] += member ? -1 : 1;
     }
 }
@@ -122,48 +122,48 @@ static void draw_members(block *self, int predictor)
 static void draw_coefficients(block *self, double *new)
 {
     int members[MOST], count = 0;
-    double spread[MOST][MOST], noise[MOST];
+    double covariance[MOST][MOST], noise[MOST];
     for (int i = 0; i < self->size; i++) {
         new[i] = 0;
         if (!self->is_member[i])
             continue;
         members[count] = i;
         for (int k = 0; k <= count; k++)
-            spread[count][k] = -self->rows[i][members[k]];
+            covariance[count][k] = -self->rows[i][members[k]];
         noise[count++] = gsel_rng_normal(&self->chain->state->rng);
     }
     /* The slab's variance keeps this positive definite. */
-    gsel_cholesky(spread[0], count, MOST);
+    gsel_cholesky(covariance[0], count, MOST);
     for (int i = 0; i < count; i++) {
         new[members[i]] = self->rows[members[i]][self->size];
         for (int k = 0; k <= i; k++)
-            new[members[i]] += spread[i][k] * noise[k];
+            new[members[i]] += covariance[i][k] * noise[k];
     }
 }
 
 static void redraw(block *self, int predictor)
 {
-    const gsel_columns *columns = self->chain->model->columns;
-    const double *x = gsel_column(columns, predictor);
+    const gsel_reduced_data *columns = self->chain->model->columns;
+    const double *x = gsel_reduced_column(columns, predictor);
     double old[MOST], new[MOST];
     take_predictor(self, predictor, old);
     draw_members(self, predictor);
     draw_coefficients(self, new);
     for (int i = 0; i < self->size; i++) {
         int v = self->responses[i];
-        double pull = 0;
+        double change = 0;
         for (int k = 0; k < self->size; k++)
-            pull += self->precision[i][k] * (old[k] - new[k]);
-        gsel_columns_add(columns, pull, x, pull_of(self, i));
+            change += self->precision[i][k] * (old[k] - new[k]);
+        gsel_reduced_add(columns, change, x, gradient_of(self, i));
         if (new[i] != old[i])
-            gsel_columns_add(columns, old[i] - new[i], x, gsel_own_residual(self->chain, v));
+            gsel_reduced_add(columns, old[i] - new[i], x, gsel_own_residual(self->chain, v));
         gsel_own_coefficients(self->chain, v)[predictor] = new[i];
     }
 }
 
 void gsel_update_own_rows(gsel_covariate_chain *chain)
 {
-    const gsel_columns *columns = chain->model->columns;
+    const gsel_reduced_data *columns = chain->model->columns;
     block self = {.chain = chain};
     for (int covered = 0; covered < columns->responses; covered += MOST) {
         choose_responses(&self);
@@ -171,7 +171,7 @@ void gsel_update_own_rows(gsel_covariate_chain *chain)
             continue;
         take_responses(&self);
         for (int j = 0; j < columns->predictors; j++)
-            if (chain->own.reach[j] > 0)
+            if (chain->own.effect_counts[j] > 0)
                 redraw(&self, j);
     }
 }

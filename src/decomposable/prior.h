@@ -7,15 +7,15 @@
 #include "base/numeric.h"
 #include "base/rng.h"
 
-/* Each of `slots` members is present at one rate, which is Beta(a, b). */
+/* Each of `candidates` members is present at one rate, which is Beta(a, b). */
 typedef struct gsel_set_prior {
-    double a, b, slots;
+    double a, b, candidates;
 } gsel_set_prior;
 
 /* The odds of one more member beside `others`. */
 static inline double gsel_set_prior_odds(const gsel_set_prior *prior, int others)
 {
-    return (prior->a + others) / (prior->b + prior->slots - others - 1);
+    return (prior->a + others) / (prior->b + prior->candidates - others - 1);
 }
 
 static inline double gsel_log_beta(double a, double b)
@@ -25,7 +25,7 @@ static inline double gsel_log_beta(double a, double b)
 
 static inline double gsel_set_prior_log(const gsel_set_prior *prior, int size)
 {
-    return gsel_log_beta(prior->a + size, prior->b + prior->slots - size);
+    return gsel_log_beta(prior->a + size, prior->b + prior->candidates - size);
 }
 
 /* A graph's edges are those of a spanning forest and the rest, which close cycles. */
@@ -68,7 +68,7 @@ static inline double gsel_graph_prior_draw_odds(const gsel_graph_prior *prior,
     double present = gsel_rng_gamma(rng, prior->edges.a + edges);
     if (prior->odds_rate > 0)
         return present / prior->odds_rate;
-    return present / gsel_rng_gamma(rng, prior->edges.b + (prior->edges.slots - edges));
+    return present / gsel_rng_gamma(rng, prior->edges.b + (prior->edges.candidates - edges));
 }
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "numeric/dot.h"
 
-gsel_regression gsel_regression_place(const gsel_columns *columns, int targets, int capacity,
+gsel_regression gsel_regression_place(const gsel_reduced_data *columns, int targets, int capacity,
                                       gsel_layout *layout)
 {
     gsel_regression regression = {
@@ -22,12 +22,12 @@ gsel_regression gsel_regression_place(const gsel_columns *columns, int targets, 
 /* Works out the row of a predictor outside the set. */
 static void build_row(const gsel_regression *regression, int predictor, double *row)
 {
-    const gsel_columns *columns = regression->columns;
+    const gsel_reduced_data *columns = regression->columns;
     size_t predictors = columns->predictors;
     if (columns->predictor_products)
         memcpy(row, columns->predictor_products + predictor * predictors, predictors * sizeof *row);
     else
-        gsel_columns_project(columns, gsel_column(columns, predictor), row);
+        gsel_reduced_project(columns, gsel_reduced_column(columns, predictor), row);
     for (int i = 0; i < regression->state->size; i++) {
         regression->products[i] = row[regression->members[i]];
         row[regression->members[i]] = 0;
@@ -91,7 +91,7 @@ void gsel_regression_flip(gsel_regression *regression, int predictor)
 
 void gsel_regression_start(gsel_regression *regression, int size, double ridge)
 {
-    const gsel_columns *columns = regression->columns;
+    const gsel_reduced_data *columns = regression->columns;
     *regression->state = (gsel_regression_state){.ridge = ridge};
     memset(regression->is_member, 0, columns->predictors * sizeof(bool));
     for (int j = 0; j < columns->predictors; j++)
@@ -103,7 +103,7 @@ void gsel_regression_start(gsel_regression *regression, int size, double ridge)
 
 void gsel_regression_start_responses(gsel_regression *regression, double ridge, double diagonal)
 {
-    const gsel_columns *columns = regression->columns;
+    const gsel_reduced_data *columns = regression->columns;
     memcpy(regression->rows, columns->response_products,
            (size_t)columns->responses * columns->width * sizeof(double));
     for (int v = 0; v < columns->responses; v++)

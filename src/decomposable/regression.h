@@ -9,7 +9,7 @@
 #define GSEL_DECOMPOSABLE_REGRESSION_H
 
 #include "base/layout.h"
-#include "decomposable/columns.h"
+#include "decomposable/reduced_data.h"
 
 typedef struct gsel_regression_state {
     int size, flips; /* members; flips since the start */
@@ -18,7 +18,7 @@ typedef struct gsel_regression_state {
 } gsel_regression_state;
 
 typedef struct gsel_regression {
-    const gsel_columns *columns; /* borrowed */
+    const gsel_reduced_data *columns; /* borrowed */
     int targets, width;
     gsel_regression_state *state;
     double *rows;     /* the targets', the members', and one for scratch */
@@ -28,7 +28,7 @@ typedef struct gsel_regression {
     double *products; /* scratch */
 } gsel_regression;
 
-gsel_regression gsel_regression_place(const gsel_columns *columns, int targets, int capacity,
+gsel_regression gsel_regression_place(const gsel_reduced_data *columns, int targets, int capacity,
                                       gsel_layout *layout);
 
 static inline double *gsel_regression_row(const gsel_regression *regression, int row)
@@ -47,7 +47,7 @@ void gsel_regression_start_responses(gsel_regression *regression, double ridge, 
 /* False for a constant predictor and for one that the members determine. */
 static inline bool gsel_regression_can_add(const gsel_regression *regression, int predictor)
 {
-    const gsel_columns *columns = regression->columns;
+    const gsel_reduced_data *columns = regression->columns;
     return !regression->is_member[predictor] && !columns->constant[predictor] &&
            regression->pivots[predictor] > 1000 * columns->negligible;
 }

@@ -2,7 +2,7 @@
 
 #include "numeric/cholesky.h"
 
-static gsel_score new_score(const gsel_columns *columns, int max_predictors, int max_clique,
+static gsel_score new_score(const gsel_reduced_data *columns, int max_predictors, int max_clique,
                             gsel_arena *arena)
 {
     size_t sizes = (size_t)max_predictors + 1;
@@ -16,7 +16,7 @@ static gsel_score new_score(const gsel_columns *columns, int max_predictors, int
  * The predictors use up p + 1 of those n0 rows, so that fraction overstates what is left to train
  * the covariance, and every edge's Bayes factor is too large by the same ratio. Residual training
  * takes the fraction of the residual degrees of freedom instead. */
-gsel_score gsel_score_fractional(const gsel_columns *columns, gsel_training training,
+gsel_score gsel_score_fractional(const gsel_reduced_data *columns, gsel_training training,
                                  int max_predictors, int max_clique, gsel_arena *arena)
 {
     gsel_score score = new_score(columns, max_predictors, max_clique, arena);
@@ -35,7 +35,7 @@ gsel_score gsel_score_fractional(const gsel_columns *columns, gsel_training trai
     return score;
 }
 
-gsel_score gsel_score_wishart(const gsel_columns *columns, double df, double scale,
+gsel_score gsel_score_wishart(const gsel_reduced_data *columns, double df, double scale,
                               int max_predictors, int max_clique, gsel_arena *arena)
 {
     gsel_score score = new_score(columns, max_predictors, max_clique, arena);
@@ -59,14 +59,15 @@ bool gsel_scorer_factor(const gsel_scorer *scorer, int size)
 {
     for (int i = 0; i < size; i++)
         for (int j = 0; j <= i; j++)
-            scorer->factor[i * size + j] = product(scorer, scorer->family[i], scorer->family[j]);
+            scorer->factor[i * size + j] =
+                product(scorer, scorer->node_list[i], scorer->node_list[j]);
     return gsel_cholesky(scorer->factor, size, size);
 }
 
-int gsel_scorer_take_family(const gsel_scorer *scorer, const gsel_adjacency *parents, int node)
+int gsel_scorer_factor_node(const gsel_scorer *scorer, const gsel_adjacency *parents, int node)
 {
-    int count = gsel_adjacency_list(parents, node, scorer->family);
-    scorer->family[count] = node;
+    int count = gsel_adjacency_list(parents, node, scorer->node_list);
+    scorer->node_list[count] = node;
     return gsel_scorer_factor(scorer, count + 1) ? count : -1;
 }
 
@@ -78,7 +79,7 @@ static bool can_grow(const gsel_scorer *scorer, int given, int v)
 
 double gsel_scorer_take_child(const gsel_scorer *scorer, int given, int v)
 {
-    scorer->family[given] = v;
+    scorer->node_list[given] = v;
     if (!can_grow(scorer, given, v) || !gsel_scorer_factor(scorer, given + 1))
         return 0;
     double root = scorer->factor[given * (given + 2)];
@@ -90,13 +91,13 @@ double gsel_scorer_edge(const gsel_scorer *scorer, int given, int u, int v)
 {
     if (!can_grow(scorer, given, u) || !can_grow(scorer, given, v))
         return -INFINITY;
-    int size = given + 2, *family = scorer->family;
+    int size = given + 2, *node_list = scorer->node_list;
     double *block = scorer->factor, least = scorer->score->columns->negligible;
-    family[given] = u;
-    family[given + 1] = v;
+    node_list[given] = u;
+    node_list[given + 1] = v;
     for (int i = 0; i < size; i++)
         for (int j = i; j < size; j++)
-            block[i * size + j] = product(scorer, family[i], family[j]);
+            block[i * size + j] = product(scorer, node_list[i], node_list[j]);
     for (int k = 0; k < given; k++) {
         const double *pivot = block + k * size, inverse = 1 / pivot[k];
         if (!(pivot[k] > 0))
@@ -123,7 +124,7 @@ double gsel_scorer_total(const gsel_scorer *scorer, const gsel_adjacency *parent
     for (int node = 0; node < parents->nodes; node++) {
         if (gsel_response_is_constant(score->columns, node))
             continue;
-        int d = gsel_scorer_take_family(scorer, parents, node);
+        int d = gsel_scorer_factor_node(scorer, parents, node);
         if (d < 0)
             return -INFINITY;
         double power = score->power[scorer->predictors] + (score->wishart ? d : 0);
@@ -149,7 +150,7 @@ bool gsel_scorer_draw_precision(const gsel_scorer *scorer, const gsel_adjacency 
     for (int node = 0; node < parents->nodes; node++) {
         if (gsel_response_is_constant(score->columns, node))
             continue;
-        int d = gsel_scorer_take_family(scorer, parents, node);
+        int d = gsel_scorer_factor_node(scorer, parents, node);
         if (d < 0)
             return false;
         for (int i = 0; i < d; i++)
@@ -158,7 +159,7 @@ bool gsel_scorer_draw_precision(const gsel_scorer *scorer, const gsel_adjacency 
         gsel_cholesky_backward(scorer->factor, d + 1, d + 1, c);
         for (int i = 0; i <= d; i++)
             for (int j = 0; j <= d; j++)
-                precision[scorer->family[i] * nodes + scorer->family[j]] += c[i] * c[j];
+                precision[scorer->node_list[i] * nodes + scorer->node_list[j]] += c[i] * c[j];
     }
     return true;
 }

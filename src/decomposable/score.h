@@ -9,7 +9,7 @@
 #define GSEL_DECOMPOSABLE_SCORE_H
 
 #include "base/rng.h"
-#include "decomposable/columns.h"
+#include "decomposable/reduced_data.h"
 #include "graph/adjacency.h"
 
 /* In the order of the `training` setting's choices. */
@@ -20,7 +20,7 @@ typedef enum gsel_training {
 } gsel_training;
 
 typedef struct gsel_score {
-    const gsel_columns *columns; /* borrowed */
+    const gsel_reduced_data *columns; /* borrowed */
     int max_clique;
     bool wishart;
     double *constant; /* [max_predictors + 1][max_clique] */
@@ -28,11 +28,11 @@ typedef struct gsel_score {
 } gsel_score;
 
 /* Check the arena before using either. */
-gsel_score gsel_score_fractional(const gsel_columns *columns, gsel_training training,
+gsel_score gsel_score_fractional(const gsel_reduced_data *columns, gsel_training training,
                                  int max_predictors, int max_clique, gsel_arena *arena);
 /* For the hyper-inverse Wishart prior with `df` degrees of freedom and `scale` times the identity,
  * which R must include. */
-gsel_score gsel_score_wishart(const gsel_columns *columns, double df, double scale,
+gsel_score gsel_score_wishart(const gsel_reduced_data *columns, double df, double scale,
                               int max_predictors, int max_clique, gsel_arena *arena);
 
 static inline double gsel_score_constant(const gsel_score *score, int predictors, int parents)
@@ -46,21 +46,21 @@ typedef struct gsel_scorer {
     const double *products; /* R */
     size_t stride;
     int predictors;
-    double heat;    /* multiplies the evidence for an edge; below 1 only early in burn-in */
-    int *family;    /* [responses]: the nodes in hand, parents first */
-    double *factor; /* the Cholesky factor of their block of R, `size` to a row */
-    double *solved; /* [max_clique] scratch */
+    double tempering; /* multiplies the evidence for an edge; below 1 only early in burn-in */
+    int *node_list;   /* [responses]: the nodes in hand, parents first */
+    double *factor;   /* the Cholesky factor of their block of R, `size` to a row */
+    double *solved;   /* [max_clique] scratch */
 } gsel_scorer;
 
-/* Factors the first `size` nodes of the family; false if their block is singular. */
+/* Factors the first `size` nodes of the node list; false if their block is singular. */
 bool gsel_scorer_factor(const gsel_scorer *scorer, int size);
 
-/* Makes the family the node's parents and then itself, and factors it. Returns the number of
+/* Makes the node list the node's parents and then itself, and factors it. Returns the number of
  * parents, or -1 if the block is singular. */
-int gsel_scorer_take_family(const gsel_scorer *scorer, const gsel_adjacency *parents, int node);
+int gsel_scorer_factor_node(const gsel_scorer *scorer, const gsel_adjacency *parents, int node);
 
-/* The log Bayes factor for u as a further parent of v, whose other parents start the family. It is
- * symmetric in u and v, and minus infinity if the edge is not allowed. */
+/* The log Bayes factor for u as a further parent of v, whose other parents start the node list. It
+ * is symmetric in u and v, and minus infinity if the edge is not allowed. */
 double gsel_scorer_edge(const gsel_scorer *scorer, int given, int u, int v);
 
 /* That logarithm is constant + power * log(RSS before / RSS after), and for a Wishart score less
@@ -75,10 +75,10 @@ static inline gsel_edge_terms gsel_scorer_edge_terms(const gsel_scorer *scorer, 
     double power = score->power[scorer->predictors] + (score->wishart ? given + 1 : 0);
     return (gsel_edge_terms){gsel_score_constant(score, scorer->predictors, given + 1) -
                                  gsel_score_constant(score, scorer->predictors, given),
-                             scorer->heat * power / 2};
+                             scorer->tempering * power / 2};
 }
 
-/* Puts v after the first `given` of the family and factors them. Returns v's residual sum of
+/* Puts v after the first `given` of the node list and factors them. Returns v's residual sum of
  * squares, or 0 if it can have no further parent. */
 double gsel_scorer_take_child(const gsel_scorer *scorer, int given, int v);
 
@@ -86,7 +86,7 @@ double gsel_scorer_take_child(const gsel_scorer *scorer, int given, int v);
 double gsel_scorer_total(const gsel_scorer *scorer, const gsel_adjacency *parents);
 
 /* Adds a posterior draw of the precision matrix to [responses][responses]; false if there is none.
- * Only the cells within families are touched. */
+ * Only the cells among a node and its parents are touched. */
 bool gsel_scorer_draw_precision(const gsel_scorer *scorer, const gsel_adjacency *parents,
                                 gsel_rng *rng, double *precision);
 

@@ -1,6 +1,7 @@
 /* Moves of the one set of predictors that acts on all responses, with every parameter integrated
  * out: a Gibbs draw for each predictor, and a swap of one member for any other predictor. */
 #include "decomposable/flip_gains.h"
+#include "decomposable/moves.h"
 
 enum { FLIPS_PER_REBUILD = 64 };
 
@@ -21,7 +22,7 @@ static void flip(gsel_covariate_chain *chain, int predictor)
 /* Fills the chain's weights for one window, and returns where the window ends. */
 static int weigh_from(gsel_covariate_chain *chain, int first)
 {
-    const gsel_columns *columns = chain->model->columns;
+    const gsel_reduced_data *columns = chain->model->columns;
     int count = GSEL_MIN(GSEL_WINDOW, columns->predictors - first);
     GSEL_DISPATCH(columns->simd, gsel_flip_gains)(chain, first, count, chain->weights + first);
     return first + count;

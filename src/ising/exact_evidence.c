@@ -2,21 +2,21 @@
 
 #include "base/numeric.h"
 
-/* A part is known by a 64-bit hash, and a newer one takes its term. */
-typedef struct gsel_remembered {
+/* A part is known by a 64-bit hash, and a newer one takes its entry. */
+typedef struct gsel_cached_part {
     uint64_t hash;
     double gain;
-} remembered;
+} cached_part;
 
-enum { MAX_SLOT_BITS = 18 };
+enum { MAX_CACHE_BITS = 18 };
 
 void gsel_exact_evidence_init(gsel_exact_evidence *evidence, int p, const gsel_exact_table *tables,
                               gsel_simd simd, gsel_arena *arena)
 {
     evidence->p = p;
     evidence->tables = tables;
-    evidence->terms = (size_t)1 << GSEL_MIN(p + 7, MAX_SLOT_BITS);
-    evidence->memory = GSEL_NEW(arena, remembered, evidence->terms);
+    evidence->cache_size = (size_t)1 << GSEL_MIN(p + 7, MAX_CACHE_BITS);
+    evidence->cache = GSEL_NEW(arena, cached_part, evidence->cache_size);
     evidence->laplace.simd = simd;
     gsel_junction_init(&evidence->laplace.junction, p, arena);
 }
@@ -111,10 +111,10 @@ static double gain_of(const query *ask, uint32_t vertices)
     if (!vertices)
         return gain;
     uint64_t hash = hash_of(ask, vertices);
-    remembered *term = &ask->evidence->memory[hash & (ask->evidence->terms - 1)];
-    if (term->hash != hash)
-        *term = (remembered){hash, split_or_fit(ask, vertices)};
-    return gain + term->gain;
+    cached_part *entry = &ask->evidence->cache[hash & (ask->evidence->cache_size - 1)];
+    if (entry->hash != hash)
+        *entry = (cached_part){hash, split_or_fit(ask, vertices)};
+    return gain + entry->gain;
 }
 
 double gsel_exact_gain(gsel_exact_evidence *evidence, int group, const gsel_exact_graph *graph)

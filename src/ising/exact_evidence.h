@@ -14,8 +14,8 @@ typedef struct gsel_exact_evidence {
     const gsel_exact_table *tables; /* borrowed, one for each group */
     gsel_laplace laplace;
     gsel_laplace_outcome outcome; /* the last failure, if any */
-    struct gsel_remembered *memory;
-    size_t terms;
+    struct gsel_cached_part *cache;
+    size_t cache_size;
 } gsel_exact_evidence;
 
 /* Check the arena before use. */

@@ -29,19 +29,19 @@ static gsel_exact_chain *chain_of(const exact_model *model, int chain)
 }
 
 /* From the normal approximation at the mode, which is the one that gives the evidence. */
-static void draw_weights(exact_model *model, const gsel_exact_walk *walk, int group,
+static void draw_weights(exact_model *model, const gsel_exact_update *update, int group,
                          gsel_draw *draw)
 {
-    gsel_exact_evidence *evidence = walk->evidence;
+    gsel_exact_evidence *evidence = update->evidence;
     const gsel_exact_table *table = &evidence->tables[group];
     const gsel_junction *junction = &evidence->laplace.junction;
-    evidence->outcome = gsel_laplace_fit(&evidence->laplace, table, &walk->chain->graphs[group],
+    evidence->outcome = gsel_laplace_fit(&evidence->laplace, table, &update->chain->graphs[group],
                                          (1U << model->p) - 1);
     if (evidence->outcome)
         return;
     double noise[GSEL_EXACT_MAX_FEATURES], scale = 1 / sqrt(table->total);
     for (int i = 0; i < junction->feature_count; i++)
-        noise[i] = scale * gsel_rng_normal(&walk->chain->weight_rng);
+        noise[i] = scale * gsel_rng_normal(&update->chain->weight_rng);
     gsel_cholesky_backward(junction->covariance, junction->feature_count, junction->stride, noise);
     for (int i = 0; i < junction->feature_count; i++) {
         gsel_feature edge = junction->features[i];
@@ -55,16 +55,17 @@ static void update_graphs(void *context, const gsel_step *step, int64_t *counts)
 {
     exact_model *model = context;
     gsel_exact_evidence *evidence = &model->evidences[step->thread];
-    gsel_exact_walk walk = {chain_of(model, step->chain), evidence, model->prior, step, model->q};
+    gsel_exact_update update = {chain_of(model, step->chain), evidence, model->prior, step,
+                                model->q};
     if (*model->outcome)
         return;
-    gsel_exact_sweep(&walk);
+    gsel_exact_sweep(&update);
     gsel_draw *draw = gsel_draws_begin(&model->draws, step, 0);
     for (int group = 0; draw && group < model->q && !evidence->outcome; group++)
-        draw_weights(model, &walk, group, draw);
+        draw_weights(model, &update, group, draw);
     if (evidence->outcome)
         *model->outcome = evidence->outcome;
-    gsel_block block = {step, gsel_pairs(model->p), .states.pattern = walk.chain->patterns};
+    gsel_block block = {step, gsel_pairs(model->p), .states.pattern = update.chain->patterns};
     if (model->prior.of->count)
         model->prior.of->count(model->prior.context, &block, counts);
 }

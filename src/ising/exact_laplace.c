@@ -10,8 +10,9 @@ enum { MAX_ITERATIONS = 300, LAPACK_FROM = 24 };
 /* The last Newton step bounds the error in the mode, and so in the log determinant. */
 static const double LAST_STEP = 1e-3, LONGEST_STEP = 4, START_SHRINK = 0.7;
 
-/* An item is 1 in half of the imaginary rows, unless one of its values is rare. Rows in which
- * several rare items are 1 would then be a large share of their ones, and would link them all. */
+/* A variable is 1 in half of the imaginary rows, unless one of its values is rare. Rows in which
+ * several rare variables are 1 would then be a large share of their ones, and would link them all.
+ */
 static const double RARE_SHARE = 0.125, LEAST_PRIOR_MEAN = 0.02;
 
 static double prior_mean(size_t ones, size_t rows)

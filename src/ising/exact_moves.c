@@ -8,15 +8,15 @@ typedef double gsel_mass;
 
 static const double VISITS_PER_CHANCE = 3, LEAST_RATE = 0.02;
 
-static void toggle(const gsel_exact_walk *walk, int group, int a, int b)
+static void toggle(const gsel_exact_update *update, int group, int a, int b)
 {
-    gsel_exact_toggle(&walk->chain->graphs[group], a, b);
-    walk->chain->patterns[gsel_pair_index(walk->evidence->p, a, b)] ^= UINT64_C(1) << group;
+    gsel_exact_toggle(&update->chain->graphs[group], a, b);
+    update->chain->patterns[gsel_pair_index(update->evidence->p, a, b)] ^= UINT64_C(1) << group;
 }
 
-static double change_to(const gsel_exact_walk *walk, int group, const gsel_exact_graph *graph)
+static double change_to(const gsel_exact_update *update, int group, const gsel_exact_graph *graph)
 {
-    return gsel_exact_gain(walk->evidence, group, graph) - walk->chain->gains[group];
+    return gsel_exact_gain(update->evidence, group, graph) - update->chain->gains[group];
 }
 
 /* The edge with most evidence that joins two trees; a = b if none has any. */
@@ -38,31 +38,31 @@ static gsel_feature best_bridge(const gsel_exact_table *table, int p, int *leade
 
 /* The best forest, upset by about p / 2 random changes. From an empty graph the chain would take in
  * every marginal association, and might pass through graphs too dense to sum. */
-static void start(const gsel_exact_walk *walk, int group)
+static void start(const gsel_exact_update *update, int group)
 {
-    int p = walk->evidence->p, leaders[GSEL_EXACT_MAX_P];
+    int p = update->evidence->p, leaders[GSEL_EXACT_MAX_P];
     gsel_components_reset(leaders, p);
     for (;;) {
-        gsel_feature edge = best_bridge(&walk->evidence->tables[group], p, leaders);
+        gsel_feature edge = best_bridge(&update->evidence->tables[group], p, leaders);
         if (!gsel_components_join(leaders, edge.a, edge.b))
             break;
-        toggle(walk, group, edge.a, edge.b);
+        toggle(update, group, edge.a, edge.b);
     }
     for (int a = 0; a < p; a++)
         for (int b = 0; b < a; b++)
-            if (gsel_rng_below(&walk->chain->rng, p) == 0)
-                toggle(walk, group, a, b);
-    walk->chain->gains[group] = change_to(walk, group, &walk->chain->graphs[group]);
+            if (gsel_rng_below(&update->chain->rng, p) == 0)
+                toggle(update, group, a, b);
+    update->chain->gains[group] = change_to(update, group, &update->chain->graphs[group]);
 }
 
 /* The log Bayes factor for an edge, given the rest of the group's graph. */
-static double edge_evidence(const gsel_exact_walk *walk, int group, int a, int b)
+static double edge_evidence(const gsel_exact_update *update, int group, int a, int b)
 {
-    gsel_exact_graph other = walk->chain->graphs[group];
+    gsel_exact_graph other = update->chain->graphs[group];
     if (gsel_exact_is_bridge(&other, a, b))
-        return walk->evidence->tables[group].evidence[a][b];
+        return update->evidence->tables[group].evidence[a][b];
     gsel_exact_toggle(&other, a, b);
-    double change = change_to(walk, group, &other);
+    double change = change_to(update, group, &other);
     return gsel_exact_has(&other, a, b) ? change : -change;
 }
 
@@ -74,12 +74,12 @@ typedef struct conditional {
     double occupied;                             /* the chance that it is not empty */
 } conditional;
 
-static void weigh_patterns(const gsel_exact_walk *walk, int a, int b, conditional *given)
+static void weigh_patterns(const gsel_exact_update *update, int a, int b, conditional *given)
 {
-    const double *prior = walk->prior.of->patterns(walk->prior.context, walk->step->chain);
+    const double *prior = update->prior.of->patterns(update->prior.context, update->step->chain);
     double odds[GSEL_MAX_LINKED_GROUPS];
     for (int i = 0; i < given->count; i++) {
-        given->log_factors[i] = edge_evidence(walk, given->first + i, a, b);
+        given->log_factors[i] = edge_evidence(update, given->first + i, a, b);
         odds[i] = exp(GSEL_MIN(given->log_factors[i], 600));
     }
     double total = gsel_weigh_patterns(prior, given->count, odds, given->weights, given->chances);
@@ -95,46 +95,47 @@ static double visit_rate(const gsel_step *step, const gsel_exact_term *term)
     return GSEL_MIN(GSEL_MAX(rate, LEAST_RATE), 1);
 }
 
-static void update_pattern(const gsel_exact_walk *walk, int a, int b, int first, int count)
+static void update_pattern(const gsel_exact_update *update, int a, int b, int first, int count)
 {
-    gsel_exact_chain *chain = walk->chain;
-    size_t pairs = gsel_pairs(walk->evidence->p), pair = gsel_pair_index(walk->evidence->p, a, b);
+    gsel_exact_chain *chain = update->chain;
+    size_t pairs = gsel_pairs(update->evidence->p),
+           pair = gsel_pair_index(update->evidence->p, a, b);
     gsel_exact_term *terms = &chain->terms[first * pairs + pair];
     uint64_t old = chain->patterns[pair] >> first & ((1U << count) - 1);
-    double rate = visit_rate(walk->step, terms);
+    double rate = visit_rate(update->step, terms);
     if (!old && gsel_rng_uniform(&chain->rng) > rate)
         return;
     conditional given;
     given.first = first;
     given.count = count;
-    weigh_patterns(walk, a, b, &given);
-    if (walk->evidence->outcome)
+    weigh_patterns(update, a, b, &given);
+    if (update->evidence->outcome)
         return;
 
     /* An indicator's distance from its conditional probability has mean 0, and still has when
      * scaled by anything that does not depend on the pattern. This scale keeps estimates in [0, 1].
      */
     double scale = GSEL_MIN(1, rate / given.occupied) / (old ? 1 : rate);
-    if (walk->step->sweep < 0)
+    if (update->step->sweep < 0)
         terms->occupancy += !!old + (given.occupied - !!old) * scale;
     given.weights[0] *= rate;
     uint64_t pattern = gsel_rng_choice(&chain->rng, given.weights, 1 << count);
     for (int i = 0; i < count; i++) {
         int was = old >> i & 1, is = pattern >> i & 1;
-        if (walk->step->sweep >= 0)
+        if (update->step->sweep >= 0)
             terms[i * pairs].sum += was + (given.chances[i] - was) * scale;
         if (is != was) {
             chain->gains[first + i] += (is - was) * given.log_factors[i];
-            toggle(walk, first + i, a, b);
+            toggle(update, first + i, a, b);
         }
     }
 }
 
-static double prior_log_odds(const gsel_exact_walk *walk, int group, int a, int b)
+static double prior_log_odds(const gsel_exact_update *update, int group, int a, int b)
 {
-    uint64_t pattern = walk->chain->patterns[gsel_pair_index(walk->evidence->p, a, b)];
-    const double *masses = walk->prior.of->patterns(walk->prior.context, walk->step->chain);
-    if (!walk->prior.of->joins_groups)
+    uint64_t pattern = update->chain->patterns[gsel_pair_index(update->evidence->p, a, b)];
+    const double *masses = update->prior.of->patterns(update->prior.context, update->step->chain);
+    if (!update->prior.of->joins_groups)
         return log(masses[1] / masses[0]);
     uint64_t bit = UINT64_C(1) << group;
     return log(masses[pattern | bit] / masses[pattern & ~bit]);
@@ -142,52 +143,53 @@ static double prior_log_odds(const gsel_exact_walk *walk, int group, int a, int 
 
 /* Moves one end of an edge to another variable. The more alike the two are, the more they compete
  * for the same edges and the more often this is tried; that chance is the same both ways. */
-static void swap_end(const gsel_exact_walk *walk, int group, gsel_feature *edge)
+static void swap_end(const gsel_exact_update *update, int group, gsel_feature *edge)
 {
-    gsel_exact_chain *chain = walk->chain;
-    size_t choice = gsel_rng_below(&chain->rng, 2 * (size_t)walk->evidence->p);
+    gsel_exact_chain *chain = update->chain;
+    size_t choice = gsel_rng_below(&chain->rng, 2 * (size_t)update->evidence->p);
     int kept = choice % 2 ? edge->a : edge->b, old = edge->a + edge->b - kept;
     int next = (int)(choice / 2);
-    if (gsel_rng_uniform(&chain->rng) > walk->evidence->tables[group].likeness[old][next] ||
+    if (gsel_rng_uniform(&chain->rng) > update->evidence->tables[group].likeness[old][next] ||
         next == kept || gsel_exact_has(&chain->graphs[group], kept, next))
         return;
 
     gsel_exact_graph proposal = chain->graphs[group];
     gsel_exact_toggle(&proposal, kept, old);
     gsel_exact_toggle(&proposal, kept, next);
-    double change = change_to(walk, group, &proposal);
-    double prior = prior_log_odds(walk, group, kept, next) - prior_log_odds(walk, group, kept, old);
+    double change = change_to(update, group, &proposal);
+    double prior =
+        prior_log_odds(update, group, kept, next) - prior_log_odds(update, group, kept, old);
     if (log(gsel_rng_uniform(&chain->rng)) < change + prior) {
-        toggle(walk, group, kept, old);
-        toggle(walk, group, kept, next);
+        toggle(update, group, kept, old);
+        toggle(update, group, kept, next);
         chain->gains[group] += change;
         *edge = (gsel_feature){kept, next};
     }
 }
 
 /* Swaps keep the number of edges, so how many are tried may depend on it. */
-static void swap_ends(const gsel_exact_walk *walk, int group)
+static void swap_ends(const gsel_exact_update *update, int group)
 {
-    gsel_feature edges[GSEL_COUNT(walk->chain->patterns)];
-    int p = walk->evidence->p, count = 0;
+    gsel_feature edges[GSEL_COUNT(update->chain->patterns)];
+    int p = update->evidence->p, count = 0;
     for (int a = 0; a < p; a++)
         for (int b = 0; b < a; b++)
-            if (gsel_exact_has(&walk->chain->graphs[group], a, b))
+            if (gsel_exact_has(&update->chain->graphs[group], a, b))
                 edges[count++] = (gsel_feature){a, b};
-    for (int left = 2 * p * count; left > 0 && !walk->evidence->outcome; left--)
-        swap_end(walk, group, &edges[gsel_rng_below(&walk->chain->rng, count)]);
+    for (int left = 2 * p * count; left > 0 && !update->evidence->outcome; left--)
+        swap_end(update, group, &edges[gsel_rng_below(&update->chain->rng, count)]);
 }
 
-void gsel_exact_sweep(const gsel_exact_walk *walk)
+void gsel_exact_sweep(const gsel_exact_update *update)
 {
-    int p = walk->evidence->p;
-    for (int group = 0; group < walk->q && walk->step->age == 0; group++)
-        start(walk, group);
-    int together = walk->prior.of->joins_groups ? walk->q : 1;
-    for (int first = 0; first < walk->q; first += together)
+    int p = update->evidence->p;
+    for (int group = 0; group < update->q && update->step->age == 0; group++)
+        start(update, group);
+    int together = update->prior.of->joins_groups ? update->q : 1;
+    for (int first = 0; first < update->q; first += together)
         for (int a = 0; a < p; a++)
-            for (int b = a + 1; b < p && !walk->evidence->outcome; b++)
-                update_pattern(walk, a, b, first, together);
-    for (int group = 0; group < walk->q; group++)
-        swap_ends(walk, group);
+            for (int b = a + 1; b < p && !update->evidence->outcome; b++)
+                update_pattern(update, a, b, first, together);
+    for (int group = 0; group < update->q; group++)
+        swap_ends(update, group);
 }

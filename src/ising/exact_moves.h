@@ -20,15 +20,15 @@ typedef struct gsel_exact_chain {
 } gsel_exact_chain;
 
 /* Borrows every pointer. */
-typedef struct gsel_exact_walk {
+typedef struct gsel_exact_update {
     gsel_exact_chain *chain;
     gsel_exact_evidence *evidence;
     gsel_bound_prior prior;
     const gsel_step *step;
     int q;
-} gsel_exact_walk;
+} gsel_exact_update;
 
 /* At age 0 it first draws a start. Failures are left in the evidence. */
-void gsel_exact_sweep(const gsel_exact_walk *walk);
+void gsel_exact_sweep(const gsel_exact_update *update);
 
 #endif

@@ -42,35 +42,36 @@ static void move_to(gsel_block *block, int column, int place)
 
 static void sum_columns(gsel_block *block, const float *values, int from, int to)
 {
-    GSEL_DISPATCH(block->model.simd, gsel_items_sum)
-    (block->items, values, block->order + from, to - from, block->sums + from);
+    GSEL_DISPATCH(block->model.simd, gsel_packed_rows_sum)
+    (block->packed, values, block->order + from, to - from, block->sums + from);
 }
 
 static void update_gradient(gsel_block *block, int from, int to)
 {
-    const gsel_items *items = block->items;
+    const gsel_packed_rows *packed = block->packed;
     sum_columns(block, block->logit.residuals, from, to);
     for (int k = from; k < to; k++) {
         int j = block->order[k];
-        block->gradient[j] = (block->sums[k] - items->mean[j] * block->logit.residual) *
+        block->gradient[j] = (block->sums[k] - packed->mean[j] * block->logit.residual) *
                              block->scale[j] * block->per_row;
     }
 }
 
-void gsel_block_start(gsel_block *block, const gsel_items *items, int response, double per_row)
+void gsel_block_start(gsel_block *block, const gsel_packed_rows *packed, int response,
+                      double per_row)
 {
-    block->items = items;
+    block->packed = packed;
     block->per_row = per_row;
     block->admitted = block->watched = block->usable = 0;
-    for (int j = 0, unusable = items->p; j < items->p; j++) {
-        block->place[j] = j != response && items->scale[j] > 0 ? block->usable++ : --unusable;
+    for (int j = 0, unusable = packed->p; j < packed->p; j++) {
+        block->place[j] = j != response && packed->scale[j] > 0 ? block->usable++ : --unusable;
         block->order[block->place[j]] = j;
         block->gradient[j] = block->earlier[j] = 0;
         block->scale[j] =
-            items->flipped[j] == items->flipped[response] ? items->scale[j] : -items->scale[j];
+            packed->flipped[j] == packed->flipped[response] ? packed->scale[j] : -packed->scale[j];
     }
     block->logit.response = response;
-    block->logit.intercept = log(items->mean[response] / (1 - items->mean[response]));
+    block->logit.intercept = log(packed->mean[response] / (1 - packed->mean[response]));
     block->earlier_intercept = block->logit.intercept;
     gsel_block_evaluate(block, NULL);
     gsel_block_look_around(block);
@@ -88,7 +89,7 @@ void gsel_block_evaluate(gsel_block *block, const double *shared)
         logit->slopes[logit->count] = (float)slope;
         logit->count += slope != 0;
     }
-    GSEL_DISPATCH(block->model.simd, gsel_items_evaluate)(block->items, logit);
+    GSEL_DISPATCH(block->model.simd, gsel_packed_rows_evaluate)(block->packed, logit);
     update_gradient(block, 0, block->watched);
 }
 
@@ -108,8 +109,8 @@ static void fill_hessian(gsel_block *block, int place)
 {
     const double *scale = block->scale;
     int column = block->order[place];
-    GSEL_DISPATCH(block->model.simd, gsel_items_mask)
-    (block->items, block->model_curvatures, column, block->masked);
+    GSEL_DISPATCH(block->model.simd, gsel_packed_rows_mask)
+    (block->packed, block->model_curvatures, column, block->masked);
     sum_columns(block, block->masked, 0, place + 1);
     double total = block->sums[place], unit = scale[column] * block->per_row;
     block->centre[place] = total / block->model_curvature;
@@ -150,7 +151,7 @@ void gsel_block_admit(gsel_block *block, int column)
 
 void gsel_block_renew(gsel_block *block, const double *shared)
 {
-    memcpy(block->model_curvatures, block->logit.curvatures, block->items->rows * sizeof(float));
+    memcpy(block->model_curvatures, block->logit.curvatures, block->packed->rows * sizeof(float));
     block->model_curvature = block->logit.curvature;
     int kept = 0;
     for (int k = 0; k < block->admitted; k++) {
@@ -166,12 +167,12 @@ void gsel_block_renew(gsel_block *block, const double *shared)
 
 void gsel_block_begin_step(gsel_block *block)
 {
-    const gsel_items *items = block->items;
+    const gsel_packed_rows *packed = block->packed;
     double drift = block->logit.residual * block->per_row;
     for (int k = 0; k < block->admitted; k++) {
         int j = block->order[k];
         block->target[k] =
-            block->gradient[j] + (items->mean[j] - block->centre[k]) * block->scale[j] * drift;
+            block->gradient[j] + (packed->mean[j] - block->centre[k]) * block->scale[j] * drift;
         block->before[k] = block->model.beta[k];
     }
     block->intercept_before = block->logit.intercept;

@@ -3,16 +3,16 @@
 #ifndef GSEL_LASSO_BLOCK_H
 #define GSEL_LASSO_BLOCK_H
 
-#include "lasso/items.h"
 #include "lasso/lasso.h"
+#include "lasso/packed_rows.h"
 
 typedef struct gsel_block {
-    const gsel_items *items; /* borrowed */
-    gsel_arena *arena;       /* borrowed; the Hessian grows in it */
-    double per_row;          /* 1 / the rows of all groups in the regression */
+    const gsel_packed_rows *packed; /* borrowed */
+    gsel_arena *arena;              /* borrowed; the Hessian grows in it */
+    double per_row;                 /* 1 / the rows of all groups in the regression */
     gsel_logit logit;
     double *gradient; /* [p], of the log likelihood per row */
-    double *scale;    /* [p]: the items' scale, with the sign that undoes their flips */
+    double *scale;    /* [p]: the columns' scale, with the sign that undoes their flips */
 
     /* A permutation of the columns. The first `admitted` are in the model and those up to `watched`
      * have their gradient kept current. Those from `usable` on are the response or constant. */
@@ -29,11 +29,12 @@ typedef struct gsel_block {
     double *earlier, earlier_intercept; /* [p]: the solution before the last */
 } gsel_block;
 
-/* For items of up to `rows` stored rows; check the arena before use. */
+/* For up to `rows` stored rows; check the arena before use. */
 gsel_block gsel_block_new(int p, size_t rows, gsel_simd simd, gsel_arena *arena);
 
 /* The fit with an intercept alone. The response must not be constant. */
-void gsel_block_start(gsel_block *block, const gsel_items *items, int response, double per_row);
+void gsel_block_start(gsel_block *block, const gsel_packed_rows *packed, int response,
+                      double per_row);
 
 /* The deviance and the watched gradients, at the own coefficients plus `shared` ([p]). */
 void gsel_block_evaluate(gsel_block *block, const double *shared);

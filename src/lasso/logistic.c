@@ -197,7 +197,7 @@ static void age_hessians(gsel_logistic_lasso *solver, bool overshot)
         double size = block->admitted;
         price += size * (size / 2 + 6);
         solver->wasted +=
-            30 + size + block->watched + 40 * size * size / (double)block->items->rows;
+            30 + size + block->watched + 40 * size * size / (double)block->packed->rows;
     }
     if (!overshot && solver->wasted < 2 * price)
         return;
@@ -251,7 +251,7 @@ static double entry_lambda(const gsel_logistic_lasso *solver, const gsel_block *
 }
 
 /* Returns the least lambda at which every slope is 0. */
-static double start(gsel_logistic_lasso *solver, const gsel_items *groups, int response,
+static double start(gsel_logistic_lasso *solver, const gsel_packed_rows *groups, int response,
                     double rows)
 {
     solver->count = solver->shared.count = 0;
@@ -278,13 +278,13 @@ static void record(const gsel_logistic_lasso *solver, double lambda, bool chosen
 {
     for (int x = 0; x < solver->count; x++) {
         const gsel_block *block = solver->blocks[x];
-        const gsel_items *items = block->items;
+        const gsel_packed_rows *packed = block->packed;
         size_t first = (size_t)(block - solver->all) * solver->p;
         if (chosen)
             memset(fit->slopes + first, 0, solver->p * sizeof(double));
         for (int k = 0; k < block->admitted; k++) {
             int j = block->order[k];
-            double slope = (block->model.beta[k] + solver->shared.values[j]) * items->scale[j];
+            double slope = (block->model.beta[k] + solver->shared.values[j]) * packed->scale[j];
             if (slope != 0 && fit->scores[first + j] == 0)
                 fit->scores[first + j] = lambda;
             if (slope != 0 && chosen)
@@ -305,8 +305,8 @@ static void score_the_rest(const gsel_logistic_lasso *solver, double lambda, gse
     }
 }
 
-void gsel_logistic_lasso_fit(gsel_logistic_lasso *solver, const gsel_items *groups, int response,
-                             gsel_tuning tuning, gsel_logistic_fit *fit)
+void gsel_logistic_lasso_fit(gsel_logistic_lasso *solver, const gsel_packed_rows *groups,
+                             int response, gsel_tuning tuning, gsel_logistic_fit *fit)
 {
     size_t slopes = (size_t)solver->groups * solver->p;
     memset(fit->slopes, 0, slopes * sizeof(double));
@@ -320,21 +320,23 @@ void gsel_logistic_lasso_fit(gsel_logistic_lasso *solver, const gsel_items *grou
         return;
 
     double cost = log(rows) + (tuning.extended ? 0.5 * log(columns) : 0);
-    gsel_walk walk =
-        gsel_walk_start(tuning, previous, rows < columns ? 1e-2 : 1e-4, PATH_STEPS, cost);
+    gsel_penalties penalties =
+        gsel_penalties_start(tuning, previous, rows < columns ? 1e-2 : 1e-4, PATH_STEPS, cost);
     bool contends = true;
-    while (gsel_walk_next(&walk)) {
-        if (walk.step > 1)
-            predict(solver, walk.lambda, previous);
+    while (gsel_penalties_next(&penalties)) {
+        if (penalties.step > 1)
+            predict(solver, penalties.lambda, previous);
         bool rough = !contends;
-        bool solved = solve(solver, walk.lambda, rough ? rough_coarseness : 1);
-        contends = gsel_walk_contends(&walk, deviance(solver) + cost * parameters(solver));
-        fit->converged &= rough && contends ? solve(solver, walk.lambda, 1) : solved;
-        previous = walk.lambda;
-        bool chosen = gsel_walk_offer(&walk, deviance(solver), cost * parameters(solver));
-        record(solver, walk.lambda, chosen, fit);
-        bool separated = walk.deviance < 1e-3 * null_deviance;
-        bool flat = walk.step >= 5 && walk.gain < GSEL_MIN(1e-5 * null_deviance, 0.1 * cost);
+        bool solved = solve(solver, penalties.lambda, rough ? rough_coarseness : 1);
+        contends =
+            gsel_penalties_contends(&penalties, deviance(solver) + cost * parameters(solver));
+        fit->converged &= rough && contends ? solve(solver, penalties.lambda, 1) : solved;
+        previous = penalties.lambda;
+        bool chosen = gsel_penalties_offer(&penalties, deviance(solver), cost * parameters(solver));
+        record(solver, penalties.lambda, chosen, fit);
+        bool separated = penalties.deviance < 1e-3 * null_deviance;
+        bool flat =
+            penalties.step >= 5 && penalties.gain < GSEL_MIN(1e-5 * null_deviance, 0.1 * cost);
         if (isnan(tuning.lambda) && (separated || flat))
             break;
     }

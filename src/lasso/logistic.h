@@ -36,7 +36,7 @@ typedef struct gsel_logistic_fit {
 void gsel_logistic_lasso_init(gsel_logistic_lasso *solver, int p, int groups, const size_t *rows,
                               double sharing, gsel_simd simd);
 
-void gsel_logistic_lasso_fit(gsel_logistic_lasso *solver, const gsel_items *groups, int response,
-                             gsel_tuning tuning, gsel_logistic_fit *fit);
+void gsel_logistic_lasso_fit(gsel_logistic_lasso *solver, const gsel_packed_rows *groups,
+                             int response, gsel_tuning tuning, gsel_logistic_fit *fit);
 
 #endif

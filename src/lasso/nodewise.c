@@ -18,7 +18,7 @@ typedef struct regressions {
     int p, together;
     gsel_tuning tuning;
     bool needs_both;
-    gsel_items *groups;
+    gsel_packed_rows *groups;
     gsel_logistic_lasso *solvers; /* by thread */
     gsel_logistic_fit *fits;      /* by place in the batch */
     size_t batch, first;
@@ -61,14 +61,14 @@ static gsel_status prepare(regressions *work, const gsel_job *job, double sharin
     const gsel_shape *shape = &job->data->shape;
     double cells = (double)shape->n * shape->p * work->together / shape->q;
     work->batch = job->team.threads * (size_t)GSEL_MAX(1, GSEL_MIN(32, 4e6 / cells));
-    work->groups = GSEL_NEW(arena, gsel_items, shape->q);
+    work->groups = GSEL_NEW(arena, gsel_packed_rows, shape->q);
     work->solvers = GSEL_NEW(arena, gsel_logistic_lasso, job->team.threads);
     work->fits = GSEL_NEW(arena, gsel_logistic_fit, work->batch);
     double *values = GSEL_NEW(arena, double, 2 * work->batch * work->together * shape->p);
 
     size_t rows[GSEL_MAX_GROUPS] = {0};
     for (int x = 0; x < shape->q && !arena->failed; x++) {
-        work->groups[x] = gsel_items_pack(job->data, x, arena);
+        work->groups[x] = gsel_pack_rows(job->data, x, arena);
         rows[x % work->together] = GSEL_MAX(rows[x % work->together], work->groups[x].rows);
     }
     for (size_t i = 0; i < work->batch && !arena->failed; i++) {

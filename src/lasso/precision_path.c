@@ -39,13 +39,13 @@ gsel_status gsel_precision_path_init(gsel_precision_path *path, const gsel_job *
     return gsel_arena_check(&path->arena, err);
 }
 
-gsel_walk gsel_precision_path_walk(gsel_precision_path *path, double largest, int lump)
+gsel_penalties gsel_precision_path_begin(gsel_precision_path *path, double largest, int lump)
 {
     const gsel_shape *shape = &path->job->data->shape;
     memset(path->scores, 0, gsel_pairs(shape->p) * sizeof *path->scores);
     path->leads = false;
-    return gsel_walk_start(path->tuning, GSEL_MAX(largest, least_largest), last_share, PATH_STEPS,
-                           lump * log((double)shape->n));
+    return gsel_penalties_start(path->tuning, GSEL_MAX(largest, least_largest), last_share,
+                                PATH_STEPS, lump * log((double)shape->n));
 }
 
 static void keep(gsel_precision_path *path, const gsel_graphical *model)
@@ -72,7 +72,7 @@ static bool too_dense(const gsel_precision_path *path, const gsel_graphical *mod
     return isnan(path->tuning.lambda) && n <= path->size && regressors > (n - 1) / 2;
 }
 
-bool gsel_precision_path_offer(gsel_precision_path *path, gsel_walk *walk,
+bool gsel_precision_path_offer(gsel_precision_path *path, gsel_penalties *penalties,
                                const gsel_graphical *model, double loss, double others)
 {
     int p = path->size - path->given;
@@ -80,35 +80,36 @@ bool gsel_precision_path_offer(gsel_precision_path *path, gsel_walk *walk,
     for (int u = 0; u < p; u++)
         for (int v = u + 1; v < p; v++, score++)
             if (*score == 0 && gsel_graphical_precision(model, u, v) != 0)
-                *score = walk->lambda;
+                *score = penalties->lambda;
 
     double n = (double)path->job->data->shape.n, edges = (double)model->edges;
     if (too_dense(path, model)) {
-        walk->over |= !path->tuning.full_path;
+        penalties->over |= !path->tuning.full_path;
         return false;
     }
     double complexity =
         (edges + others) * log(n) + (path->tuning.extended ? 2 * edges * log(p) : 0);
-    if (!gsel_walk_offer(walk, n * loss, complexity) || !(n * loss + complexity < path->best))
+    if (!gsel_penalties_offer(penalties, n * loss, complexity) ||
+        !(n * loss + complexity < path->best))
         return false;
     path->best = n * loss + complexity;
     path->leads = true;
     keep(path, model);
-    gsel_estimate_set_scalar(path->estimate, GSEL_DIAGNOSTICS, "lambda", walk->lambda);
+    gsel_estimate_set_scalar(path->estimate, GSEL_DIAGNOSTICS, "lambda", penalties->lambda);
     gsel_estimate_set_scalar(path->estimate, GSEL_DIAGNOSTICS, "criterion", path->best);
     return true;
 }
 
 /* A pair that was never selected ranks by how near its gradient came to the last lambda. */
-void gsel_precision_path_end_walk(gsel_precision_path *path, const gsel_walk *walk,
-                                  const gsel_graphical *model)
+void gsel_precision_path_end(gsel_precision_path *path, const gsel_penalties *penalties,
+                             const gsel_graphical *model)
 {
     double *kept = path->estimate->fields[GSEL_EDGE_SCORE];
     const double *score = path->scores;
     for (size_t u = path->given, size = path->size; u < size && path->leads; u++)
         for (size_t cell = u * size + u + 1; cell < (u + 1) * size; cell++, score++) {
             double gradient = fabs(model->sample[cell] - model->covariance[cell]);
-            *kept++ = *score > 0 ? *score : GSEL_MIN(gradient, walk->lambda);
+            *kept++ = *score > 0 ? *score : GSEL_MIN(gradient, penalties->lambda);
         }
 }
 
@@ -125,21 +126,22 @@ gsel_status gsel_precision_path_finish(gsel_precision_path *path, gsel_status st
     return status;
 }
 
-static gsel_status walk_down(gsel_precision_path *path, gsel_graphical *model)
+static gsel_status follow_path(gsel_precision_path *path, gsel_graphical *model)
 {
     model->monitor = path->job->monitor;
-    gsel_walk walk = gsel_precision_path_walk(path, gsel_graphical_reset(model), 1);
-    for (double previous = walk.lambda; gsel_walk_next(&walk); previous = walk.lambda) {
-        gsel_graphical_shrink(model, path->sample, fmin(walk.lambda / previous, 1));
-        path->converged &= gsel_graphical_solve(model, walk.lambda, GSEL_PRECISION_TOLERANCE);
+    gsel_penalties penalties = gsel_precision_path_begin(path, gsel_graphical_reset(model), 1);
+    for (double previous = penalties.lambda; gsel_penalties_next(&penalties);
+         previous = penalties.lambda) {
+        gsel_graphical_shrink(model, path->sample, fmin(penalties.lambda / previous, 1));
+        path->converged &= gsel_graphical_solve(model, penalties.lambda, GSEL_PRECISION_TOLERANCE);
         if (model->stopped)
             return GSEL_STOPPED;
         /* Rescaling a solution cannot improve it, so its trace and penalty add up to its order. */
-        double trace = path->size - path->given - walk.lambda * model->absolute_sum;
-        gsel_precision_path_offer(path, &walk, model, trace - model->log_det,
+        double trace = path->size - path->given - penalties.lambda * model->absolute_sum;
+        gsel_precision_path_offer(path, &penalties, model, trace - model->log_det,
                                   (double)model->effects);
     }
-    gsel_precision_path_end_walk(path, &walk, model);
+    gsel_precision_path_end(path, &penalties, model);
     return GSEL_OK;
 }
 
@@ -151,7 +153,8 @@ gsel_status gsel_precision_path_fit(const gsel_job *job, bool with_covariates,
     if (status == GSEL_OK) {
         gsel_graphical model =
             gsel_graphical_new(path.sample, path.given, path.size, job->simd, &path.arena);
-        status = path.arena.failed ? gsel_arena_check(&path.arena, err) : walk_down(&path, &model);
+        status =
+            path.arena.failed ? gsel_arena_check(&path.arena, err) : follow_path(&path, &model);
     }
     return gsel_precision_path_finish(&path, status, err);
 }

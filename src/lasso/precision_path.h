@@ -14,8 +14,8 @@ typedef struct gsel_precision_path {
     gsel_tuning tuning;
     int given, size;
     double *sample; /* correlations of the `given` covariates, then the responses */
-    double *scores; /* by pair, along the present walk */
-    double best;    /* the least criterion of all walks */
+    double *scores; /* by pair, along the present path */
+    double best;    /* the least criterion of all paths */
     bool leads, converged;
     gsel_arena arena;
 } gsel_precision_path;
@@ -24,16 +24,16 @@ gsel_status gsel_precision_path_init(gsel_precision_path *path, const gsel_job *
                                      bool with_covariates, gsel_estimate *estimate,
                                      gsel_error *err);
 
-/* Starts a walk down from `largest`. Parameters can arrive `lump` at a time. */
-gsel_walk gsel_precision_path_walk(gsel_precision_path *path, double largest, int lump);
+/* Starts a path down from `largest`. Parameters can arrive `lump` at a time. */
+gsel_penalties gsel_precision_path_begin(gsel_precision_path *path, double largest, int lump);
 
 /* Takes a solution with `others` parameters beside its edges. True if it is the new estimate. */
-bool gsel_precision_path_offer(gsel_precision_path *path, gsel_walk *walk,
+bool gsel_precision_path_offer(gsel_precision_path *path, gsel_penalties *penalties,
                                const gsel_graphical *model, double loss, double others);
 
-/* After a walk's last solution. */
-void gsel_precision_path_end_walk(gsel_precision_path *path, const gsel_walk *walk,
-                                  const gsel_graphical *model);
+/* After a path's last solution. */
+void gsel_precision_path_end(gsel_precision_path *path, const gsel_penalties *penalties,
+                             const gsel_graphical *model);
 
 /* Frees the path, and returns `status` unless no penalty gave an estimate. */
 gsel_status gsel_precision_path_finish(gsel_precision_path *path, gsel_status status,

@@ -25,7 +25,7 @@ static double pull(const member *members, int count, double value)
     return sum;
 }
 
-/* Walks from `value`, one linear piece at a time, to where the pull equals `goal`. */
+/* Moves from `value`, one linear piece at a time, to where the pull equals `goal`. */
 static double find_pull(const member *members, int count, double value, double goal)
 {
     double excess = pull(members, count, value) - goal, way = copysign(1, excess);

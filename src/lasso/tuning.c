@@ -30,53 +30,54 @@ gsel_tuning gsel_tuning_read(const gsel_settings *settings)
                          .full_path = gsel_settings_is(settings, "path", "full")};
 }
 
-gsel_walk gsel_walk_start(gsel_tuning tuning, double largest, double last_share, int steps,
-                          double parameter_cost)
+gsel_penalties gsel_penalties_start(gsel_tuning tuning, double largest, double last_share,
+                                    int steps, double parameter_cost)
 {
-    return (gsel_walk){.tuning = tuning,
-                       .ratio = pow(last_share, 1.0 / (steps - 1)),
-                       .margin = MARGIN_IN_PARAMETERS * parameter_cost,
-                       .steps = steps,
-                       .lambda = largest,
-                       .deviance = INFINITY,
-                       .best = INFINITY};
+    return (gsel_penalties){.tuning = tuning,
+                            .ratio = pow(last_share, 1.0 / (steps - 1)),
+                            .margin = MARGIN_IN_PARAMETERS * parameter_cost,
+                            .steps = steps,
+                            .lambda = largest,
+                            .deviance = INFINITY,
+                            .best = INFINITY};
 }
 
-bool gsel_walk_next(gsel_walk *walk)
+bool gsel_penalties_next(gsel_penalties *penalties)
 {
-    if (walk->over)
+    if (penalties->over)
         return false;
-    if (walk->step++ > 0)
-        walk->lambda *= walk->ratio;
-    if (isnan(walk->tuning.lambda)) {
-        walk->over = walk->step == walk->steps;
-    } else if (walk->lambda <= walk->tuning.lambda) {
-        walk->lambda = walk->tuning.lambda;
-        walk->over = true;
+    if (penalties->step++ > 0)
+        penalties->lambda *= penalties->ratio;
+    if (isnan(penalties->tuning.lambda)) {
+        penalties->over = penalties->step == penalties->steps;
+    } else if (penalties->lambda <= penalties->tuning.lambda) {
+        penalties->lambda = penalties->tuning.lambda;
+        penalties->over = true;
     }
     return true;
 }
 
-bool gsel_walk_contends(const gsel_walk *walk, double criterion)
+bool gsel_penalties_contends(const gsel_penalties *penalties, double criterion)
 {
-    return isnan(walk->tuning.lambda) ? criterion <= walk->best + walk->margin : walk->over;
+    return isnan(penalties->tuning.lambda) ? criterion <= penalties->best + penalties->margin
+                                           : penalties->over;
 }
 
-bool gsel_walk_offer(gsel_walk *walk, double deviance, double complexity)
+bool gsel_penalties_offer(gsel_penalties *penalties, double deviance, double complexity)
 {
-    walk->gain = walk->deviance - deviance;
-    walk->deviance = deviance;
-    if (!isnan(walk->tuning.lambda))
-        return walk->over;
+    penalties->gain = penalties->deviance - deviance;
+    penalties->deviance = deviance;
+    if (!isnan(penalties->tuning.lambda))
+        return penalties->over;
 
     double criterion = deviance + complexity;
     /* What less shrinkage could still take off the deviance, if it went on falling in proportion
      * to lambda. With a fixed set of parameters it falls as lambda squared, which is half that. */
-    double relief = walk->gain / (1 / walk->ratio - 1);
-    if (!walk->tuning.full_path && criterion - relief > walk->best + walk->margin)
-        walk->over = true;
-    if (!(criterion < walk->best))
+    double relief = penalties->gain / (1 / penalties->ratio - 1);
+    if (!penalties->tuning.full_path && criterion - relief > penalties->best + penalties->margin)
+        penalties->over = true;
+    if (!(criterion < penalties->best))
         return false;
-    walk->best = criterion;
+    penalties->best = criterion;
     return true;
 }

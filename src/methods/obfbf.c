@@ -15,11 +15,11 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
 {
     gsel_covariate_request request = {
         .directed = gsel_settings_is(job->settings, "graph", "dag"),
-        .sharing = (gsel_sharing)gsel_settings_number(job->settings, "predictors"),
+        .sets = (gsel_predictor_sets)gsel_settings_number(job->settings, "predictors"),
         .training = (gsel_training)gsel_settings_number(job->settings, "training"),
     };
-    if (request.sharing == GSEL_SHARING_AUTO && request.training != GSEL_TRAINING_RESIDUAL)
-        request.sharing = GSEL_SHARING_SHARED;
+    if (request.sets == GSEL_SETS_AUTO && request.training != GSEL_TRAINING_RESIDUAL)
+        request.sets = GSEL_SETS_SHARED;
     return gsel_covariate_fit(job, &request, estimate, err);
 }
 

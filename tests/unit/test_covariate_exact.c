@@ -217,7 +217,7 @@ static void enumerate(bool directed, double *edge, double *forward)
     gsel_data_free(&data);
 }
 
-/* Rival graphs here differ by several edges, so chains cross between them by shortcuts. The wider
+/* Rival graphs here differ by several edges, so chains cross between them by paths. The wider
  * spacing puts the nodes in two words of a set. */
 static void rival_graphs_match_enumeration(void **state)
 {

@@ -2,7 +2,8 @@
 #include <float.h>
 #include <string.h>
 
-#include "decomposable/chain.h"
+#include "decomposable/moves.h"
+#include "decomposable/sweep.h"
 #include "numeric/cholesky.h"
 #include "support/check.h"
 
@@ -11,16 +12,17 @@ enum { RESPONSES = 3, PREDICTORS = 2, CELLS = RESPONSES * PREDICTORS, DRAWS = 20
 static const double PRECISION[RESPONSES][RESPONSES] = {{3, -2, 0}, {-2, 4, 1.5}, {0, 1.5, 2}};
 static const double SLABS[RESPONSES] = {0.3, 0.1, 0.2};
 
-static double product(const gsel_columns *columns, int one, int other)
+static double product(const gsel_reduced_data *columns, int one, int other)
 {
-    return gsel_dot_generic(gsel_column(columns, one), gsel_column(columns, other), columns->rows);
+    return gsel_dot_generic(gsel_reduced_column(columns, one), gsel_reduced_column(columns, other),
+                            columns->rows);
 }
 
 /* Bit predictor * RESPONSES + response of `pattern` says whether that effect is there. Returns the
  * pattern's weight, and fills the coefficients' means given it. */
-static double weigh(const gsel_columns *columns, int pattern, double *means)
+static double weigh(const gsel_reduced_data *columns, int pattern, double *means)
 {
-    /* A predictor's reach k has prior 1 / k, shared among the sets of that size. */
+    /* A predictor's effect_counts k has prior 1 / k, shared among the sets of that size. */
     static const double priors[] = {0, 1.0 / 3, 1.0 / 6, 1.0 / 3};
     double matrix[CELLS][CELLS] = {{0}}, linear[CELLS] = {0}, exponent = 0;
     for (int i = 0; i < CELLS; i++) {
@@ -53,7 +55,7 @@ static gsel_covariate_chain new_chain(const gsel_covariate_model *model, gsel_ar
     memcpy(chain.own.slab_variances, SLABS, sizeof SLABS);
     for (int j = 0; j < PREDICTORS; j++) {
         gsel_own_coefficients(&chain, j)[j] = DBL_MIN;
-        chain.own.reach[j] = chain.own.sizes[j] = 1;
+        chain.own.effect_counts[j] = chain.own.sizes[j] = 1;
     }
     return chain;
 }
@@ -66,8 +68,8 @@ static void effects_match_enumeration(void **state)
     test_simulate("covariate", "design=banded nodes=3 covariates=2 samples=12", 1, &truth, &data);
     gsel_axpy_generic(1, data.covariates, data.covariates + data.shape.n, data.shape.n);
     gsel_arena arena = {0};
-    gsel_columns columns;
-    assert_ok(gsel_columns_init(&columns, &data, false, gsel_simd_best(), &arena, &err));
+    gsel_reduced_data columns;
+    assert_ok(gsel_reduced_init(&columns, &data, false, gsel_simd_best(), &arena, &err));
     gsel_covariate_model model = {.columns = &columns,
                                   .score = gsel_score_wishart(&columns, 3, 1, 0, RESPONSES, &arena),
                                   .own_predictors = true,

@@ -92,10 +92,10 @@ static void assert_optimal(const gsel_data *data, int response, double lambda, d
 {
     int p = data->shape.p, q = data->shape.q;
     gsel_arena arena = {0};
-    gsel_items groups[MAX_Q];
+    gsel_packed_rows groups[MAX_Q];
     size_t rows[MAX_Q] = {0};
     for (int x = 0; x < q; x++)
-        rows[x] = (groups[x] = gsel_items_pack(data, x, &arena)).rows;
+        rows[x] = (groups[x] = gsel_pack_rows(data, x, &arena)).rows;
     double slopes[MAX_Q * MAX_P], scores[MAX_Q * MAX_P];
     gsel_logistic_fit fit = {.slopes = slopes, .scores = scores};
     gsel_logistic_lasso solver;

@@ -1,6 +1,6 @@
 /* Masking bit t of a word and converting it gives 0 or 2^t, ready for a multiply-add. The power of
  * two is divided out of the other factor, which is exact. */
-#include "lasso/items.h"
+#include "lasso/packed_rows.h"
 
 #include "numeric/vector.h"
 
@@ -24,20 +24,20 @@ GSEL_INLINE vfloat bit_inverse(vword bit)
     return (vfloat)(0x7f000000u - (vword)bit_value(bit, bit));
 }
 
-GSEL_INLINE vword load_words(const gsel_items *items, size_t first_row, int column, int part)
+GSEL_INLINE vword load_words(const gsel_packed_rows *packed, size_t first_row, int column, int part)
 {
     vword words;
-    size_t place = (first_row / GSEL_TILE_ROWS * items->p + column) * GSEL_MAX_LANES;
-    memcpy(&words, items->bits + place + part * GSEL_LANES, sizeof words);
+    size_t place = (first_row / GSEL_TILE_ROWS * packed->p + column) * GSEL_MAX_LANES;
+    memcpy(&words, packed->bits + place + part * GSEL_LANES, sizeof words);
     return words;
 }
 
-GSEL_INLINE int tile_depth(const gsel_items *items, size_t first_row)
+GSEL_INLINE int tile_depth(const gsel_packed_rows *packed, size_t first_row)
 {
-    return (int)(GSEL_MIN(items->rows - first_row, (size_t)GSEL_TILE_ROWS) / GSEL_MAX_LANES);
+    return (int)(GSEL_MIN(packed->rows - first_row, (size_t)GSEL_TILE_ROWS) / GSEL_MAX_LANES);
 }
 
-GSEL_INLINE void sum_batch(const gsel_items *items, size_t first_row, int depth,
+GSEL_INLINE void sum_batch(const gsel_packed_rows *packed, size_t first_row, int depth,
                            vfloat (*scaled)[PARTS], const int *columns, int count, double *sums)
 {
     vfloat total[BATCH][PARTS] = {0};
@@ -45,7 +45,7 @@ GSEL_INLINE void sum_batch(const gsel_items *items, size_t first_row, int depth,
 #pragma GCC unroll 16
     for (int k = 0; k < BATCH * PARTS; k++)
         words[k / PARTS][k % PARTS] =
-            load_words(items, first_row, columns[GSEL_MIN(k / PARTS, count - 1)], k % PARTS);
+            load_words(packed, first_row, columns[GSEL_MIN(k / PARTS, count - 1)], k % PARTS);
     vword bit = first_bit();
     for (int t = 0; t < depth; t++, bit += bit) {
 #pragma GCC unroll 16
@@ -63,12 +63,12 @@ GSEL_INLINE void sum_batch(const gsel_items *items, size_t first_row, int depth,
     }
 }
 
-void GSEL_KERNEL(gsel_items_sum)(const gsel_items *items, const float *values, const int *columns,
-                                 int count, double *sums)
+void GSEL_KERNEL(gsel_packed_rows_sum)(const gsel_packed_rows *packed, const float *values,
+                                       const int *columns, int count, double *sums)
 {
     memset(sums, 0, count * sizeof *sums);
-    for (size_t first = 0; first < items->rows; first += GSEL_TILE_ROWS) {
-        int depth = tile_depth(items, first);
+    for (size_t first = 0; first < packed->rows; first += GSEL_TILE_ROWS) {
+        int depth = tile_depth(packed, first);
         vfloat scaled[32][PARTS];
         vword bit = first_bit();
         for (int t = 0; t < depth; t++, bit += bit) {
@@ -77,17 +77,17 @@ void GSEL_KERNEL(gsel_items_sum)(const gsel_items *items, const float *values, c
                     vload(values + first + (t * PARTS + part) * GSEL_LANES) * bit_inverse(bit);
         }
         for (int k = 0; k < count; k += BATCH)
-            sum_batch(items, first, depth, scaled, columns + k, count - k, sums + k);
+            sum_batch(packed, first, depth, scaled, columns + k, count - k, sums + k);
     }
 }
 
-void GSEL_KERNEL(gsel_items_mask)(const gsel_items *items, const float *values, int column,
-                                  float *masked)
+void GSEL_KERNEL(gsel_packed_rows_mask)(const gsel_packed_rows *packed, const float *values,
+                                        int column, float *masked)
 {
-    for (size_t first = 0; first < items->rows; first += GSEL_TILE_ROWS) {
-        int depth = tile_depth(items, first);
+    for (size_t first = 0; first < packed->rows; first += GSEL_TILE_ROWS) {
+        int depth = tile_depth(packed, first);
         for (int part = 0; part < PARTS; part++) {
-            vword words = load_words(items, first, column, part);
+            vword words = load_words(packed, first, column, part);
             vword bit = first_bit();
             for (int t = 0; t < depth; t++, bit += bit) {
                 size_t row = first + (t * PARTS + part) * GSEL_LANES;
@@ -98,7 +98,7 @@ void GSEL_KERNEL(gsel_items_mask)(const gsel_items *items, const float *values, 
 }
 
 /* sums[t] is the slopes' share of the linear predictor, times 2^t. */
-GSEL_INLINE void add_slopes(const gsel_items *items, size_t first_row, int part, int depth,
+GSEL_INLINE void add_slopes(const gsel_packed_rows *packed, size_t first_row, int part, int depth,
                             const gsel_logit *logit, vfloat *sums)
 {
     for (int t = 0; t < depth; t++)
@@ -109,7 +109,7 @@ GSEL_INLINE void add_slopes(const gsel_items *items, size_t first_row, int part,
 #pragma GCC unroll 4
         for (int k = 0; k < BATCH; k++) {
             bool real = done + k < logit->count;
-            words[k] = load_words(items, first_row, logit->columns[real ? done + k : done], part);
+            words[k] = load_words(packed, first_row, logit->columns[real ? done + k : done], part);
             slopes[k] = vsplat(real ? logit->slopes[done + k] : 0);
         }
         vword bit = first_bit();
@@ -123,12 +123,13 @@ GSEL_INLINE void add_slopes(const gsel_items *items, size_t first_row, int part,
     }
 }
 
-static void evaluate_part(const gsel_items *items, size_t first_row, int part, gsel_logit *logit)
+static void evaluate_part(const gsel_packed_rows *packed, size_t first_row, int part,
+                          gsel_logit *logit)
 {
-    int depth = tile_depth(items, first_row);
+    int depth = tile_depth(packed, first_row);
     vfloat margins[32], odds[32], residual = {0}, curvature = {0}, loss = {0};
-    add_slopes(items, first_row, part, depth, logit, margins);
-    vword response = load_words(items, first_row, logit->response, part);
+    add_slopes(packed, first_row, part, depth, logit, margins);
+    vword response = load_words(packed, first_row, logit->response, part);
     float intercept = (float)logit->intercept;
     /* Two short loops keep more rows in flight than one long one. The cap keeps products of tiny
      * residuals and 2^-t clear of subnormal numbers, which are slow. */
@@ -141,7 +142,7 @@ static void evaluate_part(const gsel_items *items, size_t first_row, int part, g
     bit = first_bit();
     for (int t = 0; t < depth; t++, bit += bit) {
         size_t row = first_row + (t * PARTS + part) * GSEL_LANES;
-        vfloat weight = vload(items->weights + row), likelier = 1 / (1 + odds[t]);
+        vfloat weight = vload(packed->weights + row), likelier = 1 / (1 + odds[t]);
         vfloat rarer = odds[t] * likelier, spread = weight * rarer * likelier;
         vfloat miss = weight * vselect(margins[t] > 0, rarer, likelier);
         miss = vselect((response & bit) == bit, miss, -miss);
@@ -156,10 +157,10 @@ static void evaluate_part(const gsel_items *items, size_t first_row, int part, g
     logit->deviance += 2 * vsum(loss);
 }
 
-void GSEL_KERNEL(gsel_items_evaluate)(const gsel_items *items, gsel_logit *logit)
+void GSEL_KERNEL(gsel_packed_rows_evaluate)(const gsel_packed_rows *packed, gsel_logit *logit)
 {
     logit->residual = logit->curvature = logit->deviance = 0;
-    for (size_t first = 0; first < items->rows; first += GSEL_TILE_ROWS)
+    for (size_t first = 0; first < packed->rows; first += GSEL_TILE_ROWS)
         for (int part = 0; part < PARTS; part++)
-            evaluate_part(items, first, part, logit);
+            evaluate_part(packed, first, part, logit);
 }

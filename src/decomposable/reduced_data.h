@@ -1,11 +1,11 @@
 /* The data as the samplers use them: centred, of variance 1, and in no more rows than columns. */
-#ifndef GSEL_DECOMPOSABLE_COLUMNS_H
-#define GSEL_DECOMPOSABLE_COLUMNS_H
+#ifndef GSEL_DECOMPOSABLE_REDUCED_DATA_H
+#define GSEL_DECOMPOSABLE_REDUCED_DATA_H
 
 #include "fit/data.h"
 #include "numeric/dot.h"
 
-typedef struct gsel_columns {
+typedef struct gsel_reduced_data {
     int predictors, responses, width; /* predictors come first */
     size_t n;
     int rows;
@@ -17,34 +17,34 @@ typedef struct gsel_columns {
     double mean_log_variance; /* of the varying responses, in their own units */
     double negligible;        /* a residual sum of squares below this counts as zero */
     gsel_simd simd;
-} gsel_columns;
+} gsel_reduced_data;
 
 /* Refuses values that are not finite, and a response that other columns determine, unless
  * asked to `set_aside` such a response as constant. */
-gsel_status gsel_columns_init(gsel_columns *columns, const gsel_data *data, bool set_aside,
+gsel_status gsel_reduced_init(gsel_reduced_data *columns, const gsel_data *data, bool set_aside,
                               gsel_simd simd, gsel_arena *arena, gsel_error *err);
 
-/* What gsel_columns_init allocates. */
-double gsel_columns_bytes(const gsel_shape *shape);
+/* What gsel_reduced_init allocates. */
+double gsel_reduced_bytes(const gsel_shape *shape);
 
-static inline const double *gsel_column(const gsel_columns *columns, int column)
+static inline const double *gsel_reduced_column(const gsel_reduced_data *columns, int column)
 {
     return columns->values + (size_t)column * columns->rows;
 }
 
-static inline bool gsel_response_is_constant(const gsel_columns *columns, int response)
+static inline bool gsel_response_is_constant(const gsel_reduced_data *columns, int response)
 {
     return columns->constant[columns->predictors + response];
 }
 
 /* y += scale * x, for vectors of `rows` entries. */
-static inline void gsel_columns_add(const gsel_columns *columns, double scale, const double *x,
+static inline void gsel_reduced_add(const gsel_reduced_data *columns, double scale, const double *x,
                                     double *y)
 {
     GSEL_DISPATCH(columns->simd, gsel_axpy)(scale, x, y, columns->rows);
 }
 
 /* The inner product of `vector`, which has `rows` entries, with every predictor. */
-void gsel_columns_project(const gsel_columns *columns, const double *vector, double *products);
+void gsel_reduced_project(const gsel_reduced_data *columns, const double *vector, double *products);
 
 #endif

@@ -1,6 +1,6 @@
 /* One group's binary columns, packed so that a vector of rows is read with one mask. */
-#ifndef GSEL_LASSO_ITEMS_H
-#define GSEL_LASSO_ITEMS_H
+#ifndef GSEL_LASSO_PACKED_ROWS_H
+#define GSEL_LASSO_PACKED_ROWS_H
 
 #include "base/simd.h"
 #include "fit/data.h"
@@ -8,7 +8,7 @@
 /* A tile holds GSEL_MAX_LANES words per column; bit t of word l is row t * GSEL_MAX_LANES + l. */
 enum { GSEL_TILE_ROWS = 32 * GSEL_MAX_LANES };
 
-typedef struct gsel_items {
+typedef struct gsel_packed_rows {
     int p;
     size_t n;
     size_t rows;    /* stored: equal rows may be merged, and the count is padded to whole vectors */
@@ -17,19 +17,20 @@ typedef struct gsel_items {
     /* [p]. A column is flipped if most of it is 1, which keeps sums in floats well conditioned. */
     bool *flipped;
     double *mean, *scale; /* after flipping; 1 / standard deviation, or 0 if constant */
-} gsel_items;
+} gsel_packed_rows;
 
 /* Check the arena before use. */
-gsel_items gsel_items_pack(const gsel_data *data, int group, gsel_arena *arena);
+gsel_packed_rows gsel_pack_rows(const gsel_data *data, int group, gsel_arena *arena);
 
 /* sums[k] is the sum of `values` over the rows where columns[k] is 1. */
-GSEL_DECLARE_KERNEL(void, gsel_items_sum,
-                    (const gsel_items *items, const float *values, const int *columns, int count,
-                     double *sums));
+GSEL_DECLARE_KERNEL(void, gsel_packed_rows_sum,
+                    (const gsel_packed_rows *packed, const float *values, const int *columns,
+                     int count, double *sums));
 
 /* Copies `values` where the column is 1, and writes 0 elsewhere. */
-GSEL_DECLARE_KERNEL(void, gsel_items_mask,
-                    (const gsel_items *items, const float *values, int column, float *masked));
+GSEL_DECLARE_KERNEL(void, gsel_packed_rows_mask,
+                    (const gsel_packed_rows *packed, const float *values, int column,
+                     float *masked));
 
 typedef struct gsel_logit {
     int response, count;
@@ -43,6 +44,7 @@ typedef struct gsel_logit {
 } gsel_logit;
 
 /* Fills the second half of `logit` from the first. */
-GSEL_DECLARE_KERNEL(void, gsel_items_evaluate, (const gsel_items *items, gsel_logit *logit));
+GSEL_DECLARE_KERNEL(void, gsel_packed_rows_evaluate,
+                    (const gsel_packed_rows *packed, gsel_logit *logit));
 
 #endif

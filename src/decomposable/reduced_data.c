@@ -1,4 +1,4 @@
-#include "decomposable/columns.h"
+#include "decomposable/reduced_data.h"
 
 #include <cblas.h>
 #include <lapacke.h>
@@ -23,8 +23,8 @@ static const char *column_name(const gsel_data *data, int column)
     return name ? name : "(unnamed)";
 }
 
-static gsel_status measure_all(gsel_columns *columns, const gsel_data *data, gsel_scaling *scalings,
-                               gsel_error *err)
+static gsel_status measure_all(gsel_reduced_data *columns, const gsel_data *data,
+                               gsel_scaling *scalings, gsel_error *err)
 {
     for (int column = 0; column < columns->width; column++) {
         gsel_scaling found = scalings[column] =
@@ -57,7 +57,7 @@ static void scale_rows(const gsel_data *data, const gsel_scaling *scalings, int 
 }
 
 /* Replaces the rows by the triangle of their QR decomposition, a chunk at a time. */
-static void compress_rows(gsel_columns *columns, const gsel_data *data,
+static void compress_rows(gsel_reduced_data *columns, const gsel_data *data,
                           const gsel_scaling *scalings, gsel_arena *arena)
 {
     int width = columns->width, panel = GSEL_MIN(PANEL, width);
@@ -73,18 +73,18 @@ static void compress_rows(gsel_columns *columns, const gsel_data *data,
 }
 
 /* The products of `count` columns from `first` on with the first `others` columns. */
-static void multiply(const gsel_columns *columns, int first, int count, int others,
+static void multiply(const gsel_reduced_data *columns, int first, int count, int others,
                      double *products)
 {
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, count, others, columns->rows, 1,
-                gsel_column(columns, first), columns->rows, columns->values, columns->rows, 0,
-                products, others);
+                gsel_reduced_column(columns, first), columns->rows, columns->values, columns->rows,
+                0, products, others);
 }
 
 /* Such a response has no residual, so no likelihood can weigh its edges. Combinations of several
  * columns can be told from chance only when rows outnumber columns. */
-static gsel_status check_determined(const gsel_columns *columns, const gsel_data *data, int column,
-                                    gsel_error *err)
+static gsel_status check_determined(const gsel_reduced_data *columns, const gsel_data *data,
+                                    int column, gsel_error *err)
 {
     const double *products =
         columns->response_products + (size_t)(column - columns->predictors) * columns->width;
@@ -97,7 +97,7 @@ static gsel_status check_determined(const gsel_columns *columns, const gsel_data
                              column_name(data, other), column_name(data, column));
     if (columns->n <= (size_t)columns->width + 2)
         return GSEL_OK;
-    double residual = gsel_column(columns, column)[column];
+    double residual = gsel_reduced_column(columns, column)[column];
     if (residual * residual >= columns->negligible)
         return GSEL_OK;
     return gsel_fail(err, GSEL_BAD_INPUT,
@@ -106,7 +106,7 @@ static gsel_status check_determined(const gsel_columns *columns, const gsel_data
                      column_name(data, column));
 }
 
-static void make_constant(gsel_columns *columns, int column)
+static void make_constant(gsel_reduced_data *columns, int column)
 {
     size_t width = columns->width, response = column - columns->predictors;
     memset(columns->values + (size_t)column * columns->rows, 0, columns->rows * sizeof(double));
@@ -117,7 +117,7 @@ static void make_constant(gsel_columns *columns, int column)
     columns->varying_responses--;
 }
 
-double gsel_columns_bytes(const gsel_shape *shape)
+double gsel_reduced_bytes(const gsel_shape *shape)
 {
     double predictors = shape->covariates, width = predictors + shape->p, n = (double)shape->n;
     double cached = predictors <= MOST_CACHED_PREDICTORS ? predictors * predictors : 0;
@@ -125,18 +125,18 @@ double gsel_columns_bytes(const gsel_shape *shape)
     return sizeof(double) * (width * (fmin(n, width) + shape->p + chunk) + cached);
 }
 
-gsel_status gsel_columns_init(gsel_columns *columns, const gsel_data *data, bool set_aside,
+gsel_status gsel_reduced_init(gsel_reduced_data *columns, const gsel_data *data, bool set_aside,
                               gsel_simd simd, gsel_arena *arena, gsel_error *err)
 {
     int predictors = data->shape.covariates, responses = data->shape.p;
     size_t n = data->shape.n, width = predictors + responses, rows = GSEL_MIN(n, width);
-    *columns = (gsel_columns){.predictors = predictors,
-                              .responses = responses,
-                              .width = (int)width,
-                              .n = n,
-                              .rows = (int)rows,
-                              .negligible = 1e-11 * (double)n,
-                              .simd = simd};
+    *columns = (gsel_reduced_data){.predictors = predictors,
+                                   .responses = responses,
+                                   .width = (int)width,
+                                   .n = n,
+                                   .rows = (int)rows,
+                                   .negligible = 1e-11 * (double)n,
+                                   .simd = simd};
     columns->values = GSEL_NEW(arena, double, (width * rows));
     columns->response_products = GSEL_NEW(arena, double, (width * responses));
     if (predictors > 0 && predictors <= MOST_CACHED_PREDICTORS)
@@ -167,7 +167,7 @@ gsel_status gsel_columns_init(gsel_columns *columns, const gsel_data *data, bool
     return GSEL_OK;
 }
 
-void gsel_columns_project(const gsel_columns *columns, const double *vector, double *products)
+void gsel_reduced_project(const gsel_reduced_data *columns, const double *vector, double *products)
 {
     cblas_dgemv(CblasRowMajor, CblasNoTrans, columns->predictors, columns->rows, 1, columns->values,
                 columns->rows, vector, 1, 0, products, 1);

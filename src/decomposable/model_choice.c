@@ -1,8 +1,9 @@
-/* From settings and data to a model. */
-#include "decomposable/fit.h"
+#include "decomposable/model_choice.h"
+
+#include "decomposable/sweep.h"
 
 enum {
-    ROOM = 9,        /* how far the cap should stand above the number of predictors that act */
+    CAP_MARGIN = 9,  /* how far the cap should stand above the number of predictors that act */
     SPARE_PAIRS = 4, /* keeps an edge's odds well below 1 among very few responses */
     PILOT_BURN_IN = 24,
     PILOT_SWEEPS = 16,
@@ -53,7 +54,7 @@ static int cap_limit(const gsel_shape *shape, const gsel_settings *settings)
 static int first_cap(const gsel_shape *shape, const gsel_settings *settings)
 {
     int limit = cap_limit(shape, settings), n = (int)shape->n;
-    int usual = GSEL_MIN(shape->covariates + ROOM, GSEL_MIN(n / 4, (int)(2 * sqrt(n))));
+    int usual = GSEL_MIN(shape->covariates + CAP_MARGIN, GSEL_MIN(n / 4, (int)(2 * sqrt(n))));
     return cap_is_given(settings) ? limit : GSEL_MIN(usual, limit);
 }
 
@@ -80,7 +81,7 @@ gsel_status gsel_covariate_check(const gsel_shape *shape, const gsel_settings *s
 typedef struct chooser {
     const gsel_job *job;
     const gsel_covariate_request *request;
-    const gsel_columns *columns;
+    const gsel_reduced_data *columns;
     gsel_arena *arena;
 } chooser;
 
@@ -107,7 +108,7 @@ static gsel_graph_prior graph_prior(const chooser *from)
 static gsel_covariate_model common_model(const chooser *from, double usual_predictor_b)
 {
     const gsel_settings *settings = from->job->settings;
-    const gsel_columns *columns = from->columns;
+    const gsel_reduced_data *columns = from->columns;
     return (gsel_covariate_model){
         .columns = columns,
         .directed = from->request->directed,
@@ -172,7 +173,8 @@ static gsel_status run_pilot(const chooser *from, const gsel_covariate_model *mo
     gsel_covariate_chain chain = gsel_covariate_chain_place(model, &layout);
     gsel_covariate_chain_start(&chain, gsel_stream_named((gsel_stream){0}, "pilot"), false);
     for (int age = 0; age < PILOT_BURN_IN + sweeps && status == GSEL_OK; age++) {
-        gsel_covariate_chain_sweep(&chain, age, PILOT_BURN_IN);
+        gsel_step step = gsel_step_at(age, PILOT_BURN_IN);
+        gsel_covariate_chain_sweep(&chain, &step);
         status = gsel_team_agree(&job->team, gsel_job_poll(job, err), err);
     }
     size_t first = model->own_predictors ? chain.at.effects : chain.at.predictors;
@@ -186,7 +188,7 @@ out:
 /* The geometric mean of the residual variances, after least squares on the likely predictors. */
 static double residual_variance(const chooser *from, int cap, const double *probabilities)
 {
-    const gsel_columns *columns = from->columns;
+    const gsel_reduced_data *columns = from->columns;
     gsel_arena arena = {0};
     gsel_layout layout = {0};
     gsel_regression_place(columns, columns->responses, cap, &layout);
@@ -208,13 +210,14 @@ static double residual_variance(const chooser *from, int cap, const double *prob
     return exp(log_sum / GSEL_MAX(columns->varying_responses, 1)) / df;
 }
 
-/* Raises the cap until it leaves room above the predictors that act. `cramped` says that the rows
+/* Raises the cap until it leaves room above the predictors that act. `cap_binds` says that the rows
  * allow no such cap. */
 static gsel_status settle_cap(const chooser *from, gsel_covariate_model *model, double *shared,
-                              bool *cramped, gsel_error *err)
+                              bool *cap_binds, gsel_error *err)
 {
     const gsel_shape *shape = &from->job->data->shape;
-    int limit = cap_limit(shape, from->job->settings), room = GSEL_MIN(ROOM, (int)shape->n / 8);
+    int limit = cap_limit(shape, from->job->settings),
+        room = GSEL_MIN(CAP_MARGIN, (int)shape->n / 8);
     for (;;) {
         if (run_pilot(from, model, PILOT_SWEEPS, shared, err))
             return err->code;
@@ -223,7 +226,7 @@ static gsel_status settle_cap(const chooser *from, gsel_covariate_model *model, 
             size += shared[j];
         int found = (int)lround(size), cap = model->max_predictors;
         bool all_in = found == from->columns->varying_predictors;
-        *cramped = found + room > cap && !all_in;
+        *cap_binds = found + room > cap && !all_in;
         bool settled = found + room <= cap || cap == limit;
         /* A set that fills its cap may be far larger. */
         int wanted = found + (found + 1 >= cap && !all_in ? GSEL_MAX(room, found / 4) : room);
@@ -240,7 +243,8 @@ static gsel_status settle_cap(const chooser *from, gsel_covariate_model *model, 
 /* A shared set pays for a predictor on every response, so it leaves out one that drives only a few,
  * and those responses then look linked. Chance gives many a likely effect among so many, but seldom
  * two of one predictor, or a certain one. */
-static bool misses_effects(const gsel_columns *columns, const double *shared, const double *effects)
+static bool misses_effects(const gsel_reduced_data *columns, const double *shared,
+                           const double *effects)
 {
     for (int j = 0; j < columns->predictors; j++) {
         int likely = 0;
@@ -253,12 +257,13 @@ static bool misses_effects(const gsel_columns *columns, const double *shared, co
 }
 
 gsel_status gsel_covariate_choose_model(const gsel_job *job, const gsel_covariate_request *request,
-                                        const gsel_columns *columns, gsel_covariate_model *model,
-                                        gsel_arena *arena, gsel_error *err)
+                                        const gsel_reduced_data *columns,
+                                        gsel_covariate_model *model, gsel_arena *arena,
+                                        gsel_error *err)
 {
     chooser from = {job, request, columns, arena};
-    bool has_predictors = columns->varying_predictors > 0, cramped = false;
-    if (request->sharing == GSEL_SHARING_OWN && has_predictors) {
+    bool has_predictors = columns->varying_predictors > 0, cap_binds = false;
+    if (request->sets == GSEL_SETS_OWN && has_predictors) {
         *model = own_model(&from);
         return gsel_arena_check(arena, err);
     }
@@ -267,17 +272,17 @@ gsel_status gsel_covariate_choose_model(const gsel_job *job, const gsel_covariat
         return gsel_arena_check(arena, err);
 
     double *shared = GSEL_NEW(arena, double, columns->predictors);
-    gsel_status status = settle_cap(&from, model, shared, &cramped, err);
-    if (status != GSEL_OK || request->sharing == GSEL_SHARING_SHARED)
+    gsel_status status = settle_cap(&from, model, shared, &cap_binds, err);
+    if (status != GSEL_OK || request->sets == GSEL_SETS_SHARED)
         return status;
-    gsel_covariate_model rival = own_model(&from);
+    gsel_covariate_model own = own_model(&from);
     double *effects = GSEL_NEW(arena, double, ((size_t)columns->predictors * columns->responses));
-    if (!cramped)
-        status = run_pilot(&from, &rival, PILOT_SWEEPS, effects, err);
+    if (!cap_binds)
+        status = run_pilot(&from, &own, PILOT_SWEEPS, effects, err);
     /* A chance effect can outlast a short pilot, and own predictors are dear. */
-    if (status == GSEL_OK && !cramped && misses_effects(columns, shared, effects))
-        status = run_pilot(&from, &rival, SECOND_PILOT_SWEEPS, effects, err);
-    if (status == GSEL_OK && (cramped || misses_effects(columns, shared, effects)))
-        *model = rival;
+    if (status == GSEL_OK && !cap_binds && misses_effects(columns, shared, effects))
+        status = run_pilot(&from, &own, SECOND_PILOT_SWEEPS, effects, err);
+    if (status == GSEL_OK && (cap_binds || misses_effects(columns, shared, effects)))
+        *model = own;
     return status == GSEL_OK ? gsel_arena_check(arena, err) : status;
 }
