@@ -53,15 +53,16 @@ static gsel_status check_options(const gsel_arguments *arguments, gsel_error *er
 }
 
 /* The vertices of a file, and the part that the options give to each. */
-typedef struct cast {
+typedef struct vertex_roles {
     const gsel_arguments *arguments;
     const char **names;
     int p;
     gsel_arena *arena;
     gsel_role *roles;
-} cast;
+} vertex_roles;
 
-static gsel_status assign(cast *vertices, const char *option, gsel_role role, gsel_error *err)
+static gsel_status assign(vertex_roles *vertices, const char *option, gsel_role role,
+                          gsel_error *err)
 {
     gsel_words words = {0};
     const char *list = gsel_option_text(vertices->arguments, option);
@@ -94,7 +95,7 @@ static gsel_status choose_responses(const gsel_arguments *arguments, const gsel_
                                     size_t *responses, gsel_arena *arena, gsel_error *err)
 {
     int kind = LOG_LINEAR;
-    cast variables = {arguments, file->names, file->p, arena, NULL};
+    vertex_roles variables = {arguments, file->names, file->p, arena, NULL};
     if (gsel_option_choice(arguments, "parameters", PARAMETER_KINDS, &kind, err))
         return err->code;
     if (kind != LOG_HYBRID && gsel_option_given(arguments, "responses"))
@@ -157,7 +158,7 @@ static gsel_status answer(const gsel_arguments *arguments, gsel_algebra *algebra
     if (gsel_algebra_start(algebra, arena, err))
         return err->code;
 
-    cast vertices = {arguments, algebra->graph.names, algebra->graph.p, arena, NULL};
+    vertex_roles vertices = {arguments, algebra->graph.names, algebra->graph.p, arena, NULL};
     if (gsel_option_given(arguments, "separate")) {
         if (assign(&vertices, "separate", GSEL_IN_A, err) ||
             assign(&vertices, "from", GSEL_IN_B, err) ||

@@ -157,9 +157,10 @@ gsel_status gsel_run_only(const gsel_arguments *arguments, const gsel_session *s
         status = gsel_tally_reset(&tally, &study->outline, task, err);
     status = gsel_team_agree(team, status, err);
 
-    gsel_job means = {.team = *team, .simd = session->simd, .monitor.stop = gsel_signals_stop_hook};
+    gsel_job resources = {
+        .team = *team, .simd = session->simd, .monitor.stop = gsel_signals_stop_hook};
     if (status == GSEL_OK)
-        status = gsel_task_run(study, &means, &tally, 0, err);
+        status = gsel_task_run(study, &resources, &tally, 0, err);
     if (status == GSEL_OK && team->rank == 0)
         status = print_task(&study->outline, &tally, err);
     gsel_tally_free(&tally);

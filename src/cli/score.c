@@ -4,7 +4,7 @@
 #include "csv/source.h"
 #include "dataset/graph_file.h"
 #include "report/table.h"
-#include "simulate/metrics.h"
+#include "score/metrics.h"
 
 static const gsel_option options[] = {
     {"format", "FORMAT", .help = "text (the default), csv, markdown or latex"},
@@ -50,7 +50,7 @@ static gsel_status score(const gsel_graph_table *truth_file, const gsel_graph_ta
     if (status == GSEL_OK) {
         for (size_t slot = 0; slot < file->graph.q * gsel_pairs(file->graph.p); slot++)
             selected[slot] = file->graph.edges[slot];
-        status = gsel_metrics_score(&(gsel_simulator){.pools_groups = pools_groups}, &truth,
+        status = gsel_metrics_score(&(gsel_scoring){.pools_groups = pools_groups}, &truth,
                                     &estimate, values, NULL, err);
     }
     gsel_estimate_free(&estimate);

@@ -85,16 +85,16 @@ static int workers_for(const gsel_team *world, size_t tasks)
     return (int)GSEL_MAX(1, GSEL_MIN(share, (size_t)world->threads));
 }
 
-static void run_threads(farm *all, gsel_worker model, thread *threads, int count)
+static void run_threads(farm *all, gsel_worker pattern, thread *threads, int count)
 {
     if (all->world->rank == 0 && all->remote_workers > 0)
         start(&threads[count], serve_other_ranks, all);
-    int cores = model.means.team.threads;
+    int cores = pattern.resources.team.threads;
     for (int i = 0; i < count; i++) {
         gsel_worker *worker = &threads[i].worker;
-        *worker = model;
+        *worker = pattern;
         worker->tag = i;
-        worker->means.team.threads = cores * (i + 1) / count - cores * i / count;
+        worker->resources.team.threads = cores * (i + 1) / count - cores * i / count;
         start(&threads[i], work, worker);
     }
     await_the_end(all);
@@ -104,7 +104,7 @@ static void run_threads(farm *all, gsel_worker model, thread *threads, int count
 }
 
 static gsel_status run_tasks(const gsel_session *session, const gsel_study *study,
-                             gsel_schedule *schedule, const gsel_journal *journal, size_t tasks,
+                             gsel_queue *queue, const gsel_journal *journal, size_t tasks,
                              thread *threads, gsel_error *err)
 {
     const gsel_team *world = &session->team;
@@ -114,13 +114,13 @@ static gsel_status run_tasks(const gsel_session *session, const gsel_study *stud
     gsel_team_sum(world, &workers, 1);
 
     farm all = {.world = world, .remote_workers = (int)workers - own};
-    gsel_master_init(&all.master, schedule, journal, (int)workers);
-    gsel_worker model = {
+    gsel_master_init(&all.master, queue, journal, (int)workers);
+    gsel_worker pattern = {
         .study = study,
-        .means = {.team = team, .simd = session->simd, .monitor = {&all, .stop = should_stop}},
+        .resources = {.team = team, .simd = session->simd, .monitor = {&all, .stop = should_stop}},
         .master = world->rank == 0 ? &all.master : NULL,
         .batch_seconds = fmax(GSEL_BATCH_SECONDS, (double)workers / most_messages_per_second)};
-    run_threads(&all, model, threads, own);
+    run_threads(&all, pattern, threads, own);
     gsel_comm_free(&team);
     return world->rank == 0 ? gsel_master_finish(&all.master, err) : GSEL_OK;
 }
@@ -130,16 +130,16 @@ gsel_status gsel_farm_run(const gsel_session *session, const gsel_study *study,
 {
     const gsel_team *world = &session->team;
     gsel_arena arena = {0};
-    gsel_schedule schedule = {0};
+    gsel_queue queue = {0};
     thread *threads = GSEL_NEW(&arena, thread, world->threads + 1);
     gsel_status status = gsel_arena_check(&arena, err);
     if (status == GSEL_OK && world->rank == 0)
-        status = gsel_schedule_init(&schedule, study, ledger, &arena, err);
+        status = gsel_queue_init(&queue, study, ledger, &arena, err);
     status = gsel_team_agree(world, status, err);
-    int64_t tasks = (int64_t)schedule.tasks_left;
+    int64_t tasks = (int64_t)queue.tasks_left;
     gsel_team_sum(world, &tasks, 1);
     if (status == GSEL_OK && tasks > 0)
-        status = run_tasks(session, study, &schedule, journal, (size_t)tasks, threads, err);
+        status = run_tasks(session, study, &queue, journal, (size_t)tasks, threads, err);
     gsel_arena_free(&arena);
     return status;
 }

@@ -12,17 +12,17 @@ typedef enum outcome { NO_REPLY, BATCH, DISMISSAL, RESIGNATION } outcome;
 static const double sync_seconds = 1;
 static const long tick_nanoseconds = 50000000;
 
-void gsel_master_init(gsel_master *master, gsel_schedule *schedule, const gsel_journal *journal,
+void gsel_master_init(gsel_master *master, gsel_queue *queue, const gsel_journal *journal,
                       int workers)
 {
-    *master = (gsel_master){.schedule = schedule,
+    *master = (gsel_master){.queue = queue,
                             .journal = journal,
                             .workers = workers,
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .changed = PTHREAD_COND_INITIALIZER,
                             .workers_left = workers,
-                            .tasks_done = schedule->tasks - schedule->tasks_left,
-                            .cost_done = schedule->cost - schedule->cost_left};
+                            .tasks_done = queue->tasks - queue->tasks_left,
+                            .cost_done = queue->cost - queue->cost_left};
 }
 
 /* Under the lock. A real failure takes the place of a request to stop. */
@@ -55,10 +55,10 @@ static void keep_results(gsel_master *master, const gsel_delivery *delivery, gse
 static outcome hand_out(gsel_master *master, double budget, gsel_bytes *batch)
 {
     /* Batches shrink towards the end, so that the workers finish together. */
-    double fair_share = master->schedule->cost_left / (2.0 * master->workers);
+    double fair_share = master->queue->cost_left / (2.0 * master->workers);
     batch->size = 0;
     if (master->error.code == GSEL_OK)
-        gsel_schedule_next(master->schedule, fmin(budget, fair_share), batch);
+        gsel_queue_next(master->queue, fmin(budget, fair_share), batch);
     if (batch->failed)
         halt(master, GSEL_NO_MEMORY, "out of memory", sizeof "out of memory");
     return batch->size > 0 ? BATCH : DISMISSAL;
@@ -121,9 +121,8 @@ static void sync_journal(gsel_master *master)
 static void show_progress(gsel_master *master, gsel_progress *progress)
 {
     char detail[64];
-    snprintf(detail, sizeof detail, "%zu of %zu tasks", master->tasks_done,
-             master->schedule->tasks);
-    double fraction = master->cost_done / master->schedule->cost;
+    snprintf(detail, sizeof detail, "%zu of %zu tasks", master->tasks_done, master->queue->tasks);
+    double fraction = master->cost_done / master->queue->cost;
     pthread_mutex_unlock(&master->lock);
     gsel_progress_show(progress, fraction, detail);
     pthread_mutex_lock(&master->lock);
@@ -161,7 +160,7 @@ void gsel_master_oversee(gsel_master *master)
 
 gsel_status gsel_master_finish(gsel_master *master, gsel_error *err)
 {
-    size_t done = master->tasks_done, tasks = master->schedule->tasks;
+    size_t done = master->tasks_done, tasks = master->queue->tasks;
     if (done == tasks && !master->journal_failed)
         return GSEL_OK;
     pthread_mutex_lock(&master->lock);

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "engine/schedule.h"
+#include "engine/queue.h"
 #include "store/journal.h"
 
 /* A worker's message is this, then journal frames or, if the worker has failed, its error's text.
@@ -19,7 +19,7 @@ typedef struct gsel_delivery {
 
 /* Borrows both. */
 typedef struct gsel_master {
-    gsel_schedule *schedule;
+    gsel_queue *queue;
     const gsel_journal *journal;
     int workers;
 
@@ -32,7 +32,7 @@ typedef struct gsel_master {
     bool journal_failed;
 } gsel_master;
 
-void gsel_master_init(gsel_master *master, gsel_schedule *schedule, const gsel_journal *journal,
+void gsel_master_init(gsel_master *master, gsel_queue *queue, const gsel_journal *journal,
                       int workers);
 
 /* Replaces `batch` if the message asks for one. */

@@ -1,7 +1,7 @@
 #include "engine/plan.h"
 
 #include "base/numeric.h"
-#include "engine/schedule.h"
+#include "engine/queue.h"
 #include "engine/signals.h"
 #include "study/clock.h"
 #include "study/task.h"
@@ -57,9 +57,9 @@ static gsel_status try_arm(const gsel_study *study, gsel_simd simd, size_t arm, 
                            double *ratio, gsel_error *err)
 {
     stopwatch watch = {.started = gsel_thread_clock()};
-    gsel_job means = {.team = GSEL_TEAM_OF(1),
-                      .simd = simd,
-                      .monitor = {&watch, .stop = time_is_up, .progress = note_progress}};
+    gsel_job resources = {.team = GSEL_TEAM_OF(1),
+                          .simd = simd,
+                          .monitor = {&watch, .stop = time_is_up, .progress = note_progress}};
     gsel_tasks tasks = {arm, 0, 1, GSEL_MIN(study->outline.replicates, MOST_TRIAL_TASKS)};
     gsel_tally tally = {0};
     gsel_status status = gsel_tally_reset(&tally, &study->outline, tasks, err);
@@ -67,7 +67,7 @@ static gsel_status try_arm(const gsel_study *study, gsel_simd simd, size_t arm, 
     while (status == GSEL_OK && done < tasks.count &&
            (done == 0 || seconds_on(&watch) < least_trial_seconds)) {
         watch.fraction_done = 0;
-        status = gsel_task_run(study, &means, &tally, done, err);
+        status = gsel_task_run(study, &resources, &tally, done, err);
         done += status == GSEL_OK;
     }
     *ratio = seconds_on(&watch) / gsel_study_cost(study, arm).seconds;

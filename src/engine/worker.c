@@ -8,21 +8,21 @@
 #include "study/clock.h"
 #include "study/task.h"
 
-typedef struct shift {
+typedef struct worker_state {
     const gsel_worker *worker;
     gsel_delivery delivery;
     gsel_bytes message, batch;
     gsel_tally tally;
     double delivered_at;
     gsel_error err;
-} shift;
+} worker_state;
 
-static bool leads(const shift *work)
+static bool leads(const worker_state *work)
 {
-    return work->worker->means.team.rank == 0;
+    return work->worker->resources.team.rank == 0;
 }
 
-static void start_message(shift *work)
+static void start_message(worker_state *work)
 {
     work->delivery = (gsel_delivery){0};
     work->message.size = 0;
@@ -30,7 +30,7 @@ static void start_message(shift *work)
     work->delivered_at = gsel_clock();
 }
 
-static void send_message(shift *work, const gsel_bytes *message, bool wants_batch)
+static void send_message(worker_state *work, const gsel_bytes *message, bool wants_batch)
 {
     const gsel_worker *worker = work->worker;
     gsel_envelope master = {0, worker->tag};
@@ -43,7 +43,7 @@ static void send_message(shift *work, const gsel_bytes *message, bool wants_batc
         gsel_comm_receive(master, &work->batch);
 }
 
-static gsel_status deliver(shift *work, bool wants_batch)
+static gsel_status deliver(worker_state *work, bool wants_batch)
 {
     if (!leads(work))
         return GSEL_OK;
@@ -60,7 +60,7 @@ static gsel_status deliver(shift *work, bool wants_batch)
 }
 
 /* Needs no memory, since that may be what ran out. */
-static void resign(shift *work, gsel_status status)
+static void resign(worker_state *work, gsel_status status)
 {
     struct {
         gsel_delivery delivery;
@@ -70,9 +70,9 @@ static void resign(shift *work, gsel_status status)
     send_message(work, &(gsel_bytes){.data = (uint8_t *)&last, .size = sizeof last}, false);
 }
 
-static gsel_status share_batch(shift *work)
+static gsel_status share_batch(worker_state *work)
 {
-    const gsel_team *team = &work->worker->means.team;
+    const gsel_team *team = &work->worker->resources.team;
     size_t size = work->batch.size;
     gsel_team_broadcast(team, 0, &size, sizeof size);
     gsel_status status = GSEL_OK;
@@ -88,22 +88,22 @@ static gsel_status share_batch(shift *work)
 }
 
 /* A batch that takes longer than predicted is delivered in parts, so that a kill costs little. */
-static bool is_overdue(const shift *work)
+static bool is_overdue(const worker_state *work)
 {
-    return work->worker->means.team.ranks == 1 &&
+    return work->worker->resources.team.ranks == 1 &&
            gsel_clock() - work->delivered_at > 3 * work->worker->batch_seconds;
 }
 
 /* Runs tasks from the front of the assignment, and takes them off it. */
-static gsel_status run_some(shift *work, gsel_assignment *own)
+static gsel_status run_some(worker_state *work, gsel_assignment *own)
 {
     const gsel_worker *worker = work->worker;
     const gsel_outline *outline = &worker->study->outline;
     gsel_status status = gsel_tally_reset(&work->tally, outline, own->tasks, &work->err);
-    status = gsel_team_agree(&worker->means.team, status, &work->err);
+    status = gsel_team_agree(&worker->resources.team, status, &work->err);
     int done = 0;
     while (status == GSEL_OK && done < own->tasks.count && (done == 0 || !is_overdue(work))) {
-        status = gsel_task_run(worker->study, &worker->means, &work->tally, done, &work->err);
+        status = gsel_task_run(worker->study, &worker->resources, &work->tally, done, &work->err);
         done += status == GSEL_OK;
     }
     if (done == 0 || work->tally.arena.failed)
@@ -117,7 +117,7 @@ static gsel_status run_some(shift *work, gsel_assignment *own)
     return status;
 }
 
-static gsel_status run_batch(shift *work)
+static gsel_status run_batch(worker_state *work)
 {
     double started = gsel_clock(), predicted = 0;
     gsel_status status = GSEL_OK;
@@ -138,11 +138,11 @@ static gsel_status run_batch(shift *work)
 
 void gsel_worker_run(const gsel_worker *worker)
 {
-    shift work = {.worker = worker};
+    worker_state work = {.worker = worker};
     start_message(&work);
     gsel_status status;
     do {
-        status = gsel_team_agree(&worker->means.team, deliver(&work, true), &work.err);
+        status = gsel_team_agree(&worker->resources.team, deliver(&work, true), &work.err);
         if (status == GSEL_OK)
             status = share_batch(&work);
         if (status == GSEL_OK && work.batch.size > 0)

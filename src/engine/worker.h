@@ -6,7 +6,7 @@
 
 typedef struct gsel_worker {
     const gsel_study *study;
-    gsel_job means;       /* the team, the instruction set, and when to stop */
+    gsel_job resources;   /* the team, the instruction set, and when to stop */
     gsel_master *master;  /* NULL unless it is in this process */
     int tag;              /* tells this rank's workers apart */
     double batch_seconds; /* how long a batch should take */

@@ -23,15 +23,15 @@ static inline const char *gsel_arm_label(const gsel_outline *outline, size_t arm
     return outline->labels[gsel_outline_method(outline, arm)];
 }
 
-static inline void gsel_key_cells(gsel_table *table, const gsel_outline *outline, size_t arm)
+static inline void gsel_key_values(gsel_table *table, const gsel_outline *outline, size_t arm)
 {
     for (int key = 0; key < outline->key_count; key++)
         gsel_table_text(table, gsel_key_value(outline, arm, key));
 }
 
-static inline void gsel_arm_cells(gsel_table *table, const gsel_outline *outline, size_t arm)
+static inline void gsel_arm_values(gsel_table *table, const gsel_outline *outline, size_t arm)
 {
-    gsel_key_cells(table, outline, arm);
+    gsel_key_values(table, outline, arm);
     gsel_table_text(table, gsel_arm_label(outline, arm));
 }
 

@@ -5,7 +5,7 @@
 #include "base/numeric.h"
 #include "evidence/verdict.h"
 #include "report/arm_columns.h"
-#include "simulate/metrics.h"
+#include "score/metrics.h"
 
 enum { MAX_COLUMNS = 9 };
 
@@ -48,7 +48,7 @@ static bool is_shown(const column *entry, bool study)
 static void start_row(const cursor *at)
 {
     if (at->view->tally)
-        gsel_arm_cells(at->table, at->view->outline, at->view->tally->arm);
+        gsel_arm_values(at->table, at->view->outline, at->view->tally->arm);
 }
 
 static void end_row(cursor *at)

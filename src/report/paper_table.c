@@ -99,19 +99,19 @@ static void write_method(gsel_table *table, const gsel_outline *outline, size_t 
     gsel_arena_free(&arena);
 }
 
-static void write_entry(gsel_table *table, const entry *cell)
+static void write_entry(gsel_table *table, const entry *own)
 {
     char text[FIGURE_SIZE] = "", *end = text;
-    bool large = fabs(cell->mean) >= 1e9 || cell->sd >= 1e9;
-    int decimals = fabs(cell->mean) >= 100 ? 0 : 3;
-    if (cell->n > 0)
-        end += sprintf(end, large ? "%.*e" : "%.*f", decimals, cell->mean);
-    if (cell->n > 1)
-        end += sprintf(end, large ? " (%.*e)" : " (%.*f)", decimals, cell->sd);
-    if (cell->failed > 0)
-        end += sprintf(end, "%s%d failed", *text ? ", " : "", cell->failed);
-    if (cell->unfinished > 0)
-        sprintf(end, "%s%d unfinished", *text ? ", " : "", cell->unfinished);
+    bool large = fabs(own->mean) >= 1e9 || own->sd >= 1e9;
+    int decimals = fabs(own->mean) >= 100 ? 0 : 3;
+    if (own->n > 0)
+        end += sprintf(end, large ? "%.*e" : "%.*f", decimals, own->mean);
+    if (own->n > 1)
+        end += sprintf(end, large ? " (%.*e)" : " (%.*f)", decimals, own->sd);
+    if (own->failed > 0)
+        end += sprintf(end, "%s%d failed", *text ? ", " : "", own->failed);
+    if (own->unfinished > 0)
+        sprintf(end, "%s%d unfinished", *text ? ", " : "", own->unfinished);
     gsel_table_figure(table, text);
 }
 
@@ -119,8 +119,8 @@ static void write_entry(gsel_table *table, const entry *cell)
 static bool has_row(const band *shown, size_t variant, int metric)
 {
     for (size_t column = 0; column < shown->width; column++) {
-        const entry *cell = entry_at(shown, column, variant, metric);
-        if (cell->n > 0 || (cell->failed + cell->unfinished > 0 && metric == 0))
+        const entry *own = entry_at(shown, column, variant, metric);
+        if (own->n > 0 || (own->failed + own->unfinished > 0 && metric == 0))
             return true;
     }
     return false;

@@ -69,7 +69,7 @@ static void write_arm_summary(gsel_study_table *study)
         gsel_moments moments = gsel_metric_moments(&study->tally, NULL, study->metrics[i]);
         if (moments.n == 0 && !all_failed)
             continue;
-        gsel_arm_cells(table, outline, study->tally.arm);
+        gsel_arm_values(table, outline, study->tally.arm);
         gsel_table_text(table, outline->metric_names[study->metrics[i]]);
         gsel_table_number(table, moments.mean, 3);
         gsel_table_number(table, moments.sd, 3);
@@ -88,7 +88,7 @@ static gsel_status write_summary(gsel_study_table *study, gsel_error *err)
 static void start_task_row(gsel_study_table *study, int place)
 {
     const gsel_outline *outline = &study->results->outline;
-    gsel_key_cells(&study->table, outline, study->tally.arm);
+    gsel_key_values(&study->table, outline, study->tally.arm);
     gsel_table_number(&study->table, study->tally.first + place * study->tally.step, 0);
     gsel_table_text(&study->table, gsel_arm_label(outline, study->tally.arm));
 }
@@ -134,7 +134,7 @@ static void write_diagnostic(gsel_study_table *study, const char *name, double v
 {
     if (isnan(value))
         return;
-    gsel_arm_cells(&study->table, &study->results->outline, study->tally.arm);
+    gsel_arm_values(&study->table, &study->results->outline, study->tally.arm);
     gsel_table_text(&study->table, name);
     gsel_table_number(&study->table, value, GSEL_SIGNIFICANT);
     gsel_table_end_row(&study->table);

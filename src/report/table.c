@@ -15,10 +15,10 @@ enum { ROWS_HELD = 4096 };
 /* A held cell is one of these bytes, then its text and a zero. */
 enum { TEXT_CELL = 't', NUMERIC_CELL = 'n' };
 
-typedef struct gsel_column {
+typedef struct gsel_table_column {
     int width;
     bool numeric;
-} gsel_column;
+} gsel_table_column;
 
 static const struct {
     const char *name;
@@ -79,11 +79,11 @@ static const char *end_of_held(const gsel_table *table)
 
 static void lay_out(gsel_table *table)
 {
-    table->layout = GSEL_NEW(&table->arena, gsel_column, table->columns);
+    table->layout = GSEL_NEW(&table->arena, gsel_table_column, table->columns);
     size_t index = 0;
     for (const char *cell = first_held(table); cell < end_of_held(table) && table->layout;
          cell = next_cell(cell)) {
-        gsel_column *column = &table->layout[index++ % table->columns];
+        gsel_table_column *column = &table->layout[index++ % table->columns];
         int width = display_width(cell + 1);
         column->width = GSEL_MAX(column->width, width);
         column->numeric |= *cell == NUMERIC_CELL;

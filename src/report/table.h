@@ -35,7 +35,7 @@ typedef struct gsel_table {
 
     size_t column, columns, rows; /* the next cell's column; the header's length; rows ended */
     gsel_bytes held;              /* cells held back until the columns' widths are known */
-    struct gsel_column *layout;
+    struct gsel_table_column *layout;
     gsel_arena arena;
 } gsel_table;
 

@@ -4,8 +4,8 @@
 
 #include "base/numeric.h"
 #include "base/rng.h"
-#include "graph/recovery.h"
 #include "numeric/cholesky.h"
+#include "score/recovery.h"
 #include "simulate/simulator.h"
 
 typedef enum design_kind { SPARSE, MAGNIFIED, BANDED, PUBLISHED } design_kind;
@@ -29,13 +29,13 @@ static const gsel_setting keys[] = {
     {0},
 };
 
-typedef struct recipe {
+typedef struct model_recipe {
     design_kind kind;
     gsel_shape shape;
     int active; /* -1 if random */
     double effect;
     bool edges;
-} recipe;
+} model_recipe;
 
 /* Consecutive responses, independent of all others. */
 typedef struct block {
@@ -43,7 +43,7 @@ typedef struct block {
     double precision[BAND_BLOCK][BAND_BLOCK], factor[BAND_BLOCK][BAND_BLOCK];
 } block;
 
-static recipe read_recipe(const gsel_settings *given)
+static model_recipe read_recipe(const gsel_settings *given)
 {
     static const struct {
         int nodes, samples, active;
@@ -55,7 +55,7 @@ static recipe read_recipe(const gsel_settings *given)
     if (kind == PUBLISHED)
         kind = gsel_settings_number(given, "nodes") == usual[MAGNIFIED].nodes ? MAGNIFIED : SPARSE;
     int covariates = (int)gsel_settings_number(given, "covariates");
-    return (recipe){
+    return (model_recipe){
         .kind = kind,
         .shape = {.kind = GSEL_CONTINUOUS,
                   .p = (int)gsel_settings_number_or(given, "nodes", usual[kind].nodes),
@@ -71,39 +71,39 @@ static recipe read_recipe(const gsel_settings *given)
 
 static gsel_status shape_of(const gsel_design *design, gsel_shape *shape, gsel_error *err)
 {
-    recipe plan = read_recipe(design->keys);
-    *shape = plan.shape;
-    if (plan.active > shape->covariates)
+    model_recipe recipe = read_recipe(design->keys);
+    *shape = recipe.shape;
+    if (recipe.active > shape->covariates)
         return gsel_fail(err, GSEL_BAD_INPUT, "active is %d, but there are only %d covariates",
-                         plan.active, shape->covariates);
-    if (plan.kind == SPARSE && shape->p < CLIQUE)
+                         recipe.active, shape->covariates);
+    if (recipe.kind == SPARSE && shape->p < CLIQUE)
         return gsel_fail(err, GSEL_BAD_INPUT, "nodes must be at least %d for the sparse design",
                          CLIQUE);
-    if (plan.kind == MAGNIFIED && (shape->p < COPIES * CLIQUE || shape->p % COPIES))
+    if (recipe.kind == MAGNIFIED && (shape->p < COPIES * CLIQUE || shape->p % COPIES))
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "nodes must be a multiple of %d, from %d, for the magnified design",
                          COPIES, COPIES * CLIQUE);
     return GSEL_OK;
 }
 
-static void choose_predictors(const recipe *plan, gsel_rng *rng, uint8_t *acts)
+static void choose_predictors(const model_recipe *recipe, gsel_rng *rng, uint8_t *acts)
 {
-    int covariates = plan->shape.covariates;
-    for (int j = 0; plan->active < 0 && j < covariates; j++)
+    int covariates = recipe->shape.covariates;
+    for (int j = 0; recipe->active < 0 && j < covariates; j++)
         acts[j] = gsel_rng_uniform(rng) < 0.05;
-    int span = plan->kind == SPARSE ? GSEL_MIN(2 * plan->active, covariates) : covariates;
-    for (int k = 0; k < plan->active; k++)
-        acts[(size_t)k * span / plan->active] = 1;
+    int span = recipe->kind == SPARSE ? GSEL_MIN(2 * recipe->active, covariates) : covariates;
+    for (int k = 0; k < recipe->active; k++)
+        acts[(size_t)k * span / recipe->active] = 1;
 }
 
-static void draw_covariates(const recipe *plan, gsel_stream stream, double *x)
+static void draw_covariates(const model_recipe *recipe, gsel_stream stream, double *x)
 {
-    size_t n = plan->shape.n;
-    for (int column = 0; column < plan->shape.covariates; column++) {
+    size_t n = recipe->shape.n;
+    for (int column = 0; column < recipe->shape.covariates; column++) {
         gsel_rng rng = gsel_rng_start(gsel_stream_numbered(stream, column));
         for (size_t cell = column * n; cell < (column + 1) * n; cell++) {
             double z = gsel_rng_normal(&rng);
-            if (plan->kind != BANDED)
+            if (recipe->kind != BANDED)
                 x[cell] = 10 + z;
             else
                 x[cell] = column == 0 ? z : 0.5 * x[cell - n] + sqrt(0.75) * z;
@@ -111,10 +111,11 @@ static void draw_covariates(const recipe *plan, gsel_stream stream, double *x)
     }
 }
 
-static block band_block(const recipe *plan, int first)
+static block band_block(const model_recipe *recipe, int first)
 {
     static const double band[BAND_BLOCK] = {1, 0.5, 0.25};
-    block b = {first, plan->edges ? GSEL_MIN(BAND_BLOCK, plan->shape.p - first) : 1, {{0}}, {{0}}};
+    block b = {
+        first, recipe->edges ? GSEL_MIN(BAND_BLOCK, recipe->shape.p - first) : 1, {{0}}, {{0}}};
     for (int i = 0; i < b.size; i++)
         for (int j = 0; j <= i; j++)
             b.precision[i][j] = band[i - j];
@@ -123,11 +124,12 @@ static block band_block(const recipe *plan, int first)
 
 /* A block of a G-Wishart matrix is a Wishart matrix: a sum of outer products. Every copy in the
  * magnified design draws from the same stream. */
-static block wishart_block(const recipe *plan, int first, gsel_stream stream)
+static block wishart_block(const model_recipe *recipe, int first, gsel_stream stream)
 {
     static const double magnification[COPIES] = {1, 5, 10};
-    int period = plan->shape.p / (plan->kind == MAGNIFIED ? COPIES : 1);
-    block b = {first, plan->edges && first % period == period - CLIQUE ? CLIQUE : 1, {{0}}, {{0}}};
+    int period = recipe->shape.p / (recipe->kind == MAGNIFIED ? COPIES : 1);
+    block b = {
+        first, recipe->edges && first % period == period - CLIQUE ? CLIQUE : 1, {{0}}, {{0}}};
     gsel_rng rng = gsel_rng_start(gsel_stream_numbered(stream, first % period));
     for (int term = 0; term < WISHART_DF + b.size - 1; term++) {
         double z[CLIQUE];
@@ -160,63 +162,64 @@ static void draw_noise(const block *b, gsel_rng *rng, double *noise)
 }
 
 /* Adds one predictor's effect to the block; NULL stands for the intercept. */
-static void add_effect(const recipe *plan, const block *b, const double *x, gsel_rng *rng,
+static void add_effect(const model_recipe *recipe, const block *b, const double *x, gsel_rng *rng,
                        double *y)
 {
     static const double band_signs[] = {0, 0, 1, -1};
     double coefficient[BAND_BLOCK];
-    if (plan->kind == BANDED)
+    if (recipe->kind == BANDED)
         for (int i = 0; i < b->size; i++)
             coefficient[i] = band_signs[gsel_rng_below(rng, GSEL_COUNT(band_signs))];
     else
         draw_noise(b, rng, coefficient);
     for (int i = 0; i < b->size; i++)
-        for (size_t row = 0; row < plan->shape.n; row++)
-            y[i * plan->shape.n + row] += plan->effect * coefficient[i] * (x ? x[row] : 1);
+        for (size_t row = 0; row < recipe->shape.n; row++)
+            y[i * recipe->shape.n + row] += recipe->effect * coefficient[i] * (x ? x[row] : 1);
 }
 
-static void draw_responses(const recipe *plan, const block *b, const uint8_t *acts,
+static void draw_responses(const model_recipe *recipe, const block *b, const uint8_t *acts,
                            gsel_rng *truth_rng, gsel_stream data_stream, gsel_data *data)
 {
     gsel_rng data_rng = gsel_rng_start(gsel_stream_numbered(data_stream, b->first));
-    size_t n = plan->shape.n;
+    size_t n = recipe->shape.n;
     double *y = data->values + b->first * n, noise[BAND_BLOCK];
     for (size_t row = 0; row < n; row++) {
         draw_noise(b, &data_rng, noise);
         for (int i = 0; i < b->size; i++)
             y[i * n + row] = noise[i];
     }
-    if (plan->kind != BANDED)
-        add_effect(plan, b, NULL, truth_rng, y);
-    for (int j = 0; j < plan->shape.covariates; j++)
+    if (recipe->kind != BANDED)
+        add_effect(recipe, b, NULL, truth_rng, y);
+    for (int j = 0; j < recipe->shape.covariates; j++)
         if (acts[j])
-            add_effect(plan, b, data->covariates + j * n, truth_rng, y);
+            add_effect(recipe, b, data->covariates + j * n, truth_rng, y);
 }
 
 static gsel_status draw(const gsel_design *design, gsel_stream truth_stream,
                         gsel_stream data_stream, gsel_truth *truth, gsel_data *data,
                         gsel_error *err)
 {
-    recipe plan = read_recipe(design->keys);
-    if (shape_of(design, &plan.shape, err) || gsel_data_init(data, plan.shape, &plan.shape.n, err))
+    model_recipe recipe = read_recipe(design->keys);
+    if (shape_of(design, &recipe.shape, err) ||
+        gsel_data_init(data, recipe.shape, &recipe.shape.n, err))
         return err->code;
-    truth->graph = gsel_graph_new(plan.shape.p, 1, &truth->arena);
-    truth->weights = GSEL_NEW(&truth->arena, double, gsel_pairs(plan.shape.p));
-    truth->predictors = GSEL_NEW(&truth->arena, uint8_t, plan.shape.covariates);
+    truth->graph = gsel_graph_new(recipe.shape.p, 1, &truth->arena);
+    truth->weights = GSEL_NEW(&truth->arena, double, gsel_pairs(recipe.shape.p));
+    truth->predictors = GSEL_NEW(&truth->arena, uint8_t, recipe.shape.covariates);
     if (gsel_arena_check(&truth->arena, err))
         return err->code;
 
     gsel_rng truth_rng = gsel_rng_start(truth_stream);
-    choose_predictors(&plan, &truth_rng, truth->predictors);
-    draw_covariates(&plan, gsel_stream_named(data_stream, "covariates"), data->covariates);
-    for (int first = 0; first < plan.shape.p;) {
-        block b = plan.kind == BANDED ? band_block(&plan, first)
-                                      : wishart_block(&plan, first, truth_stream);
+    choose_predictors(&recipe, &truth_rng, truth->predictors);
+    draw_covariates(&recipe, gsel_stream_named(data_stream, "covariates"), data->covariates);
+    for (int first = 0; first < recipe.shape.p;) {
+        block b = recipe.kind == BANDED ? band_block(&recipe, first)
+                                        : wishart_block(&recipe, first, truth_stream);
         memcpy(b.factor, b.precision, sizeof b.factor);
         if (!gsel_cholesky(b.factor[0], b.size, BAND_BLOCK))
             return gsel_fail(err, GSEL_NO_FIT, "the precision matrix drawn is singular");
         record_edges(&b, truth);
-        draw_responses(&plan, &b, truth->predictors, &truth_rng, data_stream, data);
+        draw_responses(&recipe, &b, truth->predictors, &truth_rng, data_stream, data);
         first += b.size;
     }
     return GSEL_OK;
@@ -275,6 +278,5 @@ const gsel_simulator gsel_covariate_simulator = {
     .keys = {keys},
     .shape = shape_of,
     .draw = draw,
-    .metrics = metrics,
-    .score = score,
+    .scoring = {.metrics = metrics, .score = score},
 };

@@ -3,14 +3,14 @@
 #include "graph/components.h"
 #include "simulate/ising_model.h"
 
-enum { BURN_IN_ROWS = 40, NOISE_BITS = 12, NOISE_LEVELS = 1 << NOISE_BITS };
+enum { BURN_IN_ROWS = 40, NOISE_BITS = 12, NOISE_STEPS = 1 << NOISE_BITS };
 
 typedef struct chain {
     const gsel_ising_model *model;
     int count, *vertices, *leaders;
     uint8_t *state;
     double *intercepts, *complement_gain;
-    double *logits; /* of 0, 1 / NOISE_LEVELS, .., 1 */
+    double *logits; /* of 0, 1 / NOISE_STEPS, .., 1 */
     gsel_rng rng;
 } chain;
 
@@ -36,7 +36,7 @@ static void sweep(chain *run)
         int vertex = run->vertices[i];
         double log_odds = run->intercepts[vertex] + field_at(run, vertex);
         double u = gsel_rng_uniform(&rng);
-        const double *bounds = run->logits + (int)(u * NOISE_LEVELS);
+        const double *bounds = run->logits + (int)(u * NOISE_STEPS);
         bool above = log_odds > bounds[1];
         run->state[vertex] = above == (log_odds > bounds[0]) ? above : log_odds > logit(u);
     }
@@ -86,8 +86,8 @@ static void start(chain *run, const bool *flagged)
         for (size_t at = model->first[vertex]; at < model->first[vertex + 1]; at++)
             gsel_components_join(run->leaders, vertex, model->neighbours[at]);
     }
-    for (int level = 0; level <= NOISE_LEVELS; level++)
-        run->logits[level] = logit((double)level / NOISE_LEVELS);
+    for (int step = 0; step <= NOISE_STEPS; step++)
+        run->logits[step] = logit((double)step / NOISE_STEPS);
 }
 
 void gsel_ising_draw_gibbs(const gsel_ising_model *model, const bool *flagged, int thinning,
@@ -99,7 +99,7 @@ void gsel_ising_draw_gibbs(const gsel_ising_model *model, const bool *flagged, i
                  .state = GSEL_NEW(arena, uint8_t, model->p),
                  .intercepts = GSEL_NEW(arena, double, model->p),
                  .complement_gain = GSEL_NEW(arena, double, model->p),
-                 .logits = GSEL_NEW(arena, double, NOISE_LEVELS + 1),
+                 .logits = GSEL_NEW(arena, double, NOISE_STEPS + 1),
                  .rng = gsel_rng_start(gsel_stream_named(rows.stream, "gibbs"))};
     if (arena->failed)
         return;

@@ -5,8 +5,8 @@
 
 #include "base/numeric.h"
 #include "graph/profile.h"
-#include "graph/recovery.h"
 #include "numeric/cholesky.h"
+#include "score/recovery.h"
 #include "simulate/families.h"
 #include "simulate/simulator.h"
 
@@ -40,116 +40,117 @@ static const gsel_setting keys[] = {
     {0},
 };
 
-typedef struct recipe {
+typedef struct model_recipe {
     const gsel_settings *keys;
     gsel_shape shape;
     size_t rows[GSEL_MAX_GROUPS], edges;
     base_kind kind;
     int shifted;
     bool undirected;
-} recipe;
+} model_recipe;
 
-static gsel_status read_recipe(const gsel_settings *given, recipe *plan, gsel_error *err)
+static gsel_status read_recipe(const gsel_settings *given, model_recipe *recipe, gsel_error *err)
 {
     const gsel_value *samples = gsel_settings_find(given, "samples");
     int p = (int)gsel_settings_number(given, "nodes");
     int q = (int)gsel_settings_number_or(given, "groups",
                                          samples->count > 1 ? samples->count : USUAL_GROUPS);
-    *plan = (recipe){.keys = given,
-                     .shape = {.kind = GSEL_CONTINUOUS, .p = p, .q = q},
-                     .edges = (size_t)gsel_settings_number_or(given, "edges", p - 1),
-                     .kind = (base_kind)gsel_settings_number(given, "graph"),
-                     .shifted =
-                         (int)gsel_settings_number_or(given, "shifted", GSEL_MIN(USUAL_SHIFTED, p)),
-                     .undirected = gsel_settings_is(given, "reading", "undirected")};
+    *recipe = (model_recipe){
+        .keys = given,
+        .shape = {.kind = GSEL_CONTINUOUS, .p = p, .q = q},
+        .edges = (size_t)gsel_settings_number_or(given, "edges", p - 1),
+        .kind = (base_kind)gsel_settings_number(given, "graph"),
+        .shifted = (int)gsel_settings_number_or(given, "shifted", GSEL_MIN(USUAL_SHIFTED, p)),
+        .undirected = gsel_settings_is(given, "reading", "undirected")};
     if (q > GSEL_MAX_GROUPS || (samples->count != 1 && samples->count != q))
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "samples has %d values; give one, or one for each of %d groups",
                          samples->count, GSEL_MIN(q, GSEL_MAX_GROUPS));
-    for (int level = 0; level < q; level++)
-        plan->shape.n += plan->rows[level] = (size_t)samples->numbers[level % samples->count];
-    if (plan->shape.n > GSEL_MAX_ROWS)
+    for (int group = 0; group < q; group++)
+        recipe->shape.n += recipe->rows[group] = (size_t)samples->numbers[group % samples->count];
+    if (recipe->shape.n > GSEL_MAX_ROWS)
         return gsel_fail(err, GSEL_BAD_INPUT, "samples give %zu rows in all; the limit is %d",
-                         plan->shape.n, GSEL_MAX_ROWS);
-    if (plan->shifted > p)
+                         recipe->shape.n, GSEL_MAX_ROWS);
+    if (recipe->shifted > p)
         return gsel_fail(err, GSEL_BAD_INPUT, "shifted is %d, but there are only %d nodes",
-                         plan->shifted, p);
-    if (gsel_settings_find(given, "edges")->text && plan->kind != RANDOM)
+                         recipe->shifted, p);
+    if (gsel_settings_find(given, "edges")->text && recipe->kind != RANDOM)
         return gsel_fail(err, GSEL_BAD_INPUT, "edges applies only to `graph: random`");
-    if (plan->edges > gsel_pairs(p))
+    if (recipe->edges > gsel_pairs(p))
         return gsel_fail(err, GSEL_BAD_INPUT, "edges is %zu, but %d nodes have only %zu pairs",
-                         plan->edges, p, gsel_pairs(p));
+                         recipe->edges, p, gsel_pairs(p));
     return GSEL_OK;
 }
 
 static gsel_status shape_of(const gsel_design *design, gsel_shape *shape, gsel_error *err)
 {
-    recipe plan;
-    gsel_status status = read_recipe(design->keys, &plan, err);
-    *shape = plan.shape;
+    model_recipe recipe;
+    gsel_status status = read_recipe(design->keys, &recipe, err);
+    *shape = recipe.shape;
     return status;
 }
 
 /* Matrices are [p][p] with a unit diagonal, of which only the lower triangle is used. */
 typedef struct matrices {
-    double *base, *level, *factor;
+    double *base, *own, *factor;
     gsel_edge *edges;
     double *mean, *row;
 } matrices;
 
-static void draw_base(const recipe *plan, gsel_rng *rng, matrices *m)
+static void draw_base(const model_recipe *recipe, gsel_rng *rng, matrices *m)
 {
-    size_t p = plan->shape.p;
-    double strength = gsel_settings_number(plan->keys, "strength");
+    size_t p = recipe->shape.p;
+    double strength = gsel_settings_number(recipe->keys, "strength");
     memset(m->base, 0, p * p * sizeof *m->base);
     for (size_t a = 0; a < p; a++) {
         m->base[a * p + a] = 1;
-        for (size_t gap = 1; plan->kind == BANDED && gap <= GSEL_MIN(a, 2); gap++)
+        for (size_t gap = 1; recipe->kind == BANDED && gap <= GSEL_MIN(a, 2); gap++)
             m->base[a * p + a - gap] = strength * (gap == 1 ? 0.5 : 0.4);
-        if (plan->kind == HUB && a % NODES_PER_HUB)
+        if (recipe->kind == HUB && a % NODES_PER_HUB)
             m->base[a * p + a - a % NODES_PER_HUB] = strength * 0.3;
     }
-    if (plan->kind != RANDOM)
+    if (recipe->kind != RANDOM)
         return;
-    gsel_family family = {.kind = GSEL_FAMILY_RANDOM, .p = (int)p, .sizes = &plan->edges};
+    gsel_family family = {.kind = GSEL_FAMILY_RANDOM, .p = (int)p, .sizes = &recipe->edges};
     gsel_family_draw(&family, rng, m->edges);
-    for (const gsel_edge *edge = m->edges; edge < m->edges + plan->edges; edge++) {
+    for (const gsel_edge *edge = m->edges; edge < m->edges + recipe->edges; edge++) {
         double size = strength * (0.2 + 0.3 * gsel_rng_uniform(rng));
         m->base[GSEL_MAX(edge->a, edge->b) * p + GSEL_MIN(edge->a, edge->b)] =
             gsel_rng_below(rng, 2) ? size : -size;
     }
 }
 
-static void drop_edges(const recipe *plan, gsel_rng *rng, matrices *m)
+static void drop_edges(const model_recipe *recipe, gsel_rng *rng, matrices *m)
 {
-    int p = plan->shape.p,
-        last = gsel_settings_is(plan->keys, "eligible", "both") ? plan->shifted : p;
-    double chance = gsel_settings_number(plan->keys, "drop");
+    int p = recipe->shape.p,
+        last = gsel_settings_is(recipe->keys, "eligible", "both") ? recipe->shifted : p;
+    double chance = gsel_settings_number(recipe->keys, "drop");
     for (int a = 0; a < last; a++)
-        for (int b = 0; b < GSEL_MIN(a, plan->shifted); b++)
-            if (m->level[a * p + b] != 0 && gsel_rng_uniform(rng) < chance)
-                m->level[a * p + b] = 0;
+        for (int b = 0; b < GSEL_MIN(a, recipe->shifted); b++)
+            if (m->own[a * p + b] != 0 && gsel_rng_uniform(rng) < chance)
+                m->own[a * p + b] = 0;
 }
 
 static bool factorise(matrices *m, int p, double shift)
 {
-    memcpy(m->factor, m->level, (size_t)p * p * sizeof *m->factor);
+    memcpy(m->factor, m->own, (size_t)p * p * sizeof *m->factor);
     for (int a = 0; a < p; a++)
         m->factor[a * p + a] -= shift;
     return gsel_cholesky(m->factor, p, p);
 }
 
-/* Redraws a level's matrix until it is safely positive definite, and factorises it. */
-static gsel_status draw_matrix(const recipe *plan, int level, gsel_rng *rng, matrices *m,
+/* Redraws a group's matrix until it is safely positive definite, and factorises it. */
+static gsel_status draw_matrix(const model_recipe *recipe, int group, gsel_rng *rng, matrices *m,
                                gsel_error *err)
 {
-    int p = plan->shape.p;
-    for (int draw = 0; draw < fmin(MAX_REDRAWS, 20 + MAX_REDRAW_WORK / p / p / p); draw++) {
-        if (level == 0)
-            draw_base(plan, rng, m);
-        memcpy(m->level, m->base, (size_t)p * p * sizeof *m->level);
-        if (level > 0)
-            drop_edges(plan, rng, m);
+    int p = recipe->shape.p;
+    for (int attempt = 0; attempt < fmin(MAX_REDRAWS, 20 + MAX_REDRAW_WORK / p / p / p);
+         attempt++) {
+        if (group == 0)
+            draw_base(recipe, rng, m);
+        memcpy(m->own, m->base, (size_t)p * p * sizeof *m->own);
+        if (group > 0)
+            drop_edges(recipe, rng, m);
         if (factorise(m, p, LEAST_EIGENVALUE) && factorise(m, p, 0))
             return GSEL_OK;
     }
@@ -157,55 +158,56 @@ static gsel_status draw_matrix(const recipe *plan, int level, gsel_rng *rng, mat
                      "strength is too high for this graph: no positive definite matrix was drawn");
 }
 
-static void record_truth(const recipe *plan, int level, const matrices *m, gsel_truth *truth)
+static void record_truth(const model_recipe *recipe, int group, const matrices *m,
+                         gsel_truth *truth)
 {
-    int p = plan->shape.p;
-    size_t slot = level * gsel_pairs(p);
+    int p = recipe->shape.p;
+    size_t slot = group * gsel_pairs(p);
     for (int a = 0; a < p; a++) {
-        truth->vertices[a] = level > 0 && a < plan->shifted;
+        truth->vertices[a] = group > 0 && a < recipe->shifted;
         for (int b = a + 1; b < p; b++, slot++) {
-            double entry = m->level[b * p + a];
+            double entry = m->own[b * p + a];
             truth->graph.edges[slot] = entry != 0;
-            truth->weights[slot] = plan->undirected ? 0 - entry : entry;
+            truth->weights[slot] = recipe->undirected ? 0 - entry : entry;
         }
     }
 }
 
-static void draw_noise(const recipe *plan, gsel_rng *rng, matrices *m)
+static void draw_noise(const model_recipe *recipe, gsel_rng *rng, matrices *m)
 {
-    int p = plan->shape.p;
+    int p = recipe->shape.p;
     for (int a = 0; a < p; a++)
         m->row[a] = gsel_rng_normal(rng);
-    if (plan->undirected)
+    if (recipe->undirected)
         gsel_cholesky_backward(m->factor, p, p, m->row);
-    for (int a = p - 1; !plan->undirected && a >= 0; a--) {
+    for (int a = p - 1; !recipe->undirected && a >= 0; a--) {
         m->row[a] *= m->factor[a * p + a];
         for (int b = 0; b < a; b++)
             m->row[a] += m->factor[a * p + b] * m->row[b];
     }
 }
 
-static void draw_rows(const recipe *plan, int level, gsel_stream stream, matrices *m,
+static void draw_rows(const model_recipe *recipe, int group, gsel_stream stream, matrices *m,
                       gsel_data *data)
 {
     gsel_rng noise_rng = gsel_rng_start(stream);
     gsel_rng gap_rng = gsel_rng_start(gsel_stream_named(stream, "missing"));
-    int p = plan->shape.p;
-    double skew = gsel_settings_number(plan->keys, "skew");
-    double missing = gsel_settings_number(plan->keys, "missing");
+    int p = recipe->shape.p;
+    double skew = gsel_settings_number(recipe->keys, "skew");
+    double missing = gsel_settings_number(recipe->keys, "missing");
     for (int a = 0; a < p; a++)
-        m->mean[a] = level > 0 && a < plan->shifted;
-    if (plan->undirected)
+        m->mean[a] = group > 0 && a < recipe->shifted;
+    if (recipe->undirected)
         gsel_cholesky_solve(m->factor, p, p, m->mean);
-    for (size_t row = data->group_start[level]; row < data->group_start[level + 1]; row++) {
-        draw_noise(plan, &noise_rng, m);
+    for (size_t row = data->group_start[group]; row < data->group_start[group + 1]; row++) {
+        draw_noise(recipe, &noise_rng, m);
         double chance = missing * (m->row[0] > 0 ? 1.5 : 0.5);
         for (int a = 0; a < p; a++) {
             double value = m->mean[a] + m->row[a];
             if (skew > 0)
                 value = gsel_portable_exp(skew * value);
             bool hidden = a > 0 && missing > 0 && gsel_rng_uniform(&gap_rng) < chance;
-            data->values[a * plan->shape.n + row] = hidden ? NAN : value;
+            data->values[a * recipe->shape.n + row] = hidden ? NAN : value;
         }
     }
 }
@@ -214,24 +216,25 @@ static gsel_status draw(const gsel_design *design, gsel_stream truth_stream,
                         gsel_stream data_stream, gsel_truth *truth, gsel_data *data,
                         gsel_error *err)
 {
-    recipe plan;
-    if (read_recipe(design->keys, &plan, err) || gsel_data_init(data, plan.shape, plan.rows, err))
+    model_recipe recipe;
+    if (read_recipe(design->keys, &recipe, err) ||
+        gsel_data_init(data, recipe.shape, recipe.rows, err))
         return err->code;
-    size_t p = plan.shape.p;
-    truth->graph = gsel_graph_new(plan.shape.p, plan.shape.q, &truth->arena);
-    truth->weights = GSEL_NEW(&truth->arena, double, plan.shape.q *gsel_pairs(plan.shape.p));
+    size_t p = recipe.shape.p;
+    truth->graph = gsel_graph_new(recipe.shape.p, recipe.shape.q, &truth->arena);
+    truth->weights = GSEL_NEW(&truth->arena, double, recipe.shape.q *gsel_pairs(recipe.shape.p));
     truth->vertices = GSEL_NEW(&truth->arena, uint8_t, p);
     gsel_arena arena = {0};
     matrices m = {GSEL_NEW(&arena, double, p *p), GSEL_NEW(&arena, double, p *p),
-                  GSEL_NEW(&arena, double, p *p), GSEL_NEW(&arena, gsel_edge, plan.edges),
+                  GSEL_NEW(&arena, double, p *p), GSEL_NEW(&arena, gsel_edge, recipe.edges),
                   GSEL_NEW(&arena, double, p),    GSEL_NEW(&arena, double, p)};
     gsel_status status = gsel_arena_check(arena.failed ? &arena : &truth->arena, err);
 
     gsel_rng truth_rng = gsel_rng_start(truth_stream);
-    for (int level = 0; status == GSEL_OK && level < plan.shape.q; level++)
-        if ((status = draw_matrix(&plan, level, &truth_rng, &m, err)) == GSEL_OK) {
-            record_truth(&plan, level, &m, truth);
-            draw_rows(&plan, level, gsel_stream_numbered(data_stream, level), &m, data);
+    for (int group = 0; status == GSEL_OK && group < recipe.shape.q; group++)
+        if ((status = draw_matrix(&recipe, group, &truth_rng, &m, err)) == GSEL_OK) {
+            record_truth(&recipe, group, &m, truth);
+            draw_rows(&recipe, group, gsel_stream_numbered(data_stream, group), &m, data);
         }
     gsel_arena_free(&arena);
     return status;
@@ -248,8 +251,8 @@ static void score(const gsel_truth *truth, const gsel_estimate *estimate, double
     size_t pairs = gsel_pairs(truth->graph.p), members[CLASSES] = {0}, right[CLASSES] = {0};
     for (size_t pair = 0; pair < pairs; pair++) {
         uint64_t label = 0;
-        for (int level = 0; level < q; level++)
-            label |= (uint64_t)!estimate->fields[GSEL_EDGE_SELECTED][level * pairs + pair] << level;
+        for (int group = 0; group < q; group++)
+            label |= (uint64_t)!estimate->fields[GSEL_EDGE_SELECTED][group * pairs + pair] << group;
         gsel_edge_class actual = gsel_profile_class(gsel_profile_label(&truth->graph, pair), q);
         members[actual]++;
         right[actual] += gsel_profile_class(label, q) == actual;
@@ -271,7 +274,5 @@ const gsel_simulator gsel_profile_simulator = {
     .keys = {keys},
     .shape = shape_of,
     .draw = draw,
-    .pools_groups = true,
-    .metrics = metrics,
-    .score = score,
+    .scoring = {.pools_groups = true, .metrics = metrics, .score = score},
 };

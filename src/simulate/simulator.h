@@ -3,8 +3,7 @@
 #define GSEL_SIMULATE_SIMULATOR_H
 
 #include "base/settings.h"
-#include "fit/estimate.h"
-#include "graph/graph.h"
+#include "score/metrics.h"
 
 /* Borrows every pointer. */
 typedef struct gsel_design {
@@ -12,15 +11,6 @@ typedef struct gsel_design {
     const gsel_graph *graph; /* the file that the GSEL_GRAPH key names, or NULL */
     const double *weights;   /* [graph->q][pairs] if that file has weights, or NULL */
 } gsel_design;
-
-/* What generated a data set. Parts that the model lacks are NULL. */
-typedef struct gsel_truth {
-    gsel_graph graph;
-    double *weights;     /* [q][pairs], on the scale of GSEL_EDGE_ESTIMATE */
-    uint8_t *vertices;   /* [p]: depends on the group */
-    uint8_t *predictors; /* [covariates] */
-    gsel_arena arena;
-} gsel_truth;
 
 typedef struct gsel_simulator {
     const char *name, *summary;
@@ -39,12 +29,7 @@ typedef struct gsel_simulator {
                         gsel_stream data_stream, gsel_truth *truth, gsel_data *data,
                         gsel_error *err);
 
-    bool pools_groups; /* the common metrics count all groups together, not one by one */
-
-    /* Metrics beyond the common ones, ending with NULL; both may be NULL. `values` starts as NaN,
-     * which stays where a metric does not apply to the method. */
-    const char *const *metrics;
-    void (*score)(const gsel_truth *truth, const gsel_estimate *estimate, double *values);
+    gsel_scoring scoring;
 } gsel_simulator;
 
 #endif

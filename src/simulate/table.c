@@ -40,9 +40,3 @@ gsel_status gsel_simulator_draw(const gsel_simulator *simulator, const gsel_desi
                                          gsel_stream_named(of_data, "data"), truth, data, err);
     return status == GSEL_OK ? gsel_data_name_rest(data, err) : status;
 }
-
-void gsel_truth_free(gsel_truth *truth)
-{
-    gsel_arena_free(&truth->arena);
-    *truth = (gsel_truth){0};
-}

@@ -16,6 +16,4 @@ gsel_status gsel_simulator_draw(const gsel_simulator *simulator, const gsel_desi
                                 gsel_stream first_root, gsel_stream root, gsel_truth *truth,
                                 gsel_data *data, gsel_error *err);
 
-void gsel_truth_free(gsel_truth *truth);
-
 #endif

@@ -25,7 +25,7 @@ static void put_value(FILE *out, const gsel_loading *loading, const gsel_value *
 static bool is_swept(const gsel_study *study, int owner, int setting)
 {
     for (int key = 0; key < study->outline.key_count; key++)
-        if (study->outline.keys[key].method == owner && study->axes[key].setting == setting)
+        if (study->outline.keys[key].method == owner && study->swept[key].setting == setting)
             return true;
     return false;
 }
@@ -62,7 +62,7 @@ static void put_sweep(FILE *out, const gsel_loading *loading)
         put_quoted(out, study->outline.keys[key].name);
         for (int i = 0; i < study->outline.keys[key].count; i++) {
             fputs(i == 0 ? ": [" : ", ", out);
-            put_value(out, loading, &study->axes[key].values[i]);
+            put_value(out, loading, &study->swept[key].values[i]);
         }
         fputs("]\n", out);
     }

@@ -60,7 +60,7 @@ static gsel_status restore_axis(gsel_document *document, gsel_study *study, int 
     const char *dot = strrchr(swept->name, '.');
     if (!list || list->count != swept->count || !dot)
         return damaged(document->err);
-    gsel_axis_values *axis = &study->axes[key];
+    gsel_swept_values *axis = &study->swept[key];
     axis->values = GSEL_NEW(&study->arena, gsel_value, swept->count);
     if (!axis->values)
         return gsel_arena_check(&study->arena, document->err);
@@ -82,7 +82,7 @@ gsel_status gsel_study_restore(gsel_study *study, const gsel_outline *outline, g
     *study = (gsel_study){.outline = *outline};
     *err = (gsel_error){0};
     study->methods = GSEL_NEW(&study->arena, gsel_study_method, outline->method_count);
-    study->axes = GSEL_NEW(&study->arena, gsel_axis_values, outline->key_count);
+    study->swept = GSEL_NEW(&study->arena, gsel_swept_values, outline->key_count);
     gsel_document document = {.path = "study/resolved", .arena = &study->arena, .err = err};
     if (gsel_arena_check(&study->arena, err) || gsel_document_parse(&document, outline->resolved) ||
         gsel_simulator_find(outline->model, &study->simulator, err) ||

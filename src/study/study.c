@@ -12,7 +12,7 @@ gsel_settings gsel_study_keys(const gsel_study *study, size_t design)
     for (int key = 0; key < study->outline.key_count; key++) {
         int value = gsel_outline_design_value(&study->outline, design, key);
         if (value >= 0)
-            keys.values[study->axes[key].setting] = study->axes[key].values[value];
+            keys.values[study->swept[key].setting] = study->swept[key].values[value];
     }
     return keys;
 }
@@ -52,8 +52,8 @@ gsel_study_method gsel_study_arm(const gsel_study *study, size_t arm)
     gsel_study_method own = study->methods[method];
     for (int key = 0; key < outline->key_count; key++)
         if (outline->keys[key].method == method)
-            own.settings.values[study->axes[key].setting] =
-                study->axes[key].values[gsel_outline_value(outline, arm, key)];
+            own.settings.values[study->swept[key].setting] =
+                study->swept[key].values[gsel_outline_value(outline, arm, key)];
     gsel_settings keys = gsel_study_keys(study, gsel_outline_design(outline, arm));
     gsel_settings_follow_reading(&own.settings, &keys);
     return own;

@@ -21,10 +21,10 @@ typedef struct gsel_study_options {
 } gsel_study_options;
 
 /* The values of one swept key, parsed. */
-typedef struct gsel_axis_values {
+typedef struct gsel_swept_values {
     int setting; /* position among its owner's settings */
     gsel_value *values;
-} gsel_axis_values;
+} gsel_swept_values;
 
 typedef struct gsel_study_method {
     const gsel_method *method;
@@ -37,8 +37,8 @@ typedef struct gsel_study {
     const gsel_simulator *simulator;
     gsel_settings data;
     gsel_study_method *methods;
-    gsel_axis_values *axes; /* [outline.key_count] */
-    const char **inputs;    /* the paths of the study file and its graph files, ending with NULL */
+    gsel_swept_values *swept; /* [outline.key_count] */
+    const char **inputs; /* the paths of the study file and its graph files, ending with NULL */
     struct gsel_structure *structures; /* methods' graph files, in their data's order */
     struct gsel_study_roots *roots;
     gsel_arena arena;

@@ -103,8 +103,8 @@ static void read_key(gsel_loading *loading, const gsel_node *item)
     int count = item->kind == GSEL_NODE_LIST ? item->count : 1;
     gsel_swept_key key = {gsel_arena_printf(&study->arena, "%s", item->key), owner, 0,
                           GSEL_NEW(&study->arena, const char *, count)};
-    gsel_axis_values axis = {(int)(base - section->settings->values),
-                             GSEL_NEW(&study->arena, gsel_value, count)};
+    gsel_swept_values parsed = {(int)(base - section->settings->values),
+                                GSEL_NEW(&study->arena, gsel_value, count)};
     if (study->arena.failed)
         return;
     if (count == 0)
@@ -115,14 +115,14 @@ static void read_key(gsel_loading *loading, const gsel_node *item)
     const gsel_node *value = item->kind == GSEL_NODE_LIST ? item->first : item;
     for (int i = 0; i < count; i++, value = value->next) {
         if (gsel_loading_set(loading, &trial, base->setting->name, value)) {
-            axis.values[key.count] = trial.values[axis.setting];
-            key.values[key.count++] = trial.values[axis.setting].text;
+            parsed.values[key.count] = trial.values[parsed.setting];
+            key.values[key.count++] = trial.values[parsed.setting].text;
         }
     }
     blame_repeats(loading, &key, item->line);
     section->sound &= key.count > 0;
     if (key.count > 0) {
-        study->axes[study->outline.key_count] = axis;
+        study->swept[study->outline.key_count] = parsed;
         study->outline.keys[study->outline.key_count++] = key;
     }
 }
@@ -136,7 +136,7 @@ void gsel_loading_read_sweep(gsel_loading *loading)
         return;
     loading->sweep = sweep;
     study->outline.keys = GSEL_NEW(&study->arena, gsel_swept_key, sweep->count);
-    study->axes = GSEL_NEW(&study->arena, gsel_axis_values, sweep->count);
+    study->swept = GSEL_NEW(&study->arena, gsel_swept_values, sweep->count);
     for (const gsel_node *item = sweep->first; item && !study->arena.failed; item = item->next)
         read_key(loading, item);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "simulate/metrics.h"
+#include "score/metrics.h"
 
 /* GSEL_MAX_REPLICATES values of this size still fit a sum. */
 static const double largest_summand = 900;

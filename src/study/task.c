@@ -1,7 +1,7 @@
 #include "study/task.h"
 
 #include "methods/table.h"
-#include "simulate/metrics.h"
+#include "score/metrics.h"
 #include "simulate/table.h"
 #include "study/clock.h"
 
@@ -9,13 +9,13 @@ enum { CONVERGED, SECONDS, OWN_METRICS };
 
 int gsel_task_metric_count(const gsel_simulator *simulator)
 {
-    return gsel_metrics_count(simulator) + OWN_METRICS;
+    return gsel_metrics_count(&simulator->scoring) + OWN_METRICS;
 }
 
 const char *gsel_task_metric_name(const gsel_simulator *simulator, int metric)
 {
-    int own = metric - gsel_metrics_count(simulator);
-    return own < 0          ? gsel_metrics_name(simulator, metric)
+    int own = metric - gsel_metrics_count(&simulator->scoring);
+    return own < 0          ? gsel_metrics_name(&simulator->scoring, metric)
            : own == SECONDS ? "seconds"
                             : "converged";
 }
@@ -73,9 +73,9 @@ static gsel_status record_success(const recorder *to, const gsel_simulator *simu
 {
     double values[GSEL_MAX_METRICS + OWN_METRICS];
     gsel_curves curves;
-    if (gsel_metrics_score(simulator, truth, estimate, values, &curves, err) != GSEL_OK)
+    if (gsel_metrics_score(&simulator->scoring, truth, estimate, values, &curves, err) != GSEL_OK)
         return err->code;
-    double *own = values + gsel_metrics_count(simulator);
+    double *own = values + gsel_metrics_count(&simulator->scoring);
     own[CONVERGED] = gsel_estimate_scalar(estimate, "converged");
     own[SECONDS] = seconds;
 
@@ -102,14 +102,14 @@ static gsel_status record_failure(gsel_tally *tally, int place, gsel_error *err)
     return gsel_arena_check(&tally->arena, err);
 }
 
-gsel_status gsel_task_run(const gsel_study *study, const gsel_job *means, gsel_tally *tally,
+gsel_status gsel_task_run(const gsel_study *study, const gsel_job *resources, gsel_tally *tally,
                           int place, gsel_error *err)
 {
     gsel_truth truth = {0};
     gsel_data data = {0};
     gsel_estimate estimate = {0};
     gsel_study_method arm = gsel_study_arm(study, tally->arm);
-    gsel_job job = *means;
+    gsel_job job = *resources;
     job.data = &data;
     job.settings = &arm.settings;
     job.structure = gsel_study_structure(study, tally->arm, &arm.settings);

@@ -9,10 +9,10 @@
 int gsel_task_metric_count(const gsel_simulator *simulator);
 const char *gsel_task_metric_name(const gsel_simulator *simulator, int metric);
 
-/* Runs the task at one place of the tally, which is filled on the team's rank 0. Of `means`, only
- * the team, the instruction set and the monitor are used. A task that fails on its data is recorded
- * as such and is not an error. All ranks return the same status. */
-gsel_status gsel_task_run(const gsel_study *study, const gsel_job *means, gsel_tally *tally,
+/* Runs the task at one place of the tally, which is filled on the team's rank 0. Of `resources`,
+ * only the team, the instruction set and the monitor are used. A task that fails on its data is
+ * recorded as such and is not an error. All ranks return the same status. */
+gsel_status gsel_task_run(const gsel_study *study, const gsel_job *resources, gsel_tally *tally,
                           int place, gsel_error *err);
 
 #endif

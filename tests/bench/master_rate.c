@@ -25,10 +25,10 @@ static gsel_bytes real_message(const gsel_study *study, int tasks)
 {
     gsel_error err = {0};
     gsel_tally tally = {0};
-    gsel_job means = {.team = GSEL_TEAM_OF(1), .simd = gsel_simd_best()};
+    gsel_job resources = {.team = GSEL_TEAM_OF(1), .simd = gsel_simd_best()};
     require(gsel_tally_reset(&tally, &study->outline, (gsel_tasks){0, 0, 1, tasks}, &err), &err);
     for (int place = 0; place < tasks; place++)
-        require(gsel_task_run(study, &means, &tally, place, &err), &err);
+        require(gsel_task_run(study, &resources, &tally, place, &err), &err);
     gsel_delivery delivery = {.tasks = tasks,
                               .budget = (tasks + 0.5) * gsel_study_cost(study, 0).seconds,
                               .wants_batch = true};
@@ -58,12 +58,12 @@ static void time_master(const gsel_study *study, const char *path, int tasks, si
 {
     gsel_error err = {0};
     gsel_arena arena = {0};
-    gsel_schedule schedule;
+    gsel_queue queue;
     gsel_journal journal;
     gsel_master master;
-    require(gsel_schedule_init(&schedule, study, NULL, &arena, &err), &err);
+    require(gsel_queue_init(&queue, study, NULL, &arena, &err), &err);
     require(gsel_journal_open(&journal, path, (gsel_stream){{0}}, &study->outline, 0, &err), &err);
-    gsel_master_init(&master, &schedule, &journal, WORKERS);
+    gsel_master_init(&master, &queue, &journal, WORKERS);
     double started = gsel_thread_clock();
     gsel_master_serve_ranks(&master, WORKERS);
     require(gsel_journal_sync(&journal, &err), &err);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "simulate/metrics.h"
+#include "score/metrics.h"
 #include "support/check.h"
 
 #define SHORT "chains=2 burn_in=64 sweeps=100"
@@ -32,7 +32,7 @@ static double mean_metric(const char *method, const char *words, const char *key
     const gsel_simulator *simulator;
     assert_ok(gsel_simulator_find("covariate", &simulator, &err));
     int metric = 0;
-    while (strcmp(gsel_metrics_name(simulator, metric), name) != 0)
+    while (strcmp(gsel_metrics_name(&simulator->scoring, metric), name) != 0)
         metric++;
     double sum = 0, values[GSEL_MAX_METRICS];
     for (int seed = 1; seed <= replicates; seed++) {
@@ -40,7 +40,7 @@ static double mean_metric(const char *method, const char *words, const char *key
         gsel_data data;
         test_simulate("covariate", keys, seed, &truth, &data);
         gsel_estimate fit = test_fit(method, words, &data, seed);
-        assert_ok(gsel_metrics_score(simulator, &truth, &fit, values, NULL, &err));
+        assert_ok(gsel_metrics_score(&simulator->scoring, &truth, &fit, values, NULL, &err));
         sum += values[metric];
         gsel_estimate_free(&fit);
         gsel_data_free(&data);

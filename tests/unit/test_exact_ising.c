@@ -4,7 +4,7 @@
 
 #include "base/numeric.h"
 #include "ising/exact_evidence.h"
-#include "simulate/metrics.h"
+#include "score/metrics.h"
 #include "support/oracle.h"
 
 /* One group's data, ready for evidences. */

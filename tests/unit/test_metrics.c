@@ -1,5 +1,5 @@
-#include "graph/recovery.h"
-#include "simulate/metrics.h"
+#include "score/metrics.h"
+#include "score/recovery.h"
 #include "support/check.h"
 
 /* Three variables in two groups, small enough to score by hand. */
@@ -20,7 +20,7 @@ static void groups_are_averaged_or_pooled(void **state)
                                             : fabs(values[metric] - expected[metric]) < 1e-12);
     assert_near(curves.roc_count, 0, 0);
 
-    gsel_simulator pooling = {.pools_groups = true, .metrics = (const char *[]){"own", NULL}};
+    gsel_scoring pooling = {.pools_groups = true, .metrics = (const char *[]){"own", NULL}};
     assert_ok(gsel_metrics_score(&pooling, &truth, &estimate, values, NULL, &err));
     assert_near(values[GSEL_METRIC_MCC], M_SQRT1_2, 1e-12);
     assert_near(values[GSEL_METRIC_F1], 6.0 / 7, 1e-12);

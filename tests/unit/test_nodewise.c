@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "simulate/metrics.h"
+#include "score/metrics.h"
 #include "support/oracle.h"
 
 static void test_ba_and_bal_match_enumeration(void **state)

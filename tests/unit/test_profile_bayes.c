@@ -4,7 +4,7 @@
 #include "prior/learned.h"
 #include "profile/partials.h"
 #include "profile/sampler.h"
-#include "simulate/metrics.h"
+#include "score/metrics.h"
 #include "support/check.h"
 
 static gsel_truth truth;

@@ -7,7 +7,7 @@
 #include "numeric/cholesky.h"
 #include "profile/tails.h"
 #include "profile/validation.h"
-#include "simulate/metrics.h"
+#include "score/metrics.h"
 #include "support/oracle.h"
 
 static gsel_arena arena;
@@ -287,9 +287,10 @@ static void lasso_finds_labels_and_circles_despite_covariates(void **state)
         estimate = test_fit("profile-lasso",
                             gsel_arena_printf(&arena, "graph=%s", readings[reading]), &data, 1);
         double values[GSEL_MAX_METRICS];
-        assert_ok(gsel_metrics_score(simulator, &truth, &estimate, values, NULL, &err));
+        assert_ok(gsel_metrics_score(&simulator->scoring, &truth, &estimate, values, NULL, &err));
         assert_near(values[GSEL_METRIC_SENSITIVITY], 1, 0);
-        for (int metric = GSEL_COMMON_METRICS; metric < gsel_metrics_count(simulator); metric++)
+        for (int metric = GSEL_COMMON_METRICS; metric < gsel_metrics_count(&simulator->scoring);
+             metric++)
             assert_true(values[metric] >= 0.75);
         assert_true(isfinite(gsel_estimate_scalar(&estimate, "bic")));
         release(state);

@@ -1,9 +1,9 @@
-/* Sums, records, the journal and the schedule, on random tallies and ledgers. */
+/* Sums, records, the journal and the queue, on random tallies and ledgers. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "engine/schedule.h"
+#include "engine/queue.h"
 #include "store/journal.h"
 #include "study/record.h"
 #include "support/check.h"
@@ -193,7 +193,7 @@ static void test_a_journal_cut_anywhere_keeps_its_whole_records(void **state)
 }
 
 /* Hands out everything, entering it in `handed`. */
-static void drain(gsel_schedule *schedule, gsel_ledger *handed, gsel_rng *rng)
+static void drain(gsel_queue *queue, gsel_ledger *handed, gsel_rng *rng)
 {
     uint8_t done[REPLICATES];
     memset(done, GSEL_TASK_OK, sizeof done);
@@ -203,7 +203,7 @@ static void drain(gsel_schedule *schedule, gsel_ledger *handed, gsel_rng *rng)
         double budget = exp(-10 * gsel_rng_uniform(rng)), cost = 0;
         int tasks = 0;
         batch.size = 0;
-        gsel_schedule_next(schedule, budget, &batch);
+        gsel_queue_next(queue, budget, &batch);
         for (size_t i = 0; i < batch.size / sizeof(gsel_assignment); i++) {
             gsel_assignment own = ((gsel_assignment *)batch.data)[i];
             assert_true(gsel_ledger_enter(handed, own.tasks, done));
@@ -232,9 +232,9 @@ static void test_shards_hand_out_each_missing_task_once_costly_first(void **stat
             gsel_ledger_enter(&handed, task, &(uint8_t){GSEL_TASK_OK});
         }
         for (outline->shard = 0; outline->shard < outline->shards; outline->shard++) {
-            gsel_schedule schedule;
-            assert_ok(gsel_schedule_init(&schedule, &own->study, &before, &own->arena, &err));
-            drain(&schedule, &handed, &rng);
+            gsel_queue queue;
+            assert_ok(gsel_queue_init(&queue, &own->study, &before, &own->arena, &err));
+            drain(&queue, &handed, &rng);
         }
         assert_int_equal(handed.done, 9 * REPLICATES);
     }

@@ -1,13 +1,13 @@
-#include "graph/roc.h"
+#include "score/roc.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* A score that some true item has. Only these are sorted, since true edges are few. */
-typedef struct level {
+typedef struct threshold {
     double score;
     size_t true_here, false_here, false_just_above;
-} level;
+} threshold;
 
 static double rank_of(double score)
 {
@@ -16,34 +16,36 @@ static double rank_of(double score)
 
 static int higher_first(const void *left, const void *right)
 {
-    double a = ((const level *)left)->score, b = ((const level *)right)->score;
+    double a = ((const threshold *)left)->score, b = ((const threshold *)right)->score;
     return (a < b) - (a > b);
 }
 
-/* Returns how many distinct levels there are. One more, at minus infinity, ends every search. */
-static size_t find_levels(const uint8_t *truth, const double *scores, size_t count, level *levels)
+/* Returns how many distinct thresholds there are. One more, at minus infinity, ends every search.
+ */
+static size_t find_thresholds(const uint8_t *truth, const double *scores, size_t count,
+                              threshold *thresholds)
 {
     size_t found = 0, distinct = 1;
     for (size_t i = 0; i < count; i++)
         if (truth[i])
-            levels[found++] = (level){.score = rank_of(scores[i]), .true_here = 1};
-    levels[found++] = (level){.score = -INFINITY};
-    qsort(levels, found, sizeof *levels, higher_first);
+            thresholds[found++] = (threshold){.score = rank_of(scores[i]), .true_here = 1};
+    thresholds[found++] = (threshold){.score = -INFINITY};
+    qsort(thresholds, found, sizeof *thresholds, higher_first);
     for (size_t i = 1; i < found; i++) {
-        if (levels[i].score == levels[distinct - 1].score)
-            levels[distinct - 1].true_here += levels[i].true_here;
+        if (thresholds[i].score == thresholds[distinct - 1].score)
+            thresholds[distinct - 1].true_here += thresholds[i].true_here;
         else
-            levels[distinct++] = levels[i];
+            thresholds[distinct++] = thresholds[i];
     }
     return distinct;
 }
 
-static void place_false_item(level *levels, size_t count, double score)
+static void place_false_item(threshold *thresholds, size_t count, double score)
 {
     for (; count > 1; count -= count / 2)
-        levels += levels[count / 2 - 1].score > score ? count / 2 : 0;
-    levels->false_here += levels->score == score;
-    levels->false_just_above += levels->score != score;
+        thresholds += thresholds[count / 2 - 1].score > score ? count / 2 : 0;
+    thresholds->false_here += thresholds->score == score;
+    thresholds->false_just_above += thresholds->score != score;
 }
 
 typedef struct pen {
@@ -76,18 +78,18 @@ gsel_status gsel_roc_find(const uint8_t *truth, const double *scores, size_t cou
     }
 
     gsel_arena arena = {0};
-    level *levels = GSEL_NEW(&arena, level, present + 1);
-    if (!levels)
+    threshold *thresholds = GSEL_NEW(&arena, threshold, present + 1);
+    if (!thresholds)
         return gsel_arena_check(&arena, err);
-    size_t distinct = find_levels(truth, scores, count, levels);
+    size_t distinct = find_thresholds(truth, scores, count, thresholds);
     for (size_t i = 0; i < count; i++)
         if (!truth[i])
-            place_false_item(levels, distinct, rank_of(scores[i]));
+            place_false_item(thresholds, distinct, rank_of(scores[i]));
 
     pen at = {.roc = roc, .all_false = count - present, .all_true = present};
     for (size_t i = 0; i < distinct; i++) {
-        draw_segment(&at, levels[i].false_just_above, 0);
-        draw_segment(&at, levels[i].false_here, levels[i].true_here);
+        draw_segment(&at, thresholds[i].false_just_above, 0);
+        draw_segment(&at, thresholds[i].false_here, thresholds[i].true_here);
     }
     roc->area /= at.all_false * at.all_true;
     gsel_arena_free(&arena);

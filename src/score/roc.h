@@ -1,6 +1,6 @@
 /* The ROC curve of a ranking. Tied scores are joined by a straight line. */
-#ifndef GSEL_GRAPH_ROC_H
-#define GSEL_GRAPH_ROC_H
+#ifndef GSEL_SCORE_ROC_H
+#define GSEL_SCORE_ROC_H
 
 #include <stdint.h>
 

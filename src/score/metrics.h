@@ -1,12 +1,13 @@
-/* Scores an estimate against the truth. graph/recovery.h and graph/roc.h say what 0/0 gives. */
-#ifndef GSEL_SIMULATE_METRICS_H
-#define GSEL_SIMULATE_METRICS_H
+/* Scores an estimate against the truth. recovery.h and roc.h say what 0/0 gives. */
+#ifndef GSEL_SCORE_METRICS_H
+#define GSEL_SCORE_METRICS_H
 
-#include "graph/roc.h"
-#include "simulate/simulator.h"
+#include "fit/estimate.h"
+#include "score/roc.h"
+#include "score/truth.h"
 
 typedef enum gsel_metric {
-    /* Per group and then averaged, unless the simulator pools groups. */
+    /* Per group and then averaged, unless the model pools groups. */
     GSEL_METRIC_MCC,
     GSEL_METRIC_F1,
     GSEL_METRIC_SENSITIVITY,
@@ -33,13 +34,23 @@ typedef struct gsel_curves {
     double bin_probability[GSEL_CALIBRATION_BINS];
 } gsel_curves;
 
-/* The common metrics, then the simulator's own. Everywhere here `simulator` may be NULL. */
-int gsel_metrics_count(const gsel_simulator *simulator);
-const char *gsel_metrics_name(const gsel_simulator *simulator, int metric);
+/* How a model of the data is scored. */
+typedef struct gsel_scoring {
+    bool pools_groups; /* the common metrics count all groups together, not one by one */
+
+    /* Metrics beyond the common ones, ending with NULL; both may be NULL. `values` starts as NaN,
+     * which stays where a metric does not apply to the method. */
+    const char *const *metrics;
+    void (*score)(const gsel_truth *truth, const gsel_estimate *estimate, double *values);
+} gsel_scoring;
+
+/* The common metrics, then the model's own. Everywhere here `scoring` may be NULL. */
+int gsel_metrics_count(const gsel_scoring *scoring);
+const char *gsel_metrics_name(const gsel_scoring *scoring, int metric);
 
 /* Fills values[gsel_metrics_count] and, unless it is NULL, `curves`. A value is NaN only where the
  * estimate or the truth lacks what it needs. The two have the same variables and groups. */
-gsel_status gsel_metrics_score(const gsel_simulator *simulator, const gsel_truth *truth,
+gsel_status gsel_metrics_score(const gsel_scoring *scoring, const gsel_truth *truth,
                                const gsel_estimate *estimate, double *values, gsel_curves *curves,
                                gsel_error *err);
 

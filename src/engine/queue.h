@@ -1,6 +1,6 @@
 /* The tasks still to do, costly arms first, handed out in batches. Costs are predicted seconds. */
-#ifndef GSEL_ENGINE_SCHEDULE_H
-#define GSEL_ENGINE_SCHEDULE_H
+#ifndef GSEL_ENGINE_QUEUE_H
+#define GSEL_ENGINE_QUEUE_H
 
 #include "base/bytes.h"
 #include "study/ledger.h"
@@ -16,7 +16,7 @@ typedef struct gsel_assignment {
 } gsel_assignment;
 
 /* Borrows the outline and the ledger. */
-typedef struct gsel_schedule {
+typedef struct gsel_queue {
     const gsel_outline *outline;
     const gsel_ledger *ledger;
     struct gsel_costed_arm *order;
@@ -24,13 +24,13 @@ typedef struct gsel_schedule {
     int place;       /* among that arm's tasks */
     size_t tasks, tasks_left;
     double cost, cost_left; /* "left" is neither done earlier nor yet handed out */
-} gsel_schedule;
+} gsel_queue;
 
 /* `ledger` is NULL if nothing is done. */
-gsel_status gsel_schedule_init(gsel_schedule *schedule, const gsel_study *study,
-                               const gsel_ledger *ledger, gsel_arena *arena, gsel_error *err);
+gsel_status gsel_queue_init(gsel_queue *queue, const gsel_study *study, const gsel_ledger *ledger,
+                            gsel_arena *arena, gsel_error *err);
 
 /* Adds at least one task to the batch, unless none is left, and more while they fit the budget. */
-void gsel_schedule_next(gsel_schedule *schedule, double budget, gsel_bytes *batch);
+void gsel_queue_next(gsel_queue *queue, double budget, gsel_bytes *batch);
 
 #endif

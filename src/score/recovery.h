@@ -1,6 +1,6 @@
 /* How well a selection recovers a true set: of edges, vertices or predictors. */
-#ifndef GSEL_GRAPH_RECOVERY_H
-#define GSEL_GRAPH_RECOVERY_H
+#ifndef GSEL_SCORE_RECOVERY_H
+#define GSEL_SCORE_RECOVERY_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "graph/recovery.h"
+#include "score/recovery.h"
 
 #include <math.h>
 

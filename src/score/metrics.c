@@ -1,7 +1,7 @@
-#include "simulate/metrics.h"
+#include "score/metrics.h"
 
 #include "base/numeric.h"
-#include "graph/recovery.h"
+#include "score/recovery.h"
 
 static const char *const COMMON_NAMES[GSEL_COMMON_METRICS] = {
     [GSEL_METRIC_MCC] = "mcc",
@@ -17,18 +17,18 @@ static const char *const COMMON_NAMES[GSEL_COMMON_METRICS] = {
     [GSEL_METRIC_DIFFERENCES_FOUND] = "differences_found",
 };
 
-int gsel_metrics_count(const gsel_simulator *simulator)
+int gsel_metrics_count(const gsel_scoring *scoring)
 {
     int own = 0;
-    while (simulator && simulator->metrics && simulator->metrics[own])
+    while (scoring && scoring->metrics && scoring->metrics[own])
         own++;
     return GSEL_COMMON_METRICS + own;
 }
 
-const char *gsel_metrics_name(const gsel_simulator *simulator, int metric)
+const char *gsel_metrics_name(const gsel_scoring *scoring, int metric)
 {
     return metric < GSEL_COMMON_METRICS ? COMMON_NAMES[metric]
-                                        : simulator->metrics[metric - GSEL_COMMON_METRICS];
+                                        : scoring->metrics[metric - GSEL_COMMON_METRICS];
 }
 
 /* The edges of all groups, cut into the blocks that are scored apart and averaged. */
@@ -116,19 +116,19 @@ static void score_differences(const gsel_truth *truth, const double *selected, d
     values[GSEL_METRIC_DIFFERENCES_FOUND] = gsel_share(found, unequal);
 }
 
-gsel_status gsel_metrics_score(const gsel_simulator *simulator, const gsel_truth *truth,
+gsel_status gsel_metrics_score(const gsel_scoring *scoring, const gsel_truth *truth,
                                const gsel_estimate *estimate, double *values, gsel_curves *curves,
                                gsel_error *err)
 {
     gsel_curves unwanted;
     curves = curves ? curves : &unwanted;
     *curves = (gsel_curves){0};
-    for (int metric = gsel_metrics_count(simulator) - 1; metric >= 0; metric--)
+    for (int metric = gsel_metrics_count(scoring) - 1; metric >= 0; metric--)
         values[metric] = NAN;
 
     const gsel_graph *graph = &truth->graph;
     size_t slots = graph->q * gsel_pairs(graph->p);
-    size_t count = simulator && simulator->pools_groups ? 1 : graph->q;
+    size_t count = scoring && scoring->pools_groups ? 1 : graph->q;
     blocks edges = {graph->edges, count, slots / count};
     double *const *fields = estimate->fields;
     const double *probabilities = fields[GSEL_EDGE_PROBABILITY];
@@ -141,8 +141,8 @@ gsel_status gsel_metrics_score(const gsel_simulator *simulator, const gsel_truth
             coverage(truth->weights, fields[GSEL_EDGE_LOWER], fields[GSEL_EDGE_UPPER], slots);
     if (truth->weights && graph->q > 1 && fields[GSEL_DIFFERENCE_SELECTED])
         score_differences(truth, fields[GSEL_DIFFERENCE_SELECTED], values);
-    if (simulator && simulator->score)
-        simulator->score(truth, estimate, values + GSEL_COMMON_METRICS);
+    if (scoring && scoring->score)
+        scoring->score(truth, estimate, values + GSEL_COMMON_METRICS);
 
     const double *scores = probabilities ? probabilities : fields[GSEL_EDGE_SCORE];
     return scores ? score_ranking(edges, scores, values, curves, err) : GSEL_OK;
