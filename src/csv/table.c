@@ -225,16 +225,14 @@ gsel_status gsel_csv_open(gsel_csv *csv, const char *path, gsel_csv_options opti
 gsel_status gsel_csv_next(gsel_csv *csv, gsel_error *err)
 {
     gsel_records *row = &csv->row;
-    for (;; csv->ragged_count++) {
-        if (gsel_records_next(row, err) != GSEL_OK)
-            return err->code;
-        if (row->count == 0 || (row->count >= csv->named_columns && row->count <= csv->columns))
-            break;
-        if (csv->ragged_count < GSEL_RAGGED_ROWS_LISTED) {
-            csv->ragged[csv->ragged_count].line = row->line;
-            csv->ragged[csv->ragged_count].count = row->count;
-        }
-    }
+    csv->is_ragged = false;
+    if (gsel_records_next(row, err) != GSEL_OK)
+        return err->code;
+    csv->is_ragged =
+        row->count > 0 && (row->count < csv->named_columns || row->count > csv->columns);
+    if (csv->is_ragged)
+        return gsel_fail(err, GSEL_BAD_INPUT, "line %ld has %d fields, not %d", row->line,
+                         row->count, csv->named_columns);
     while (row->count > 0 && row->count < csv->columns)
         row->fields[row->count++] = "";
     return GSEL_OK;

@@ -4,8 +4,6 @@
 
 #include "csv/records.h"
 
-enum { GSEL_RAGGED_ROWS_LISTED = 20 };
-
 /* What the user has said about a file; zero for what should be found. */
 typedef struct gsel_csv_options {
     const char *encoding; /* NULL for UTF-8 */
@@ -21,21 +19,17 @@ typedef struct gsel_csv {
     char separator;
     long header_line;
     int rows_above_header;
-    int captions; /* rows passed over under the names; see csv_captions.h */
+    int captions; /* rows passed over under the names; see captions.h */
     long last_caption_line;
 
-    /* Rows of another width are passed over and counted. */
-    long ragged_count;
-    struct {
-        long line;
-        int count;
-    } ragged[GSEL_RAGGED_ROWS_LISTED];
+    bool is_ragged; /* the current row has another width */
 } gsel_csv;
 
 /* Messages do not name the file. The caller closes the table whatever the status. */
 gsel_status gsel_csv_open(gsel_csv *csv, const char *path, gsel_csv_options options,
                           gsel_error *err);
 
+/* A ragged row is bad input, but reading may go on after it. */
 gsel_status gsel_csv_next(gsel_csv *csv, gsel_error *err);
 
 void gsel_csv_close(gsel_csv *csv);

@@ -51,9 +51,6 @@ static gsel_status read_table(gsel_csv *csv, gsel_cell_file *file, gsel_arena *a
         status = read_row(&row, file, seen, err);
         rows++;
     }
-    if (status == GSEL_OK && csv->ragged_count > 0)
-        return gsel_fail(err, GSEL_BAD_INPUT, "line %ld has %d fields, and the header has %d",
-                         csv->ragged[0].line, csv->ragged[0].count, csv->columns);
     if (status == GSEL_OK && rows < cells)
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "%d variables have %zu cells, but only %zu are listed", p, cells, rows);

@@ -1,6 +1,10 @@
 #include "base/numeric.h"
 #include "dataset/raw_table.h"
 
+static const gsel_problem MISSING_CODE = {
+    "Values that may be codes for missing",
+    "Give --missing CODES if they are, or --as-is COLUMNS if they are real."};
+
 /* What surveys and instruments write for a missing value, in rising order. */
 static const double codes[] = {-999999, -99999, -9999, -999, -99, -98,  -88,  -77,   -9,
                                -8,      -1,     8,     9,    77,  88,   97,   98,    99,
@@ -26,11 +30,11 @@ bool gsel_is_usual_code(double value)
 
 typedef struct spread {
     double low, high; /* of the values that are not in `codes` */
-    size_t counts[CODES], first_rows[CODES];
+    gsel_sighting codes[CODES];
     bool has_fractions;
 } spread;
 
-static void add_value(spread *seen, double value, size_t count, size_t first_row)
+static void add_value(spread *seen, double value, size_t count, long line)
 {
     seen->has_fractions |= value > floor(value);
     if (value >= seen->low && value <= seen->high) /* so it cannot stand apart */
@@ -41,9 +45,9 @@ static void add_value(spread *seen, double value, size_t count, size_t first_row
         seen->high = fmax(seen->high, value);
         return;
     }
-    if (seen->counts[code] == 0)
-        seen->first_rows[code] = first_row;
-    seen->counts[code] += count;
+    if (seen->codes[code].count == 0)
+        seen->codes[code] = (gsel_sighting){.cell.number = value, .line = line};
+    seen->codes[code].count += count;
 }
 
 /* Whether a code lies too far beyond the other values to be one of them. */
@@ -53,13 +57,14 @@ static bool stands_apart(const spread *seen, int code, double gap)
     if (gap <= 1 || (fabs(value) < 10 && range == 0)) /* -1 and 1 are a coding */
         return false;
     if (fabs(value) == 8) /* used only beside 9 */
-        return seen->counts[value > 0 ? code + 1 : code - 1] > 0;
+        return seen->codes[value > 0 ? code + 1 : code - 1].count > 0;
     if (value < 0 && seen->low >= 0)
         return true;
-    bool is_repeated = seen->counts[code] >= REPEATED;
+    bool is_repeated = seen->codes[code].count >= REPEATED;
     /* A 9 among decimals, or a 77 with no 99, is more often a measurement. */
-    bool is_unlikely = fabs(value) < 10 ? seen->has_fractions
-                                        : value > 0 && value < 99 && !seen->counts[find_code(99)];
+    bool is_unlikely = fabs(value) < 10
+                           ? seen->has_fractions
+                           : value > 0 && value < 99 && !seen->codes[find_code(99)].count;
     return gap >= range * (is_repeated ? REPEATED_GAP : is_unlikely ? UNLIKELY_GAP : LONE_GAP);
 }
 
@@ -86,7 +91,7 @@ static bool is_like_and_passes(const gsel_raw_column *other, const spread *seen,
 static bool is_neared_by_others(const gsel_raw_table *raw, const spread *seen, int code, int step)
 {
     bool is_digit = fabs(codes[code]) < 10;
-    if (!is_digit && seen->counts[code] >= REPEATED)
+    if (!is_digit && seen->codes[code].count >= REPEATED)
         return false;
     double gap = fabs(codes[code] - (step > 0 ? seen->high : seen->low));
     double reach = is_digit ? fmin(NEAR_DIGIT, gap - 1) : gap / 2;
@@ -96,14 +101,25 @@ static bool is_neared_by_others(const gsel_raw_table *raw, const spread *seen, i
     return near >= GSEL_MAX(2, is_digit ? compared * NEAR_SHARE : 0);
 }
 
+void gsel_raw_report_code(gsel_raw_table *raw, gsel_raw_column *column, const gsel_sighting *code,
+                          double low, double high)
+{
+    gsel_problem_add(&raw->problems, &MISSING_CODE,
+                     "%s has %g on line %ld (%zu in all), beside values from %g to %g",
+                     GSEL_QUOTED(column->name), code->cell.number, code->line, code->count, low,
+                     high);
+    column->has_codes = true;
+    raw->codes_found++;
+}
+
 /* Walks outwards from the other values, upwards if `step` is 1 and downwards if it is -1. */
-static int check_side(gsel_raw_table *raw, const gsel_raw_column *column, spread *seen, int step)
+static int check_side(gsel_raw_table *raw, gsel_raw_column *column, spread *seen, int step)
 {
     double *edge = step > 0 ? &seen->high : &seen->low;
     int found = 0;
     for (int code = step > 0 ? 0 : CODES - 1; code >= 0 && code < CODES; code += step) {
         double gap = step * (codes[code] - *edge);
-        if (seen->counts[code] == 0 || gap <= 0)
+        if (seen->codes[code].count == 0 || gap <= 0)
             continue;
         if (!found && (step * codes[code] < 0 || !stands_apart(seen, code, gap) ||
                        is_neared_by_others(raw, seen, code, step))) {
@@ -111,11 +127,7 @@ static int check_side(gsel_raw_table *raw, const gsel_raw_column *column, spread
             continue;
         }
         found++;
-        gsel_problem_add(&raw->problems, GSEL_MISSING_CODE,
-                         "%s has %g on line %u (%zu in all), beside values from %g to %g",
-                         GSEL_QUOTED(column->name), codes[code],
-                         raw->rows[seen->first_rows[code]].line, seen->counts[code], seen->low,
-                         seen->high);
+        gsel_raw_report_code(raw, column, &seen->codes[code], seen->low, seen->high);
     }
     return found;
 }
@@ -125,21 +137,13 @@ int gsel_raw_check_codes(gsel_raw_table *raw, gsel_raw_column *column)
     if (gsel_column_is_short_scale(column)) /* judged beside the other scales */
         return 0;
     spread seen = {.low = NAN, .high = NAN};
-    if (column->codes) {
-        /* Spellings are numbered as they appear, so one pass finds the first row of each. */
-        for (size_t row = 0, next = 0; next < (size_t)column->spelling_count; row++)
-            if (column->codes[row] == next) {
-                const gsel_sighting *spelling = &column->spellings[next++];
-                add_value(&seen, spelling->cell.number, spelling->count, row);
-            }
-    } else {
-        for (size_t row = 0; row < column->rows; row++)
-            add_value(&seen, column->numbers[row], 1, row);
-    }
+    for (const gsel_sighting *value = column->values;
+         value && value < column->values + column->value_count; value++)
+        add_value(&seen, value->cell.number, value->count, value->line);
+    for (size_t row = 0; column->numbers && row < column->rows; row++)
+        add_value(&seen, column->numbers[row], 1, raw->rows[row].line);
     if (isnan(seen.low))
         return 0;
-    int found = check_side(raw, column, &seen, -1);
-    found += check_side(raw, column, &seen, 1);
-    column->has_codes = found > 0;
-    return found;
+    int below = check_side(raw, column, &seen, -1);
+    return below + check_side(raw, column, &seen, 1);
 }

@@ -1,7 +1,19 @@
 /* Points and commas in numbers, which mark decimals in some countries and thousands in others. */
 #include "dataset/raw_table.h"
 
-static void report(gsel_raw_table *raw, gsel_problem kind, const gsel_raw_column *column,
+static const gsel_problem MIXED_MARKS = {
+    "Both decimal points and decimal commas",
+    "Save the numbers with one decimal mark and no thousands separator."};
+static const gsel_problem AMBIGUOUS_POINT = {
+    "Points that may mark decimals or thousands",
+    "Save the numbers with no thousands separator, or give --as-is "
+    "COLUMNS if they are decimals."};
+static const gsel_problem AMBIGUOUS_COMMA = {
+    "Commas that may mark decimals or thousands",
+    "Give --decimal-comma, or save the numbers with no thousands "
+    "separator."};
+
+static void report(gsel_raw_table *raw, const gsel_problem *kind, const gsel_raw_column *column,
                    const gsel_mark *mark)
 {
     gsel_problem_add(&raw->problems, kind, "%s has %s on line %ld", GSEL_QUOTED(column->name),
@@ -33,16 +45,16 @@ void gsel_raw_check_marks(gsel_raw_table *raw)
         decimal_comma |= column->comma.is_decimal;
     }
     if (point && (comma || decimal_comma)) {
-        report(raw, GSEL_MIXED_MARKS, point, &point->point);
+        report(raw, &MIXED_MARKS, point, &point->point);
         if (comma)
-            report(raw, GSEL_MIXED_MARKS, comma, &comma->comma);
+            report(raw, &MIXED_MARKS, comma, &comma->comma);
         return;
     }
     for (int i = 0; i < raw->used_count && !raw->options->decimal_comma; i++) {
         const gsel_raw_column *column = raw->used[i];
         if (may_mark_thousands(column, &column->point, decimal_point))
-            report(raw, GSEL_AMBIGUOUS_POINT, column, &column->point);
+            report(raw, &AMBIGUOUS_POINT, column, &column->point);
         if (may_mark_thousands(column, &column->comma, decimal_comma))
-            report(raw, GSEL_AMBIGUOUS_COMMA, column, &column->comma);
+            report(raw, &AMBIGUOUS_COMMA, column, &column->comma);
     }
 }

@@ -51,16 +51,6 @@ static bool is_matrix(const square *table)
     return varies && table->size >= SMALLEST_OF_WHOLE_NUMBERS && (all.symmetric || !zero_filled);
 }
 
-/* A triangle whose lines end at the diagonal. */
-static bool has_rows_that_lengthen(const gsel_csv *csv)
-{
-    long listed = GSEL_MIN(csv->ragged_count, GSEL_RAGGED_ROWS_LISTED);
-    for (long i = 1; i < listed; i++)
-        if (csv->ragged[i].count != csv->ragged[i - 1].count + 1)
-            return false;
-    return listed >= SMALLEST && csv->ragged_count >= csv->named_columns - MOST_EXTRAS;
-}
-
 static bool holds_matrix(gsel_raw_table *raw)
 {
     gsel_raw_column **columns = GSEL_NEW(&raw->arena, gsel_raw_column *, raw->shape.p);
@@ -81,7 +71,9 @@ static bool holds_matrix(gsel_raw_table *raw)
 
 gsel_status gsel_raw_check_matrix(gsel_raw_table *raw, gsel_error *err)
 {
-    if (raw->used[0]->as_is || !(has_rows_that_lengthen(&raw->csv) || holds_matrix(raw)))
+    bool is_triangle =
+        raw->lengthening_rows >= GSEL_MAX(SMALLEST, raw->csv.named_columns - MOST_EXTRAS);
+    if (raw->used[0]->as_is || !(is_triangle || holds_matrix(raw)))
         return gsel_arena_check(&raw->arena, err);
     return gsel_fail(err, GSEL_BAD_INPUT,
                      "looks like a correlation matrix or a covariance matrix, with a row for each "

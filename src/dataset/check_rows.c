@@ -3,6 +3,10 @@
 #include "base/numeric.h"
 #include "dataset/raw_table.h"
 
+static const gsel_problem WILD_ROW = {
+    "Rows that lie far from all others, and could invent edges on their own",
+    "Correct or delete these lines, or give --as-is COLUMNS if the values are real."};
+
 enum { FEWEST_ROWS = 10, SCALE_POINTS = 11 };
 
 enum { FEWEST_COLUMNS = 3, ENOUGH_COLUMNS = 10, ENOUGH_SCALES = 2 };
@@ -105,7 +109,7 @@ void gsel_raw_check_rows(gsel_raw_table *raw)
     }
     for (const tally *row = tallies; row < tallies + count; row++)
         if (row->scales >= ENOUGH_SCALES || row->columns >= columns_needed(raw->shape.p))
-            gsel_problem_add(&raw->problems, GSEL_WILD_ROW,
+            gsel_problem_add(&raw->problems, &WILD_ROW,
                              "line %u, in %d columns: %s has %g, beside values from %g to %g",
                              raw->rows[row->value.row].line, row->columns,
                              GSEL_QUOTED(row->first->name), row->value.value, row->value.low,

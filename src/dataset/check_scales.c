@@ -2,6 +2,7 @@
  * 0 to 3. Three things give one away: unused points between it and the scale, its sign, or the
  * other answers in its rows. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "dataset/raw_table.h"
@@ -15,7 +16,7 @@ static const double SURPRISING = 8, SURPRISING_IF_FILLED = 14;
 
 typedef struct scale {
     gsel_raw_column *column;
-    gsel_sighting *points; /* in rising order */
+    gsel_sighting points[MOST_POINTS]; /* in rising order */
     int count;
     int first, last; /* the run of consecutive points that has most rows */
 } scale;
@@ -48,16 +49,15 @@ static int count_beyond(const scale *item, int side)
     return side > 0 ? item->count - 1 - item->last : item->first;
 }
 
-/* Fills in all but the column. */
-static bool take_scale(const gsel_raw_column *column, gsel_sighting values[GSEL_MAX_SPELLINGS],
-                       scale *item)
+static bool take_scale(gsel_raw_column *column, scale *item)
 {
-    int count = gsel_column_values(column, values);
+    int count = column->value_count;
     if (count < 2 || count > MOST_POINTS || column->words > 0 ||
         gsel_column_observed(column) < FEWEST_ROWS)
         return false;
-    qsort(values, count, sizeof *values, by_number);
-    *item = (scale){.points = values, .count = count};
+    *item = (scale){.column = column, .count = count};
+    memcpy(item->points, column->values, count * sizeof *item->points);
+    qsort(item->points, count, sizeof *item->points, by_number);
     size_t most = 0, rows = 0;
     for (int i = 0, start = 0; i < count; i++) {
         if (point(item, i) != floor(point(item, i)))
@@ -66,7 +66,7 @@ static bool take_scale(const gsel_raw_column *column, gsel_sighting values[GSEL_
             start = i;
             rows = 0;
         }
-        rows += values[i].count;
+        rows += item->points[i].count;
         if (rows > most) {
             most = rows;
             item->first = start;
@@ -76,23 +76,18 @@ static bool take_scale(const gsel_raw_column *column, gsel_sighting values[GSEL_
     return item->last > item->first && 3 * most >= 2 * gsel_column_observed(column);
 }
 
-bool gsel_column_is_short_scale(const gsel_raw_column *column)
+bool gsel_column_is_short_scale(gsel_raw_column *column)
 {
-    gsel_sighting values[GSEL_MAX_SPELLINGS];
     scale item;
-    return column->role == GSEL_VARIABLE && take_scale(column, values, &item) &&
+    return column->role == GSEL_VARIABLE && take_scale(column, &item) &&
            item.last - item.first >= 2;
 }
 
 static void report(gsel_raw_table *raw, const scale *item, int code, int first, int last)
 {
-    if (item->column->as_is)
-        return;
-    gsel_problem_add(&raw->problems, GSEL_MISSING_CODE,
-                     "%s has %g on line %ld (%zu in all), beside values from %g to %g",
-                     GSEL_QUOTED(item->column->name), point(item, code), item->points[code].line,
-                     item->points[code].count, point(item, first), point(item, last));
-    item->column->has_codes = true;
+    if (!item->column->as_is)
+        gsel_raw_report_code(raw, item->column, &item->points[code], point(item, first),
+                             point(item, last));
 }
 
 /* The rows that a real tail would put just past the run, if it fell off faster than so far. */
@@ -234,14 +229,9 @@ static void check_end(gsel_raw_table *raw, const scales *items, int side)
 void gsel_raw_check_scales(gsel_raw_table *raw)
 {
     scales items = {GSEL_NEW(&raw->arena, scale, raw->shape.p), 0};
-    gsel_sighting *points =
-        GSEL_NEW(&raw->arena, gsel_sighting, raw->shape.p * MOST_POINTS + GSEL_MAX_SPELLINGS);
-    for (int i = 0; !raw->arena.failed && i < raw->shape.p; i++)
-        if (take_scale(raw->used[i], points, &items.all[items.count])) {
-            points += items.all[items.count].count;
-            items.all[items.count++].column = raw->used[i];
-        }
-    size_t known = raw->problems.cases[GSEL_MISSING_CODE].count;
+    for (int i = 0; items.all && i < raw->shape.p; i++)
+        items.count += take_scale(raw->used[i], &items.all[items.count]);
+    size_t known = raw->codes_found;
     for (const scale *item = items.all; item < items.all + items.count; item++)
         if (!item->column->is_refused && !item->column->has_codes) {
             check_gap(raw, &items, item, -1);
@@ -249,6 +239,6 @@ void gsel_raw_check_scales(gsel_raw_table *raw)
         }
     check_minus_one(raw, &items);
     for (int side = -1; side <= 1; side += 2)
-        if (raw->problems.cases[GSEL_MISSING_CODE].count == known)
+        if (raw->codes_found == known)
             check_end(raw, &items, side);
 }

@@ -3,6 +3,16 @@
 #include "dataset/raw_table.h"
 #include "dataset/relation.h"
 
+static const gsel_problem SCORE = {
+    "Totals, means or other scores beside the columns that they are made from",
+    "They would link all those columns. Leave out the scores, or else their items, "
+    "with --exclude COLUMNS. To keep a score, give --as-is COLUMNS."};
+static const gsel_problem CONSTANT_SUM = {
+    "Columns with a constant row sum, as proportions, ranks and dummy columns have",
+    "The sum alone would link them. Use the amounts before division, or log ratios to one "
+    "part; of dummy columns keep one, with --exclude COLUMNS. To fit them all the same, give "
+    "--as-is COLUMNS."};
+
 /* A few covariates are searched too, since adjusting for a total links its items just the same. */
 enum { MOST_COVARIATES = 50, MOST_ROUNDS = 4, NAMES_LISTED = 3 };
 
@@ -73,13 +83,13 @@ static void report(const gsel_relation *relation, void *context)
     if (variables < 2 || as_is)
         return;
     if (score)
-        gsel_problem_add(&raw->problems, GSEL_SCORE, "%s is %s of %s%s", GSEL_QUOTED(score->name),
+        gsel_problem_add(&raw->problems, &SCORE, "%s is %s of %s%s", GSEL_QUOTED(score->name),
                          name_form(relation), list_items(raw, relation),
                          reversed ? ", with some reversed" : "");
     else
-        gsel_problem_add(&raw->problems, GSEL_CONSTANT_SUM, "%s add up to %s%g (columns %d to %d)",
-                         list_items(raw, relation), relation->is_exclusive ? "at most " : "",
-                         relation->is_exclusive ? 1 : relation->offset,
+        gsel_problem_add(&raw->problems, &CONSTANT_SUM, "%s add up to %s%g (columns %d to %d)",
+                         list_items(raw, relation), relation->log_chance < 0 ? "at most " : "",
+                         relation->log_chance < 0 ? 1 : relation->offset,
                          raw->used[relation->items[0]]->position,
                          raw->used[relation->items[relation->count - 1]]->position);
 }

@@ -6,46 +6,32 @@
 #include "base/spelling.h"
 #include "dataset/raw_table.h"
 
-typedef bool name_test(const char *word, const char *name);
-
-static bool is_name(const char *word, const char *name)
-{
-    return strcmp(word, name) == 0;
-}
-
-static bool is_name_in_any_case(const char *word, const char *name)
-{
-    return strcasecmp(word, name) == 0;
-}
-
-static bool is_wildcard_for(const char *word, const char *name)
-{
-    return fnmatch(word, name, 0) == 0;
-}
-
-static bool is_wildcard_in_any_case(const char *word, const char *name)
-{
-    return fnmatch(word, name, FNM_CASEFOLD) == 0;
-}
+static const gsel_problem NO_HEADER = {
+    "The header looks like data",
+    "Add a row of names. If these are the names, give --header-line N."};
+static const gsel_problem REPEATED_NAME = {
+    "Duplicate names", "Rename them, or leave one out by position with --exclude N. If the "
+                       "header is elsewhere, give --header-line N."};
 
 /* The first column with this name or else this position, counted from 0; -1 if there is none. */
 static int find_column(const gsel_csv *csv, const char *word)
 {
-    name_test *const tests[] = {is_name, is_name_in_any_case};
-    for (size_t test = 0; test < GSEL_COUNT(tests) && *word; test++)
-        for (int column = 0; column < csv->columns; column++)
-            if (tests[test](word, csv->names[column]))
-                return column;
+    for (int column = 0; *word && column < csv->columns; column++)
+        if (strcmp(word, csv->names[column]) == 0)
+            return column;
+    for (int column = 0; *word && column < csv->columns; column++)
+        if (strcasecmp(word, csv->names[column]) == 0)
+            return column;
     char *end;
     long position = strtol(word, &end, 10);
     return !*end && position >= 1 && position <= csv->columns ? (int)position - 1 : -1;
 }
 
-static bool mark_names(const gsel_csv *csv, const char *word, name_test *test, bool *marks)
+static bool mark_wildcard(const gsel_csv *csv, const char *word, int flags, bool *marks)
 {
     bool found = false;
     for (int column = 0; column < csv->columns; column++)
-        if (*csv->names[column] && test(word, csv->names[column]))
+        if (*csv->names[column] && fnmatch(word, csv->names[column], flags) == 0)
             found = marks[column] = true;
     return found;
 }
@@ -70,14 +56,13 @@ static bool mark_range(const gsel_csv *csv, const char *word, bool *marks, gsel_
 
 static bool mark_word(const gsel_csv *csv, const char *word, bool *marks, gsel_arena *arena)
 {
-    if (mark_names(csv, word, is_name, marks))
-        return true;
-    int column = find_column(csv, word);
-    if (column >= 0)
-        marks[column] = true;
-    return column >= 0 || mark_range(csv, word, marks, arena) ||
-           mark_names(csv, word, is_wildcard_for, marks) ||
-           mark_names(csv, word, is_wildcard_in_any_case, marks);
+    int first = find_column(csv, word);
+    if (first < 0)
+        return mark_range(csv, word, marks, arena) || mark_wildcard(csv, word, 0, marks) ||
+               mark_wildcard(csv, word, FNM_CASEFOLD, marks);
+    for (int column = first; column < csv->columns; column++)
+        marks[column] |= column == first || (*word && strcmp(word, csv->names[column]) == 0);
+    return true;
 }
 
 static void refuse_word(const gsel_csv *csv, const char *option, const char *word, gsel_error *err)
@@ -188,7 +173,7 @@ static gsel_status check_names_differ(gsel_raw_table *raw, gsel_error *err)
         bool counts = column->role != GSEL_UNUSED && *column->name;
         int name = counts ? gsel_name_index_add(&names, column->name) : -1;
         if (name >= 0 && positions[name])
-            gsel_problem_add(&raw->problems, GSEL_REPEATED_NAME,
+            gsel_problem_add(&raw->problems, &REPEATED_NAME,
                              "%s names columns %d and %d, on line %ld", GSEL_QUOTED(column->name),
                              positions[name], column->position, raw->csv.header_line);
         else if (name >= 0)
@@ -198,21 +183,20 @@ static gsel_status check_names_differ(gsel_raw_table *raw, gsel_error *err)
 }
 
 /* Rising whole numbers, such as years or the 0, 1, 2 of pandas, pass for names. */
-static void check_names_are_not_values(gsel_raw_table *raw)
+static void check_names_are_not_values(gsel_raw_table *raw, bool names_repeat)
 {
     int values = 0, rising = 0, p = raw->shape.p;
     double last = -1;
     for (int i = 0; i < p; i++) {
         gsel_datum cell = gsel_datum_parse(raw->used[i]->name);
         values += cell.type == GSEL_DATUM_NUMBER || cell.type == GSEL_DATUM_MISSING ||
-                  (cell.type == GSEL_DATUM_ANSWER && raw->problems.cases[GSEL_REPEATED_NAME].count);
+                  (cell.type == GSEL_DATUM_ANSWER && names_repeat);
         rising += cell.type == GSEL_DATUM_NUMBER && !cell.mark && cell.number > last;
         last = cell.number;
     }
     if (values == p && (rising < p || p < 3) && !raw->options->header_line)
-        gsel_problem_add(&raw->problems, GSEL_NO_HEADER, "line %ld has %s, %s",
-                         raw->csv.header_line, GSEL_QUOTED(raw->used[0]->name),
-                         GSEL_QUOTED(raw->used[1]->name));
+        gsel_problem_add(&raw->problems, &NO_HEADER, "line %ld has %s, %s", raw->csv.header_line,
+                         GSEL_QUOTED(raw->used[0]->name), GSEL_QUOTED(raw->used[1]->name));
 }
 
 gsel_status gsel_raw_choose(gsel_raw_table *raw, gsel_error *err)
@@ -225,6 +209,6 @@ gsel_status gsel_raw_choose(gsel_raw_table *raw, gsel_error *err)
     raw->shape.covariates = list_used(raw, GSEL_COVARIATE);
     if (check_counts(raw, err) || check_names_differ(raw, err))
         return err->code;
-    check_names_are_not_values(raw);
+    check_names_are_not_values(raw, raw->problems.kinds > 0);
     return GSEL_OK;
 }

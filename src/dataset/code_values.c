@@ -5,6 +5,13 @@
 #include "dataset/polarity.h"
 #include "dataset/raw_table.h"
 
+static const gsel_problem ABSENT_ONE = {"Values in --ones that no binary column has",
+                                        "Correct the option."};
+static const gsel_problem UNKNOWN_ORDER = {
+    "Two words of which either could be 1, which decides the signs of edges",
+    "Name the word that is 1 with --ones VALUES, or give one column's order with --categories "
+    "COLUMN,ZERO,ONE. If the words name groups, give --group COLUMN."};
+
 /* Positive if `a` is 1 and `b` is 0, negative if `b` is 1, and 0 if nothing says. */
 static int compare(const gsel_raw_table *raw, const gsel_raw_column *column, const gsel_sighting *a,
                    const gsel_sighting *b)
@@ -49,13 +56,14 @@ static void recode(gsel_raw_column *column, const gsel_sighting *one)
 /* Swapping 0 and 1 in every variable at once changes the sign of no edge. */
 static bool variables_share_one_pair(const gsel_raw_table *raw)
 {
-    gsel_sighting values[GSEL_MAX_SPELLINGS];
+
     const char *pair[2] = {0};
     gsel_words words = {pair, 0};
     for (int i = 0; i < raw->shape.p; i++) {
         if (raw->used[i]->is_tick_box)
             return false;
-        if (gsel_column_values(raw->used[i], values) != 2)
+        const gsel_sighting *values = raw->used[i]->values;
+        if (raw->used[i]->value_count != 2)
             continue;
         for (; words.count < 2; words.count++)
             pair[words.count] = values[words.count].text;
@@ -73,16 +81,16 @@ static bool decides_signs(const gsel_raw_table *raw, const gsel_raw_column *colu
            (raw->shape.kind == GSEL_BINARY || raw->options->kind_is_given);
 }
 
-static void code_pair(gsel_raw_table *raw, gsel_raw_column *column, const gsel_sighting values[2],
-                      bool any_order_will_do)
+static void code_pair(gsel_raw_table *raw, gsel_raw_column *column, bool any_order_will_do)
 {
+    const gsel_sighting *values = column->values;
     const gsel_words *ones = &raw->options->ones;
     int order = compare(raw, column, &values[1], &values[0]);
     bool both_named =
         gsel_words_have(ones, values[0].text) && gsel_words_have(ones, values[1].text);
     bool is_doubtful = order == 0 && !any_order_will_do && !column->alphabetical && !column->as_is;
     if (is_doubtful || (both_named && order == 0))
-        gsel_problem_add(&raw->problems, GSEL_UNKNOWN_ORDER, "%s has %s and %s%s",
+        gsel_problem_add(&raw->problems, &UNKNOWN_ORDER, "%s has %s and %s%s",
                          GSEL_QUOTED(column->name), GSEL_QUOTED(values[0].text),
                          GSEL_QUOTED(values[1].text), both_named ? ", both in --ones" : "");
     int one = (order ? order : strcasecmp(values[1].text, values[0].text)) > 0;
@@ -111,7 +119,7 @@ static void check_ones(gsel_raw_table *raw)
     for (int i = 0; i < ones->count; i++) {
         gsel_spelling spelling = {.typed = ones->items[i]};
         if (!occurs(raw, ones->items[i], &spelling))
-            gsel_problem_add(&raw->problems, GSEL_ABSENT_ONE, "%s%s%s", GSEL_QUOTED(ones->items[i]),
+            gsel_problem_add(&raw->problems, &ABSENT_ONE, "%s%s%s", GSEL_QUOTED(ones->items[i]),
                              spelling.nearest ? ", nearest to " : "",
                              spelling.nearest ? GSEL_QUOTED(spelling.nearest) : "");
     }
@@ -120,21 +128,21 @@ static void check_ones(gsel_raw_table *raw)
 void gsel_raw_code(gsel_raw_table *raw)
 {
     check_ones(raw);
-    gsel_sighting values[GSEL_MAX_SPELLINGS];
+
     int binary_count = raw->shape.kind == GSEL_BINARY ? raw->shape.p : 0;
     bool one_pair = variables_share_one_pair(raw);
     for (int i = 0; i < raw->used_count; i++) {
         gsel_raw_column *column = raw->used[i];
         if ((i < binary_count || column->words > 0) && !column->is_refused &&
-            !column->is_tick_box && gsel_column_values(column, values) == 2)
-            code_pair(raw, column, values, one_pair || !decides_signs(raw, column));
+            !column->is_tick_box && column->value_count == 2)
+            code_pair(raw, column, one_pair || !decides_signs(raw, column));
     }
     for (int i = 0; i < binary_count; i++) {
         gsel_raw_column *column = raw->used[i];
-        if (!column->is_tick_box && gsel_column_values(column, values) == 1) {
-            bool one = constant_is_one(raw, &values[0]);
-            column->coding[one] = values[0].text;
-            recode(column, one ? &values[0] : NULL);
+        if (!column->is_tick_box && column->value_count == 1) {
+            bool one = constant_is_one(raw, column->values);
+            column->coding[one] = column->values[0].text;
+            recode(column, one ? column->values : NULL);
         }
     }
 }

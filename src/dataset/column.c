@@ -153,10 +153,13 @@ static int by_frequency(const void *first, const void *second)
     return (a->line > b->line) - (a->line < b->line);
 }
 
-int gsel_column_values(const gsel_raw_column *column, gsel_sighting values[GSEL_MAX_SPELLINGS])
+void gsel_column_list_values(gsel_raw_column *column, gsel_arena *arena)
 {
-    if (column->numbers)
-        return GSEL_MAX_SPELLINGS + 1;
+    column->value_count = GSEL_MAX_SPELLINGS + 1;
+    if (column->numbers ||
+        !(column->values = GSEL_NEW(arena, gsel_sighting, column->spelling_count)))
+        return;
+    gsel_sighting *values = column->values;
     int count = 0;
     for (int i = 0; i < column->spelling_count; i++) {
         const gsel_sighting *spelling = &column->spellings[i];
@@ -172,7 +175,7 @@ int gsel_column_values(const gsel_raw_column *column, gsel_sighting values[GSEL_
             values[known].count += spelling->count;
     }
     qsort(values, count, sizeof *values, by_frequency);
-    return count;
+    column->value_count = count;
 }
 
 void gsel_column_free_rows(gsel_raw_column *column)

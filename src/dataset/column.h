@@ -47,6 +47,12 @@ typedef struct gsel_raw_column {
     double *numbers;                    /* each row's number, from then on */
     size_t rows, capacity;
 
+    /* The distinct values that are not missing, commonest first, each under its first spelling.
+     * With over GSEL_MAX_SPELLINGS spellings there is no list, and the count is one more than that.
+     */
+    gsel_sighting *values;
+    int value_count;
+
     gsel_sighting word; /* the first cell that is text or an answer */
     gsel_mark point, comma;
     size_t missing, words;
@@ -81,9 +87,8 @@ static inline double gsel_column_number(const gsel_raw_column *column, size_t ro
     return column->codes ? column->spellings[column->codes[row]].cell.number : column->numbers[row];
 }
 
-/* The distinct values that are not missing, commonest first, each under its first spelling.
- * Returns their number, or more than GSEL_MAX_SPELLINGS with none filled in. */
-int gsel_column_values(const gsel_raw_column *column, gsel_sighting values[GSEL_MAX_SPELLINGS]);
+/* Fills `values`, in the arena. */
+void gsel_column_list_values(gsel_raw_column *column, gsel_arena *arena);
 
 /* Releases the rows alone, so that a large file is never held twice. */
 void gsel_column_free_rows(gsel_raw_column *column);

@@ -89,7 +89,8 @@ static gsel_status convert(gsel_raw_table *raw, gsel_data *data, const char **de
     if (out && fclose(out) == 0)
         *description = gsel_arena_printf(&data->arena, "%s", text);
     free(text);
-    return *description ? GSEL_OK : gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
+    return *description && !raw->arena.failed ? GSEL_OK
+                                              : gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
 }
 
 gsel_status gsel_data_file_read(const char *path, const gsel_data_options *options, gsel_data *data,

@@ -197,10 +197,6 @@ static gsel_status take_rows(reader *in, gsel_error *err)
     do {
         if (gsel_csv_next(csv, err) != GSEL_OK)
             return err->code;
-        if (csv->ragged_count > 0)
-            return gsel_fail(err, GSEL_BAD_INPUT,
-                             "line %ld has %d fields, not %d; keep the separators round empty ones",
-                             csv->ragged[0].line, csv->ragged[0].count, csv->named_columns);
         if (csv->row.count > 0 && take_row(in, err) != GSEL_OK)
             return gsel_fail_at(err, "line %ld", csv->row.line);
     } while (csv->row.count > 0);

@@ -2,6 +2,17 @@
 #include "dataset/raw_table.h"
 #include "dataset/resemblance.h"
 
+static const gsel_problem UNLABELLED_ROWS = {
+    "Rows with a blank or missing group label",
+    "Give --unlabelled drop to leave them out, or --unlabelled keep to "
+    "make them a group."};
+static const gsel_problem SIMILAR_LABELS = {
+    "Group labels that may be one group, spelled in two ways",
+    "Spell them alike. If they differ, list the groups with --levels, or "
+    "give --as-is COLUMN."};
+static const gsel_problem ABSENT_LEVEL = {"Groups in --levels that no row has",
+                                          "Correct the option."};
+
 static void count_rows(const gsel_raw_table *raw, size_t sizes[GSEL_MAX_LABELS])
 {
     for (size_t row = 0; row < raw->row_count; row++)
@@ -21,18 +32,18 @@ void gsel_raw_check_labels(gsel_raw_table *raw)
 {
     const char **labels = raw->labels.names;
     if (raw->unlabelled_rows > 0 && !raw->options->drops_unlabelled)
-        gsel_problem_add(&raw->problems, GSEL_UNLABELLED_ROWS, "%s has %zu, from line %ld",
+        gsel_problem_add(&raw->problems, &UNLABELLED_ROWS, "%s has %zu, from line %ld",
                          GSEL_QUOTED(raw->group->name), raw->unlabelled_rows,
                          raw->first_unlabelled_line);
     size_t sizes[GSEL_MAX_LABELS] = {0};
     count_rows(raw, sizes);
     for (int label = 0; label < raw->labels.count; label++) {
         if (sizes[label] == 0)
-            gsel_problem_add(&raw->problems, GSEL_ABSENT_LEVEL, "%s", GSEL_QUOTED(labels[label]));
+            gsel_problem_add(&raw->problems, &ABSENT_LEVEL, "%s", GSEL_QUOTED(labels[label]));
         bool is_trusted = raw->options->levels.count > 0 || raw->group->as_is;
         for (int other = 0; other < label && !is_trusted; other++)
             if (gsel_labels_resemble(labels[label], sizes[label], labels[other], sizes[other])) {
-                gsel_problem_add(&raw->problems, GSEL_SIMILAR_LABELS, "%s, and %s from line %ld",
+                gsel_problem_add(&raw->problems, &SIMILAR_LABELS, "%s, and %s from line %ld",
                                  GSEL_QUOTED(labels[other]), GSEL_QUOTED(labels[label]),
                                  first_line_of(raw, label));
                 break;

@@ -3,54 +3,27 @@
 #ifndef GSEL_DATASET_PROBLEMS_H
 #define GSEL_DATASET_PROBLEMS_H
 
-#include <stddef.h>
-
 #include "base/error.h"
 
-typedef enum gsel_problem {
-    GSEL_RAGGED_ROW,
-    GSEL_TOTALS_ROW,
-    GSEL_NO_HEADER,
-    GSEL_UNNAMED_COLUMN,
-    GSEL_REPEATED_NAME,
-    GSEL_UNLABELLED_ROWS,
-    GSEL_SIMILAR_LABELS,
-    GSEL_ABSENT_LEVEL,
-    GSEL_ABSENT_ONE,
-    GSEL_EMPTY_COLUMN,
-    GSEL_IDENTIFIER,
-    GSEL_TEXT_COLUMN,
-    GSEL_STRAY_TEXT,
-    GSEL_THOUSANDS,
-    GSEL_MISSING_CODE,
-    GSEL_WILD_ROW,
-    GSEL_SCORE,
-    GSEL_CONSTANT_SUM,
-    GSEL_THIRD_VALUE,
-    GSEL_UNLIKE_VALUES,
-    GSEL_SIMILAR_VALUES,
-    GSEL_UNKNOWN_ORDER,
-    GSEL_DOUBTFUL_TICK_BOX,
-    GSEL_BLANK_LAST_ROWS,
-    GSEL_BINARY_AMONG_CONTINUOUS,
-    GSEL_CONSTANT_COLUMN,
-    GSEL_COPIED_COLUMN,
-    GSEL_MIXED_MARKS,
-    GSEL_AMBIGUOUS_POINT,
-    GSEL_AMBIGUOUS_COMMA,
-    GSEL_PROBLEMS
+enum { GSEL_MOST_PROBLEM_KINDS = 16 }; /* in one message; any others show once these are mended */
+
+/* A kind of problem, defined beside the check that finds it. */
+typedef struct gsel_problem {
+    const char *finding, *remedy;
 } gsel_problem;
 
 /* Starts zeroed. */
 typedef struct gsel_problems {
     struct gsel_problem_cases {
+        const gsel_problem *kind;
         char text[6000];
-        size_t count; /* `text` has a line for each, as far as they fit */
-    } cases[GSEL_PROBLEMS];
+        int count; /* `text` has a line for each, as far as they fit */
+    } cases[GSEL_MOST_PROBLEM_KINDS];
+    int kinds;
 } gsel_problems;
 
 /* Adds one case: the column or line, and what was found there. */
-void gsel_problem_add(gsel_problems *problems, gsel_problem kind, const char *format, ...)
+void gsel_problem_add(gsel_problems *problems, const gsel_problem *kind, const char *format, ...)
     GSEL_PRINTF(3);
 
 /* Bad input, if there is any problem. */

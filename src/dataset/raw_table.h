@@ -36,6 +36,7 @@ typedef struct gsel_raw_table {
     size_t row_count, row_capacity;
     size_t blank_rows, unlabelled_rows, unlisted_rows; /* passed over while reading */
     long first_unlabelled_line;
+    int lengthening_rows; /* ragged ones, each a field longer than the last, as in a triangle */
     size_t recent_blanks; /* as blanks_before, since the last row */
     size_t unticked_rows, incomplete_rows;
 
@@ -45,6 +46,7 @@ typedef struct gsel_raw_table {
     size_t group_sizes[GSEL_MAX_LABELS];
 
     gsel_problems problems;
+    size_t codes_found;
     gsel_arena arena;
 } gsel_raw_table;
 
@@ -69,10 +71,14 @@ bool gsel_raw_has_in_pair(const gsel_raw_table *raw, const char *text);
  * Returns their number. */
 int gsel_raw_check_codes(gsel_raw_table *raw, gsel_raw_column *column);
 
+/* Adds one such code, found beside real values from `low` to `high`. */
+void gsel_raw_report_code(gsel_raw_table *raw, gsel_raw_column *column, const gsel_sighting *code,
+                          double low, double high);
+
 bool gsel_is_usual_code(double value);
 
 /* Whether a variable is mostly on three or more consecutive whole numbers, and has few others. */
-bool gsel_column_is_short_scale(const gsel_raw_column *column);
+bool gsel_column_is_short_scale(gsel_raw_column *column);
 
 /* These add to the problems: marks that may set off thousands; values just outside a short scale;
  * rows far from all others; and scores beside their items, or columns with a constant sum. */
@@ -95,6 +101,6 @@ void gsel_raw_code(gsel_raw_table *raw);
 bool gsel_raw_drops_label(const gsel_raw_table *raw, int label);
 bool gsel_raw_pools_label(const gsel_raw_table *raw, int label);
 
-void gsel_raw_describe(const gsel_raw_table *raw, const gsel_data *data, FILE *out);
+void gsel_raw_describe(gsel_raw_table *raw, const gsel_data *data, FILE *out);
 
 #endif

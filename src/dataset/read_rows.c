@@ -5,6 +5,13 @@
 #include "csv/field.h"
 #include "dataset/raw_table.h"
 
+static const gsel_problem RAGGED_ROW = {
+    "Ragged rows, with another number of fields than the header",
+    "Correct them, and put quotes round any field that holds the separator. "
+    "If the header is elsewhere, give --header-line N."};
+static const gsel_problem TOTALS_ROW = {"The last row looks like totals, not an observation",
+                                        "Delete it."};
+
 /* A row of NA must count as the same row saved with empty cells, which is a blank one. */
 static bool is_blank(const gsel_raw_table *raw)
 {
@@ -119,13 +126,17 @@ static bool says_total(const char *text)
     return false;
 }
 
-static void list_ragged_rows(gsel_raw_table *raw)
+/* Moves to the next row of the right width. */
+static gsel_status next_row(gsel_raw_table *raw, gsel_error *err)
 {
-    const gsel_csv *csv = &raw->csv;
-    for (long i = 0; i < GSEL_MIN(csv->ragged_count, GSEL_RAGGED_ROWS_LISTED); i++)
-        gsel_problem_add(&raw->problems, GSEL_RAGGED_ROW, "line %ld has %d, not %d",
-                         csv->ragged[i].line, csv->ragged[i].count, csv->named_columns);
-    raw->problems.cases[GSEL_RAGGED_ROW].count = csv->ragged_count;
+    for (int last_width = 0; gsel_csv_next(&raw->csv, err) && raw->csv.is_ragged;
+         *err = (gsel_error){0}) {
+        gsel_problem_add(&raw->problems, &RAGGED_ROW, "%s", err->message);
+        raw->lengthening_rows =
+            raw->csv.row.count == last_width + 1 ? raw->lengthening_rows + 1 : 1;
+        last_width = raw->csv.row.count;
+    }
+    return err->code;
 }
 
 gsel_status gsel_raw_read(gsel_raw_table *raw, gsel_error *err)
@@ -138,8 +149,7 @@ gsel_status gsel_raw_read(gsel_raw_table *raw, gsel_error *err)
 
     const gsel_records *row = &raw->csv.row;
     long totals_line = 0, totals_rows = 0;
-    while (status == GSEL_OK && (status = gsel_csv_next(&raw->csv, err)) == GSEL_OK &&
-           row->count > 0) {
+    while (status == GSEL_OK && (status = next_row(raw, err)) == GSEL_OK && row->count > 0) {
         raw->recent_blanks += row->empty_before;
         totals_line = says_total(row->fields[0]) ? row->line : 0;
         totals_rows += totals_line > 0;
@@ -147,7 +157,9 @@ gsel_status gsel_raw_read(gsel_raw_table *raw, gsel_error *err)
     }
     raw->recent_blanks += row->empty_before;
     if (totals_line && totals_rows == 1)
-        gsel_problem_add(&raw->problems, GSEL_TOTALS_ROW, "line %ld", totals_line);
-    list_ragged_rows(raw);
-    return status;
+        gsel_problem_add(&raw->problems, &TOTALS_ROW, "line %ld", totals_line);
+
+    for (int i = 0; i < raw->used_count; i++)
+        gsel_column_list_values(raw->used[i], &raw->arena);
+    return status == GSEL_OK ? gsel_arena_check(&raw->arena, err) : status;
 }

@@ -11,6 +11,8 @@ static const double MARGIN = 6;
 static const double REVERSAL = 3;
 /* The spread of the difference of two items that merely ask the same thing, in that of one. */
 static const double TWINS = 0.5;
+/* Uniform errors of rounding add up to less than so many roots of their summed squared bounds. */
+static const double ROUNDING_REACH = 2.5;
 /* Numbers are often kept in single precision on their way to a file. */
 static const double FINEST_ROUNDING = 2e-7;
 /* A row must tell this much, on the log scale, before other rows may be put down to mistakes. */
@@ -163,7 +165,7 @@ static void add_up(const gsel_relation_search *search, const gsel_relation *rela
             df += total->answered[row] - 1;
         }
     total->dispersion = df > 0 ? sqrt(fmax(squares, 0) / df) : INFINITY;
-    total->rounding = fmin(roundings, GSEL_ROUNDING_REACH * sqrt(rounding_squares));
+    total->rounding = fmin(roundings, ROUNDING_REACH * sqrt(rounding_squares));
 }
 
 /* Whether residuals lie within the tolerance too often for chance, under which they would be normal
@@ -283,35 +285,12 @@ static bool is_constant_sum(const gsel_relation_search *search, gsel_relation *r
                          log_alternatives(search, relation));
 }
 
-/* Dummy columns without their reference category. By chance, each row would have two ones with the
- * probability that independent items give it. */
-static bool are_exclusive(const gsel_relation_search *search, const gsel_relation *relation)
-{
-    double none = 1, one = 0;
-    for (int i = 0; i < relation->count; i++) {
-        const gsel_sampled_column *item = &search->columns[relation->items[i]];
-        if (!gsel_sampled_column_is_binary(item) || item->low != 0)
-            return false;
-        one = one * (1 - item->mean) + none * item->mean;
-        none *= 1 - item->mean;
-    }
-    totals total;
-    add_up(search, relation, false, &total);
-    int complete_rows = 0;
-    for (int row = 0; row < search->rows; row++) {
-        if (total.sum[row] > 1)
-            return false;
-        complete_rows += total.answered[row] == relation->count;
-    }
-    return -complete_rows * log(none + one) > log_alternatives(search, relation) + 2 * MARGIN;
-}
-
-static bool holds(const gsel_relation_search *search, gsel_relation *relation)
+bool gsel_relation_holds(const gsel_relation_search *search, gsel_relation *relation)
 {
     if (relation->score != GSEL_NO_SCORE)
         return is_score(search, relation);
-    if (relation->is_exclusive)
-        return are_exclusive(search, relation);
+    if (relation->log_chance < 0)
+        return -relation->log_chance > log_alternatives(search, relation) + 2 * MARGIN;
     return is_constant_sum(search, relation, ANY_WAY) ||
            is_constant_sum(search, relation, SUM_OF_ANSWERED);
 }
@@ -319,7 +298,10 @@ static bool holds(const gsel_relation_search *search, gsel_relation *relation)
 bool gsel_relation_try(gsel_relation_search *search, gsel_relation relation)
 {
     bool has_score = relation.score != GSEL_NO_SCORE;
-    if (!holds(search, &relation))
+    for (int i = 0; i < relation.count; i++)
+        if (search->columns[relation.items[i]].is_explained)
+            return false;
+    if (!gsel_relation_holds(search, &relation))
         return false;
     if (has_score)
         search->columns[relation.score].is_explained = true;

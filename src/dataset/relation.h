@@ -8,10 +8,6 @@
 /* Rows enough to find a relation; more would only take longer. */
 enum { GSEL_RELATION_ROWS = 512, GSEL_NO_SCORE = -1 };
 
-/* Errors of rounding add up to less than this many times the root of their summed squared bounds.
- * Since each is uniform, that is over four standard deviations. */
-#define GSEL_ROUNDING_REACH 2.5
-
 typedef struct gsel_sampled_column {
     double *values; /* NaN if missing */
     double low, high, median, mean, spread;
@@ -27,7 +23,7 @@ typedef struct gsel_relation {
     const int *items;      /* in rising order */
     const double *weights; /* NULL for all 1; -1 for a reversed item */
     bool is_weighted;      /* the weights are not just 1 and -1 */
-    bool is_exclusive;     /* the items are binary, and their sum is at most 1 */
+    double log_chance;     /* if negative, the items are never 1 together, which is so likely */
     double offset, scale;  /* a and b, once it is known to hold */
 } gsel_relation;
 
@@ -47,13 +43,16 @@ static inline bool gsel_sampled_column_is_binary(const gsel_sampled_column *colu
     return column->rounding == 0.5 && column->high - column->low == 1;
 }
 
-/* If the relation holds, and in too many rows for chance, reports it and returns true. */
+/* Whether the relation holds in too many rows for chance. Fills in its offset and scale. */
+bool gsel_relation_holds(const gsel_relation_search *search, gsel_relation *relation);
+
+/* If it holds, reports it and returns true. */
 bool gsel_relation_try(gsel_relation_search *search, gsel_relation relation);
 
 /* Lists the columns not yet explained, and returns their number. */
 int gsel_relation_open_columns(const gsel_relation_search *search, int *columns);
 
-/* Proposes plain sums and means of adjacent columns, which need few rows. Check the arena after. */
+/* Proposes sums and means of adjacent columns, which need few rows. Check the arena after. */
 void gsel_relation_search_runs(gsel_relation_search *search, gsel_arena *arena);
 
 /* Proposes adjacent binary columns that are never 1 together. Check the arena after. */

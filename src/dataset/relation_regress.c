@@ -209,14 +209,12 @@ static void search_rows(block *work, bool gaps_are_zero)
     if (count == 0)
         return;
     /* Sweeping out a column that was exactly determined has cost most of the digits. */
+    bool is_clear[LARGEST_BLOCK];
+    memcpy(is_clear, work->is_in, work->size);
     start_sweeps(work);
-    for (int i = 0; i < work->size; i++) {
-        int place = 0;
-        while (place < count && work->suspects[place] != i)
-            place++;
-        if (place == count)
+    for (int i = 0; i < work->size; i++)
+        if (is_clear[i])
             sweep(work, i);
-    }
     while (count-- > 0)
         if (!explain(work, work->suspects[count]))
             sweep(work, work->suspects[count]);
@@ -261,21 +259,6 @@ static void search_block(block *work)
         }
 }
 
-static void allocate(block *work, int size, gsel_arena *arena)
-{
-    work->columns = GSEL_NEW(arena, int, size);
-    work->standard = GSEL_NEW(arena, double, size * work->search->rows);
-    work->lengths = GSEL_NEW(arena, double, size);
-    work->correlations = GSEL_NEW(arena, double, size *size);
-    work->swept = GSEL_NEW(arena, double, size *size);
-    work->pivot_row = GSEL_NEW(arena, double, size);
-    work->is_in = GSEL_NEW(arena, bool, size);
-    work->suspects = GSEL_NEW(arena, int, size);
-    work->items = GSEL_NEW(arena, int, size);
-    work->terms = GSEL_NEW(arena, term, 2 * size);
-    work->weights = GSEL_NEW(arena, double, size);
-}
-
 void gsel_relation_search_regressions(gsel_relation_search *search, gsel_arena *arena)
 {
     int *open = GSEL_NEW(arena, int, search->count);
@@ -283,8 +266,18 @@ void gsel_relation_search_regressions(gsel_relation_search *search, gsel_arena *
     int size = GSEL_MIN(count <= LARGEST_BLOCK ? count : WINDOW, search->rows - SPARE_ROWS);
     if (size < 2)
         return;
-    block work = {.search = search};
-    allocate(&work, size, arena);
+    block work = {.search = search,
+                  .columns = GSEL_NEW(arena, int, size),
+                  .standard = GSEL_NEW(arena, double, (size * search->rows)),
+                  .lengths = GSEL_NEW(arena, double, size),
+                  .correlations = GSEL_NEW(arena, double, (size * size)),
+                  .swept = GSEL_NEW(arena, double, (size * size)),
+                  .pivot_row = GSEL_NEW(arena, double, size),
+                  .is_in = GSEL_NEW(arena, bool, size),
+                  .suspects = GSEL_NEW(arena, int, size),
+                  .items = GSEL_NEW(arena, int, size),
+                  .terms = GSEL_NEW(arena, term, 2 * size),
+                  .weights = GSEL_NEW(arena, double, size)};
     /* Each window comes with the first and the last columns, where scores mostly stand. */
     int first = size < count ? (size + 8) / 16 : 0, last = size < count ? (size + 4) / 8 : 0;
     int width = size - first - last, step = count <= WINDOW ? 1 + width / 16 : 1 + width / 2;

@@ -6,28 +6,26 @@
 #include "dataset/polarity.h"
 #include "dataset/raw_table.h"
 
+static const gsel_problem DOUBTFUL_TICK_BOX = {
+    "One value and many blanks: a tick box, or a constant with gaps",
+    "For a tick box, give --tick-boxes COLUMNS. For a constant, give --as-is COLUMNS."};
+static const gsel_problem BLANK_LAST_ROWS = {
+    "Blank rows below tick boxes, which may be people who ticked nothing",
+    "Delete them, or give --as-is '*' if they are observations."};
+
 static double blank_share(const gsel_raw_column *column)
 {
     return (double)column->missing / (double)column->rows;
-}
-
-static bool is_label_or_blank(const gsel_raw_column *column, gsel_sighting *label)
-{
-    gsel_sighting values[GSEL_MAX_SPELLINGS];
-    if (gsel_column_values(column, values) != 1)
-        return false;
-    *label = values[0];
-    return label->cell.number != 0 && gsel_word_polarity(label->text) >= 0;
 }
 
 /* The greatest share of blanks among the variables that have other values too; -1 if there are
  * none. */
 static double most_blanks_elsewhere(const gsel_raw_table *raw)
 {
-    gsel_sighting values[GSEL_MAX_SPELLINGS];
+
     double most = -1;
     for (int i = 0; i < raw->shape.p; i++)
-        if (gsel_column_values(raw->used[i], values) > 1)
+        if (raw->used[i]->value_count > 1)
             most = fmax(most, blank_share(raw->used[i]));
     return most;
 }
@@ -37,19 +35,19 @@ static bool is_tick_box(gsel_raw_table *raw, const gsel_raw_column *column, doub
 {
     enum { MANY_BLANKS = 10 };
     const double many_more = 0.2; /* as a share of the rows */
-    gsel_sighting label;
-    if (!is_label_or_blank(column, &label))
+    const gsel_sighting *label = column->values;
+    if (column->value_count != 1 || label->cell.number == 0 || gsel_word_polarity(label->text) < 0)
         return false;
     if (column->is_tick_box || (blanks_elsewhere < 0 && column->role == GSEL_VARIABLE))
         return true;
     if (column->missing == 0)
         return false;
-    if (label.cell.type == GSEL_DATUM_TEXT && !gsel_raw_has_in_pair(raw, label.text))
+    if (label->cell.type == GSEL_DATUM_TEXT && !gsel_raw_has_in_pair(raw, label->text))
         return true;
     if (!column->as_is && column->missing >= MANY_BLANKS &&
         blank_share(column) > many_more + 2 * blanks_elsewhere)
-        gsel_problem_add(&raw->problems, GSEL_DOUBTFUL_TICK_BOX, "%s has %s and %zu blanks",
-                         GSEL_QUOTED(column->name), GSEL_QUOTED(label.text), column->missing);
+        gsel_problem_add(&raw->problems, &DOUBTFUL_TICK_BOX, "%s has %s and %zu blanks",
+                         GSEL_QUOTED(column->name), GSEL_QUOTED(label->text), column->missing);
     return false;
 }
 
@@ -64,7 +62,7 @@ static bool restore_blank_rows(gsel_raw_table *raw)
         longest = GSEL_MAX(longest, raw->rows[row].blanks_before);
     }
     if (last > 2 * longest + SPARE && !raw->used[0]->as_is)
-        gsel_problem_add(&raw->problems, GSEL_BLANK_LAST_ROWS, "%zu after line %u", last,
+        gsel_problem_add(&raw->problems, &BLANK_LAST_ROWS, "%zu after line %u", last,
                          raw->rows[raw->row_count - 1].line);
     size_t count = raw->row_count + added + last, place = 0;
     gsel_row *rows = calloc(count, sizeof *rows);
@@ -124,8 +122,10 @@ gsel_status gsel_raw_read_ticks(gsel_raw_table *raw, gsel_error *err)
         return gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
     for (int i = 0; i < raw->used_count; i++) {
         raw->used[i]->is_tick_box = is_box[i] && blanks > 0;
-        if (raw->used[i]->is_tick_box)
+        if (raw->used[i]->is_tick_box) {
             untick_blanks(raw->used[i], only_empty);
+            gsel_column_list_values(raw->used[i], &raw->arena);
+        }
     }
-    return GSEL_OK;
+    return gsel_arena_check(&raw->arena, err);
 }
