@@ -58,14 +58,14 @@ def evidence(grids, first, second, variances):
 def draw_sets(groups, rng):
     """Equations (6) and (7) of the learned prior: the shares, and who is a member."""
     subsets = groups if groups > 2 else 0
-    counts = np.array([2 * P, 0.15] + [0.05 / max(subsets, 1)] * subsets)
+    counts = np.array([2 * P, 0.15][:groups] + [0.05 / max(subsets, 1)] * subsets)
     # Draws that allow edges are rare, so they are made commoner and weighted down. The weight is
     # spread over the six terms.
     favoured = rng.integers(len(counts), size=DRAWS)
     shares = rng.gamma(counts + (favoured[:, None] == np.arange(len(counts))))
     shares /= shares.sum(1, keepdims=True)
     shares /= (shares / counts).sum(1, keepdims=True) ** (1 / 6)
-    members = np.ones((DRAWS, 2 + subsets, groups), bool)
+    members = np.ones((DRAWS, len(counts), groups), bool)
     members[:, 0] = False
     if subsets:  # of three groups, a subset leaves one out with chance 0.75
         left_out = rng.integers(4, size=(DRAWS, subsets))
@@ -101,7 +101,7 @@ def exact_configurations(data):
              for own in grids]
     found = np.zeros((P, P, len(options)))
     for index, weight in enumerate(of_variance):
-        margins = [(chances * (chances @ node[:, :, index].T), chances * (chances @ node[:, :, index]))
+        margins = [[chances * (chances @ side[:, :, index]) for side in (node.swapaxes(0, 1), node)]
                    for node in nodes]
         totals = [first.sum(1) for first, _ in margins]
         extra = P / 4 * math.prod(node[0, 0, index] for node in nodes) * (chances[:, 0] ** 6).sum()
