@@ -3,8 +3,8 @@
 
 #include "base/numeric.h"
 #include "graph/chain_graph.h"
+#include "numeric/distributions.h"
 #include "profile/likelihood.h"
-#include "profile/tails.h"
 #include "profile/validation.h"
 #include "profile/vertices.h"
 

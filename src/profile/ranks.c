@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/numeric.h"
-#include "profile/tails.h"
+#include "numeric/distributions.h"
 
 static int by_value(const void *first, const void *second)
 {

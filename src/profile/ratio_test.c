@@ -1,7 +1,7 @@
 #include "profile/ratio_test.h"
 
 #include "base/numeric.h"
-#include "profile/tails.h"
+#include "numeric/distributions.h"
 
 /* In standard deviations. Larger corrections are too rough to trust. */
 static const double LARGEST_CORRECTION = 0.15;

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "numeric/distributions.h"
 #include "numeric/dot.h"
 #include "profile/ranks.h"
-#include "profile/tails.h"
 
 /* A hinge is the covariate capped at one of these quantiles. The outermost, at the second value
  * from each end, let a single wild value have no say in the slope. */

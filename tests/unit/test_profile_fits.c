@@ -5,7 +5,7 @@
 #include "dataset/data_file.h"
 #include "dataset/graph_file.h"
 #include "numeric/cholesky.h"
-#include "profile/tails.h"
+#include "numeric/distributions.h"
 #include "profile/validation.h"
 #include "score/metrics.h"
 #include "support/oracle.h"

@@ -1,6 +1,6 @@
-/* Tail areas of the distributions that the profile methods test against. */
-#ifndef GSEL_PROFILE_TAILS_H
-#define GSEL_PROFILE_TAILS_H
+/* Tail areas, moments and quantiles of standard distributions. */
+#ifndef GSEL_NUMERIC_DISTRIBUTIONS_H
+#define GSEL_NUMERIC_DISTRIBUTIONS_H
 
 #include <stddef.h>
 

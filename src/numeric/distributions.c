@@ -1,4 +1,4 @@
-#include "profile/tails.h"
+#include "numeric/distributions.h"
 
 #include "base/numeric.h"
 
