@@ -6,7 +6,7 @@
 #include "likelihood/logistic_impute.h"
 #include "likelihood/packed_evidence.h"
 
-/* The model: v of (2). */
+/* The model: v in (2) of docs/maths/node-conditional.md. */
 static const double CENTRED_INTERCEPT_VARIANCE = 25;
 
 /* Tuning: memos are kept for columns of this many words, within so many bytes for each thread. */

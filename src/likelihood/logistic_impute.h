@@ -8,13 +8,13 @@
 #include "likelihood/logistic_nodes.h"
 #include "likelihood/packed.h"
 
-/* Redraws one column of `filled`, a chain's copy of columns->ones. `offset` is the predictor where
- * every neighbour is 0. */
+/* (20) of docs/maths/node-conditional.md: redraws one column of `filled`, a chain's copy of
+ * columns->ones. `offset` is the predictor where every neighbour is 0. */
 void gsel_impute_column(const gsel_packed *columns, int group, int node, double offset,
                         const gsel_neighbour *neighbours, int count, uint64_t *filled,
                         gsel_rng *rng);
 
-/* Adds to inflations[p][p]: by how much the errors in a node's weights, which its imputations
+/* (21). Adds to inflations[p][p]: by how much the errors in a node's weights, which its imputations
  * follow, raise the variance of the score of each edge between two of its neighbours. Such an
  * edge's log likelihood is divided by 1 + that, or it would be selected to make up for the errors.
  */

@@ -32,8 +32,9 @@ gsel_logistic_node gsel_logistic_node_new(int p, size_t height, const float *cen
     };
 }
 
-/* (19). A change of weight carries the intercept along, so a random walk is enough for it, once
- * Newton steps have brought it near. Its steps have heavy tails, to come back quickly from afar. */
+/* (19) of docs/maths/node-conditional.md. A change of weight carries the intercept along, so a
+ * random walk is enough for it, once Newton steps have brought it near. Its steps have heavy tails,
+ * to come back quickly from afar. */
 static void move_intercepts(const gsel_regressions *regressions, const gsel_lane_terms *in_lanes,
                             int x, bool climbing, gsel_rng *rng)
 {

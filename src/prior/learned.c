@@ -1,4 +1,5 @@
-/* The learned prior at fixed parameters: a term's probability and set, and the links. */
+/* The learned prior at fixed parameters: a term's probability and set, and the links. Equation
+ * numbers are those of docs/maths/learned-prior.md. */
 #include "prior/learned.h"
 
 #include <string.h>
@@ -83,18 +84,18 @@ int gsel_learned_count(const gsel_learned *prior, gsel_term_state term, gsel_rng
     return set;
 }
 
-/* Nearly all empty terms belong to the empty set. The few whose members all dropped out are found
- * by skipping geometrically from one to the next. */
+/* Nearly all empty terms belong to the set of no groups. The few whose members all dropped out are
+ * found by skipping geometrically from one to the next. */
 void gsel_learned_count_empty(const gsel_learned *prior, int64_t empty, gsel_term_counts *counts,
                               gsel_rng *rng)
 {
     double masses[GSEL_MAX_SETS], total = weigh_sets(prior, 0, NULL, masses);
-    double rate = fabs(log(masses[GSEL_EMPTY_SET] / total)), place = 0;
-    counts->sets[GSEL_EMPTY_SET].terms += empty;
+    double rate = fabs(log(masses[GSEL_NO_GROUPS] / total)), place = 0;
+    counts->sets[GSEL_NO_GROUPS].terms += empty;
     while ((place += ceil(-log(gsel_rng_uniform(rng)) / rate)) <= (double)empty) {
-        int later = gsel_rng_choice(rng, masses + GSEL_FULL_SET, prior->sets - GSEL_FULL_SET);
-        counts->sets[GSEL_FULL_SET + later].terms++;
-        counts->sets[GSEL_EMPTY_SET].terms--;
+        int later = gsel_rng_choice(rng, masses + GSEL_ALL_GROUPS, prior->sets - GSEL_ALL_GROUPS);
+        counts->sets[GSEL_ALL_GROUPS + later].terms++;
+        counts->sets[GSEL_NO_GROUPS].terms--;
     }
 }
 

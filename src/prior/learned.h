@@ -12,7 +12,7 @@
 #include "select/slab.h"
 #include "select/term.h"
 
-enum { GSEL_EMPTY_SET, GSEL_FULL_SET, GSEL_FIRST_SUBSET, GSEL_MAX_SETS = 10 };
+enum { GSEL_NO_GROUPS, GSEL_ALL_GROUPS, GSEL_FIRST_SUBSET, GSEL_MAX_SETS = 10 };
 
 /* One chain's parameters. */
 typedef struct gsel_learned {
@@ -26,7 +26,7 @@ typedef struct gsel_learned {
     double set_shares[GSEL_MAX_SETS];         /* pi */
     double dropout;                           /* delta */
     double label_shares[1 + GSEL_MAX_SHARED]; /* rho */
-    double mean_density;                      /* m */
+    double common_density;                    /* m */
     double densities[GSEL_MAX_GROUPS];        /* d */
     gsel_slab slab;                           /* tau */
     bool all_empty;                           /* whether the chain is in the extra mass of (5) */

@@ -17,7 +17,7 @@ typedef struct drawn_case {
 /* (13) */
 typedef struct tail_chances {
     vfloat own[GSEL_MAX_GROUPS];     /* o, in the drawn set */
-    vfloat joins[GSEL_MAX_GROUPS];   /* j: of being singled out */
+    vfloat joins[GSEL_MAX_GROUPS];   /* J: of being singled out */
     vfloat one[GSEL_MAX_GROUPS + 1]; /* A: that at least one of the groups from x on is */
     vfloat two[GSEL_MAX_GROUPS + 1]; /* B: that at least two are */
 } tail_chances;
@@ -60,7 +60,7 @@ GSEL_INLINE void find_tails(const term_masses *self, drawn_case drawn, tail_chan
         vfloat has_label =
             self->prior->shared_weights > 0 ? vselect(drawn.shared, self->takes[x], own) : own;
         vfloat joins = vselect(drawn.unused, has_edge, vmasked(member & ~held, has_label));
-        /* The lone group is drawn in proportion to j, so there A is a plain sum. */
+        /* The lone group is drawn in proportion to J, so there A is a plain sum. */
         vfloat passes = 1 - vmasked(~drawn.lone, joins);
         tails->own[x] = own;
         tails->joins[x] = joins;

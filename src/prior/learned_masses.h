@@ -130,21 +130,21 @@ GSEL_INLINE void find_chances(const term_masses *self, uint64_t members, set_cha
     chances->two_takers = more;
 }
 
-/* Adds one set to (10) and (14). `untied` is its F, and `open` its G. */
-GSEL_INLINE void weigh_set(term_masses *self, uint64_t members, vfloat untied, vfloat open)
+/* Adds one set to (10) and (14). `f` and `g` are its F and G. */
+GSEL_INLINE void weigh_set(term_masses *self, uint64_t members, vfloat f, vfloat g)
 {
     set_chances chances;
     find_chances(self, members, &chances);
-    vfloat alone = untied * self->lone_odds;
+    vfloat alone = f * self->lone_odds;
     self->members[self->count] = members;
     vfloat *cases = self->cases[self->count++];
-    cases[UNUSED] = untied * chances.some_edge;
+    cases[UNUSED] = f * chances.some_edge;
     cases[LONE] = alone * chances.own_members;
-    cases[SHARED] = open * chances.two_takers;
-    self->empty += untied * chances.no_edge;
+    cases[SHARED] = g * chances.two_takers;
+    self->empty += f * chances.no_edge;
     self->occupied += cases[UNUSED] + cases[LONE] + cases[SHARED];
 
-    vfloat all = untied + cases[LONE] + cases[SHARED], later_taker = {0};
+    vfloat all = f + cases[LONE] + cases[SHARED], later_taker = {0};
     for (int x = self->prior->q - 1; x >= 0; x--) {
         int member = members >> x & 1;
         const untied_group *group = &self->untied[x];
@@ -154,13 +154,13 @@ GSEL_INLINE void weigh_set(term_masses *self, uint64_t members, vfloat untied, v
         vfloat earlier = chances.earlier_taker[x];
         vfloat other_taker = earlier + (1 - earlier) * later_taker;
         self->with_edge[x] +=
-            group->absent[1] * (alone * group->own[1] + open * self->takes[x] * other_taker);
+            group->absent[1] * (alone * group->own[1] + g * self->takes[x] * other_taker);
         later_taker = later_taker * self->declines[x] + self->takes[x];
     }
 }
 
 /* Fills log F and log G of (9) for every set. `log_odds` is log(g / h) at the shared weight. */
-GSEL_INLINE void find_set_logs(term_masses *self, vfloat log_odds, vfloat *untied, vfloat *open)
+GSEL_INLINE void find_set_logs(term_masses *self, vfloat log_odds, vfloat *log_f, vfloat *log_g)
 {
     const gsel_learned *prior = self->prior;
     vfloat gains[2][GSEL_MAX_GROUPS], rises[GSEL_MAX_GROUPS];
@@ -178,8 +178,8 @@ GSEL_INLINE void find_set_logs(term_masses *self, vfloat log_odds, vfloat *untie
             sum += gains[gsel_learned_is_member(prior, k, x)][x];
         GSEL_FOR_GROUPS (x, prior->members[k])
             rise += rises[x];
-        untied[k] = sum;
-        open[k] = k == GSEL_EMPTY_SET ? vsplat(IMPOSSIBLE) : sum + rise;
+        log_f[k] = sum;
+        log_g[k] = k == GSEL_NO_GROUPS ? vsplat(IMPOSSIBLE) : sum + rise;
     }
 }
 
@@ -192,14 +192,14 @@ GSEL_INLINE vfloat exp_above_floor(vfloat log_mass)
 static inline void weigh_all(term_masses *self, vfloat log_odds)
 {
     const gsel_learned *prior = self->prior;
-    vfloat untied[GSEL_MAX_SETS], open[GSEL_MAX_SETS];
-    find_set_logs(self, log_odds, untied, open);
-    vfloat most_untied = vsplat(IMPOSSIBLE), most_open = most_untied;
+    vfloat log_f[GSEL_MAX_SETS], log_g[GSEL_MAX_SETS];
+    find_set_logs(self, log_odds, log_f, log_g);
+    vfloat most_f = vsplat(IMPOSSIBLE), most_g = most_f;
     for (int k = 0; k < prior->sets; k++) {
-        most_untied = vmax(most_untied, untied[k]);
-        most_open = vmax(most_open, open[k]);
+        most_f = vmax(most_f, log_f[k]);
+        most_g = vmax(most_g, log_g[k]);
     }
-    self->log_scale = vmax(most_open, most_untied);
+    self->log_scale = vmax(most_g, most_f);
     self->lone_odds = (float)(prior->label_shares[self->label] / prior->label_shares[GSEL_OWN]);
     self->empty = self->occupied = (vfloat){0};
     self->count = 0;
@@ -207,12 +207,12 @@ static inline void weigh_all(term_masses *self, vfloat log_odds)
         self->with_edge[x] = (vfloat){0};
 
     /* Only F is sure to count; G may be nearly all of single takers. */
-    vfloat least = most_untied + NEGLIGIBLE;
+    vfloat least = most_f + NEGLIGIBLE;
     float lone_gain = logf(1 + self->lone_odds * (float)prior->q);
     for (int k = 0; k < prior->sets; k++)
-        if (vlanes_of(self->visit->live & (vmax(untied[k] + lone_gain, open[k]) > least)))
-            weigh_set(self, prior->members[k], exp_above_floor(untied[k] - self->log_scale),
-                      exp_above_floor(open[k] - self->log_scale));
+        if (vlanes_of(self->visit->live & (vmax(log_f[k] + lone_gain, log_g[k]) > least)))
+            weigh_set(self, prior->members[k], exp_above_floor(log_f[k] - self->log_scale),
+                      exp_above_floor(log_g[k] - self->log_scale));
 }
 
 #endif

@@ -24,8 +24,8 @@ static inline void add_sets(shared_proposal *mixture, const gsel_learned *prior,
                             const gsel_visit *visit, const vint *held)
 {
     vfloat peaks[GSEL_MAX_SETS], highest = {0};
-    for (int k = GSEL_FULL_SET; k < prior->sets; k++) {
-        if (prior->set_shares[k] < NEGLIGIBLE_SET * (1 - prior->set_shares[GSEL_EMPTY_SET]))
+    for (int k = GSEL_ALL_GROUPS; k < prior->sets; k++) {
+        if (prior->set_shares[k] < NEGLIGIBLE_SET * (1 - prior->set_shares[GSEL_NO_GROUPS]))
             continue;
         vquadratic pooled = {{0}, {0}};
         GSEL_FOR_GROUPS (x, prior->members[k]) {

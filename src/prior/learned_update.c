@@ -1,17 +1,18 @@
-/* The learned prior's parameters: their own prior, and their update from the terms' counts. */
+/* The learned prior's parameters: their own prior, and their update from the terms' counts.
+ * Equation numbers are those of docs/maths/learned-prior.md. */
 #include <string.h>
 
 #include "mcmc/sampler.h"
 #include "prior/learned_counts.h"
 
 /* The model. */
-static const double FULL_SET_COUNT = 0.15, SUBSETS_COUNT = 0.05; /* (6) */
-static const double FULL_SUBSET = 0.25, FEW_SUBSETS = 6;         /* (7) */
-static const double DROPOUT_A = 0.7, DROPOUT_B = 12;             /* (8) */
-static const double FIRST_SHARED_A = 3, FIRST_SHARED_B = 0.8;    /* (9) */
+static const double ALL_GROUPS_COUNT = 0.15, SUBSETS_COUNT = 0.05; /* (6) */
+static const double FULL_SUBSET = 0.25, FEW_SUBSETS = 6;           /* (7) */
+static const double DROPOUT_A = 0.7, DROPOUT_B = 12;               /* (8) */
+static const double FIRST_SHARED_A = 3, FIRST_SHARED_B = 0.8;      /* (9) */
 static const double OTHER_LABEL_COUNTS[1 + GSEL_MAX_SHARED] = {5, 0, 2, 0.5, 0.5};
-static const double MEAN_DENSITY_SHAPE = 0.6, DENSITY_SHAPE = 2; /* (10) */
-static const double SLAB_SHAPE = 10;                             /* (11) */
+static const double COMMON_DENSITY_SHAPE = 0.6, DENSITY_SHAPE = 2; /* (10) */
+static const double SLAB_SHAPE = 10;                               /* (11) */
 
 /* 2p of (6) and (10). */
 static double absent_count(const gsel_learned *prior)
@@ -33,7 +34,7 @@ static double fewest_terms(const gsel_learned *prior)
 }
 
 /* Rates stay this far inside (0, 1), so that a product over the groups has a finite logarithm. */
-static const double SMALLEST_RATE = 1e-12, SMALLEST_MEAN_DENSITY = 1e-10, SMALLEST_GAMMA = 1e-30;
+static const double SMALLEST_RATE = 1e-12, SMALLEST_COMMON_DENSITY = 1e-10, SMALLEST_GAMMA = 1e-30;
 
 static double draw_rate(double a, double b, gsel_rng *rng)
 {
@@ -111,7 +112,7 @@ static void update_subset(gsel_learned *prior, int set, const gsel_set_counts *c
 static void free_if_copy(gsel_learned *prior, int set, gsel_term_counts *counts, gsel_rng *rng)
 {
     gsel_set_counts *own = &counts->sets[set];
-    for (int earlier = GSEL_FULL_SET; earlier < set && own->terms != 0; earlier++) {
+    for (int earlier = GSEL_ALL_GROUPS; earlier < set && own->terms != 0; earlier++) {
         if (prior->members[earlier] != prior->members[set])
             continue;
         counts->sets[earlier].terms += own->terms;
@@ -130,17 +131,17 @@ typedef struct outsider_counts {
 } outsider_counts;
 
 /* The second shape of a density's beta prior (10). */
-static double density_b(const gsel_learned *prior, double mean_density)
+static double density_b(const gsel_learned *prior, double common_density)
 {
-    return absent_count(prior) + DENSITY_SHAPE / mean_density;
+    return absent_count(prior) + DENSITY_SHAPE / common_density;
 }
 
-/* (15), of the mean density's logarithm. */
-static double mean_density_log_posterior(const gsel_learned *prior, double mean,
-                                         const outsider_counts *seen)
+/* (15), of the common density's logarithm. */
+static double common_density_log_posterior(const gsel_learned *prior, double common,
+                                           const outsider_counts *seen)
 {
-    double b = density_b(prior, mean);
-    double sum = MEAN_DENSITY_SHAPE * log(mean) - absent_count(prior) * mean +
+    double b = density_b(prior, common);
+    double sum = COMMON_DENSITY_SHAPE * log(common) - absent_count(prior) * common +
                  prior->q * (gsel_log_gamma(DENSITY_SHAPE + b) - gsel_log_gamma(b));
     for (int x = 0; x < prior->q; x++)
         sum += gsel_log_gamma(b + (double)seen->without[x]) -
@@ -150,28 +151,29 @@ static double mean_density_log_posterior(const gsel_learned *prior, double mean,
 
 /* Either a random walk, or a draw from the posterior that equal densities would give, which crosses
  * the many orders of magnitude that are possible when there are few edges. */
-static void move_mean_density(gsel_learned *prior, const outsider_counts *seen, gsel_rng *rng)
+static void move_common_density(gsel_learned *prior, const outsider_counts *seen, gsel_rng *rng)
 {
-    double mean = prior->mean_density, proposal = mean * exp(gsel_rng_normal(rng)), log_ratio = 0;
+    double common = prior->common_density, proposal = common * exp(gsel_rng_normal(rng)),
+           log_ratio = 0;
     if (gsel_rng_bits(rng) % 4 != 0) {
-        double shape = MEAN_DENSITY_SHAPE, rate = absent_count(prior);
+        double shape = COMMON_DENSITY_SHAPE, rate = absent_count(prior);
         for (int x = 0; x < prior->q; x++) {
             shape += (double)seen->with[x];
             rate += (double)seen->without[x];
         }
         proposal = gsel_rng_gamma(rng, shape) / rate;
-        log_ratio = shape * log(mean / proposal) - rate * (mean - proposal);
+        log_ratio = shape * log(common / proposal) - rate * (common - proposal);
     }
-    log_ratio += mean_density_log_posterior(prior, proposal, seen) -
-                 mean_density_log_posterior(prior, mean, seen);
-    if (proposal > SMALLEST_MEAN_DENSITY && log(gsel_rng_uniform(rng)) < log_ratio)
-        prior->mean_density = proposal;
+    log_ratio += common_density_log_posterior(prior, proposal, seen) -
+                 common_density_log_posterior(prior, common, seen);
+    if (proposal > SMALLEST_COMMON_DENSITY && log(gsel_rng_uniform(rng)) < log_ratio)
+        prior->common_density = proposal;
 }
 
 static void draw_densities(gsel_learned *prior, const outsider_counts *seen, gsel_rng *rng)
 {
-    move_mean_density(prior, seen, rng);
-    double b = density_b(prior, prior->mean_density);
+    move_common_density(prior, seen, rng);
+    double b = density_b(prior, prior->common_density);
     for (int x = 0; x < prior->q; x++)
         prior->densities[x] =
             draw_rate(DENSITY_SHAPE + (double)seen->with[x], b + (double)seen->without[x], rng);
@@ -222,7 +224,7 @@ static void draw_rates(gsel_learned *prior, gsel_term_counts *counts, gsel_rng *
 static double set_prior_count(const gsel_learned *prior, int set)
 {
     if (set < GSEL_FIRST_SUBSET)
-        return set == GSEL_EMPTY_SET ? absent_count(prior) : FULL_SET_COUNT;
+        return set == GSEL_NO_GROUPS ? absent_count(prior) : ALL_GROUPS_COUNT;
     return prior->searching ? SEARCHING_COUNT : SUBSETS_COUNT / (prior->sets - GSEL_FIRST_SUBSET);
 }
 
@@ -277,12 +279,12 @@ gsel_learned gsel_learned_draw(int p, int q, double slab_centre, gsel_rng *rng)
                           .trial_set = -1,
                           .moved_group = -1,
                           .slab.moment = true,
-                          .members[GSEL_FULL_SET] = gsel_group_range(0, q)};
+                          .members[GSEL_ALL_GROUPS] = gsel_group_range(0, q)};
     prior.size_chances[q] = 1;
     for (int size = 2; size < q; size++)
         prior.size_chances[q] -= prior.size_chances[size] = size_chance(q, size);
-    while (prior.mean_density <= SMALLEST_MEAN_DENSITY)
-        prior.mean_density = gsel_rng_gamma(rng, MEAN_DENSITY_SHAPE) / absent_count(&prior);
+    while (prior.common_density <= SMALLEST_COMMON_DENSITY)
+        prior.common_density = gsel_rng_gamma(rng, COMMON_DENSITY_SHAPE) / absent_count(&prior);
     draw_parameters(&prior, &(gsel_term_counts){0}, rng);
     return prior;
 }
@@ -291,13 +293,13 @@ void gsel_learned_start(gsel_learned *prior, gsel_rng *rng)
 {
     double density = GSEL_MIN(exp2(3 * gsel_rng_uniform(rng) - 1) / prior->p, 0.5);
     for (int x = 0; x < prior->q; x++)
-        prior->mean_density = prior->densities[x] = density / 2;
+        prior->common_density = prior->densities[x] = density / 2;
     if (prior->slab_limit > 0)
         prior->slab.variance = fmin(prior->slab.variance, prior->slab_limit);
-    prior->set_shares[GSEL_EMPTY_SET] = 1;
-    for (int k = GSEL_FULL_SET; k < prior->sets; k++)
-        prior->set_shares[GSEL_EMPTY_SET] -= prior->set_shares[k] =
-            density / (k == GSEL_FULL_SET ? 2 : 20);
+    prior->set_shares[GSEL_NO_GROUPS] = 1;
+    for (int k = GSEL_ALL_GROUPS; k < prior->sets; k++)
+        prior->set_shares[GSEL_NO_GROUPS] -= prior->set_shares[k] =
+            density / (k == GSEL_ALL_GROUPS ? 2 : 20);
 }
 
 /* The subset is drawn by its share, which the trial does not change. */
@@ -351,5 +353,5 @@ void gsel_learned_update(gsel_learned *prior, size_t terms, const int64_t *integ
                        gsel_rng_uniform(rng) * (1 + prior->empty_extra) > 1;
     for (int k = GSEL_FIRST_SUBSET; search_ends && k < prior->sets; k++)
         if ((double)all.sets[k].terms < fewest_terms(prior))
-            prior->members[k] = prior->members[GSEL_FULL_SET];
+            prior->members[k] = prior->members[GSEL_ALL_GROUPS];
 }

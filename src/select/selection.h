@@ -69,7 +69,7 @@ gsel_block gsel_selection_block(const gsel_selection *selection, const gsel_step
 void gsel_selection_sweep(const gsel_selection *selection, const gsel_block *block);
 
 /* Whether this is a sweep for the model's own moves, which need come little more often than the
- * visits to sure edges. */
+ * visits to sure edges: twice in their longest period. */
 bool gsel_selection_pauses(const gsel_selection *selection, const gsel_step *step);
 
 void gsel_selection_count(const gsel_selection *selection, const gsel_block *block,

@@ -41,9 +41,9 @@ typedef struct gsel_visit {
     /* Set for a visit. */
     gsel_lane_terms lanes;
     gsel_term_state states[GSEL_LANES];
-    vint live; /* the lanes that have a term */
-    vfloat
-        empty_rate; /* r of (12): this visit's chance were the term empty, over that were it not */
+    vint live;         /* the lanes that have a term */
+    vfloat empty_rate; /* eta of (12): this visit's chance were the term empty, over that were it
+                          not */
 
     vint occupied;    /* the lanes in which an edge is chosen */
     vfloat occupancy; /* the probability of any edge, given the rest of the state */

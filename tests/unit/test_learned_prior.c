@@ -344,7 +344,7 @@ static double share_kept(int terms)
     for (int i = 0; i < TRIES; i++) {
         gsel_learned prior = RICH;
         prior.slab_centre = CENTRE;
-        prior.mean_density = 0.05;
+        prior.common_density = 0.05;
         prior.dropout = 0.5;
         gsel_term_counts counts = {.sets[SUBSET] = {terms, .edges = {terms / 2, terms, terms}}};
         gsel_learned_update(&prior, terms, (int64_t *)&counts, true, &rng);
