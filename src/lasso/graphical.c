@@ -1,6 +1,5 @@
 #include "lasso/graphical.h"
 
-#include <lapacke.h>
 #include <string.h>
 
 #include "base/numeric.h"
@@ -207,8 +206,7 @@ static void summarise(gsel_graphical *model, const component *part)
         }
         model->absolute_sum += sum;
     }
-    bool definite =
-        LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', responses, model->block, stride) == 0;
+    bool definite = gsel_cholesky_fast(model->block, responses, stride);
     model->log_det += definite ? gsel_cholesky_log_det(model->block, responses, stride) : NAN;
 }
 

@@ -128,8 +128,7 @@ static void approach(gsel_latent *model)
         for (size_t i = 0; i < cells(model); i++)
             model->whitened[i] =
                 covariance[i] - 1.25 * share * (model->proposal[i] - model->explained[i]);
-        if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', model->size, model->whitened, model->size) ==
-            0)
+        if (gsel_cholesky_fast(model->whitened, model->size, model->size))
             break;
     }
     for (size_t i = 0; i < cells(model); i++) {

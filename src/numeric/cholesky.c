@@ -1,7 +1,13 @@
 #include "numeric/cholesky.h"
 
+#include <lapacke.h>
 #include <math.h>
 #include <stddef.h>
+
+enum { LAPACK_FROM = 24 }; /* rows */
+
+/* A pivot this far below its diagonal entry is rounding error. */
+static const double LEAST_PIVOT = 1e-13;
 
 bool gsel_cholesky(double *matrix, int size, int stride)
 {
@@ -10,12 +16,27 @@ bool gsel_cholesky(double *matrix, int size, int stride)
         gsel_cholesky_forward(matrix, i, stride, row);
         for (int j = 0; j < i; j++)
             pivot -= row[j] * row[j];
-        /* A pivot this far below its diagonal entry is rounding error. */
-        if (!(pivot > 1e-13 * fabs(row[i])))
+        if (!(pivot > LEAST_PIVOT * fabs(row[i])))
             return false;
         row[i] = sqrt(pivot);
     }
     return true;
+}
+
+bool gsel_cholesky_fast(double *matrix, int size, int stride)
+{
+    if (size < LAPACK_FROM)
+        return gsel_cholesky(matrix, size, stride);
+    bool definite = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', size, matrix, stride) == 0;
+    for (int i = 0; definite && i < size; i++) {
+        const double *row = matrix + (size_t)i * stride;
+        double diagonal = 0;
+#pragma omp simd reduction(+ : diagonal)
+        for (int j = 0; j <= i; j++)
+            diagonal += row[j] * row[j];
+        definite = row[i] * row[i] > LEAST_PIVOT * diagonal;
+    }
+    return definite;
 }
 
 void gsel_cholesky_forward(const double *factor, int size, int stride, double *x)
