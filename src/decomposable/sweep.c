@@ -3,16 +3,12 @@
 #include <string.h>
 
 #include "decomposable/moves.h"
+#include "mcmc/schedule.h"
 #include "mcmc/tempering.h"
 
 /* Tuning. */
-enum {
-    UPDATES_PER_SWAP = 4,
-    LONG_PERIOD = 8,
-    UPDATES_PER_RARE_FLIP = 50,
-    FIRST_REVIEW = 256,
-    MOST_SCALE_ROUNDS = 4,
-};
+enum { UPDATES_PER_SWAP = 4, LONGEST_PERIOD = 8, FIRST_REVIEW = 256, MOST_SCALE_ROUNDS = 4 };
+static const gsel_schedule_tuning SET_SCHEDULE = {.eagerness = 4};
 
 /* A random forest, in which parents precede their children. */
 static void start_with_forest(gsel_covariate_chain *chain)
@@ -69,18 +65,19 @@ static void keep_if_best(gsel_covariate_chain *chain)
            model->columns->predictors * sizeof(bool));
 }
 
-/* A set that hardly moves is updated less often. That is decided over the second half of burn-in,
- * and again each time the run doubles. */
+/* The set is one update site, whose variance shows in how often it changes. Its period is decided
+ * over the second half of burn-in, and again each time the run doubles. */
 static void plan_shared_predictors(gsel_chain_state *state, const gsel_step *step)
 {
     int64_t kept = step->sweep;
-    bool due = kept == 0 || (kept >= FIRST_REVIEW && (kept & (kept - 1)) == 0);
-    if (due)
-        state->predictor_period =
-            state->predictor_flips * UPDATES_PER_RARE_FLIP < state->predictor_updates ? LONG_PERIOD
-                                                                                      : 1;
-    if (due)
-        state->predictor_flips = state->predictor_updates = 0;
+    if (kept != 0 && (kept < FIRST_REVIEW || (kept & (kept - 1)) != 0))
+        return;
+    /* An indicator that is drawn afresh changes at twice its variance. */
+    gsel_site_history history = {.variance = (float)state->predictor_flips /
+                                             (float)(2 * GSEL_MAX(state->predictor_updates, 1))};
+    gsel_site_schedule schedule = gsel_site_plan(&history, step, LONGEST_PERIOD, SET_SCHEDULE);
+    state->predictor_period = (int)GSEL_MIN(GSEL_PERIOD_MASK(schedule) + 1, LONGEST_PERIOD);
+    state->predictor_flips = state->predictor_updates = 0;
 }
 
 static void visit_shared_predictors(gsel_covariate_chain *chain, const gsel_step *step)
