@@ -7,7 +7,9 @@
 #include "mcmc/draws.h"
 #include "numeric/dot.h"
 
-enum { BURN_IN = 200, OWN_BURN_IN = 600, USUAL_SWEEPS = 1000, LEAST_CAP = 2000, MOST_CAP = 200000 };
+/* Tuning: the lengths of runs. */
+enum { BURN_IN = 200, OWN_BURN_IN = 600, USUAL_SWEEPS = 1000 };
+enum { LEAST_CAP = 2000, MOST_CAP = 200000, MOST_NODE_SWEEPS = 4000000, EFFECTS_PER_NODE = 25 };
 
 /* Cliques form and dissolve over tens of sweeps; shorter batches would understate the errors. */
 enum { LEAST_BATCH = 64 };
@@ -21,6 +23,15 @@ typedef struct run {
     gsel_covariate_chain *chains;
     gsel_draws draws;
 } run;
+
+/* The cap on kept sweeps, (17). */
+static int64_t max_sweeps(const gsel_covariate_model *model)
+{
+    int64_t nodes = model->columns->responses;
+    int64_t effects = model->own_predictors ? nodes * model->columns->predictors : 0;
+    int64_t sweeps = MOST_NODE_SWEEPS / (nodes + effects / EFFECTS_PER_NODE);
+    return GSEL_MIN(GSEL_MAX(sweeps, LEAST_CAP), MOST_CAP);
+}
 
 static double sweep_seconds(const gsel_shape *shape, bool own_predictors, bool directed)
 {
@@ -106,11 +117,10 @@ static gsel_status prepare_sampler(run *self, gsel_sampler *sampler, gsel_arena 
     if (model->own_predictors)
         gsel_sampler_track(sampler, GSEL_EFFECT_PROBABILITY);
 
-    /* The cap is about five seconds of work for each chain. */
-    double seconds = sweep_seconds(&self->job->data->shape, model->own_predictors, model->directed);
     sampler->burn_in = model->own_predictors ? OWN_BURN_IN : BURN_IN;
-    sampler->max_sweeps = (int64_t)fmin(fmax(5 / seconds, LEAST_CAP), MOST_CAP);
-    sampler->sweep_seconds = seconds;
+    sampler->max_sweeps = max_sweeps(model);
+    sampler->sweep_seconds =
+        sweep_seconds(&self->job->data->shape, model->own_predictors, model->directed);
     sampler->least_batch = LEAST_BATCH;
     sampler->model = self;
     sampler->update_block = update_chain;
