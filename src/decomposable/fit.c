@@ -5,7 +5,6 @@
 #include "decomposable/sweep.h"
 #include "mcmc/chains.h"
 #include "mcmc/draws.h"
-#include "numeric/dot.h"
 
 /* Tuning: the lengths of runs. */
 enum { BURN_IN = 200, OWN_BURN_IN = 600, USUAL_SWEEPS = 1000 };
@@ -176,8 +175,8 @@ static void note_copied_predictors(const run *self, gsel_estimate *estimate)
         for (int k = 0; probability[j] > NOTABLE && k < j; k++) {
             if (probability[k] <= NOTABLE)
                 continue;
-            double product = GSEL_DISPATCH(columns->simd, gsel_dot)(
-                gsel_reduced_column(columns, j), gsel_reduced_column(columns, k), columns->rows);
+            double product = gsel_reduced_dot(columns, gsel_reduced_column(columns, j),
+                                              gsel_reduced_column(columns, k));
             if (total - fabs(product) > columns->negligible)
                 continue;
             gsel_estimate_note(estimate,

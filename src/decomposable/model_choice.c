@@ -190,22 +190,15 @@ static double residual_variance(const chooser *from, int cap, const double *prob
 {
     const gsel_reduced_data *columns = from->columns;
     gsel_arena arena = {0};
-    gsel_layout layout = {0};
-    gsel_regression_place(columns, columns->responses, cap, &layout);
-    layout = (gsel_layout){.base = GSEL_NEW(&arena, char, layout.size)};
+    int rank = 0;
+    const double *residual =
+        gsel_reduced_residuals(columns, probabilities, false, cap, &rank, &arena);
     from->arena->failed |= arena.failed;
-    if (arena.failed)
-        return 1;
-    gsel_regression fit = gsel_regression_place(columns, columns->responses, cap, &layout);
-    gsel_regression_start_responses(&fit, 0, 0);
-    for (int j = 0; j < columns->predictors && fit.state->size < cap; j++)
-        if (probabilities[j] > 0.5 && gsel_regression_can_add(&fit, j))
-            gsel_regression_flip(&fit, j);
-    double log_sum = 0, df = (double)columns->n - 1 - fit.state->size;
-    for (int v = 0; v < columns->responses; v++)
+    double log_sum = 0, df = (double)columns->n - 1 - rank;
+    for (int v = 0; residual && v < columns->responses; v++, residual += columns->rows)
         if (!gsel_response_is_constant(columns, v))
-            log_sum += log(
-                fmax(gsel_regression_row(&fit, v)[columns->predictors + v], columns->negligible));
+            log_sum +=
+                log(fmax(gsel_reduced_dot(columns, residual, residual), columns->negligible));
     gsel_arena_free(&arena);
     return exp(log_sum / GSEL_MAX(columns->varying_responses, 1)) / df;
 }

@@ -6,7 +6,6 @@
 
 #include "decomposable/moves.h"
 #include "numeric/cholesky.h"
-#include "numeric/dot.h"
 
 enum { MOST = GSEL_RESPONSE_BLOCK };
 
@@ -84,8 +83,8 @@ static void take_predictor(block *self, int predictor, double *old)
         old[i] = gsel_own_coefficients(chain, self->responses[i])[predictor];
     for (int i = 0; i < self->size; i++) {
         double *row = self->rows[i];
-        row[self->size] = GSEL_DISPATCH(columns->simd, gsel_dot)(
-            gradient_of(self, i), gsel_reduced_column(columns, predictor), columns->rows);
+        row[self->size] = gsel_reduced_dot(columns, gradient_of(self, i),
+                                           gsel_reduced_column(columns, predictor));
         for (int k = 0; k < self->size; k++) {
             row[k] = (double)(columns->n - 1) * self->precision[i][k];
             row[self->size] += row[k] * old[k];

@@ -172,3 +172,49 @@ void gsel_reduced_project(const gsel_reduced_data *columns, const double *vector
     cblas_dgemv(CblasRowMajor, CblasNoTrans, columns->predictors, columns->rows, 1, columns->values,
                 columns->rows, vector, 1, 0, products, 1);
 }
+
+/* What [rank][rows] orthonormal vectors leave of a column. */
+static void find_residual(const gsel_reduced_data *columns, const double *basis, int rank,
+                          int column, double *residual)
+{
+    memcpy(residual, gsel_reduced_column(columns, column), columns->rows * sizeof *residual);
+    for (int i = 0; i < rank; i++, basis += columns->rows)
+        gsel_reduced_add(columns, -gsel_reduced_dot(columns, basis, residual), basis, residual);
+}
+
+/* Spans the predictors j whose probability[j * stride] is over a half, and returns the rank. */
+static int span_likely(const gsel_reduced_data *columns, const double *probability, size_t stride,
+                       int most, double *basis)
+{
+    int rank = 0;
+    for (int j = 0; j < columns->predictors && rank < most; j++) {
+        if (probability[j * stride] <= 0.5)
+            continue;
+        double *vector = basis + (size_t)rank * columns->rows;
+        find_residual(columns, basis, rank, j, vector);
+        double squares = gsel_reduced_dot(columns, vector, vector);
+        if (squares <= columns->negligible)
+            continue;
+        cblas_dscal(columns->rows, 1 / sqrt(squares), vector, 1);
+        rank++;
+    }
+    return rank;
+}
+
+double *gsel_reduced_residuals(const gsel_reduced_data *columns, const double *probability,
+                               bool own, int most, int *rank, gsel_arena *arena)
+{
+    size_t rows = columns->rows;
+    double *basis = GSEL_NEW(arena, double, (GSEL_MIN(columns->predictors, most) * rows));
+    double *residuals = GSEL_NEW(arena, double, (columns->responses * rows));
+    if (arena->failed)
+        return NULL;
+    int used = own ? 0 : span_likely(columns, probability, 1, most, basis);
+    for (int v = 0; v < columns->responses; v++) {
+        if (own)
+            used = span_likely(columns, probability + v, columns->responses, most, basis);
+        *rank = GSEL_MAX(*rank, used);
+        find_residual(columns, basis, used, columns->predictors + v, residuals + v * rows);
+    }
+    return residuals;
+}

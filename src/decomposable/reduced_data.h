@@ -37,6 +37,12 @@ static inline bool gsel_response_is_constant(const gsel_reduced_data *columns, i
     return columns->constant[columns->predictors + response];
 }
 
+static inline double gsel_reduced_dot(const gsel_reduced_data *columns, const double *x,
+                                      const double *y)
+{
+    return GSEL_DISPATCH(columns->simd, gsel_dot)(x, y, columns->rows);
+}
+
 /* y += scale * x, for vectors of `rows` entries. */
 static inline void gsel_reduced_add(const gsel_reduced_data *columns, double scale, const double *x,
                                     double *y)
@@ -46,5 +52,11 @@ static inline void gsel_reduced_add(const gsel_reduced_data *columns, double sca
 
 /* The inner product of `vector`, which has `rows` entries, with every predictor. */
 void gsel_reduced_project(const gsel_reduced_data *columns, const double *vector, double *products);
+
+/* The [responses][rows] residuals of least squares on at most `most` predictors whose probability
+ * is over a half. That is by [predictors], or by [predictors][responses] if each has its `own`.
+ * Raises `rank` to the most that any response used. NULL if the arena fails. */
+double *gsel_reduced_residuals(const gsel_reduced_data *columns, const double *probability,
+                               bool own, int most, int *rank, gsel_arena *arena);
 
 #endif
