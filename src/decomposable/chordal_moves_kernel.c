@@ -1,4 +1,4 @@
-/* A Gibbs draw for every pair of a decomposable graph. */
+/* The Gibbs draw (9) for every pair of a decomposable graph. */
 #include "decomposable/graph_state.h"
 
 /* The nodes within two steps of u. No other pair in u's component can flip. */
@@ -38,7 +38,7 @@ GSEL_INLINE bool draw_pair(gsel_graph_state *graph, int u, int v, double *sum)
     graph_count(&others, closes, -present);
     double prior = gsel_graph_prior_odds(&graph->chain->model->graph_prior, others, closes);
     double total = prior + graph_edge_factor(graph, u, v)->inverse_factor;
-    *sum += prior / total;
+    *sum += prior / total; /* (18) */
     if ((gsel_rng_uniform(&graph->rng) * total < prior) == present)
         return false;
     flip(graph, u, v, closes);

@@ -1,4 +1,4 @@
-/* A Gibbs draw among no arrow, u -> v and v -> u for every pair of a DAG. */
+/* The Gibbs draw (9) among no arrow, u -> v and v -> u for every pair of a DAG. */
 #include "decomposable/graph_state.h"
 
 typedef enum arrow { NONE, FORWARD, BACKWARD, ARROWS } arrow;

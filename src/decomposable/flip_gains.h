@@ -1,4 +1,5 @@
-/* How the score would change if each of several predictors joined or left the shared set. */
+/* How the score in (11) would change if each of several predictors joined or left the shared set.
+ */
 #ifndef GSEL_DECOMPOSABLE_FLIP_GAINS_H
 #define GSEL_DECOMPOSABLE_FLIP_GAINS_H
 

@@ -2,14 +2,17 @@
 
 #include "decomposable/sweep.h"
 
+/* These are part of the model, or of its choice: see "The target" in docs/maths/obfbf.md. */
 enum {
     CAP_MARGIN = 9,  /* how far the cap should stand above the number of predictors that act */
     SPARE_PAIRS = 4, /* keeps an edge's odds well below 1 among very few responses */
     PILOT_BURN_IN = 24,
     PILOT_SWEEPS = 16,
     SECOND_PILOT_SWEEPS = 256,
-    MOST_EFFECTS = 20000000,
 };
+static const double FOREST_DISCOUNT = 0.5, LIKELY_EFFECT = 0.9, CERTAIN_EFFECT = 0.9999;
+
+enum { MOST_EFFECTS = 20000000 }; /* a limit on the input */
 
 const gsel_setting gsel_covariate_settings[] = {
     {"predictors", GSEL_CHOICE, "auto", .choices = "auto, shared, own",
@@ -102,7 +105,7 @@ static gsel_graph_prior graph_prior(const chooser *from)
     return (gsel_graph_prior){.edges = {gsel_settings_number(settings, "edge_a"),
                                         gsel_settings_number_or(settings, "edge_b", pairs), pairs},
                               .odds_rate = directed || given ? 0 : pairs + SPARE_PAIRS,
-                              .discount = directed || !given ? 0.5 : 1};
+                              .discount = directed || !given ? FOREST_DISCOUNT : 1};
 }
 
 static gsel_covariate_model common_model(const chooser *from, double usual_predictor_b)
@@ -242,7 +245,7 @@ static bool misses_effects(const gsel_reduced_data *columns, const double *share
     for (int j = 0; j < columns->predictors; j++) {
         int likely = 0;
         for (int v = 0; v < columns->responses; v++, effects++)
-            likely += (*effects > 0.9) + (*effects > 0.9999);
+            likely += (*effects > LIKELY_EFFECT) + (*effects > CERTAIN_EFFECT);
         if (likely >= 2 && shared[j] < 0.5)
             return true;
     }

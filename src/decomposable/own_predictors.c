@@ -3,12 +3,8 @@
  * turns. The graph moves given the residuals, with the precision integrated out; a response's set
  * moves given the precision, with that response's coefficients integrated out.
  *
- * The priors, on standardised columns:
- * - a predictor acts somewhere at the model's beta rate, and then on k responses with probability
- *   proportional to 1 / k, so that it may be local or a hub;
- * - a response's coefficients are normal, with an inverse gamma variance;
- * - the covariance is hyper-inverse Wishart with a diagonal scale, whose entries are gamma, since
- *   the residual variance may be any small part of the total. */
+ * The priors are (7). A predictor may be local or a hub, and the covariance's scale is learned,
+ * since the residual variance may be any small part of the total. */
 #include <cblas.h>
 #include <float.h>
 #include <string.h>
@@ -17,7 +13,8 @@
 #include "numeric/cholesky.h"
 #include "numeric/dot.h"
 
-/* A coefficient's prior is then Student's t with two degrees of freedom and scale 0.22. */
+/* The model. A coefficient's prior is then Student's t with two degrees of freedom and scale 0.22.
+ */
 static const double SLAB_SHAPE = 1, SLAB_RATE = 0.05;
 static const double SCALE_SHAPE = 0.5;
 
@@ -61,7 +58,7 @@ static void flip(response_update *now, int predictor)
     now->acting += *effect_counts > 0;
 }
 
-/* The odds that the predictor acts on this response are scale * exp(evidence). */
+/* The odds (14) that the predictor acts on this response are scale * exp(evidence). */
 static double odds_scale(const response_update *now, int predictor, double *evidence)
 {
     const gsel_covariate_model *model = now->chain->model;
@@ -172,6 +169,7 @@ static void refresh_products(gsel_covariate_chain *chain)
     chain->state->residuals_key++;
 }
 
+/* (13) */
 static void draw_prior_scale(gsel_covariate_chain *chain, int v)
 {
     const gsel_adjacency *links =

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+/* Every constant here is tuning. */
 enum { KNOWN_PER_NODE = 64, MOST_MEAN_TRIES = 8, BATCH = 32, SHORTEST_PERIOD = 8 };
 
 /* A move that succeeds less often is forgotten. A new one starts a few times above this. */
@@ -57,9 +58,9 @@ static void close_batch(gsel_path_moves *paths, size_t nodes)
     memset(paths->presence, 0, nodes * nodes);
 }
 
-/* Tries go where the Monte Carlo variance is: to edges that are both uncertain and slow to change.
- * Until that is measured, a path that a search found is taken to cross a barrier. The more nodes,
- * the dearer the rest of a sweep, and the more tries it is worth. */
+/* (16). Tries go where the Monte Carlo variance is: to edges that are both uncertain and slow to
+ * change. Until that is measured, a path that a search found is taken to cross a barrier. The more
+ * nodes, the dearer the rest of a sweep, and the more tries it is worth. */
 static double tries_per_sweep(const gsel_path_move *move, double rate, int nodes)
 {
     double guess = move->path.length > 1 ? PATH_VARIANCE : FLIP_VARIANCE;

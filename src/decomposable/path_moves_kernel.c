@@ -1,4 +1,4 @@
-/* Tries a chain's path moves, by the Metropolis rule. */
+/* Tries a chain's path moves, by the Metropolis rule (10). */
 #include "decomposable/graph_state.h"
 
 enum { BLOCK = 64 };

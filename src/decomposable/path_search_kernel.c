@@ -3,8 +3,8 @@
  * search in any way. */
 #include "decomposable/graph_state.h"
 
-/* In log probability: what a path must lose to need a response, what that must gain, and what the
- * whole path may lose. The first keeps rounding from deciding between equivalent DAGs. */
+/* Tuning. In log probability: what a path must lose to need a response, what that must gain, and
+ * what the whole path may lose. The first keeps rounding from deciding between equivalent DAGs. */
 static const double LEAST_LOSS = 0.001, LEAST_RESPONSE = 1, GREATEST_LOSS = 4;
 
 /* Searches per node and sweep: most at first, and fewer as the chain ages. */

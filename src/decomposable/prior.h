@@ -7,7 +7,7 @@
 #include "base/numeric.h"
 #include "base/rng.h"
 
-/* Each of `candidates` members is present at one rate, which is Beta(a, b). */
+/* Each of `candidates` members is present at one rate, which is Beta(a, b): (3). */
 typedef struct gsel_set_prior {
     double a, b, candidates;
 } gsel_set_prior;
@@ -33,9 +33,9 @@ typedef struct gsel_edge_counts {
     int joining, closing;
 } gsel_edge_counts;
 
-/* A prior on the number of edges e, times `discount` for each edge of a spanning forest. The former
- * is the set prior; or, given an `odds_rate`, all edges share odds that are Gamma(a, odds_rate), so
- * that a graph weighs Gamma(a + e) / odds_rate^e. */
+/* (4): a prior on the number of edges e, times `discount` for each edge of a spanning forest. The
+ * former is the set prior; or, given an `odds_rate`, all edges share odds that are Gamma(a,
+ * odds_rate), so that a graph weighs Gamma(a + e) / odds_rate^e. */
 typedef struct gsel_graph_prior {
     gsel_set_prior edges;
     double odds_rate; /* 0 for none */

@@ -1,5 +1,6 @@
-/* The marginal likelihood of a response v given d parents P and p predictors. With R the responses'
- * residual products and RSS what P leaves of R_vv, its logarithm is
+/* The marginal likelihood of a response v given d parents P and p predictors, (5) or (6) of
+ * docs/maths/obfbf.md. With R the responses' residual products and RSS what P leaves of R_vv, its
+ * logarithm is
  *
  *     constant[p][d] - power[p] / 2 * log RSS                          (fractional), or
  *     constant[p][d] - (power[p] + d) / 2 * log RSS - log det R_PP / 2   (Wishart).
@@ -46,7 +47,7 @@ typedef struct gsel_scorer {
     const double *products; /* R */
     size_t stride;
     int predictors;
-    double tempering; /* multiplies the evidence for an edge; below 1 only early in burn-in */
+    double tempering; /* of the evidence for an edge, (15) */
     int *node_list;   /* [responses]: the nodes in hand, parents first */
     double *factor;   /* the Cholesky factor of their block of R, `size` to a row */
     double *solved;   /* [max_clique] scratch */
@@ -59,8 +60,8 @@ bool gsel_scorer_factor(const gsel_scorer *scorer, int size);
  * parents, or -1 if the block is singular. */
 int gsel_scorer_factor_node(const gsel_scorer *scorer, const gsel_adjacency *parents, int node);
 
-/* The log Bayes factor for u as a further parent of v, whose other parents start the node list. It
- * is symmetric in u and v, and minus infinity if the edge is not allowed. */
+/* The log Bayes factor (8) for u as a further parent of v, whose other parents start the node list.
+ * It is symmetric in u and v, and minus infinity if the edge is not allowed. */
 double gsel_scorer_edge(const gsel_scorer *scorer, int given, int u, int v);
 
 /* That logarithm is constant + power * log(RSS before / RSS after), and for a Wishart score less
@@ -85,8 +86,8 @@ double gsel_scorer_take_child(const gsel_scorer *scorer, int given, int v);
 /* The score of a whole graph, without the Wishart score's term for the predictors alone. */
 double gsel_scorer_total(const gsel_scorer *scorer, const gsel_adjacency *parents);
 
-/* Adds a posterior draw of the precision matrix to [responses][responses]; false if there is none.
- * Only the cells among a node and its parents are touched. */
+/* Adds a posterior draw (12) of the precision matrix to [responses][responses]; false if there is
+ * none. Only the cells among a node and its parents are touched. */
 bool gsel_scorer_draw_precision(const gsel_scorer *scorer, const gsel_adjacency *parents,
                                 gsel_rng *rng, double *precision);
 

@@ -1,5 +1,5 @@
 /* Moves of the one set of predictors that acts on all responses, with every parameter integrated
- * out: a Gibbs draw for each predictor, and a swap of one member for any other predictor. */
+ * out: the Gibbs draw (11) for each predictor, and a swap of one member for any other predictor. */
 #include "decomposable/flip_gains.h"
 #include "decomposable/moves.h"
 

@@ -1,4 +1,5 @@
-/* Decomposable graphs and predictors under conjugate priors (Bhadra and Mallick 2013). */
+/* Decomposable graphs and predictors under conjugate priors (Bhadra and Mallick 2013).
+ * See docs/maths/obfbf.md. */
 #include "decomposable/fit.h"
 #include "mcmc/chains.h"
 

@@ -1,4 +1,5 @@
-/* Objective Bayes selection by fractional Bayes factors (Consonni, La Rocca and Peluso 2017). */
+/* Objective Bayes selection by fractional Bayes factors (Consonni, La Rocca and Peluso 2017).
+ * See docs/maths/obfbf.md. */
 #include "decomposable/fit.h"
 #include "mcmc/chains.h"
 
