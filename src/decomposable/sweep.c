@@ -70,11 +70,12 @@ static void keep_if_best(gsel_covariate_chain *chain)
 static void plan_shared_predictors(gsel_chain_state *state, const gsel_step *step)
 {
     int64_t kept = step->sweep;
-    if (kept != 0 && (kept < FIRST_REVIEW || (kept & (kept - 1)) != 0))
+    bool due = kept == 0 || (kept >= FIRST_REVIEW && (kept & (kept - 1)) == 0);
+    if (!due || state->predictor_updates == 0)
         return;
     /* An indicator that is drawn afresh changes at twice its variance. */
     gsel_site_history history = {.variance = (float)state->predictor_flips /
-                                             (float)(2 * GSEL_MAX(state->predictor_updates, 1))};
+                                             (float)(2 * state->predictor_updates)};
     gsel_site_schedule schedule = gsel_site_plan(&history, step, LONGEST_PERIOD, SET_SCHEDULE);
     state->predictor_period = (int)GSEL_MIN(GSEL_PERIOD_MASK(schedule) + 1, LONGEST_PERIOD);
     state->predictor_flips = state->predictor_updates = 0;
