@@ -11,22 +11,20 @@
 #include "prior/settings.h"
 #include "prior/table.h"
 
+/* Tuning. */
 enum { BURN_IN = 15, USUAL_SWEEPS = 250, MAX_SWEEPS = 20000, LINK_ROUNDS = 6 };
 
 typedef struct exact_model {
     int p, q;
-    gsel_state chains;
+    gsel_exact_chain *chains;
+    gsel_packed columns;
+    gsel_correlated_pairs correlated;
     size_t probabilities;
     gsel_exact_evidence *evidences; /* one for each thread */
     gsel_bound_prior prior;
     gsel_draws draws;
     atomic_int *outcome; /* after a failure in any chain, all of them idle to the end */
 } exact_model;
-
-static gsel_exact_chain *chain_of(const exact_model *model, int chain)
-{
-    return gsel_state_item(&model->chains, chain);
-}
 
 /* From the normal approximation at the mode, which is the one that gives the evidence. */
 static void draw_weights(exact_model *model, const gsel_exact_update *update, int group,
@@ -41,7 +39,7 @@ static void draw_weights(exact_model *model, const gsel_exact_update *update, in
         return;
     double noise[GSEL_EXACT_MAX_FEATURES], scale = 1 / sqrt(table->total);
     for (int i = 0; i < junction->feature_count; i++)
-        noise[i] = scale * gsel_rng_normal(&update->chain->weight_rng);
+        noise[i] = scale * gsel_rng_normal(&update->chain->rngs->weights);
     gsel_cholesky_backward(junction->covariance, junction->feature_count, junction->stride, noise);
     for (int i = 0; i < junction->feature_count; i++) {
         gsel_feature edge = junction->features[i];
@@ -55,8 +53,8 @@ static void update_graphs(void *context, const gsel_step *step, int64_t *counts)
 {
     exact_model *model = context;
     gsel_exact_evidence *evidence = &model->evidences[step->thread];
-    gsel_exact_update update = {chain_of(model, step->chain), evidence, model->prior, step,
-                                model->q};
+    gsel_exact_update update = {&model->chains[step->chain], evidence, model->prior,
+                                &model->correlated,          step,     model->q};
     if (*model->outcome)
         return;
     gsel_exact_sweep(&update);
@@ -81,12 +79,8 @@ static void update_links(void *context, const gsel_step *step, const int64_t *co
 static void collect(void *context, const gsel_step *step, int64_t *sums)
 {
     exact_model *model = context;
-    gsel_exact_term *terms = chain_of(model, step->chain)->terms;
     size_t edges = model->q * gsel_pairs(model->p);
-    for (size_t i = 0; i < edges; i++) {
-        sums[i] += gsel_fixed(terms[i].sum);
-        terms[i].sum = 0;
-    }
+    gsel_move_sums(model->chains[step->chain].sums, edges, sums);
     if (model->prior.of->collect)
         model->prior.of->collect(model->prior.context, step->chain, sums);
     for (size_t i = edges; i < model->probabilities; i++)
@@ -108,9 +102,10 @@ static void set_up(exact_model *model, gsel_sampler *sampler, gsel_arena *arena)
 {
     const gsel_job *job = sampler->job;
     size_t pairs = gsel_pairs(model->p);
-    model->chains = gsel_sampler_add_state(
-        sampler, sizeof(gsel_exact_chain) + model->q * pairs * sizeof(gsel_exact_term),
-        GSEL_PER_BLOCK, arena);
+    gsel_layout layout = {0};
+    gsel_exact_chain_place(model->p, model->q, &layout);
+    gsel_state state = gsel_sampler_add_state(sampler, layout.size, GSEL_PER_BLOCK, arena);
+    model->chains = GSEL_NEW(arena, gsel_exact_chain, sampler->chains);
     model->outcome =
         (atomic_int *)gsel_sampler_add_state(sampler, sizeof(atomic_int), GSEL_PER_CHAIN, arena)
             .bytes;
@@ -121,8 +116,12 @@ static void set_up(exact_model *model, gsel_sampler *sampler, gsel_arena *arena)
     model->probabilities = sampler->probabilities;
     model->evidences = GSEL_NEW(arena, gsel_exact_evidence, job->team.threads);
     gsel_exact_table *tables = GSEL_NEW(arena, gsel_exact_table, model->q);
+    model->columns = gsel_pack(job->data, arena);
+    float *correlations = GSEL_NEW(arena, float, pairs);
     if (arena->failed)
         return;
+    GSEL_DISPATCH(job->simd, gsel_packed_correlate)(&model->columns, correlations);
+    model->correlated = gsel_correlated_pairs_find(model->p, correlations, arena);
     for (int group = 0; group < model->q; group++)
         gsel_exact_table_fill(&tables[group], job->data, group,
                               gsel_settings_number(job->settings, "prior_count"));
@@ -130,8 +129,10 @@ static void set_up(exact_model *model, gsel_sampler *sampler, gsel_arena *arena)
         gsel_exact_evidence_init(&model->evidences[thread], model->p, tables, job->simd, arena);
     for (int chain = 0; chain < sampler->chains; chain++) {
         gsel_stream stream = gsel_stream_numbered(job->stream, chain);
-        chain_of(model, chain)->rng = gsel_rng_start(stream);
-        chain_of(model, chain)->weight_rng = gsel_rng_start(gsel_stream_named(stream, "weights"));
+        layout = gsel_state_layout(&state, chain);
+        model->chains[chain] = gsel_exact_chain_place(model->p, model->q, &layout);
+        *model->chains[chain].rngs = (gsel_exact_rngs){
+            gsel_rng_start(stream), gsel_rng_start(gsel_stream_named(stream, "weights"))};
     }
 }
 
@@ -147,13 +148,12 @@ static gsel_status explain(gsel_laplace_outcome outcome, gsel_error *err)
 }
 
 static gsel_status report(const exact_model *model, const gsel_job *job, gsel_estimate *estimate,
-                          gsel_arena *arena, gsel_error *err)
+                          gsel_error *err)
 {
     gsel_report_link_prior(model->prior, estimate);
-    gsel_packed columns = gsel_pack(job->data, arena);
-    if (gsel_arena_check(arena, err) || gsel_draws_report(&model->draws, estimate, err))
+    if (gsel_draws_report(&model->draws, estimate, err))
         return err->code;
-    return gsel_packed_bayes_factors(job, &columns, columns.ones, estimate, err);
+    return gsel_packed_bayes_factors(job, &model->columns, model->columns.ones, estimate, err);
 }
 
 gsel_status gsel_exact_fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
@@ -172,8 +172,7 @@ gsel_status gsel_exact_fit(const gsel_job *job, gsel_estimate *estimate, gsel_er
     sampler.collect = collect;
     gsel_status status = gsel_chains_run(&sampler, gsel_arena_check(&arena, err), estimate, err);
     if (status == GSEL_OK)
-        status = *model.outcome ? explain(*model.outcome, err)
-                                : report(&model, job, estimate, &arena, err);
+        status = *model.outcome ? explain(*model.outcome, err) : report(&model, job, estimate, err);
     gsel_arena_free(&arena);
     return status;
 }

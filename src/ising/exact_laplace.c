@@ -1,17 +1,16 @@
 #include "ising/exact_laplace.h"
 
-#include <lapacke.h>
-
 #include "base/numeric.h"
 #include "numeric/cholesky.h"
 
-enum { MAX_ITERATIONS = 300, LAPACK_FROM = 24 };
+enum { MAX_ITERATIONS = 300 };
 
-/* The last Newton step bounds the error in the mode, and so in the log determinant. */
+/* Tuning. The last Newton step bounds the error in the mode, and so in the log determinant. */
 static const double LAST_STEP = 1e-3, LONGEST_STEP = 4, START_SHRINK = 0.7;
 
-/* A variable is 1 in half of the imaginary rows, unless one of its values is rare. Rows in which
- * several rare variables are 1 would then be a large share of their ones, and would link them all.
+/* The model. A variable is 1 in half of the imaginary rows, unless one of its values is rare. Rows
+ * in which several rare variables are 1 would then be a large share of their ones, and would link
+ * them all.
  */
 static const double RARE_SHARE = 0.125, LEAST_PRIOR_MEAN = 0.02;
 
@@ -80,10 +79,6 @@ void gsel_exact_table_fill(gsel_exact_table *table, const gsel_data *data, int g
             table->mode[a][b] = table->mode[b][a] = log(cells[0] * cells[3] / cells[1] / cells[2]);
             table->shift[a][b] = log(cells[1] / cells[0]) - table->mode[a][a];
             table->shift[b][a] = log(cells[2] / cells[0]) - table->mode[b][b];
-            double excess = cells[0] * cells[3] - cells[1] * cells[2];
-            table->likeness[a][b] = table->likeness[b][a] =
-                excess * excess /
-                (sides[0] * sides[1] * (cells[0] + cells[1]) * (cells[2] + cells[3]));
             table->evidence[a][b] = table->evidence[b][a] =
                 log_saturated_constant(cells, 4, total) - log_prior_constant(table, a, a) -
                 log_prior_constant(table, b, b) - log_prior_constant(table, a, b) -
@@ -146,11 +141,7 @@ static bool factorise(gsel_laplace *fit)
 {
     gsel_junction *junction = &fit->junction;
     GSEL_DISPATCH(fit->simd, gsel_junction_covariance)(junction);
-    int size = junction->feature_count;
-    if (size < LAPACK_FROM)
-        return gsel_cholesky(junction->covariance, size, junction->stride);
-    return !LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', size, junction->covariance,
-                                junction->stride);
+    return gsel_cholesky_fast(junction->covariance, junction->feature_count, junction->stride);
 }
 
 /* Moves the base to the point last tried. Returns the largest entry of the step from there, or NaN,

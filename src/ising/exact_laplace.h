@@ -16,7 +16,6 @@ typedef struct gsel_exact_table {
     gsel_exact_matrix evidence; /* log scale: of a lone vertex, and what a lone edge adds to that */
     /* The mode for a lone vertex or edge, and what edge [a][b] adds to the main effect of a. */
     gsel_exact_matrix mode, shift;
-    gsel_exact_matrix likeness; /* squared correlations */
 } gsel_exact_table;
 
 void gsel_exact_table_fill(gsel_exact_table *table, const gsel_data *data, int group,

@@ -6,7 +6,24 @@
 typedef double gsel_mass;
 #include "prior/pattern_masses.h"
 
-static const double VISITS_PER_CHANCE = 3, LEAST_RATE = 0.02;
+/* Tuning. */
+static const double TRIES_PER_SQUARED_CORRELATION = 2;
+static const gsel_schedule_tuning SCHEDULE = {.longest_included_period = 1, .eagerness = 1};
+enum { BATCH = 16 }; /* sweeps; only the surest sites have longer periods */
+
+gsel_exact_chain gsel_exact_chain_place(int p, int q, gsel_layout *layout)
+{
+    size_t pairs = gsel_pairs(p), edges = q * pairs;
+    gsel_exact_chain chain;
+    chain.rngs = GSEL_PLACE(layout, gsel_exact_rngs, 1);
+    chain.graphs = GSEL_PLACE(layout, gsel_exact_graph, q);
+    chain.gains = GSEL_PLACE(layout, double, q);
+    chain.patterns = GSEL_PLACE(layout, uint64_t, pairs);
+    chain.sums = GSEL_PLACE(layout, double, edges);
+    chain.histories = GSEL_PLACE(layout, gsel_site_history, edges);
+    chain.schedules = GSEL_PLACE(layout, gsel_site_schedule, edges);
+    return chain;
+}
 
 static void toggle(const gsel_exact_update *update, int group, int a, int b)
 {
@@ -50,7 +67,7 @@ static void start(const gsel_exact_update *update, int group)
     }
     for (int a = 0; a < p; a++)
         for (int b = 0; b < a; b++)
-            if (gsel_rng_below(&update->chain->rng, p) == 0)
+            if (gsel_rng_below(&update->chain->rngs->moves, p) == 0)
                 toggle(update, group, a, b);
     update->chain->gains[group] = change_to(update, group, &update->chain->graphs[group]);
 }
@@ -86,24 +103,24 @@ static void weigh_patterns(const gsel_exact_update *update, int a, int b, condit
     given->occupied = total / (total + given->weights[0]);
 }
 
-/* Most patterns are empty and stay so. An empty one is therefore visited only at a rate, learned
- * during the burn-in, and the draw discounts the empty pattern by that rate to stay exact. */
-static double visit_rate(const gsel_step *step, const gsel_exact_term *term)
+static void learn_schedule(const gsel_exact_update *update, size_t site, double occupied)
 {
-    double sweeps = (double)(step->age - GSEL_MAX(step->sweep, 0));
-    double rate = (1 + VISITS_PER_CHANCE * term->occupancy) / (1 + sweeps);
-    return GSEL_MIN(GSEL_MAX(rate, LEAST_RATE), 1);
+    gsel_site_history *history = &update->chain->histories[site];
+    gsel_site_learn(history, &(float){(float)occupied}, 1);
+    update->chain->schedules[site] = gsel_site_plan(history, update->step, BATCH, SCHEDULE);
 }
 
+/* Most patterns are empty and stay so. An empty one is therefore visited at random, once in its
+ * period on average, and the draw discounts the empty pattern by that rate to stay exact. */
 static void update_pattern(const gsel_exact_update *update, int a, int b, int first, int count)
 {
     gsel_exact_chain *chain = update->chain;
     size_t pairs = gsel_pairs(update->evidence->p),
            pair = gsel_pair_index(update->evidence->p, a, b);
-    gsel_exact_term *terms = &chain->terms[first * pairs + pair];
+    size_t site = first * pairs + pair;
     uint64_t old = chain->patterns[pair] >> first & ((1U << count) - 1);
-    double rate = visit_rate(update->step, terms);
-    if (!old && gsel_rng_uniform(&chain->rng) > rate)
+    double rate = 1.0 / (GSEL_PERIOD_MASK(chain->schedules[site]) + 1);
+    if (!old && gsel_rng_uniform(&chain->rngs->moves) > rate)
         return;
     conditional given;
     given.first = first;
@@ -116,14 +133,14 @@ static void update_pattern(const gsel_exact_update *update, int a, int b, int fi
      * scaled by anything that does not depend on the pattern. This scale keeps estimates in [0, 1].
      */
     double scale = GSEL_MIN(1, rate / given.occupied) / (old ? 1 : rate);
-    if (update->step->sweep < 0)
-        terms->occupancy += !!old + (given.occupied - !!old) * scale;
+    if (update->step->phase != GSEL_KEPT)
+        learn_schedule(update, site, given.occupied);
     given.weights[0] *= rate;
-    uint64_t pattern = gsel_rng_choice(&chain->rng, given.weights, 1 << count);
+    uint64_t pattern = gsel_rng_choice(&chain->rngs->moves, given.weights, 1 << count);
     for (int i = 0; i < count; i++) {
         int was = old >> i & 1, is = pattern >> i & 1;
-        if (update->step->sweep >= 0)
-            terms[i * pairs].sum += was + (given.chances[i] - was) * scale;
+        if (update->step->phase == GSEL_KEPT)
+            chain->sums[site + i * pairs] += was + (given.chances[i] - was) * scale;
         if (is != was) {
             chain->gains[first + i] += (is - was) * given.log_factors[i];
             toggle(update, first + i, a, b);
@@ -141,43 +158,36 @@ static double prior_log_odds(const gsel_exact_update *update, int group, int a, 
     return log(masses[pattern | bit] / masses[pattern & ~bit]);
 }
 
-/* Moves one end of an edge to another variable. The more alike the two are, the more they compete
- * for the same edges and the more often this is tried; that chance is the same both ways. */
-static void swap_end(const gsel_exact_update *update, int group, gsel_feature *edge)
+/* Moves the edge between `kept` and `old` to `next`, by the Metropolis rule. */
+static void try_swap(const gsel_exact_update *update, int group, int kept, int old, int next)
 {
     gsel_exact_chain *chain = update->chain;
-    size_t choice = gsel_rng_below(&chain->rng, 2 * (size_t)update->evidence->p);
-    int kept = choice % 2 ? edge->a : edge->b, old = edge->a + edge->b - kept;
-    int next = (int)(choice / 2);
-    if (gsel_rng_uniform(&chain->rng) > update->evidence->tables[group].likeness[old][next] ||
-        next == kept || gsel_exact_has(&chain->graphs[group], kept, next))
-        return;
-
     gsel_exact_graph proposal = chain->graphs[group];
     gsel_exact_toggle(&proposal, kept, old);
     gsel_exact_toggle(&proposal, kept, next);
     double change = change_to(update, group, &proposal);
     double prior =
         prior_log_odds(update, group, kept, next) - prior_log_odds(update, group, kept, old);
-    if (log(gsel_rng_uniform(&chain->rng)) < change + prior) {
+    if (log(gsel_rng_uniform(&chain->rngs->moves)) < change + prior) {
         toggle(update, group, kept, old);
         toggle(update, group, kept, next);
         chain->gains[group] += change;
-        *edge = (gsel_feature){kept, next};
     }
 }
 
-/* Swaps keep the number of edges, so how many are tried may depend on it. */
-static void swap_ends(const gsel_exact_update *update, int group)
+/* Offers each edge that only one of the pair has to the other. A swap changes neither which edges
+ * those are nor the chance of trying, so it is its own reverse. */
+static void swap_ends(const gsel_exact_update *update, int group, gsel_correlated_pair pair)
 {
-    gsel_feature edges[GSEL_COUNT(update->chain->patterns)];
-    int p = update->evidence->p, count = 0;
-    for (int a = 0; a < p; a++)
-        for (int b = 0; b < a; b++)
-            if (gsel_exact_has(&update->chain->graphs[group], a, b))
-                edges[count++] = (gsel_feature){a, b};
-    for (int left = 2 * p * count; left > 0 && !update->evidence->outcome; left--)
-        swap_end(update, group, &edges[gsel_rng_below(&update->chain->rng, count)]);
+    const gsel_exact_graph *graph = &update->chain->graphs[group];
+    int a = pair.first, b = pair.second;
+    double rate = TRIES_PER_SQUARED_CORRELATION * pair.correlation * pair.correlation;
+    for (int kept = 0; kept < update->evidence->p && !update->evidence->outcome; kept++) {
+        bool has_a = gsel_exact_has(graph, kept, a), has_b = gsel_exact_has(graph, kept, b);
+        if (kept != a && kept != b && has_a != has_b &&
+            gsel_rng_uniform(&update->chain->rngs->moves) < rate)
+            try_swap(update, group, kept, has_a ? a : b, has_a ? b : a);
+    }
 }
 
 void gsel_exact_sweep(const gsel_exact_update *update)
@@ -191,5 +201,6 @@ void gsel_exact_sweep(const gsel_exact_update *update)
             for (int b = a + 1; b < p && !update->evidence->outcome; b++)
                 update_pattern(update, a, b, first, together);
     for (int group = 0; group < update->q; group++)
-        swap_ends(update, group);
+        for (size_t i = 0; i < update->correlated->count; i++)
+            swap_ends(update, group, update->correlated->pairs[i]);
 }
