@@ -6,6 +6,7 @@
 #include "base/numeric.h"
 #include "mcmc/chains.h"
 #include "mcmc/draws.h"
+#include "mcmc/tempering.h"
 #include "prior/table.h"
 #include "profile/gaps.h"
 #include "profile/jumps.h"
@@ -25,7 +26,6 @@ enum { SCALES, ADJACENT, IMPUTED, CROSS, STATES };
 
 /* So much evidence for a weight of 0 keeps a term empty. */
 static const double CERTAIN = 1e15;
-static const double ANNEALED_SHARE = 0.6, FIRST_ROWS = 30;
 /* Small models may run past the usual cap, for about this long. */
 static const double SECONDS_PER_CHAIN = 2;
 static const double LARGEST_CORRELATION = 1 - 1e-7;
@@ -160,17 +160,6 @@ static void record(model *self, gsel_draw *draw, gsel_term_state terms)
         }
 }
 
-/* The likelihood grows from that of a few rows over the first part of burn-in. Edges then settle
- * while they can still be undone, and a chain is not caught in the first mode that it meets. */
-static double annealed_power(const model *self, const gsel_step *step)
-{
-    if (step->sweep >= 0)
-        return 1;
-    double left = 1 - (double)step->age / (ANNEALED_SHARE * (double)(step->age - step->sweep));
-    double first = fmin(FIRST_ROWS * self->q / (double)self->sample->n, 1);
-    return pow(first, fmax(left, 0));
-}
-
 static void update_partials(const model *self, const gsel_step *step, const gsel_partials *chain)
 {
     if (step->age % (step->sweep < 0 ? EARLY_JUMP_PERIOD : JUMP_PERIOD) == 0 &&
@@ -191,7 +180,7 @@ static void update_block(void *context, const gsel_step *step, int64_t *counts)
     gsel_block block = gsel_selection_block(&self->selection, step);
     block.regressions = (gsel_regressions){&turned, focus, slopes, .assign = assign};
     const gsel_partials *chain = &turned.chain;
-    turned.chain.power = annealed_power(self, step);
+    turned.chain.power = gsel_tempering_power(step, (double)self->sample->n / self->q);
     if (step->age == 0) {
         gsel_partials_start(chain);
         if (self->gaps.count)
