@@ -83,7 +83,7 @@ static void kernels_handle_every_length_and_alignment(void **state)
 static void cholesky_matches_closed_forms(void **state)
 {
     (void)state;
-    enum { STRIDE = 13 };
+    enum { STRIDE = 31 }; /* both sides of the switch to LAPACK */
     const double rho = 0.8, rest = 1 - rho * rho;
     for (int size = 2; size < STRIDE; size++) {
         double matrix[STRIDE * STRIDE], inverse[STRIDE * STRIDE], x[STRIDE];
@@ -92,7 +92,7 @@ static void cholesky_matches_closed_forms(void **state)
             for (int j = 0; j < size; j++)
                 matrix[i * STRIDE + j] = j <= i ? pow(rho, i - j) : NAN;
         }
-        assert_true(gsel_cholesky(matrix, size, STRIDE));
+        assert_true(gsel_cholesky_fast(matrix, size, STRIDE));
         assert_near(gsel_cholesky_log_det(matrix, size, STRIDE), (size - 1) * log(rest), 1e-12);
         gsel_cholesky_solve(matrix, size, STRIDE, x);
         gsel_cholesky_invert(matrix, size, STRIDE, inverse);
@@ -112,6 +112,14 @@ static void cholesky_refuses_what_is_not_positive_definite(void **state)
     assert_false(gsel_cholesky((double[]){1, 0, 2, 1}, 2, 2));
     assert_false(gsel_cholesky((double[]){0.1, 0, 0.3, 0.9}, 2, 2));
     assert_false(gsel_cholesky((double[]){1, 0, NAN, 1}, 2, 2));
+
+    /* LAPACK alone would accept this last pivot, which is rounding error. */
+    enum { SIZE = 30 };
+    double matrix[SIZE][SIZE] = {{0}};
+    for (int i = 0; i < SIZE; i++)
+        matrix[i][i] = 1;
+    matrix[SIZE - 1][0] = 1 - 1e-15;
+    assert_false(gsel_cholesky_fast(matrix[0], SIZE, SIZE));
 }
 
 int main(void)
