@@ -5,17 +5,14 @@ import os
 import shutil
 import subprocess
 import warnings
-from pathlib import Path
 from typing import Sequence
 
 from .errors import GraphselError
 
 
 def find() -> str:
-    """$GRAPHSEL, or else the command on PATH, or else the build in this checkout."""
-    built = str(Path(__file__).resolve().parents[2] / "build" / "graphsel")
-    chosen = os.environ.get("GRAPHSEL")
-    found = shutil.which(chosen) if chosen else shutil.which("graphsel") or shutil.which(built)
+    """$GRAPHSEL, or else the command on PATH."""
+    found = shutil.which(os.environ.get("GRAPHSEL") or "graphsel")
     if not found:
         raise GraphselError("cannot find the graphsel command; put it on PATH or set GRAPHSEL")
     return found

@@ -32,3 +32,13 @@ void gsel_spelling_offer(gsel_spelling *spelling, const char *valid)
         spelling->distance = distance;
     }
 }
+
+int gsel_spelling_find(gsel_spelling *spelling, const char *const *valid, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (strcmp(valid[i], spelling->typed) == 0)
+            return i;
+        gsel_spelling_offer(spelling, valid[i]);
+    }
+    return -1;
+}

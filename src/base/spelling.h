@@ -10,4 +10,8 @@ typedef struct gsel_spelling {
 
 void gsel_spelling_offer(gsel_spelling *spelling, const char *valid);
 
+/* The position of the typed word among `count` valid ones; if it is not there, -1, and every one
+ * has been offered. */
+int gsel_spelling_find(gsel_spelling *spelling, const char *const *valid, int count);
+
 #endif

@@ -47,11 +47,6 @@ typedef struct gsel_command {
     gsel_status (*run)(const gsel_arguments *arguments, gsel_error *err);
 } gsel_command;
 
-/* The entries of list.h, ending with NULL. */
-extern const gsel_command *const gsel_commands[];
-
-gsel_status gsel_command_find(const char *name, const gsel_command **command, gsel_error *err);
-
 /* argv[0] is the command's name. */
 gsel_status gsel_arguments_parse(const gsel_command *command, int argc, char **argv,
                                  gsel_arguments *arguments, gsel_arena *arena, gsel_error *err);

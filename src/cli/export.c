@@ -6,6 +6,7 @@
 #include "report/export.h"
 #include "store/h5.h"
 #include "store/study_results.h"
+#include "study/where.h"
 
 static gsel_status choose_groups(gsel_export *graph, const char *name, gsel_error *err)
 {
@@ -13,14 +14,11 @@ static gsel_status choose_groups(gsel_export *graph, const char *name, gsel_erro
     if (!name)
         return GSEL_OK;
     gsel_spelling spelling = {.typed = name};
-    for (int x = 0; x < graph->view.shape.q; x++) {
-        if (strcmp(graph->view.group_names[x], name) == 0) {
-            graph->first_group = x;
-            graph->end_group = x + 1;
-            return GSEL_OK;
-        }
-        gsel_spelling_offer(&spelling, graph->view.group_names[x]);
-    }
+    graph->first_group =
+        gsel_spelling_find(&spelling, graph->view.group_names, graph->view.shape.q);
+    graph->end_group = graph->first_group + 1;
+    if (graph->first_group >= 0)
+        return GSEL_OK;
     return gsel_fail(err, GSEL_BAD_INPUT, "there is no group '%s'; did you mean '%s'?", name,
                      spelling.nearest);
 }
@@ -41,7 +39,7 @@ static gsel_status export_fit(const gsel_arguments *arguments, gsel_error *err)
     gsel_fit_record fit;
     gsel_status status = gsel_fit_file_read(arguments->operands[0], &fit, err);
     if (status == GSEL_OK) {
-        bool bidirected = strcmp(gsel_fit_record_setting(&fit, "graph"), "bidirected") == 0;
+        bool bidirected = strcmp(fit.weight_scale, GSEL_CORRELATION) == 0;
         status = write_graph(
             arguments, (gsel_export){.view = gsel_view_of_fit(&fit), .bidirected = bidirected},
             err);
@@ -50,25 +48,24 @@ static gsel_status export_fit(const gsel_arguments *arguments, gsel_error *err)
     return status;
 }
 
-static bool spells(const char *condition, const char *key, const char *value)
+/* The first that meets the conditions. One on a method's setting also chooses that method. */
+static gsel_status choose_arm(const gsel_arguments *arguments, gsel_study_results *results,
+                              size_t *arm, gsel_error *err)
 {
-    size_t length = strlen(key);
-    return strncmp(condition, key, length) == 0 && condition[length] == '=' &&
-           strcmp(condition + length + 1, value) == 0;
-}
-
-static bool meets_conditions(const gsel_arguments *arguments, const gsel_outline *outline,
-                             size_t arm)
-{
+    const gsel_outline *outline = &results->outline;
+    gsel_where where = {.outline = outline};
     const char *condition;
-    for (int use = 0; (condition = gsel_option_use(arguments, "where", use)); use++) {
-        bool met = spells(condition, "method", gsel_arm_label(outline, arm));
-        for (int key = 0; key < outline->key_count; key++)
-            met |= spells(condition, outline->keys[key].name, gsel_key_value(outline, arm, key));
-        if (!met)
-            return false;
+    for (int use = 0; (condition = gsel_option_use(arguments, "where", use)); use++)
+        if (gsel_where_add(&where, condition, &results->arena, err) != GSEL_OK)
+            return gsel_fail_at(err, "--where");
+    for (*arm = 0; *arm < outline->arms; ++*arm) {
+        bool met = gsel_where_has(&where, *arm);
+        for (int key = 0; where.values && key < outline->key_count; key++)
+            met &= !where.values[key] || gsel_outline_value(outline, *arm, key) >= 0;
+        if (met)
+            return GSEL_OK;
     }
-    return true;
+    return gsel_fail(err, GSEL_BAD_INPUT, "nothing in the study meets every --where");
 }
 
 static gsel_status export_arm(const gsel_arguments *arguments, gsel_study_results *results,
@@ -104,19 +101,12 @@ static gsel_status export_arm(const gsel_arguments *arguments, gsel_study_result
 static gsel_status export_study(const gsel_arguments *arguments, gsel_error *err)
 {
     gsel_study_results results = {0};
-    gsel_status status = gsel_study_results_open(&results, arguments->operands[0], err);
-    if (status == GSEL_OK) {
-        size_t arm = 0;
-        while (arm < results.outline.arms && !meets_conditions(arguments, &results.outline, arm))
-            arm++;
-        status = arm < results.outline.arms
-                     ? export_arm(arguments, &results, arm, err)
-                     : gsel_fail(err, GSEL_BAD_INPUT,
-                                 "nothing in the study meets every --where; spell keys and values "
-                                 "as `graphsel report --format csv` does");
-    }
+    size_t arm = 0;
+    bool failed = gsel_study_results_open(&results, arguments->operands[0], err) ||
+                  choose_arm(arguments, &results, &arm, err) ||
+                  export_arm(arguments, &results, arm, err);
     gsel_study_results_close(&results);
-    return status;
+    return failed ? err->code : GSEL_OK;
 }
 
 static gsel_status run(const gsel_arguments *arguments, gsel_error *err)

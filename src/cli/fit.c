@@ -141,15 +141,6 @@ static gsel_status prepare(fitting *work, gsel_error *err)
     return check_method_suits(work, err);
 }
 
-static gsel_status check_output_path(fitting *work, gsel_error *err)
-{
-    struct stat file;
-    if (!*work->output || (stat(work->output, &file) == 0 && !S_ISREG(file.st_mode)))
-        return gsel_fail(err, GSEL_BAD_INPUT, "-o %s is not a file; give a name such as fit.h5",
-                         work->output);
-    return gsel_output_spares(work->output, work->source, err);
-}
-
 /* Collective. Afterwards every rank knows whether there is anything to do. */
 static gsel_status claim_output(fitting *work, const gsel_fit_record *record, gsel_error *err)
 {
@@ -204,7 +195,6 @@ static gsel_status fit_and_write(fitting *work, gsel_error *err)
     if (gsel_memory_check(&work->session, fit->method, &fit->job, 1e6 * work->megabytes, err))
         return err->code;
     gsel_status status = gsel_fit_run(fit, err);
-    gsel_watch_quiet(&work->watch);
     if (status == GSEL_STOPPED)
         gsel_fail(err, status, "stopped; run the same command to go on");
     if (status != GSEL_OK || team->rank > 0)
@@ -231,7 +221,8 @@ static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
         return err->code;
     gsel_status status = gsel_session_start(&work.session, threads, err);
     if (status == GSEL_OK) {
-        status = check_output_path(&work, err) ? err->code : prepare(&work, err);
+        status =
+            gsel_output_spares(work.output, work.source, err) ? err->code : prepare(&work, err);
         status = gsel_team_agree(&work.session.team, status, err);
     }
     if (status == GSEL_OK)

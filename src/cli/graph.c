@@ -76,10 +76,8 @@ static gsel_status assign(vertex_roles *vertices, const char *option, gsel_role 
         return gsel_fail(err, GSEL_BAD_INPUT, "--%s must name a variable", option);
     for (int i = 0; i < words.count; i++) {
         gsel_spelling spelling = {.typed = words.items[i]};
-        int vertex = 0;
-        while (vertex < vertices->p && strcmp(vertices->names[vertex], spelling.typed) != 0)
-            gsel_spelling_offer(&spelling, vertices->names[vertex++]);
-        if (vertex == vertices->p)
+        int vertex = gsel_spelling_find(&spelling, vertices->names, vertices->p);
+        if (vertex < 0)
             return gsel_fail(err, GSEL_BAD_INPUT, "--%s: %s does not name '%s'; did you mean '%s'?",
                              option, vertices->arguments->operands[0], spelling.typed,
                              spelling.nearest ? spelling.nearest : "");

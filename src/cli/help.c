@@ -19,13 +19,13 @@ void gsel_help_wrap(FILE *out, int column, int indent, const char *text)
     fputc('\n', out);
 }
 
-void gsel_help_overview(FILE *out)
+void gsel_help_overview(FILE *out, const gsel_command *const *commands)
 {
     fputs("Usage: graphsel COMMAND [ARGUMENTS]\n\n"
           "Selects graphical models across groups, on your data or in simulation studies.\n\n"
           "Commands:\n",
           out);
-    for (const gsel_command *const *entry = gsel_commands; *entry; entry++)
+    for (const gsel_command *const *entry = commands; *entry; entry++)
         gsel_help_wrap(out, fprintf(out, "  %s", (*entry)->name), COMMAND_INDENT,
                        (*entry)->summary);
     fputs("\n`graphsel COMMAND --help` describes one command; `graphsel --version` gives the "
@@ -33,9 +33,9 @@ void gsel_help_overview(FILE *out)
           out);
 }
 
-void gsel_help_usage(FILE *out, const gsel_command *command)
+static void print_usage(FILE *out, const gsel_command *command)
 {
-    fprintf(out, "graphsel %s %s", command->name, command->operands);
+    fprintf(out, "Usage: graphsel %s %s", command->name, command->operands);
     bool others = false;
     for (const gsel_option *option = command->options; option && option->name; option++) {
         if (!option->required)
@@ -57,8 +57,7 @@ static void print_option(FILE *out, const gsel_option *option)
 
 void gsel_help_command(FILE *out, const gsel_command *command)
 {
-    fputs("Usage: ", out);
-    gsel_help_usage(out, command);
+    print_usage(out, command);
     fprintf(out, "\n%s.\n", command->summary);
     if (command->details) {
         fputc('\n', out);

@@ -1,5 +1,5 @@
 #include <cblas.h>
-#include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -7,7 +7,20 @@
 #include <sysexits.h>
 #include <unistd.h>
 
+#include "base/spelling.h"
 #include "cli/help.h"
+#include "report/table.h"
+
+extern const gsel_command gsel_run_command, gsel_merge_command, gsel_simulate_command,
+    gsel_fit_command, gsel_report_command, gsel_export_command, gsel_score_command,
+    gsel_graph_command, gsel_methods_command;
+
+/* In the order that users see. Each is defined in its own file. */
+static const gsel_command *const commands[] = {&gsel_run_command,      &gsel_merge_command,
+                                               &gsel_simulate_command, &gsel_fit_command,
+                                               &gsel_report_command,   &gsel_export_command,
+                                               &gsel_score_command,    &gsel_graph_command,
+                                               &gsel_methods_command,  NULL};
 
 /* Exported by threaded builds of OpenBLAS only. */
 extern int blas_thread_shutdown_(void) __attribute__((weak));
@@ -47,9 +60,17 @@ __attribute__((used, section(".preinit_array"))) static void (*const before_libr
 
 static gsel_status run_command(int argc, char **argv, gsel_error *err)
 {
-    const gsel_command *command;
-    if (gsel_command_find(argv[0], &command, err) != GSEL_OK)
-        return err->code;
+    gsel_spelling spelling = {.typed = argv[0]};
+    gsel_spelling_offer(&spelling, "--help");
+    gsel_spelling_offer(&spelling, "--version");
+    const gsel_command *const *entry = commands;
+    for (; *entry && strcmp((*entry)->name, argv[0]) != 0; entry++)
+        gsel_spelling_offer(&spelling, (*entry)->name);
+    const gsel_command *command = *entry;
+    if (!command)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "unknown command '%s'; did you mean '%s'? `graphsel --help` lists them",
+                         argv[0], spelling.nearest);
     gsel_arena arena = {0};
     gsel_arguments arguments;
     gsel_status status = gsel_arguments_parse(command, argc, argv, &arguments, &arena, err);
@@ -75,19 +96,19 @@ static int exit_status(gsel_status status, const gsel_error *err)
 int main(int argc, char **argv)
 {
     use_one_blas_thread();
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size fails a write, as a full disk does */
     gsel_error err = {0};
     gsel_status status = GSEL_OK;
     if (argc < 2) {
-        gsel_help_overview(stderr);
+        gsel_help_overview(stderr, commands);
         status = GSEL_BAD_INPUT;
     } else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
-        gsel_help_overview(stdout);
+        gsel_help_overview(stdout, commands);
     } else if (!strcmp(argv[1], "--version")) {
         puts("graphsel " GSEL_VERSION);
     } else {
         status = run_command(argc - 1, argv + 1, &err);
     }
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == GSEL_OK)
-        status = gsel_fail(&err, GSEL_IO_FAILED, "cannot write the output: %s", strerror(errno));
-    return exit_status(status, &err);
+    fflush(stdout);
+    return exit_status(status == GSEL_OK ? gsel_output_check(stdout, &err) : status, &err);
 }

@@ -1,7 +1,6 @@
 #include <limits.h>
 
 #include "cli/command.h"
-#include "engine/signals.h"
 #include "report/summary.h"
 #include "store/study_merge.h"
 #include "store/study_output.h"
@@ -17,7 +16,7 @@ static gsel_status spare_part(const char *output, const char *part, gsel_error *
 {
     gsel_arena arena = {0};
     const char *inputs[] = {part, gsel_journal_path(part, &arena), NULL};
-    bool failed = gsel_arena_check(&arena, err) || gsel_study_output_spares(output, inputs, err);
+    bool failed = gsel_arena_check(&arena, err) || gsel_output_spares_all(output, inputs, err);
     gsel_arena_free(&arena);
     return failed ? err->code : GSEL_OK;
 }
@@ -30,7 +29,6 @@ static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
             return err->code;
     gsel_merge_options chosen = {.force = gsel_option_given(arguments, "force"),
                                  .allows_gaps = gsel_option_given(arguments, "unfinished")};
-    gsel_signals_survive_full_files();
     if (gsel_study_merge(arguments->operands, arguments->operand_count, output, chosen, err) !=
         GSEL_OK)
         return err->code;

@@ -32,8 +32,6 @@ static gsel_status report_study(gsel_report *report, const char *path, gsel_erro
     if (status == GSEL_OK)
         status = is_for_people ? gsel_study_remarks(stdout, report->format, &results, err)
                                : gsel_study_remarks(stderr, GSEL_FORMAT_TEXT, &results, err);
-    if (status == GSEL_OK)
-        status = gsel_output_check(stdout, err);
     gsel_study_results_close(&results);
     return status;
 }

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "cli/run.h"
+#include "cli/run_modes.h"
 #include "dataset/graph_file.h"
 #include "engine/farm.h"
 #include "report/summary.h"
@@ -69,7 +69,7 @@ static gsel_status load(const gsel_arguments *arguments, const gsel_team *world,
 
 static void announce(const gsel_study_output *output, const gsel_study *study)
 {
-    size_t done = output->results.done, tasks = gsel_outline_tasks(&output->outline);
+    size_t done = output->results.ledger.done, tasks = gsel_outline_tasks(&output->outline);
     if (output->outline.replicates > study->outline.replicates)
         fprintf(stderr, "%s was begun with %d replicates, and keeps them.\n", output->path,
                 output->outline.replicates);
@@ -115,12 +115,12 @@ static gsel_status conclude(gsel_study_output *output, gsel_error *err)
                               output->journal_path);
     if (gsel_study_summary(stdout, output->path, err) != GSEL_OK)
         return err->code;
-    if (output->results.failed == 0)
+    if (output->results.ledger.failed == 0)
         return GSEL_OK;
     return gsel_fail(err, GSEL_NO_FIT,
                      "%zu of %zu tasks failed; `graphsel report %s --table failures` gives the "
                      "reasons",
-                     output->results.failed, output->results.done, output->path);
+                     output->results.ledger.failed, output->results.ledger.done, output->path);
 }
 
 static gsel_status run_study(const gsel_arguments *arguments, gsel_session *session,
@@ -149,7 +149,7 @@ static gsel_status check_options(const gsel_arguments *arguments, const gsel_stu
                          "--write-data needs --only; `graphsel simulate` writes every data set");
     if (!only && !plan && !output)
         return gsel_fail(err, GSEL_BAD_INPUT, "run needs a results file: add -o OUT.h5");
-    return output ? gsel_study_output_spares(output, study->inputs, err) : GSEL_OK;
+    return output ? gsel_output_spares_all(output, study->inputs, err) : GSEL_OK;
 }
 
 static gsel_status dispatch(const gsel_arguments *arguments, gsel_session *session,

@@ -1,6 +1,6 @@
 /* `graphsel run --plan` */
 #include "base/numeric.h"
-#include "cli/run.h"
+#include "cli/run_modes.h"
 #include "engine/memory.h"
 #include "engine/plan.h"
 #include "engine/progress.h"

@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "csv/source.h"
 #include "dataset/graph_file.h"
-#include "report/table.h"
+#include "report/report.h"
 #include "score/metrics.h"
 
 static const gsel_option options[] = {
@@ -67,20 +67,6 @@ static void keep_ranking_metrics(const char *path, double *values)
             values[metric] = NAN;
 }
 
-static gsel_status print(const double *values, gsel_format format, gsel_error *err)
-{
-    gsel_table table = {.out = stdout, .format = format};
-    gsel_table_header(&table, "metric,value");
-    for (int metric = 0; metric < GSEL_COMMON_METRICS; metric++) {
-        if (isnan(values[metric]))
-            continue;
-        gsel_table_text(&table, gsel_metrics_name(NULL, metric));
-        gsel_table_number(&table, values[metric], 4);
-        gsel_table_end_row(&table);
-    }
-    return gsel_table_finish(&table, err);
-}
-
 static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
 {
     gsel_arena arena = {0};
@@ -101,7 +87,9 @@ static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
     if (!failed && estimate.only_ranks)
         keep_ranking_metrics(estimate.path, values);
     gsel_arena_free(&arena);
-    return failed ? err->code : print(values, format, err);
+    return failed ? err->code
+                  : gsel_report_metrics(format, gsel_common_metric_names, values,
+                                        GSEL_COMMON_METRICS, err);
 }
 
 const gsel_command gsel_score_command = {

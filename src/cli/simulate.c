@@ -1,7 +1,6 @@
 #include "cli/command.h"
 #include "csv/field.h"
 #include "dataset/graph_file.h"
-#include "simulate/table.h"
 #include "store/data_set_files.h"
 #include "study/study.h"
 
@@ -14,54 +13,40 @@ static const gsel_option options[] = {
     {0},
 };
 
-/* With a NULL `set`, the header. */
+/* With a NULL `suffix`, the header. */
 static void write_index_row(FILE *index, const gsel_outline *outline, size_t design, int replicate,
-                            const gsel_data_set *set)
+                            const char *suffix)
 {
     for (int i = 0; i < outline->key_count; i++) {
         const gsel_swept_key *key = &outline->keys[i];
         if (key->method != GSEL_DATA_KEY)
             continue;
         int value = gsel_outline_design_value(outline, design, i);
-        gsel_csv_write_field(index, set ? key->values[value] : key->name);
+        gsel_csv_write_field(index, suffix ? key->values[value] : key->name);
         fputc(',', index);
     }
-    if (set)
-        fprintf(index, "%d,data%s,truth%s\n", replicate, set->suffix, set->suffix);
+    if (suffix)
+        fprintf(index, "%d,data%s,truth%s\n", replicate, suffix, suffix);
     else
         fputs("replicate,data,truth\n", index);
-}
-
-static gsel_status write_replicate(const gsel_folder *target, const gsel_study *study,
-                                   size_t design, int replicate, FILE *index, gsel_error *err)
-{
-    char suffix[64];
-    snprintf(suffix, sizeof suffix, "-%zu-%d.csv", design, replicate);
-    gsel_data_set set = {.suffix = suffix};
-    gsel_status status =
-        gsel_study_draw(study, design, replicate, &set.truth, &set.data, NULL, err);
-    if (status == GSEL_OK)
-        status = gsel_folder_write_data_set(target, &set, err);
-    if (status == GSEL_OK)
-        write_index_row(index, &study->outline, design, replicate, &set);
-    gsel_truth_free(&set.truth);
-    gsel_data_free(&set.data);
-    return status;
 }
 
 static gsel_status write_study(const gsel_folder *target, const gsel_study *study, gsel_error *err)
 {
     const gsel_outline *outline = &study->outline;
-    if (gsel_folder_make(target, err) != GSEL_OK)
-        return err->code;
     FILE *index;
     gsel_status status = gsel_folder_create_file(target, "index", ".csv", &index, err);
     if (status != GSEL_OK)
         return status;
     write_index_row(index, outline, 0, 0, NULL);
     for (size_t design = 0; design < outline->designs; design++)
-        for (int replicate = 0; replicate < outline->replicates && status == GSEL_OK; replicate++)
-            status = write_replicate(target, study, design, replicate, index, err);
+        for (int replicate = 0; replicate < outline->replicates && status == GSEL_OK; replicate++) {
+            char suffix[64];
+            snprintf(suffix, sizeof suffix, "-%zu-%d.csv", design, replicate);
+            status = gsel_folder_write_data_set(target, design, replicate, suffix, err);
+            if (status == GSEL_OK)
+                write_index_row(index, outline, design, replicate, suffix);
+        }
     if (gsel_folder_close_file(target, index, err) || status)
         return err->code;
     printf("Wrote the data sets and true graphs that %s/index.csv lists (%zu).\n", target->path,
@@ -78,7 +63,7 @@ static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
     gsel_study study;
     gsel_status status = gsel_study_load(&study, arguments->operands[0], &overrides, err);
     gsel_folder target = {gsel_option_text(arguments, "output"),
-                          gsel_option_given(arguments, "force"), study.inputs};
+                          gsel_option_given(arguments, "force"), &study};
     if (status == GSEL_OK)
         status = write_study(&target, &study, err);
     gsel_study_free(&study);

@@ -43,13 +43,16 @@ static void await(MPI_Request *request)
     }
 }
 
-/* Running out of memory inside an exchange leaves no way to tell the other ranks. */
+void gsel_comm_abort(const char *message)
+{
+    fprintf(stderr, "graphsel: %s\n", message);
+    _Exit(1);
+}
+
 static void *or_abort(void *memory)
 {
-    if (!memory) {
-        fputs("graphsel: out of memory\n", stderr);
-        IN_TURN(MPI_Abort(MPI_COMM_WORLD, 1));
-    }
+    if (!memory)
+        gsel_comm_abort("out of memory");
     return memory;
 }
 

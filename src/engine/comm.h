@@ -18,6 +18,9 @@ void gsel_comm_end(gsel_team *world);
 gsel_team gsel_comm_split(const gsel_team *world, int colour);
 void gsel_comm_free(gsel_team *team);
 
+/* For a failure that the other ranks cannot be told of. The launcher ends them. */
+_Noreturn void gsel_comm_abort(const char *message);
+
 enum { GSEL_ANY = -1 };
 
 typedef struct gsel_envelope {

@@ -23,13 +23,12 @@ typedef struct farm {
 
 typedef struct thread {
     pthread_t id;
-    bool started;
     gsel_worker worker;
 } thread;
 
 static bool should_stop(void *context)
 {
-    return ((farm *)context)->stopping || gsel_signals_want_stop();
+    return ((farm *)context)->stopping || gsel_signals_want_stop(NULL);
 }
 
 static void *work(void *worker)
@@ -45,12 +44,10 @@ static void *serve_other_ranks(void *context)
     return NULL;
 }
 
-/* If the system has no thread to give, the caller does the job itself. */
-static void start(thread *own, void *(*job)(void *), void *context)
+static void start(pthread_t *id, void *(*job)(void *), void *context)
 {
-    own->started = pthread_create(&own->id, NULL, job, context) == 0;
-    if (!own->started)
-        job(context);
+    if (pthread_create(id, NULL, job, context) != 0)
+        gsel_comm_abort("cannot start a thread; ask for fewer with --threads");
 }
 
 /* Returns when rank 0 says that the work has ended or must. */
@@ -87,20 +84,20 @@ static int workers_for(const gsel_team *world, size_t tasks)
 
 static void run_threads(farm *all, gsel_worker pattern, thread *threads, int count)
 {
-    if (all->world->rank == 0 && all->remote_workers > 0)
-        start(&threads[count], serve_other_ranks, all);
+    bool serves = all->world->rank == 0 && all->remote_workers > 0;
+    if (serves)
+        start(&threads[count].id, serve_other_ranks, all);
     int cores = pattern.resources.team.threads;
     for (int i = 0; i < count; i++) {
         gsel_worker *worker = &threads[i].worker;
         *worker = pattern;
         worker->tag = i;
         worker->resources.team.threads = cores * (i + 1) / count - cores * i / count;
-        start(&threads[i], work, worker);
+        start(&threads[i].id, work, worker);
     }
     await_the_end(all);
-    for (int i = 0; i <= count; i++)
-        if (threads[i].started)
-            pthread_join(threads[i].id, NULL);
+    for (int i = 0; i < count + serves; i++)
+        pthread_join(threads[i].id, NULL);
 }
 
 static gsel_status run_tasks(const gsel_session *session, const gsel_study *study,

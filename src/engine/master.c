@@ -148,7 +148,7 @@ void gsel_master_oversee(gsel_master *master)
             next_sync = gsel_clock() + sync_seconds;
             sync_journal(master);
         }
-        if (gsel_signals_want_stop())
+        if (gsel_signals_want_stop(NULL))
             halt(master, GSEL_STOPPED, "", 0);
         if (master->workers_left == 0 || master->error.code != GSEL_OK)
             break;

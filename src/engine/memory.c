@@ -30,14 +30,14 @@ static double data_bytes(const gsel_shape *shape)
     return (double)shape->n * (value * shape->p + (double)sizeof(double) * shape->covariates);
 }
 
-/* What a method's own cost leaves out. The samplers, which are the methods that span ranks, keep
- * draws, and give intervals for every edge and for its difference between every two groups. */
-static double result_bytes(const gsel_method *method, const gsel_shape *shape)
+/* Of the result arrays whose names start so. */
+static double array_bytes(const gsel_shape *shape, const char *name)
 {
-    double array = sizeof(double) * (double)gsel_pairs(shape->p);
-    if (!method->spans_ranks)
-        return 3 * shape->q * array;
-    return (7.0 * shape->q + 6.0 * (double)gsel_pairs(shape->q)) * array;
+    double values = 0;
+    for (gsel_field field = 0; field < GSEL_FIELDS; field++)
+        if (strncmp(gsel_field_layouts[field].path, name, strlen(name)) == 0)
+            values += (double)gsel_estimate_field_length(&(gsel_estimate){.shape = *shape}, field);
+    return sizeof(double) * values;
 }
 
 /* What a rank will add to the data that it holds. */
@@ -45,7 +45,10 @@ static double working_bytes(const gsel_method *method, const gsel_job *job, int 
 {
     const gsel_shape *shape = &job->data->shape;
     double own = method->cost(shape, job->settings).bytes;
-    return rank == 0 ? own + result_bytes(method, shape) : method->spans_ranks ? own : 0;
+    if (rank > 0)
+        return method->spans_ranks ? own : 0;
+    /* The samplers, which are the methods that span ranks, also compare every two groups. */
+    return own + array_bytes(shape, method->spans_ranks ? "" : "edges/");
 }
 
 /* Infinite if the file is absent or says "max". */

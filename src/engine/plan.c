@@ -34,7 +34,7 @@ static double seconds_on(const stopwatch *watch)
 
 static bool time_is_up(void *watch)
 {
-    return seconds_on(watch) > most_trial_seconds || gsel_signals_want_stop();
+    return seconds_on(watch) > most_trial_seconds || gsel_signals_want_stop(NULL);
 }
 
 static void note_progress(void *watch, double fraction_done)
@@ -76,7 +76,7 @@ static gsel_status try_arm(const gsel_study *study, gsel_simd simd, size_t arm, 
     if (done > 0)
         note_outputs(own, &study->outline, &tally);
     gsel_tally_free(&tally);
-    return status == GSEL_STOPPED && !gsel_signals_want_stop() ? GSEL_OK : status;
+    return status == GSEL_STOPPED && !gsel_signals_want_stop(NULL) ? GSEL_OK : status;
 }
 
 static double triable_seconds(const gsel_study *study, size_t arm)

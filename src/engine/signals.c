@@ -19,21 +19,10 @@ void gsel_signals_catch(void)
     sigaction(SIGTERM, &action, NULL);
     action.sa_flags |= SA_RESETHAND;
     sigaction(SIGINT, &action, NULL);
-    gsel_signals_survive_full_files();
 }
 
-void gsel_signals_survive_full_files(void)
+bool gsel_signals_want_stop(void *unused)
 {
-    signal(SIGXFSZ, SIG_IGN);
-}
-
-bool gsel_signals_want_stop(void)
-{
+    (void)unused;
     return stop_wanted;
-}
-
-bool gsel_signals_stop_hook(void *context)
-{
-    (void)context;
-    return gsel_signals_want_stop();
 }

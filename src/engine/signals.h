@@ -5,12 +5,8 @@
 #include <stdbool.h>
 
 void gsel_signals_catch(void);
-bool gsel_signals_want_stop(void);
 
-/* The same, as a gsel_monitor's `stop`. */
-bool gsel_signals_stop_hook(void *context);
-
-/* Makes a limit on file size fail a write, as a full disk does. Catching includes this. */
-void gsel_signals_survive_full_files(void);
+/* Can serve as a gsel_monitor's `stop`. */
+bool gsel_signals_want_stop(void *unused);
 
 #endif

@@ -75,18 +75,13 @@ gsel_status gsel_watch_open(gsel_watch *watch, gsel_session *session, const char
     watch->progress = gsel_progress_start();
     watch->next_checkpoint = gsel_clock() + watch->interval;
     watch->monitor =
-        (gsel_monitor){watch, gsel_signals_stop_hook, progress, checkpoint_due, save, load};
+        (gsel_monitor){watch, gsel_signals_want_stop, progress, checkpoint_due, save, load};
     return status;
-}
-
-void gsel_watch_quiet(gsel_watch *watch)
-{
-    gsel_progress_end(&watch->progress);
 }
 
 void gsel_watch_close(gsel_watch *watch, bool finished)
 {
-    gsel_watch_quiet(watch);
+    gsel_progress_end(&watch->progress);
     gsel_checkpoint_close(&watch->checkpoint, finished);
     gsel_lock_release(&watch->lock);
 }

@@ -23,10 +23,8 @@ typedef struct gsel_watch {
 gsel_status gsel_watch_open(gsel_watch *watch, gsel_session *session, const char *output,
                             const char *identity, bool force, gsel_error *err);
 
-/* Ends the progress line; call it when the fit returns, before printing. */
-void gsel_watch_quiet(gsel_watch *watch);
-
-/* Unlocks. `finished` says that the results are safely written, so the checkpoint can go. */
+/* Ends the progress line and unlocks. `finished` says that the results are safely written, so the
+ * checkpoint can go. */
 void gsel_watch_close(gsel_watch *watch, bool finished);
 
 #endif

@@ -45,6 +45,10 @@ typedef struct gsel_cost {
     double seconds, bytes;
 } gsel_cost;
 
+#define GSEL_LOG_ODDS_RATIO "a log odds ratio, given all other variables"
+#define GSEL_PARTIAL_CORRELATION "a partial correlation"
+#define GSEL_CORRELATION "a correlation" /* of any method under `graph: bidirected` */
+
 typedef struct gsel_method {
     const char *name, *summary;
     /* Raised whenever the same data, settings and stream would give another estimate, so that a
@@ -52,7 +56,8 @@ typedef struct gsel_method {
     int revision;
     /* A method for continuous data takes ordinal and binary columns among them as numbers. */
     gsel_data_kind kind;
-    bool takes_any_type; /* either kind, with nominal variables too */
+    const char *weight_scale; /* what its weights are, to end the sentence "A weight is .." */
+    bool takes_any_type;      /* either kind, with nominal variables too */
     bool takes_row_weights;
     bool takes_groups, takes_covariates, takes_missing;
     bool spans_ranks; /* if not, it is given a team of one rank */

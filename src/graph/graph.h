@@ -2,6 +2,7 @@
 #ifndef GSEL_GRAPH_GRAPH_H
 #define GSEL_GRAPH_GRAPH_H
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,6 +18,14 @@ static inline size_t gsel_pair_index(int count, int a, int b)
 {
     size_t low = (size_t)(a < b ? a : b), high = (size_t)(a < b ? b : a);
     return low * (2 * (size_t)count - low - 3) / 2 + high - 1;
+}
+
+/* The inverse of gsel_pair_index. */
+static inline void gsel_pair_ends(int count, size_t pair, int ends[2])
+{
+    size_t from_last = gsel_pairs(count) - 1 - pair;
+    ends[0] = count - 2 - (int)((sqrt(8.0 * (double)from_last + 1) - 1) / 2);
+    ends[1] = ends[0] + 1 + (int)(pair - gsel_pair_index(count, ends[0], ends[0] + 1));
 }
 
 typedef struct gsel_graph {

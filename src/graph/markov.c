@@ -9,43 +9,43 @@ typedef struct lister {
     gsel_statement_visitor *visit;
     void *context;
     bool ended;
-    int *part;            /* [q][p]: what each level states of the vertex or set in hand */
-    int *parts;           /* [q]; below 2 where a level states nothing */
+    int *part;            /* [q][p]: what each group states of the vertex or set in hand */
+    int *parts;           /* [q]; below 2 where a group states nothing */
     uint64_t *neighbours; /* [q][p], for the connected sets */
 } lister;
 
-static void emit(lister *list, const int *part, int parts, uint64_t levels)
+static void emit(lister *list, const int *part, int parts, uint64_t groups)
 {
     list->ended |=
-        !list->ended && !list->visit(list->context, &(gsel_statement){part, parts, levels});
+        !list->ended && !list->visit(list->context, &(gsel_statement){part, parts, groups});
 }
 
-/* Emits the levels' statements, equal ones together. */
+/* Emits the groups' statements, equal ones together. */
 static void emit_merged(lister *list)
 {
     int p = list->graph->p, q = list->graph->q;
-    for (int level = 0; level < q; level++) {
-        if (list->parts[level] < 2)
+    for (int group = 0; group < q; group++) {
+        if (list->parts[group] < 2)
             continue;
-        const int *part = list->part + level * p;
-        uint64_t levels = UINT64_C(1) << level;
-        for (int later = level + 1; later < q; later++)
+        const int *part = list->part + group * p;
+        uint64_t groups = UINT64_C(1) << group;
+        for (int later = group + 1; later < q; later++)
             if (list->parts[later] > 1 &&
                 memcmp(part, list->part + later * p, p * sizeof *part) == 0) {
-                levels |= UINT64_C(1) << later;
+                groups |= UINT64_C(1) << later;
                 list->parts[later] = 0;
             }
-        emit(list, part, list->parts[level], levels);
+        emit(list, part, list->parts[group], groups);
     }
 }
 
-static void emit_pair(lister *list, int a, int b, uint64_t levels)
+static void emit_pair(lister *list, int a, int b, uint64_t groups)
 {
-    if (!levels)
+    if (!groups)
         return;
     list->part[a] = 1;
     list->part[b] = 2;
-    emit(list, list->part, 2, levels);
+    emit(list, list->part, 2, groups);
     list->part[a] = list->part[b] = 0;
 }
 
@@ -63,26 +63,26 @@ static void list_local(lister *list, int *alone)
 {
     int p = list->graph->p, q = list->graph->q;
     for (int a = 0; a < p; a++) {
-        for (int level = 0; level < q; level++) {
-            int *part = list->part + level * p, strangers = 0, last = 0;
+        for (int group = 0; group < q; group++) {
+            int *part = list->part + group * p, strangers = 0, last = 0;
             for (int b = 0; b < p; b++) {
-                part[b] = b == a ? 1 : 2 * !*gsel_graph_edge(list->graph, level, a, b);
+                part[b] = b == a ? 1 : 2 * !*gsel_graph_edge(list->graph, group, a, b);
                 strangers += part[b] == 2;
                 last = part[b] == 2 ? b : last;
             }
-            list->parts[level] = strangers > 1 ? 2 : 0;
-            alone[level * p + a] = strangers == 1 ? last + 1 : 0;
+            list->parts[group] = strangers > 1 ? 2 : 0;
+            alone[group * p + a] = strangers == 1 ? last + 1 : 0;
         }
         emit_merged(list);
     }
     memset(list->part, 0, p * sizeof *list->part);
     for (int a = 0; a < p; a++)
         for (int b = a + 1; b < p; b++) {
-            uint64_t levels = 0;
-            for (int level = 0; level < q; level++)
-                if (alone[level * p + a] == b + 1 || alone[level * p + b] == a + 1)
-                    levels |= UINT64_C(1) << level;
-            emit_pair(list, a, b, levels);
+            uint64_t groups = 0;
+            for (int group = 0; group < q; group++)
+                if (alone[group * p + a] == b + 1 || alone[group * p + b] == a + 1)
+                    groups |= UINT64_C(1) << group;
+            emit_pair(list, a, b, groups);
         }
 }
 
@@ -111,9 +111,9 @@ static void list_sets(lister *list, uint64_t set, int first, int more)
     if (more > 0)
         return;
     memset(list->part, 0, q * p * sizeof *list->part);
-    for (int level = 0; level < q; level++)
-        list->parts[level] =
-            number_components(list->neighbours + level * p, set, list->part + level * p);
+    for (int group = 0; group < q; group++)
+        list->parts[group] =
+            number_components(list->neighbours + group * p, set, list->part + group * p);
     emit_merged(list);
 }
 
@@ -138,11 +138,11 @@ gsel_status gsel_markov_check_sets(int p, int max_size, gsel_error *err)
 static void list_connected_sets(lister *list, int max_size)
 {
     int p = list->graph->p;
-    for (int level = 0; level < list->graph->q; level++)
+    for (int group = 0; group < list->graph->q; group++)
         for (int a = 0; a < p; a++)
             for (int b = 0; b < p; b++)
-                if (a != b && *gsel_graph_edge(list->graph, level, a, b))
-                    list->neighbours[level * p + a] |= UINT64_C(1) << b;
+                if (a != b && *gsel_graph_edge(list->graph, group, a, b))
+                    list->neighbours[group * p + a] |= UINT64_C(1) << b;
     for (int size = 2; size <= max_size; size++)
         list_sets(list, 0, 0, size);
 }

@@ -15,7 +15,7 @@ typedef enum gsel_markov_property {
 typedef struct gsel_statement {
     const int *part; /* [p]: from 1 to `parts`, or 0 for the other vertices */
     int parts;
-    uint64_t levels; /* where the property states it */
+    uint64_t groups; /* where the property states it */
 } gsel_statement;
 
 /* Returns false to end the list early. */

@@ -3,8 +3,8 @@
 uint64_t gsel_profile_label(const gsel_graph *graph, size_t pair)
 {
     uint64_t label = 0;
-    for (int level = 0; level < graph->q; level++)
-        label |= (uint64_t)!graph->edges[level * gsel_pairs(graph->p) + pair] << level;
+    for (int group = 0; group < graph->q; group++)
+        label |= (uint64_t)!graph->edges[group * gsel_pairs(graph->p) + pair] << group;
     return label;
 }
 
@@ -12,11 +12,11 @@ gsel_edge_class gsel_profile_class(uint64_t label, int q)
 {
     if (label == 0)
         return GSEL_FULL_EDGE;
-    return label == gsel_all_levels(q) ? GSEL_NO_EDGE : GSEL_DOTTED_EDGE;
+    return label == gsel_all_groups(q) ? GSEL_NO_EDGE : GSEL_DOTTED_EDGE;
 }
 
 /* Whether a path leads from A to B without touching a vertex whose role is `barred`. */
-static bool connects(const gsel_graph *graph, int level, const gsel_role *roles, gsel_role barred,
+static bool connects(const gsel_graph *graph, int group, const gsel_role *roles, gsel_role barred,
                      bool *seen, int *queue)
 {
     int queued = 0;
@@ -27,7 +27,7 @@ static bool connects(const gsel_graph *graph, int level, const gsel_role *roles,
     }
     for (int next = 0; next < queued; next++)
         for (int vertex = 0; vertex < graph->p; vertex++) {
-            if (seen[vertex] || !*gsel_graph_edge(graph, level, queue[next], vertex))
+            if (seen[vertex] || !*gsel_graph_edge(graph, group, queue[next], vertex))
                 continue;
             if (roles[vertex] == GSEL_IN_B)
                 return true;
@@ -38,16 +38,16 @@ static bool connects(const gsel_graph *graph, int level, const gsel_role *roles,
 }
 
 gsel_status gsel_profile_separation(const gsel_graph *graph, gsel_reading reading,
-                                    const gsel_role *roles, uint64_t *levels, gsel_error *err)
+                                    const gsel_role *roles, uint64_t *groups, gsel_error *err)
 {
     gsel_arena arena = {0};
     bool *seen = GSEL_NEW(&arena, bool, graph->p);
     int *queue = GSEL_NEW(&arena, int, graph->p);
     gsel_status status = gsel_arena_check(&arena, err);
     gsel_role barred = reading == GSEL_UNDIRECTED ? GSEL_GIVEN : GSEL_OUTSIDE;
-    *levels = 0;
-    for (int level = 0; status == GSEL_OK && level < graph->q; level++)
-        *levels |= (uint64_t)!connects(graph, level, roles, barred, seen, queue) << level;
+    *groups = 0;
+    for (int group = 0; status == GSEL_OK && group < graph->q; group++)
+        *groups |= (uint64_t)!connects(graph, group, roles, barred, seen, queue) << group;
     gsel_arena_free(&arena);
     return status;
 }

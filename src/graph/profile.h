@@ -1,5 +1,5 @@
-/* The graphs of all levels of a factor, read as one profile graph (Lazzerini 2021, chapters 1, 2).
- * A set of levels is a word with bit x for level x. */
+/* The graphs of all groups of a factor, read as one profile graph (Lazzerini 2021, chapters 1, 2).
+ * A set of groups is a word with bit x for group x. */
 #ifndef GSEL_GRAPH_PROFILE_H
 #define GSEL_GRAPH_PROFILE_H
 
@@ -9,15 +9,15 @@
 typedef enum gsel_reading { GSEL_UNDIRECTED, GSEL_BIDIRECTED } gsel_reading;
 #define GSEL_READINGS "undirected, bidirected"
 
-/* Absent at no level, at some, or at all. */
+/* Absent at no group, at some, or at all. */
 typedef enum gsel_edge_class { GSEL_FULL_EDGE, GSEL_DOTTED_EDGE, GSEL_NO_EDGE } gsel_edge_class;
 
-static inline uint64_t gsel_all_levels(int q)
+static inline uint64_t gsel_all_groups(int q)
 {
     return UINT64_MAX >> (64 - q);
 }
 
-/* The levels where the pair's edge is absent. */
+/* The groups where the pair's edge is absent. */
 uint64_t gsel_profile_label(const gsel_graph *graph, size_t pair);
 
 gsel_edge_class gsel_profile_class(uint64_t label, int q);
@@ -25,8 +25,8 @@ gsel_edge_class gsel_profile_class(uint64_t label, int q);
 /* A vertex's part in the question whether A is independent of B given S. */
 typedef enum gsel_role { GSEL_OUTSIDE, GSEL_IN_A, GSEL_IN_B, GSEL_GIVEN } gsel_role;
 
-/* The levels where the global Markov property says that it is. */
+/* The groups where the global Markov property says that it is. */
 gsel_status gsel_profile_separation(const gsel_graph *graph, gsel_reading reading,
-                                    const gsel_role *roles, uint64_t *levels, gsel_error *err);
+                                    const gsel_role *roles, uint64_t *groups, gsel_error *err);
 
 #endif

@@ -27,6 +27,7 @@ const gsel_method gsel_adaptive = {
                "for binary data",
     .revision = 1,
     .kind = GSEL_BINARY,
+    .weight_scale = GSEL_LOG_ODDS_RATIO,
     .takes_groups = true,
     .takes_missing = true,
     .spans_ranks = true,

@@ -24,6 +24,7 @@ const gsel_method gsel_antac = {
     .name = "antac",
     .summary = "scaled lassos that remove the covariates, then a test for each pair",
     .kind = GSEL_CONTINUOUS,
+    .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_covariates = true,
     .settings = {own_settings},
     .cost = cost,

@@ -31,6 +31,7 @@ const gsel_method gsel_condit = {
     .summary = "a lasso on the conditional precision and the covariates' effects together",
     .revision = 1,
     .kind = GSEL_CONTINUOUS,
+    .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_covariates = true,
     .settings = {gsel_tuning_settings},
     .check = check,

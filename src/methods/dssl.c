@@ -24,6 +24,7 @@ const gsel_method gsel_dssl = {
     .name = "dssl",
     .summary = "a logistic lasso for each node, with coefficients shared between groups",
     .kind = GSEL_BINARY,
+    .weight_scale = GSEL_LOG_ODDS_RATIO,
     .takes_groups = true,
     .settings = {gsel_tuning_settings, gsel_nodewise_lasso_settings, settings},
     .cost = gsel_nodewise_lasso_cost,

@@ -19,6 +19,7 @@ const gsel_method gsel_glasso = {
     .summary = "the graphical lasso; ignores covariates",
     .revision = 1,
     .kind = GSEL_CONTINUOUS,
+    .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_covariates = true,
     .settings = {gsel_tuning_settings},
     .cost = cost,

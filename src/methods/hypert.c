@@ -34,6 +34,7 @@ const gsel_method gsel_hypert = {
     .summary = "a Gaussian graph and its predictors under a hyper-inverse Wishart prior",
     .revision = 1,
     .kind = GSEL_CONTINUOUS,
+    .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_covariates = true,
     .spans_ranks = true,
     .settings = {settings, gsel_covariate_settings, gsel_chain_settings},

@@ -36,6 +36,7 @@ const gsel_method gsel_lowrank = {
     .summary = "the graphical lasso with latent variables; ignores covariates",
     .revision = 1,
     .kind = GSEL_CONTINUOUS,
+    .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_covariates = true,
     .settings = {gsel_tuning_settings, own_settings},
     .check = check,

@@ -29,6 +29,7 @@ const gsel_method gsel_obfbf = {
     .summary = "objective Bayes choice of a Gaussian graph and of the predictors to adjust for",
     .revision = 1,
     .kind = GSEL_CONTINUOUS,
+    .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_covariates = true,
     .spans_ranks = true,
     .settings = {settings, gsel_covariate_settings, gsel_chain_settings},

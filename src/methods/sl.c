@@ -11,6 +11,7 @@ const gsel_method gsel_sl = {
     .name = "sl",
     .summary = "a logistic lasso for each node, in each group apart",
     .kind = GSEL_BINARY,
+    .weight_scale = GSEL_LOG_ODDS_RATIO,
     .takes_groups = true,
     .settings = {gsel_tuning_settings, gsel_nodewise_lasso_settings},
     .cost = gsel_nodewise_lasso_cost,

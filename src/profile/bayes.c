@@ -76,6 +76,7 @@ const gsel_method gsel_profile_bayes = {
         "a Gaussian profile graph that learns what groups share; the default for continuous data",
     .revision = 1,
     .kind = GSEL_CONTINUOUS,
+    .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_groups = true,
     .takes_covariates = true,
     .takes_missing = true,

@@ -81,7 +81,7 @@ static bool accept(const gsel_partials *model, double log_ratio)
 /* All levels, or those of a random edge nearby. */
 static uint64_t choose_levels(const gsel_partials *model, int a, int b)
 {
-    uint64_t all = gsel_all_levels(model->q), levels = all, bits = gsel_rng_bits(model->rng);
+    uint64_t all = gsel_all_groups(model->q), levels = all, bits = gsel_rng_bits(model->rng);
     int end = bits & 1 ? a : b, seen = 0;
     if (bits & 2)
         return all;

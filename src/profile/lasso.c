@@ -285,6 +285,7 @@ const gsel_method gsel_profile_lasso = {
     .summary = "a Gaussian profile graph by cross-validated lasso regressions",
     .revision = 1,
     .kind = GSEL_CONTINUOUS,
+    .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_groups = true,
     .takes_covariates = true,
     .settings = {gsel_reading_settings, settings},

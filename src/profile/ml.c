@@ -68,6 +68,7 @@ const gsel_method gsel_profile_ml = {
         "Gaussian maximum likelihood under a given profile graph, with its test, AIC and BIC",
     .revision = 1,
     .kind = GSEL_CONTINUOUS,
+    .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_groups = true,
     .takes_covariates = true,
     .settings = {settings, gsel_reading_settings},

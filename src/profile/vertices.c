@@ -68,7 +68,7 @@ static gsel_level_test test_variable(const gsel_sample *sample, const gsel_graph
     for (int column = p + q; column < d->width; column++)
         d->chosen[size++] = column;
     for (int b = 0; graph && b < p; b++)
-        if (b != a && gsel_profile_label(graph, gsel_pair_index(p, a, b)) != gsel_all_levels(q))
+        if (b != a && gsel_profile_label(graph, gsel_pair_index(p, a, b)) != gsel_all_groups(q))
             d->chosen[size++] = b;
     int first_dummy = size;
     for (int level = 0; level < q; level++)

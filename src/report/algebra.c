@@ -8,7 +8,7 @@ static const char *const CLASS_NAMES[] = {
 
 gsel_status gsel_algebra_start(gsel_algebra *algebra, gsel_arena *arena, gsel_error *err)
 {
-    /* A cell names each vertex or level at most once, escaped, with a separator. */
+    /* A cell names each vertex or group at most once, escaped, with a separator. */
     const gsel_graph *graph = &algebra->graph;
     size_t longest = 64;
     for (int i = 0; i < graph->p + graph->q; i++)
@@ -40,11 +40,11 @@ static void end_cell(gsel_algebra *algebra)
     algebra->line_length = 0;
 }
 
-static void write_levels(gsel_algebra *algebra, uint64_t levels)
+static void write_groups(gsel_algebra *algebra, uint64_t groups)
 {
-    for (int level = 0, listed = 0; level < algebra->graph.q; level++)
-        if (levels >> level & 1)
-            append_item(algebra, algebra->graph.group_names[level], &listed);
+    for (int group = 0, listed = 0; group < algebra->graph.q; group++)
+        if (groups >> group & 1)
+            append_item(algebra, algebra->graph.group_names[group], &listed);
     end_cell(algebra);
 }
 
@@ -92,7 +92,7 @@ static bool write_statement(void *context, const gsel_statement *statement)
             append_part(algebra, statement->part, 0);
     }
     end_cell(algebra);
-    write_levels(algebra, statement->levels);
+    write_groups(algebra, statement->groups);
     return end_row(algebra);
 }
 
@@ -118,7 +118,7 @@ static void write_labels(gsel_algebra *algebra)
             gsel_table_text(&algebra->table, graph->names[a]);
             gsel_table_text(&algebra->table, graph->names[b]);
             gsel_table_text(&algebra->table, CLASS_NAMES[gsel_profile_class(label, graph->q)]);
-            write_levels(algebra, label);
+            write_groups(algebra, label);
             end_row(algebra);
         }
 }
@@ -128,12 +128,12 @@ static void write_induced(gsel_algebra *algebra)
     const gsel_graph *graph = &algebra->graph;
     gsel_table_header(&algebra->table, "group,from,to");
     const uint8_t *edge = graph->edges;
-    for (int level = 0; level < graph->q; level++)
+    for (int group = 0; group < graph->q; group++)
         for (int a = 0; a < graph->p; a++)
             for (int b = a + 1; b < graph->p; b++) {
                 if (!*edge++)
                     continue;
-                gsel_table_text(&algebra->table, graph->group_names[level]);
+                gsel_table_text(&algebra->table, graph->group_names[group]);
                 gsel_table_text(&algebra->table, graph->names[a]);
                 gsel_table_text(&algebra->table, graph->names[b]);
                 end_row(algebra);
@@ -246,12 +246,12 @@ gsel_status gsel_algebra_write(gsel_algebra *algebra, gsel_algebra_table which, 
 gsel_status gsel_algebra_write_separation(gsel_algebra *algebra, const gsel_role *roles,
                                           gsel_error *err)
 {
-    uint64_t levels;
-    if (gsel_profile_separation(&algebra->graph, algebra->reading, roles, &levels, err))
+    uint64_t groups;
+    if (gsel_profile_separation(&algebra->graph, algebra->reading, roles, &groups, err))
         return err->code;
     gsel_table_header(&algebra->table, "group,separated");
-    for (int level = 0; level < algebra->graph.q; level++)
-        write_fact(algebra, algebra->graph.group_names[level], levels >> level & 1 ? "yes" : "no");
+    for (int group = 0; group < algebra->graph.q; group++)
+        write_fact(algebra, algebra->graph.group_names[group], groups >> group & 1 ? "yes" : "no");
     return GSEL_OK;
 }
 

@@ -37,7 +37,7 @@ gsel_status gsel_algebra_start(gsel_algebra *algebra, gsel_arena *arena, gsel_er
 
 gsel_status gsel_algebra_write(gsel_algebra *algebra, gsel_algebra_table which, gsel_error *err);
 
-/* For each level, whether the graph separates A from B. */
+/* For each group, whether the graph separates A from B. */
 gsel_status gsel_algebra_write_separation(gsel_algebra *algebra, const gsel_role *roles,
                                           gsel_error *err);
 

@@ -1,7 +1,5 @@
 #include "report/fit_graphs.h"
 
-#include <string.h>
-
 #include "base/numeric.h"
 #include "evidence/verdict.h"
 #include "report/view.h"
@@ -29,23 +27,6 @@ static void offer(leaders *best, size_t position, double score)
         best->positions[place] = position;
         best->scores[place] = score;
     }
-}
-
-/* The inverse of gsel_pair_index. */
-static void find_pair(int count, size_t pair, int ends[2])
-{
-    ends[0] = 0;
-    while (pair >= (size_t)(count - 1 - ends[0]))
-        pair -= count - 1 - ends[0]++;
-    ends[1] = ends[0] + 1 + (int)pair;
-}
-
-static void write_pair(gsel_table *table, const char *const *names, int count, size_t pair)
-{
-    int ends[2];
-    find_pair(count, pair, ends);
-    gsel_table_text(table, names[ends[0]]);
-    gsel_table_text(table, names[ends[1]]);
 }
 
 static void write_interval(gsel_page *page, double lower, double upper)
@@ -106,15 +87,6 @@ static double strength(const gsel_view *view, size_t index)
     return 0;
 }
 
-static const char *weight_scale(const gsel_fit_record *fit)
-{
-    if (fit->estimate.shape.kind == GSEL_BINARY)
-        return "a log odds ratio, given all other variables";
-    return strcmp(gsel_fit_record_setting(fit, "graph"), "bidirected") == 0
-               ? "a correlation"
-               : "a partial correlation";
-}
-
 static void write_edge(gsel_page *page, const gsel_view *view, size_t index)
 {
     static const char *const arrows[] = {"<-", "either way", "->"};
@@ -122,7 +94,7 @@ static void write_edge(gsel_page *page, const gsel_view *view, size_t index)
     size_t pairs = gsel_pairs(view->shape.p);
     double probability = gsel_view_value(view, GSEL_EDGE_PROBABILITY, index);
     gsel_table_text(table, view->group_names[index / pairs]);
-    write_pair(table, view->names, view->shape.p, index % pairs);
+    gsel_view_name(view, GSEL_AXIS_PAIR, index % pairs, table);
     if (gsel_view_has(view, GSEL_DIRECTION_FORWARD))
         gsel_table_text(table, arrows[1 + gsel_view_direction(view, index % pairs)]);
     if (gsel_view_has(view, GSEL_EDGE_ESTIMATE))
@@ -160,7 +132,7 @@ static void write_strongest(gsel_page *page, const gsel_fit_record *fit, const g
     }
     gsel_page_end_table(page);
     if (gsel_view_has(view, GSEL_EDGE_ESTIMATE))
-        gsel_page_say(page, "A weight is %s.", weight_scale(fit));
+        gsel_page_say(page, "A weight is %s.", fit->weight_scale);
     if (hidden > 0)
         gsel_page_say(page, "The edges table has %zu more.", hidden);
 }
@@ -181,7 +153,7 @@ static void explain_empty(gsel_page *page, const gsel_view *view)
         undecided += gsel_verdict_of(view->estimate, i) == GSEL_UNDECIDED;
     }
     int ends[2];
-    find_pair(view->shape.p, best.positions[0] % pairs, ends);
+    gsel_pair_ends(view->shape.p, best.positions[0] % pairs, ends);
     gsel_page_say(page,
                   "The graph is empty: no edge has a probability above 0.5. The nearest is %s with "
                   "%s, at %.3f.",
@@ -214,8 +186,8 @@ static void write_difference(gsel_page *page, const gsel_view *view, size_t inde
 {
     gsel_table *table = &page->table;
     size_t pairs = gsel_pairs(view->shape.p);
-    write_pair(table, view->names, view->shape.p, index % pairs);
-    write_pair(table, view->group_names, view->shape.q, index / pairs);
+    gsel_view_name(view, GSEL_AXIS_PAIR, index % pairs, table);
+    gsel_view_name(view, GSEL_AXIS_GROUP_PAIR, index / pairs, table);
     gsel_table_number(table, gsel_view_value(view, GSEL_DIFFERENCE_ESTIMATE, index), 2);
     write_interval(page, gsel_view_value(view, GSEL_DIFFERENCE_LOWER, index),
                    gsel_view_value(view, GSEL_DIFFERENCE_UPPER, index));
@@ -265,7 +237,7 @@ void gsel_describe_links(gsel_page *page, const gsel_fit_record *fit)
     gsel_page_heading(page, "Links between groups");
     gsel_table_header(&page->table, "group a,group b,probability,prior");
     for (size_t i = 0; i < best.count; i++) {
-        write_pair(&page->table, view.group_names, view.shape.q, best.positions[i]);
+        gsel_view_name(&view, GSEL_AXIS_GROUP_PAIR, best.positions[i], &page->table);
         gsel_table_number(&page->table, best.scores[i], 3);
         gsel_table_number(&page->table, gsel_view_value(&view, GSEL_LINK_PRIOR, best.positions[i]),
                           3);

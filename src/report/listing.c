@@ -34,9 +34,9 @@ typedef struct cursor {
 
 struct gsel_listing {
     const char *name, *keys;
-    void (*walk)(cursor *at);
+    void (*walk_curve)(cursor *at); /* for the curves that only studies have */
     column columns[MAX_COLUMNS + 1];
-    bool study_only;
+    bool is_transposed; /* the rows of one pair stand together */
 };
 
 static bool is_shown(const column *entry, bool study)
@@ -71,73 +71,23 @@ static void end_row(cursor *at)
     at->index++;
 }
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-static void write_row(cursor *at, const char *const *keys)
+/* A row for each element of the first column's array. */
+static void walk_array(cursor *at)
 {
-    start_row(at);
-    for (; *keys; keys++)
-        gsel_table_text(at->table, *keys);
-    end_row(at);
-}
-
-static void walk_edges(cursor *at)
-{
-    const gsel_view *view = at->view;
-    for (int x = 0; x < view->shape.q; x++)
-        for (int a = 0; a < view->shape.p; a++)
-            for (int b = a + 1; b < view->shape.p; b++)
-                write_row(at, KEYS(view->group_names[x], view->names[a], view->names[b]));
-}
-
-static void walk_differences(cursor *at)
-{
-    const gsel_view *view = at->view;
-    int p = view->shape.p, q = view->shape.q;
-    for (int a = 0; a < p; a++)
-        for (int b = a + 1; b < p; b++)
-            for (int x = 0; x < q; x++)
-                for (int y = x + 1; y < q; y++) {
-                    at->index = gsel_pair_index(q, x, y) * gsel_pairs(p) + gsel_pair_index(p, a, b);
-                    write_row(at, KEYS(view->names[a], view->names[b], view->group_names[x],
-                                       view->group_names[y]));
-                }
-}
-
-static void walk_pairs_of(cursor *at, const char *const *names, int count)
-{
-    for (int a = 0; a < count; a++)
-        for (int b = a + 1; b < count; b++)
-            write_row(at, KEYS(names[a], names[b]));
-}
-
-static void walk_links(cursor *at)
-{
-    walk_pairs_of(at, at->view->group_names, at->view->shape.q);
-}
-
-static void walk_directions(cursor *at)
-{
-    walk_pairs_of(at, at->view->names, at->view->shape.p);
-}
-
-static void walk_vertices(cursor *at)
-{
-    for (int a = 0; a < at->view->shape.p; a++)
-        write_row(at, KEYS(at->view->names[a]));
-}
-
-static void walk_predictors(cursor *at)
-{
-    for (int j = 0; j < at->view->shape.covariates; j++)
-        write_row(at, KEYS(at->view->covariate_names[j]));
-}
-
-static void walk_effects(cursor *at)
-{
-    for (int j = 0; j < at->view->shape.covariates; j++)
-        for (int a = 0; a < at->view->shape.p; a++)
-            write_row(at, KEYS(at->view->covariate_names[j], at->view->names[a]));
+    const gsel_axis *axes = gsel_field_layouts[at->listing->columns[0].series].axes;
+    gsel_estimate sized = {.shape = at->view->shape};
+    size_t lengths[] = {gsel_estimate_axis_length(&sized, axes[0]),
+                        gsel_estimate_axis_length(&sized, axes[1])};
+    int outer = at->listing->is_transposed, inner = !outer;
+    size_t place[2];
+    for (place[outer] = 0; place[outer] < lengths[outer]; place[outer]++)
+        for (place[inner] = 0; place[inner] < lengths[inner]; place[inner]++) {
+            start_row(at);
+            gsel_view_name(at->view, axes[outer], place[outer], at->table);
+            gsel_view_name(at->view, axes[inner], place[inner], at->table);
+            at->index = place[0] * lengths[1] + place[1];
+            end_row(at);
+        }
 }
 
 static void walk_roc(cursor *at)
@@ -152,7 +102,7 @@ static void walk_roc(cursor *at)
 static void walk_calibration(cursor *at)
 {
     for (size_t bin = 0; bin < GSEL_CALIBRATION_BINS; bin++) {
-        double parts[3]; /* pairs, true edges, total probability */
+        double parts[GSEL_CALIBRATION_PARTS]; /* pairs, true edges, total probability */
         for (size_t part = 0; part < GSEL_COUNT(parts); part++)
             parts[part] =
                 gsel_view_value(at->view, GSEL_CALIBRATION, part * GSEL_CALIBRATION_BINS + bin);
@@ -167,7 +117,6 @@ static void walk_calibration(cursor *at)
 static const gsel_listing listings[] = {
     {.name = "edges",
      .keys = "group,from,to",
-     .walk = walk_edges,
      .columns = {{"probability", GSEL_EDGE_PROBABILITY, NUMBER},
                  {"selected", GSEL_EDGE_SELECTED, FLAG},
                  {"estimate", GSEL_EDGE_ESTIMATE, NUMBER},
@@ -179,7 +128,7 @@ static const gsel_listing listings[] = {
                  {"truth", GSEL_TRUE_EDGE, STUDY_FLAG}}},
     {.name = "differences",
      .keys = "from,to,group_a,group_b",
-     .walk = walk_differences,
+     .is_transposed = true,
      .columns = {{"probability", GSEL_DIFFERENCE_PROBABILITY, NUMBER},
                  {"difference", GSEL_DIFFERENCE_ESTIMATE, NUMBER},
                  {"lower", GSEL_DIFFERENCE_LOWER, NUMBER},
@@ -188,64 +137,55 @@ static const gsel_listing listings[] = {
                  {"bayes_factor", GSEL_DIFFERENCE_BAYES_FACTOR, FIT_FACTOR}}},
     {.name = "links",
      .keys = "group_a,group_b",
-     .walk = walk_links,
      .columns = {{"probability", GSEL_LINK_PROBABILITY, NUMBER},
                  {"prior", GSEL_LINK_PRIOR, NUMBER}}},
     {.name = "vertices",
      .keys = "name",
-     .walk = walk_vertices,
      .columns = {{"probability", GSEL_VERTEX_PROBABILITY, NUMBER},
                  {"selected", GSEL_VERTEX_SELECTED, FLAG},
                  {"truth", GSEL_TRUE_VERTEX, STUDY_FLAG}}},
     {.name = "predictors",
      .keys = "name",
-     .walk = walk_predictors,
      .columns = {{"probability", GSEL_PREDICTOR_PROBABILITY, NUMBER},
                  {"selected", GSEL_PREDICTOR_SELECTED, FLAG},
                  {"truth", GSEL_TRUE_PREDICTOR, STUDY_FLAG}}},
     {.name = "effects",
      .keys = "predictor,response",
-     .walk = walk_effects,
      .columns = {{"probability", GSEL_EFFECT_PROBABILITY, NUMBER}}},
     {.name = "directions",
      .keys = "from,to",
-     .walk = walk_directions,
      .columns = {{"forward", GSEL_DIRECTION_FORWARD, NUMBER},
                  {"backward", GSEL_DIRECTION_BACKWARD, NUMBER},
                  {"identified", GSEL_DIRECTION_IDENTIFIED, NUMBER}}},
     {.name = "best-edges",
      .keys = "group,from,to",
-     .walk = walk_edges,
      .columns = {{"selected", GSEL_EDGE_BEST, FLAG}}},
     {.name = "best-predictors",
      .keys = "name",
-     .walk = walk_predictors,
      .columns = {{"selected", GSEL_PREDICTOR_BEST, FLAG}}},
     {.name = "roc",
      .keys = "false_positive_rate",
-     .walk = walk_roc,
-     .study_only = true,
+     .walk_curve = walk_roc,
      .columns = {{"sensitivity", GSEL_ROC_CURVE, NUMBER}}},
     {.name = "calibration",
      .keys = "decile,probability,truth",
-     .walk = walk_calibration,
-     .study_only = true,
+     .walk_curve = walk_calibration,
      .columns = {{"share", GSEL_CALIBRATION, FINE_NUMBER}}},
 };
 
-const char *gsel_listing_name(size_t index, bool study)
+const gsel_listing *gsel_listing_find(const char *name, bool study, const char *others,
+                                      gsel_error *err)
 {
-    for (size_t i = 0; i < GSEL_COUNT(listings); i++)
-        if ((study || !listings[i].study_only) && index-- == 0)
-            return listings[i].name;
-    return NULL;
-}
-
-const gsel_listing *gsel_listing_find(const char *name, bool study)
-{
-    for (size_t i = 0; i < GSEL_COUNT(listings); i++)
-        if ((study || !listings[i].study_only) && strcmp(listings[i].name, name) == 0)
-            return &listings[i];
+    char names[512], *end = stpcpy(names, others);
+    for (const gsel_listing *own = listings; own < listings + GSEL_COUNT(listings); own++) {
+        if (own->walk_curve && !study)
+            continue;
+        if (strcmp(own->name, name) == 0)
+            return own;
+        end = stpcpy(stpcpy(end, ", "), own->name);
+    }
+    gsel_fail(err, GSEL_BAD_INPUT, "a %s has no table '%s'; its tables are %s",
+              study ? "study" : "fit", name, names);
     return NULL;
 }
 
@@ -264,5 +204,6 @@ void gsel_listing_rows(const gsel_listing *listing, const gsel_view *view, gsel_
     for (const column *entry = listing->columns; entry->name; entry++)
         given |= entry->kind != STUDY_FLAG && gsel_view_has(view, entry->series);
     if (given)
-        listing->walk(&(cursor){listing, view, table, 0});
+        (listing->walk_curve ? listing->walk_curve
+                             : walk_array)(&(cursor){listing, view, table, 0});
 }

@@ -5,13 +5,11 @@
 #include "report/table.h"
 #include "report/view.h"
 
-/* The name of listing number `index`; NULL past the last. */
-const char *gsel_listing_name(size_t index, bool study);
-
 typedef struct gsel_listing gsel_listing;
 
-/* NULL if a fit, or a study, has no such listing. */
-const gsel_listing *gsel_listing_find(const char *name, bool study);
+/* NULL if a fit, or a study, has no such listing; the error then names them all, after `others`. */
+const gsel_listing *gsel_listing_find(const char *name, bool study, const char *others,
+                                      gsel_error *err);
 
 void gsel_listing_header(const gsel_listing *listing, bool study, gsel_table *table);
 

@@ -17,4 +17,8 @@ typedef struct gsel_report {
 gsel_status gsel_report_fit(gsel_report *report, const gsel_fit_record *fit, gsel_error *err);
 gsel_status gsel_report_study(gsel_report *report, gsel_study_results *results, gsel_error *err);
 
+/* Prints those of one estimate's metrics that apply to it. */
+gsel_status gsel_report_metrics(gsel_format format, const char *const *names, const double *values,
+                                int count, gsel_error *err);
+
 #endif

@@ -6,17 +6,14 @@
 #include "base/spelling.h"
 #include "report/arm_columns.h"
 #include "report/moments.h"
-#include "report/paper_table.h"
 
 static gsel_status find_metric(const gsel_outline *outline, const char *name, int *metric,
                                gsel_error *err)
 {
-    *metric = gsel_outline_metric(outline, name);
+    gsel_spelling spelling = {.typed = name};
+    *metric = gsel_spelling_find(&spelling, outline->metric_names, outline->metric_count);
     if (*metric >= 0)
         return GSEL_OK;
-    gsel_spelling spelling = {.typed = name};
-    for (int i = 0; i < outline->metric_count; i++)
-        gsel_spelling_offer(&spelling, outline->metric_names[i]);
     return gsel_fail(err, GSEL_BAD_INPUT, "the study has no metric '%s'; did you mean '%s'?", name,
                      spelling.nearest);
 }
@@ -45,20 +42,6 @@ gsel_status gsel_study_table_finish(gsel_study_table *study, gsel_status status,
     return status == GSEL_OK ? written : status;
 }
 
-/* Writes the header, then `write_arm` with each arm in study->tally. */
-static gsel_status write_arms(gsel_study_table *study, const char *columns,
-                              void (*write_arm)(gsel_study_table *), gsel_error *err)
-{
-    gsel_key_names(&study->table, &study->results->outline);
-    gsel_table_header(&study->table, columns);
-    for (size_t arm = 0; arm < study->results->outline.arms; arm++) {
-        if (gsel_study_results_read(study->results, arm, GSEL_STORE_METRICS, &study->tally, err))
-            return err->code;
-        write_arm(study);
-    }
-    return GSEL_OK;
-}
-
 static void write_arm_summary(gsel_study_table *study)
 {
     const gsel_outline *outline = &study->results->outline;
@@ -78,11 +61,6 @@ static void write_arm_summary(gsel_study_table *study)
         gsel_table_number(table, failed, 0);
         gsel_table_end_row(table);
     }
-}
-
-static gsel_status write_summary(gsel_study_table *study, gsel_error *err)
-{
-    return write_arms(study, "method,metric,mean,sd,mcse,n,failed", write_arm_summary, err);
 }
 
 static void start_task_row(gsel_study_table *study, int place)
@@ -110,11 +88,6 @@ static void write_arm_replicates(gsel_study_table *study)
         }
 }
 
-static gsel_status write_replicates(gsel_study_table *study, gsel_error *err)
-{
-    return write_arms(study, "replicate,method,status,metric,value", write_arm_replicates, err);
-}
-
 static void write_arm_failures(gsel_study_table *study)
 {
     for (int place = 0; place < study->tally.replicates; place++)
@@ -123,11 +96,6 @@ static void write_arm_failures(gsel_study_table *study)
             gsel_table_text(&study->table, study->tally.reasons[place]);
             gsel_table_end_row(&study->table);
         }
-}
-
-static gsel_status write_failures(gsel_study_table *study, gsel_error *err)
-{
-    return write_arms(study, "replicate,method,reason", write_arm_failures, err);
 }
 
 static void write_diagnostic(gsel_study_table *study, const char *name, double value)
@@ -151,11 +119,6 @@ static void write_arm_diagnostics(gsel_study_table *study)
     int metric = gsel_outline_metric(outline, "converged");
     if (metric >= 0)
         write_diagnostic(study, "converged", gsel_metric_moments(tally, NULL, metric).mean);
-}
-
-static gsel_status write_diagnostics(gsel_study_table *study, gsel_error *err)
-{
-    return write_arms(study, "method,name,value", write_arm_diagnostics, err);
 }
 
 static void write_pair(gsel_study_table *study, const gsel_tally *a, const gsel_tally *b)
@@ -213,27 +176,26 @@ static gsel_status write_paired(gsel_study_table *study, gsel_error *err)
     return status;
 }
 
-static gsel_status write_paper_summary(gsel_study_table *study, gsel_error *err)
-{
-    return gsel_paper_table(study, study->results->outline.designs, err);
-}
+static const struct {
+    const char *name, *columns;
+    void (*write_arm)(gsel_study_table *); /* from study->tally */
+} arm_tables[] = {
+    {"summary", "method,metric,mean,sd,mcse,n,failed", write_arm_summary},
+    {"replicates", "replicate,method,status,metric,value", write_arm_replicates},
+    {"failures", "replicate,method,reason", write_arm_failures},
+    {"diagnostics", "method,name,value", write_arm_diagnostics},
+};
 
-gsel_study_writer *gsel_study_writer_find(const char *name, gsel_format format)
+static gsel_status write_arms(gsel_study_table *study, size_t which, gsel_error *err)
 {
-    const struct {
-        const char *name;
-        gsel_study_writer *write;
-    } writers[] = {
-        {"summary", format == GSEL_FORMAT_CSV ? write_summary : write_paper_summary},
-        {"replicates", write_replicates},
-        {"paired", write_paired},
-        {"failures", write_failures},
-        {"diagnostics", write_diagnostics},
-    };
-    for (size_t i = 0; i < GSEL_COUNT(writers); i++)
-        if (strcmp(writers[i].name, name) == 0)
-            return writers[i].write;
-    return NULL;
+    gsel_key_names(&study->table, &study->results->outline);
+    gsel_table_header(&study->table, arm_tables[which].columns);
+    for (size_t arm = 0; arm < study->results->outline.arms; arm++) {
+        if (gsel_study_results_read(study->results, arm, GSEL_STORE_METRICS, &study->tally, err))
+            return err->code;
+        arm_tables[which].write_arm(study);
+    }
+    return GSEL_OK;
 }
 
 static gsel_status list_design(gsel_study_table *study, const gsel_listing *listing, size_t design,
@@ -253,8 +215,8 @@ static gsel_status list_design(gsel_study_table *study, const gsel_listing *list
     return status;
 }
 
-gsel_status gsel_study_listing(gsel_study_table *study, const gsel_listing *listing,
-                               gsel_error *err)
+static gsel_status write_listing(gsel_study_table *study, const gsel_listing *listing,
+                                 gsel_error *err)
 {
     const gsel_outline *outline = &study->results->outline;
     if (outline->store == GSEL_STORE_METRICS)
@@ -268,4 +230,16 @@ gsel_status gsel_study_listing(gsel_study_table *study, const gsel_listing *list
     for (size_t design = 0; status == GSEL_OK && design < outline->designs; design++)
         status = list_design(study, listing, design, err);
     return status;
+}
+
+gsel_status gsel_study_table_write(gsel_study_table *study, const char *name, gsel_error *err)
+{
+    for (size_t which = 0; which < GSEL_COUNT(arm_tables); which++)
+        if (strcmp(arm_tables[which].name, name) == 0)
+            return write_arms(study, which, err);
+    if (strcmp(name, "paired") == 0)
+        return write_paired(study, err);
+    const gsel_listing *listing =
+        gsel_listing_find(name, true, "summary, replicates, paired, failures, diagnostics", err);
+    return listing ? write_listing(study, listing, err) : err->code;
 }

@@ -20,12 +20,6 @@ gsel_status gsel_study_table_choose(gsel_study_table *study, const char *names, 
 /* Frees everything, and returns `status` or else any failure to write. */
 gsel_status gsel_study_table_finish(gsel_study_table *study, gsel_status status, gsel_error *err);
 
-typedef gsel_status gsel_study_writer(gsel_study_table *study, gsel_error *err);
-
-/* The writer of a table of tasks or metrics; NULL if `name` is not one. */
-gsel_study_writer *gsel_study_writer_find(const char *name, gsel_format format);
-
-gsel_status gsel_study_listing(gsel_study_table *study, const gsel_listing *listing,
-                               gsel_error *err);
+gsel_status gsel_study_table_write(gsel_study_table *study, const char *name, gsel_error *err);
 
 #endif

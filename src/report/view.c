@@ -37,6 +37,21 @@ double gsel_view_value(const gsel_view *view, int series, size_t index)
                        : view->estimate->fields[series][index];
 }
 
+void gsel_view_name(const gsel_view *view, gsel_axis axis, size_t place, gsel_table *table)
+{
+    bool of_groups = axis == GSEL_AXIS_GROUP || axis == GSEL_AXIS_GROUP_PAIR;
+    const char *const *names = of_groups ? view->group_names : view->names;
+    if (axis == GSEL_AXIS_PAIR || axis == GSEL_AXIS_GROUP_PAIR) {
+        int ends[2];
+        gsel_pair_ends(of_groups ? view->shape.q : view->shape.p, place, ends);
+        gsel_table_text(table, names[ends[0]]);
+        gsel_table_text(table, names[ends[1]]);
+    } else if (axis != GSEL_NO_AXIS) {
+        gsel_table_text(table,
+                        (axis == GSEL_AXIS_COVARIATE ? view->covariate_names : names)[place]);
+    }
+}
+
 int gsel_view_direction(const gsel_view *view, size_t pair)
 {
     if (!gsel_view_flag(view, GSEL_DIRECTION_IDENTIFIED, pair))

@@ -3,6 +3,7 @@
 #ifndef GSEL_REPORT_VIEW_H
 #define GSEL_REPORT_VIEW_H
 
+#include "report/table.h"
 #include "store/fit_file.h"
 #include "study/tally.h"
 
@@ -29,6 +30,9 @@ static inline bool gsel_view_flag(const gsel_view *view, int series, size_t inde
 {
     return gsel_view_value(view, series, index) > 0.5;
 }
+
+/* Adds the name, or the pair of names, at one place along an axis. */
+void gsel_view_name(const gsel_view *view, gsel_axis axis, size_t place, gsel_table *table);
 
 /* 1 if the data point the pair's edge from its first variable to its second, -1 if the other way,
  * and 0 if they do not say or the graph is not directed. */

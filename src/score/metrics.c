@@ -3,7 +3,7 @@
 #include "base/numeric.h"
 #include "score/recovery.h"
 
-static const char *const COMMON_NAMES[GSEL_COMMON_METRICS] = {
+const char *const gsel_common_metric_names[GSEL_COMMON_METRICS] = {
     [GSEL_METRIC_MCC] = "mcc",
     [GSEL_METRIC_F1] = "f1",
     [GSEL_METRIC_SENSITIVITY] = "sensitivity",
@@ -27,7 +27,7 @@ int gsel_metrics_count(const gsel_scoring *scoring)
 
 const char *gsel_metrics_name(const gsel_scoring *scoring, int metric)
 {
-    return metric < GSEL_COMMON_METRICS ? COMMON_NAMES[metric]
+    return metric < GSEL_COMMON_METRICS ? gsel_common_metric_names[metric]
                                         : scoring->metrics[metric - GSEL_COMMON_METRICS];
 }
 
@@ -70,7 +70,7 @@ static gsel_status score_ranking(blocks truth, const double *scores, double *val
     }
     for (int point = 0; point < GSEL_ROC_POINTS; point++)
         curves->roc_sensitivity[point] /= truth.count;
-    curves->roc_count = 1;
+    curves->has_roc = true;
     values[GSEL_METRIC_AUC] = area / truth.count;
     return GSEL_OK;
 }
@@ -82,11 +82,14 @@ static double score_probabilities(const uint8_t *edges, const double *probabilit
     for (size_t i = 0; i < count; i++) {
         double probability = probabilities[i], place = probability * GSEL_CALIBRATION_BINS;
         int bin = (int)GSEL_MIN(GSEL_MAX(place, 0), GSEL_CALIBRATION_BINS - 1);
-        curves->bin_pairs[bin]++;
-        curves->bin_edges[bin] += edges[i];
-        curves->bin_probability[bin] += probability;
+        curves->calibration[bin]++;
+        curves->calibration[GSEL_CALIBRATION_BINS + bin] += edges[i];
+        curves->calibration[2 * GSEL_CALIBRATION_BINS + bin] += probability;
         squares += (probability - edges[i]) * (probability - edges[i]);
     }
+    for (size_t i = 0; i < GSEL_COUNT(curves->calibration); i++)
+        curves->calibration[i] /= (double)count;
+    curves->has_calibration = true;
     return squares / count;
 }
 

@@ -23,15 +23,16 @@ typedef enum gsel_metric {
     GSEL_COMMON_METRICS
 } gsel_metric;
 
-enum { GSEL_MAX_METRICS = 32, GSEL_CALIBRATION_BINS = 10 };
+extern const char *const gsel_common_metric_names[GSEL_COMMON_METRICS];
 
-/* Only doubles, and all of them sums, so that replicates add up element by element. */
+enum { GSEL_MAX_METRICS = 32, GSEL_CALIBRATION_PARTS = 3, GSEL_CALIBRATION_BINS = 10 };
+
 typedef struct gsel_curves {
-    double roc_count;                        /* 1, or 0 if the method has no ranking */
+    bool has_roc, has_calibration; /* whether the method ranks pairs, and gives probabilities */
     double roc_sensitivity[GSEL_ROC_POINTS]; /* at gsel_roc_rate(point) */
-    /* By decile of edge probability: pairs, true edges among them, and their total probability. */
-    double bin_pairs[GSEL_CALIBRATION_BINS], bin_edges[GSEL_CALIBRATION_BINS];
-    double bin_probability[GSEL_CALIBRATION_BINS];
+    /* By decile of edge probability: pairs, true edges among them, and their total probability,
+     * each divided by the number of all pairs. */
+    double calibration[GSEL_CALIBRATION_PARTS * GSEL_CALIBRATION_BINS];
 } gsel_curves;
 
 /* How a model of the data is scored. */

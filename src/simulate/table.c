@@ -4,14 +4,10 @@
 
 #include "base/spelling.h"
 
-#define GSEL_SIMULATOR(simulator) extern const gsel_simulator simulator;
-#include "simulate/list.h"
-#undef GSEL_SIMULATOR
+extern const gsel_simulator gsel_ising_simulator, gsel_profile_simulator, gsel_covariate_simulator;
 
-#define GSEL_SIMULATOR(simulator) &simulator,
-const gsel_simulator *const gsel_simulators[] = {
-#include "simulate/list.h"
-    NULL};
+const gsel_simulator *const gsel_simulators[] = {&gsel_ising_simulator, &gsel_profile_simulator,
+                                                 &gsel_covariate_simulator, NULL};
 
 gsel_status gsel_simulator_find(const char *name, const gsel_simulator **simulator, gsel_error *err)
 {

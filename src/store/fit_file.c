@@ -51,6 +51,14 @@ void gsel_fit_fingerprint(const gsel_fit_record *record, int revision,
              hash.key[1]);
 }
 
+static const char *weight_scale(const gsel_fit_record *record, const char *usual)
+{
+    for (size_t i = 0; i < record->setting_count; i++)
+        if (strcmp(record->setting_values[i], "bidirected") == 0)
+            return GSEL_CORRELATION;
+    return usual ? usual : "on the method's own scale";
+}
+
 gsel_fit_record gsel_fit_record_of(const gsel_method *method, const gsel_job *job, int seed)
 {
     const gsel_data *data = job->data;
@@ -72,6 +80,7 @@ gsel_fit_record gsel_fit_record_of(const gsel_method *method, const gsel_job *jo
         record.setting_names[i] = value->setting->name;
         record.setting_values[i] = value->text ? value->text : "";
     }
+    record.weight_scale = weight_scale(&record, method->weight_scale);
 
     gsel_stream hash =
         gsel_stream_named(gsel_stream_numbered((gsel_stream){0}, seed), method->name);
@@ -82,14 +91,6 @@ gsel_fit_record gsel_fit_record_of(const gsel_method *method, const gsel_job *jo
     record.request = hash;
     gsel_fit_fingerprint(&record, record.revision, record.fingerprint);
     return record;
-}
-
-const char *gsel_fit_record_setting(const gsel_fit_record *record, const char *name)
-{
-    for (size_t i = 0; i < record->setting_count; i++)
-        if (strcmp(record->setting_names[i], name) == 0)
-            return record->setting_values[i];
-    return "";
 }
 
 static gsel_h5_axis axis_of(const gsel_estimate *estimate, gsel_axis axis)
@@ -123,7 +124,7 @@ static void write_scalars(gsel_h5 *file, const gsel_estimate *estimate, gsel_sca
     if (axis.length == 0)
         return;
     gsel_h5_write_strings(file, scalar_paths[table].names, axis, names);
-    gsel_h5_write(file, &(gsel_h5_layout){.path = scalar_paths[table].values, .axes = {axis}},
+    gsel_h5_write(file, (gsel_h5_layout){.path = scalar_paths[table].values, .axes = {axis}},
                   values);
 }
 
@@ -136,6 +137,7 @@ static void write_description(gsel_h5 *file, const gsel_fit_record *record)
     gsel_h5_set_text(file, "simd", record->simd);
     gsel_h5_set_text(file, "source", record->source);
     gsel_h5_set_text(file, "data_kind", data_kinds[estimate->shape.kind]);
+    gsel_h5_set_text(file, "weight_scale", record->weight_scale);
     gsel_h5_set_text(file, "reading", record->reading);
     gsel_h5_set_text(file, "notes", estimate->notes ? estimate->notes : "");
     gsel_h5_set_text(file, "fingerprint", record->fingerprint);
@@ -146,8 +148,7 @@ static void write_description(gsel_h5 *file, const gsel_fit_record *record)
                           record->group_names);
     gsel_h5_write_strings(file, "names/covariates", axis_of(estimate, GSEL_AXIS_COVARIATE),
                           record->covariate_names);
-    gsel_h5_layout rows = rows_layout(estimate);
-    gsel_h5_write(file, &rows, record->group_rows);
+    gsel_h5_write(file, rows_layout(estimate), record->group_rows);
     gsel_h5_axis settings = {"setting", record->setting_count};
     gsel_h5_write_strings(file, "settings/name", settings, record->setting_names);
     gsel_h5_write_strings(file, "settings/value", settings, record->setting_values);
@@ -161,23 +162,10 @@ gsel_status gsel_fit_file_write(const char *path, const gsel_fit_record *record,
     write_description(&file, record);
     write_scalars(&file, estimate, GSEL_DIAGNOSTICS);
     write_scalars(&file, estimate, GSEL_LIKELIHOOD);
-    for (gsel_field field = 0; field < GSEL_FIELDS; field++) {
-        gsel_h5_layout layout = field_layout(estimate, field);
+    for (gsel_field field = 0; field < GSEL_FIELDS; field++)
         if (estimate->fields[field])
-            gsel_h5_write(&file, &layout, estimate->fields[field]);
-    }
+            gsel_h5_write(&file, field_layout(estimate, field), estimate->fields[field]);
     return gsel_h5_close(&file);
-}
-
-/* NULL, with a count of 0, unless there are from `least` to `most` strings. */
-static const char **read_list(gsel_h5 *file, const char *path, size_t least, size_t most,
-                              int *count, gsel_arena *arena)
-{
-    size_t length = gsel_h5_length(file, path, 0);
-    gsel_h5_require(file, length >= least && length <= most, path);
-    const char **strings = gsel_h5_read_strings(file, path, &length, arena);
-    *count = (int)length;
-    return strings;
 }
 
 static void read_scalars(gsel_h5 *file, gsel_estimate *estimate, gsel_scalar_table table)
@@ -186,10 +174,10 @@ static void read_scalars(gsel_h5 *file, gsel_estimate *estimate, gsel_scalar_tab
         return;
     int count;
     const char **names =
-        read_list(file, scalar_paths[table].names, 0, GSEL_MAX_SCALARS - estimate->scalar_count,
-                  &count, &estimate->arena);
+        gsel_h5_read_strings(file, scalar_paths[table].names, 0,
+                             GSEL_MAX_SCALARS - estimate->scalar_count, &count, &estimate->arena);
     gsel_h5_layout layout = {.path = scalar_paths[table].values, .axes = {{"", count}}};
-    const double *values = gsel_h5_read(file, &layout, &estimate->arena);
+    const double *values = gsel_h5_read(file, layout, &estimate->arena);
     for (int i = 0; values && i < count; i++)
         gsel_estimate_set_scalar(estimate, table, names[i], values[i]);
 }
@@ -198,8 +186,9 @@ static void read_settings(gsel_h5 *file, gsel_fit_record *record)
 {
     gsel_arena *arena = &record->estimate.arena;
     int count;
-    const char **names = read_list(file, "settings/name", 0, GSEL_MAX_SETTINGS, &count, arena);
-    const char **values = read_list(file, "settings/value", count, count, &count, arena);
+    const char **names =
+        gsel_h5_read_strings(file, "settings/name", 0, GSEL_MAX_SETTINGS, &count, arena);
+    const char **values = gsel_h5_read_strings(file, "settings/value", count, count, &count, arena);
     record->setting_count = count;
     for (int i = 0; i < count; i++) {
         record->setting_names[i] = names[i];
@@ -226,15 +215,20 @@ static void read_description(gsel_h5 *file, gsel_fit_record *record)
     snprintf(record->fingerprint, sizeof record->fingerprint, "%s",
              gsel_h5_text(file, "fingerprint", arena));
 
-    record->names = read_list(file, "names/variables", 1, GSEL_MAX_VARIABLES, &shape->p, arena);
-    record->group_names = read_list(file, "names/groups", 1, GSEL_MAX_GROUPS, &shape->q, arena);
-    record->covariate_names =
-        read_list(file, "names/covariates", 0, GSEL_MAX_COVARIATES, &shape->covariates, arena);
-    gsel_h5_layout layout = rows_layout(estimate);
-    const int64_t *rows = gsel_h5_read(file, &layout, arena);
+    record->names =
+        gsel_h5_read_strings(file, "names/variables", 1, GSEL_MAX_VARIABLES, &shape->p, arena);
+    record->group_names =
+        gsel_h5_read_strings(file, "names/groups", 1, GSEL_MAX_GROUPS, &shape->q, arena);
+    record->covariate_names = gsel_h5_read_strings(file, "names/covariates", 0, GSEL_MAX_COVARIATES,
+                                                   &shape->covariates, arena);
+    const int64_t *rows = gsel_h5_read(file, rows_layout(estimate), arena);
     for (int x = 0; rows && x < shape->q; x++)
         shape->n += record->group_rows[x] = rows[x];
     read_settings(file, record);
+    record->weight_scale =
+        gsel_h5_has_attribute(file, "weight_scale") /* 0.1.0 did not write it */
+            ? gsel_h5_text(file, "weight_scale", arena)
+            : weight_scale(record, binary ? GSEL_LOG_ODDS_RATIO : GSEL_PARTIAL_CORRELATION);
 }
 
 static void read_fields(gsel_h5 *file, gsel_estimate *estimate)
@@ -247,7 +241,7 @@ static void read_fields(gsel_h5 *file, gsel_estimate *estimate)
     for (gsel_field field = 0; field < GSEL_FIELDS; field++) {
         gsel_h5_layout layout = field_layout(estimate, field);
         if (field == GSEL_EDGE_SELECTED || gsel_h5_has(file, layout.path))
-            estimate->fields[field] = gsel_h5_read(file, &layout, &estimate->arena);
+            estimate->fields[field] = gsel_h5_read(file, layout, &estimate->arena);
     }
 }
 

@@ -10,7 +10,7 @@ typedef struct gsel_fit_record {
     gsel_estimate estimate;
     const char *const *names, *const *group_names, *const *covariate_names;
     int64_t group_rows[GSEL_MAX_GROUPS];
-    const char *method, *simd;
+    const char *method, *simd, *weight_scale;
     int revision; /* the method's */
     int seed;
     size_t setting_count;
@@ -30,9 +30,6 @@ gsel_fit_record gsel_fit_record_of(const gsel_method *method, const gsel_job *jo
 /* The fingerprint that a fit yet to be run would have under some revision of its method. */
 void gsel_fit_fingerprint(const gsel_fit_record *record, int revision,
                           char fingerprint[GSEL_FINGERPRINT_SIZE]);
-
-/* A setting's value, or "" if there is none. */
-const char *gsel_fit_record_setting(const gsel_fit_record *record, const char *name);
 
 /* Replaces `path` in one step, or leaves it alone. */
 gsel_status gsel_fit_file_write(const char *path, const gsel_fit_record *record, gsel_error *err);

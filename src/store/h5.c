@@ -57,17 +57,9 @@ static void write_versions(gsel_h5 *file)
     gsel_h5_set_text(file, "library_versions", libraries);
 }
 
-static bool is_special(const char *path)
-{
-    struct stat about;
-    return stat(path, &about) == 0 && !S_ISREG(about.st_mode);
-}
-
 gsel_status gsel_h5_create(gsel_h5 *file, const char *path, gsel_h5_kind kind, gsel_error *err)
 {
     *file = (gsel_h5){.path = path, .kind = kind, .err = err};
-    if (is_special(path))
-        return file->status = gsel_fail(err, GSEL_BAD_INPUT, "%s: not an ordinary file", path);
     if (!gsel_h5_require(file, gsel_draft_begin(&file->draft, path, "", &file->arena), "the file"))
         return file->status;
 
@@ -106,9 +98,10 @@ static gsel_status check_header(gsel_h5 *file)
 gsel_status gsel_h5_open(gsel_h5 *file, const char *path, gsel_error *err)
 {
     *file = (gsel_h5){.path = path, .err = err};
-    if (access(path, R_OK) != 0)
+    struct stat about;
+    if (access(path, R_OK) != 0 || stat(path, &about) != 0)
         return refuse(file, strerror(errno));
-    if (is_special(path))
+    if (!S_ISREG(about.st_mode))
         return refuse(file, "not an ordinary file");
     hid_t list = new_access_list();
     file->id = H5Fopen(path, H5F_ACC_RDONLY, list);

@@ -25,7 +25,7 @@ typedef struct gsel_h5 {
 } gsel_h5;
 
 /* Starts a draft with the format version, the kind, and the program and library versions. `path`
- * is untouched until gsel_h5_close succeeds. The caller keeps other writers away. */
+ * is untouched until gsel_h5_close succeeds. The caller holds its lock. */
 gsel_status gsel_h5_create(gsel_h5 *file, const char *path, gsel_h5_kind kind, gsel_error *err);
 
 /* Sets `kind`. A missing, foreign, damaged or newer file is bad input, and the message says which.
@@ -75,19 +75,23 @@ typedef struct gsel_h5_layout {
     size_t width; /* only for GSEL_H5_STRING */
 } gsel_h5_layout;
 
+/* Memory whose lack is the file's failure; NULL if this or anything before it has failed. */
+void *gsel_h5_allocate(gsel_h5 *file, gsel_arena *arena, size_t count, size_t size);
+
 /* The length of one axis of a stored array; 0 after a failure. */
 size_t gsel_h5_length(gsel_h5 *file, const char *path, int axis);
 
 /* Whole arrays, chunked, compressed and checksummed. A stored shape that differs from the layout's
  * is damage. The reader returns NULL after any failure. */
-void gsel_h5_write(gsel_h5 *file, const gsel_h5_layout *layout, const void *values);
-void *gsel_h5_read(gsel_h5 *file, const gsel_h5_layout *layout, gsel_arena *arena);
+void gsel_h5_write(gsel_h5 *file, gsel_h5_layout layout, const void *values);
+void *gsel_h5_read(gsel_h5 *file, gsel_h5_layout layout, gsel_arena *arena);
 
-/* Lists of strings. After a failure the reader returns NULL and a count of 0. */
+/* Lists of strings. Fewer than `least` or more than `most` are damage. After a failure the reader
+ * returns NULL and a count of 0. */
 void gsel_h5_write_strings(gsel_h5 *file, const char *path, gsel_h5_axis axis,
                            const char *const *strings);
-const char **gsel_h5_read_strings(gsel_h5 *file, const char *path, size_t *count,
-                                  gsel_arena *arena);
+const char **gsel_h5_read_strings(gsel_h5 *file, const char *path, size_t least, size_t most,
+                                  int *count, gsel_arena *arena);
 
 /* An array taken in slabs: `count` rows along the first axis, from row `first`. Slabs of any size
  * are fast if they come in order. Rows never written read as zeros. */

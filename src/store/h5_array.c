@@ -186,27 +186,27 @@ void gsel_h5_array_close(gsel_h5_array *array)
     *array = (gsel_h5_array){0};
 }
 
-void gsel_h5_write(gsel_h5 *file, const gsel_h5_layout *layout, const void *values)
+void gsel_h5_write(gsel_h5 *file, gsel_h5_layout layout, const void *values)
 {
-    gsel_h5_array array = gsel_h5_array_create(file, layout);
-    gsel_h5_array_write(&array, 0, layout->axes[0].length, values);
+    gsel_h5_array array = gsel_h5_array_create(file, &layout);
+    gsel_h5_array_write(&array, 0, layout.axes[0].length, values);
     gsel_h5_array_close(&array);
 }
 
-static void *allocate(gsel_h5 *file, gsel_arena *arena, size_t count, size_t size)
+void *gsel_h5_allocate(gsel_h5 *file, gsel_arena *arena, size_t count, size_t size)
 {
     if (file->status != GSEL_OK)
         return NULL;
     void *memory = gsel_arena_alloc(arena, count, size);
     file->status = gsel_arena_check(arena, file->err);
-    return memory;
+    return file->status == GSEL_OK ? memory : NULL;
 }
 
-void *gsel_h5_read(gsel_h5 *file, const gsel_h5_layout *layout, gsel_arena *arena)
+void *gsel_h5_read(gsel_h5 *file, gsel_h5_layout layout, gsel_arena *arena)
 {
-    gsel_h5_array array = gsel_h5_array_open(file, layout);
-    void *values = allocate(file, arena, count_values(layout), H5Tget_size(array.type));
-    gsel_h5_array_read(&array, 0, layout->axes[0].length, values);
+    gsel_h5_array array = gsel_h5_array_open(file, &layout);
+    void *values = gsel_h5_allocate(file, arena, count_values(&layout), H5Tget_size(array.type));
+    gsel_h5_array_read(&array, 0, layout.axes[0].length, values);
     gsel_h5_array_close(&array);
     return file->status == GSEL_OK ? values : NULL;
 }
@@ -218,22 +218,24 @@ void gsel_h5_write_strings(gsel_h5 *file, const char *path, gsel_h5_axis axis,
     for (size_t i = 0; i < axis.length; i++)
         layout.width = GSEL_MAX(layout.width, strlen(strings[i]));
     gsel_arena arena = {0};
-    char *padded = allocate(file, &arena, axis.length, layout.width);
+    char *padded = gsel_h5_allocate(file, &arena, axis.length, layout.width);
     for (size_t i = 0; padded && i < axis.length; i++)
         memcpy(padded + i * layout.width, strings[i], strlen(strings[i]));
-    gsel_h5_write(file, &layout, padded);
+    gsel_h5_write(file, layout, padded);
     gsel_arena_free(&arena);
 }
 
-const char **gsel_h5_read_strings(gsel_h5 *file, const char *path, size_t *count, gsel_arena *arena)
+const char **gsel_h5_read_strings(gsel_h5 *file, const char *path, size_t least, size_t most,
+                                  int *count, gsel_arena *arena)
 {
     /* One byte wider than stored, so that the padding ends every string. */
     stored_shape shape = read_shape(file, path);
+    gsel_h5_require(file, shape.lengths[0] >= least && shape.lengths[0] <= most, path);
     gsel_h5_layout layout = {path, GSEL_H5_STRING, {{"", shape.lengths[0]}}, shape.value_size + 1};
-    const char *padded = gsel_h5_read(file, &layout, arena);
-    const char **strings = allocate(file, arena, shape.lengths[0], sizeof *strings);
-    *count = strings ? shape.lengths[0] : 0;
-    for (size_t i = 0; i < *count; i++)
+    const char *padded = gsel_h5_read(file, layout, arena);
+    const char **strings = gsel_h5_allocate(file, arena, shape.lengths[0], sizeof *strings);
+    *count = strings ? (int)shape.lengths[0] : 0;
+    for (int i = 0; i < *count; i++)
         strings[i] = padded + i * layout.width;
     return strings;
 }

@@ -16,6 +16,10 @@ static bool is_still_at(int file, const char *path)
 gsel_status gsel_lock_take(gsel_lock *lock, const char *output, gsel_error *err)
 {
     *lock = (gsel_lock){0};
+    struct stat about;
+    if (!*output || (stat(output, &about) == 0 && !S_ISREG(about.st_mode)))
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "'%s' is not an ordinary file; name one, such as results.h5", output);
     const char *path = gsel_output_path(output, ".lock", &lock->arena);
     if (!path)
         return gsel_arena_check(&lock->arena, err);

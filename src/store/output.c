@@ -59,6 +59,14 @@ gsel_status gsel_output_spares(const char *output, const char *input, gsel_error
     return status;
 }
 
+gsel_status gsel_output_spares_all(const char *output, const char *const *inputs, gsel_error *err)
+{
+    for (; *inputs; inputs++)
+        if (gsel_output_spares(output, *inputs, err) != GSEL_OK)
+            return err->code;
+    return GSEL_OK;
+}
+
 /* Only root may give a file away, and others only to their own groups. */
 static void copy_access(const char *model, const struct stat *about, gsel_draft *draft)
 {

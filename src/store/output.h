@@ -15,6 +15,9 @@ bool gsel_is_same_file(const char *input, const char *path);
  * be NULL. */
 gsel_status gsel_output_spares(const char *output, const char *input, gsel_error *err);
 
+/* The same for a list that ends with NULL. */
+gsel_status gsel_output_spares_all(const char *output, const char *const *inputs, gsel_error *err);
+
 /* A file that is written beside its place, and takes that place only when it is whole. Starts
  * zeroed, and borrows the arena's memory. */
 typedef struct gsel_draft {

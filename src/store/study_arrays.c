@@ -21,17 +21,11 @@ static gsel_rows rows_of(gsel_h5 *file, gsel_h5_layout layout)
     return rows;
 }
 
-static bool has_memory(gsel_h5 *file)
-{
-    if (file->status == GSEL_OK)
-        file->status = gsel_arena_check(&file->arena, file->err);
-    return file->status == GSEL_OK;
-}
-
 static bool allocate_block(gsel_rows *rows)
 {
-    rows->block = gsel_arena_alloc(&rows->file->arena, rows->block_rows, rows->row_size);
-    return has_memory(rows->file);
+    rows->block =
+        gsel_h5_allocate(rows->file, &rows->file->arena, rows->block_rows, rows->row_size);
+    return rows->block;
 }
 
 static size_t rows_in_block(const gsel_rows *rows)
@@ -74,7 +68,7 @@ const void *gsel_rows_read(gsel_rows *rows, size_t arm)
             return NULL;
         rows->array = gsel_h5_array_open(rows->file, &rows->layout);
         rows->first = SIZE_MAX;
-        if (rows->file->status != GSEL_OK || !allocate_block(rows))
+        if (!allocate_block(rows))
             return NULL;
     }
     if (rows->first != first) {
@@ -113,8 +107,9 @@ static gsel_series_rows series_rows_of(gsel_h5 *file, const gsel_series_layout *
 gsel_study_arrays *gsel_study_arrays_new(gsel_h5 *file, const gsel_outline *outline)
 {
     gsel_study_arrays *arrays = GSEL_NEW(&file->arena, gsel_study_arrays, 1);
-    gsel_rows *metrics = GSEL_NEW(&file->arena, gsel_rows, outline->metric_count);
-    if (!has_memory(file))
+    gsel_rows *metrics =
+        gsel_h5_allocate(file, &file->arena, outline->metric_count, sizeof *metrics);
+    if (!metrics)
         return NULL;
     /* A shard keeps only its own replicates, side by side. */
     gsel_h5_axis arm = {"arm", outline->arms};
@@ -137,7 +132,8 @@ gsel_study_arrays *gsel_study_arrays_new(gsel_h5 *file, const gsel_outline *outl
         if (own.path)
             arrays->series[series] = series_rows_of(file, &own, arm, replicate);
     }
-    return has_memory(file) ? arrays : NULL;
+    file->status = gsel_arena_check(&file->arena, file->err);
+    return file->status == GSEL_OK ? arrays : NULL;
 }
 
 void gsel_study_arrays_close(gsel_study_arrays *arrays)

@@ -14,7 +14,7 @@ typedef struct merger {
     gsel_merge_options options;
     gsel_study_results first;
     gsel_outline whole;
-    const char **holders; /* [first.outline.shards]: the part that is each of those shards */
+    bool *given; /* [first.outline.shards] */
     gsel_gathering gathering;
     gsel_arena arena;
 } merger;
@@ -62,18 +62,13 @@ static gsel_status admit_part(merger *merge, gsel_study_results *part, const cha
                          "there is a gap: %s has %d replicates and %s has %d; extend the shorter "
                          "with --replicates",
                          path, own->replicates, first_path, first->replicates);
-    if (part->done < tasks && !merge->options.allows_gaps)
+    if (part->ledger.done < tasks && !merge->options.allows_gaps)
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "there is a gap: %s is unfinished, with %zu of its %zu tasks missing; run "
                          "--shard %d/%d again",
-                         path, tasks - part->done, tasks, own->shard, own->shards);
-    if (own->shards != first->shards)
-        return GSEL_OK;
-    if (merge->holders[own->shard])
-        return gsel_fail(err, GSEL_BAD_INPUT,
-                         "%s and %s overlap: both are shard %d/%d; give it once",
-                         merge->holders[own->shard], path, own->shard, own->shards);
-    merge->holders[own->shard] = path;
+                         path, tasks - part->ledger.done, tasks, own->shard, own->shards);
+    if (own->shards == first->shards)
+        merge->given[own->shard] = true;
     return GSEL_OK;
 }
 
@@ -83,7 +78,7 @@ static gsel_status copy_part(merger *merge, gsel_study_results *part, const char
     size_t before = merge->gathering.ledger.done;
     if (gsel_gathering_add(&merge->gathering, part, NULL, err) != GSEL_OK)
         return err->code;
-    if (merge->gathering.ledger.done - before == part->done)
+    if (merge->gathering.ledger.done - before == part->ledger.done)
         return GSEL_OK;
     return gsel_fail(err, GSEL_BAD_INPUT,
                      "%s, shard %d/%d, overlaps an earlier part; give the shards of one division",
@@ -99,7 +94,7 @@ static gsel_status check_whole(merger *merge, gsel_error *err)
     int shards = merge->first.outline.shards, missing = 0;
     const char *list = "";
     for (int shard = 0; shard < shards && list; shard++)
-        if (!merge->holders[shard] && missing++ < MOST_NAMED)
+        if (!merge->given[shard] && missing++ < MOST_NAMED)
             list = gsel_arena_printf(&merge->arena, "%s%s%d/%d", list, *list ? ", " : "", shard,
                                      shards);
     return gsel_fail(err, GSEL_BAD_INPUT,
@@ -131,7 +126,7 @@ static gsel_status admit_parts(merger *merge, gsel_error *err)
     merge->whole = merge->first.outline;
     merge->whole.shard = 0;
     merge->whole.shards = 1;
-    merge->holders = GSEL_NEW(&merge->arena, const char *, merge->first.outline.shards);
+    merge->given = GSEL_NEW(&merge->arena, bool, merge->first.outline.shards);
     if (gsel_arena_check(&merge->arena, err) != GSEL_OK)
         return err->code;
     return visit_parts(merge, admit_part, err);
@@ -152,7 +147,7 @@ static gsel_status check_nothing_lost(const merger *merge, const gsel_study_outp
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "%s has %d replicates of this study, and the parts only %d; %s",
                          output->path, held->outline.replicates, merge->whole.replicates, remedy);
-    if (held->done > 0 && merge->gathering.ledger.done < gsel_outline_tasks(&merge->whole))
+    if (held->ledger.done > 0 && merge->gathering.ledger.done < gsel_outline_tasks(&merge->whole))
         return gsel_fail(err, GSEL_BAD_INPUT, "%s may hold tasks that the parts lack; %s",
                          output->path, remedy);
     return GSEL_OK;

@@ -29,17 +29,9 @@ static gsel_h5_layout integers(const char *path, const char *axis, size_t length
     return (gsel_h5_layout){path, GSEL_H5_INT32, {{axis, length}}, 0};
 }
 
-static gsel_h5_layout edges_layout(const char *path, const gsel_graph *graph)
+static gsel_h5_layout by_pair(const char *path, gsel_h5_type type, const gsel_graph *graph)
 {
-    return (gsel_h5_layout){
-        path, GSEL_H5_UINT8, {{"group", graph->q}, {"pair", gsel_pairs(graph->p)}}, 0};
-}
-
-static gsel_h5_layout weights_layout(const char *path, const gsel_graph *graph)
-{
-    gsel_h5_layout layout = edges_layout(path, graph);
-    layout.type = GSEL_H5_DOUBLE;
-    return layout;
+    return (gsel_h5_layout){path, type, {{"group", graph->q}, {"pair", gsel_pairs(graph->p)}}, 0};
 }
 
 static gsel_h5_layout bidirected_layout(const gsel_outline *outline)
@@ -47,26 +39,12 @@ static gsel_h5_layout bidirected_layout(const gsel_outline *outline)
     return (gsel_h5_layout){"arms/bidirected", GSEL_H5_UINT8, {{"arm", outline->arms}}, 0};
 }
 
-/* NULL if this or anything before it has failed. */
-static void *allocate(gsel_h5 *file, gsel_arena *arena, size_t count, size_t size)
-{
-    void *memory = file->status == GSEL_OK ? gsel_arena_alloc(arena, count, size) : NULL;
-    if (file->status == GSEL_OK)
-        file->status = gsel_arena_check(arena, file->err);
-    return file->status == GSEL_OK ? memory : NULL;
-}
-
-static void write_integers(gsel_h5 *file, gsel_h5_layout layout, const int32_t *values)
-{
-    gsel_h5_write(file, &layout, values);
-}
-
 static void write_sweep(gsel_h5 *file, const gsel_outline *outline, gsel_arena *arena)
 {
     size_t keys = outline->key_count;
-    const char **names = allocate(file, arena, keys, sizeof *names);
-    int32_t *owners = allocate(file, arena, keys, sizeof *owners);
-    int32_t *column = allocate(file, arena, outline->arms, sizeof *column);
+    const char **names = gsel_h5_allocate(file, arena, keys, sizeof *names);
+    int32_t *owners = gsel_h5_allocate(file, arena, keys, sizeof *owners);
+    int32_t *column = gsel_h5_allocate(file, arena, outline->arms, sizeof *column);
     if (!column)
         return;
     for (int key = 0; key < outline->key_count; key++) {
@@ -77,35 +55,35 @@ static void write_sweep(gsel_h5 *file, const gsel_outline *outline, gsel_arena *
                               (gsel_h5_axis){"value", swept->count}, swept->values);
         for (size_t arm = 0; arm < outline->arms; arm++)
             column[arm] = gsel_outline_value(outline, arm, key);
-        write_integers(file, integers(numbered("arms/values", key, "").text, "arm", outline->arms),
-                       column);
+        gsel_h5_write(file, integers(numbered("arms/values", key, "").text, "arm", outline->arms),
+                      column);
     }
     gsel_h5_write_strings(file, "sweep/keys", (gsel_h5_axis){"key", keys}, names);
-    write_integers(file, integers("sweep/method", "key", keys), owners);
+    gsel_h5_write(file, integers("sweep/method", "key", keys), owners);
     for (size_t arm = 0; arm < outline->arms; arm++)
         column[arm] = gsel_outline_method(outline, arm);
-    write_integers(file, integers("arms/method", "arm", outline->arms), column);
+    gsel_h5_write(file, integers("arms/method", "arm", outline->arms), column);
     for (size_t arm = 0; arm < outline->arms; arm++)
         column[arm] = (int32_t)gsel_outline_design(outline, arm);
-    write_integers(file, integers("arms/design", "arm", outline->arms), column);
+    gsel_h5_write(file, integers("arms/design", "arm", outline->arms), column);
 }
 
 static void write_designs(gsel_h5 *file, const gsel_outline *outline, gsel_arena *arena)
 {
-    int32_t *column = allocate(file, arena, outline->designs, sizeof *column);
+    int32_t *column = gsel_h5_allocate(file, arena, outline->designs, sizeof *column);
     for (int which = 0; column && which < DESIGN_COLUMNS; which++) {
         for (size_t design = 0; design < outline->designs; design++) {
             const gsel_shape *shape = &outline->shapes[design];
             column[design] = (int32_t[]){shape->p, shape->q, shape->covariates, (int32_t)shape->n,
                                          outline->design_graphs[design]}[which];
         }
-        write_integers(file, integers(design_paths[which], "design", outline->designs), column);
+        gsel_h5_write(file, integers(design_paths[which], "design", outline->designs), column);
     }
 }
 
 static void write_graphs(gsel_h5 *file, const gsel_outline *outline, gsel_arena *arena)
 {
-    const char **names = allocate(file, arena, outline->graph_count, sizeof *names);
+    const char **names = gsel_h5_allocate(file, arena, outline->graph_count, sizeof *names);
     if (!names)
         return;
     for (int i = 0; i < outline->graph_count; i++) {
@@ -115,13 +93,12 @@ static void write_graphs(gsel_h5 *file, const gsel_outline *outline, gsel_arena 
                               (gsel_h5_axis){"variable", graph->p}, graph->names);
         gsel_h5_write_strings(file, numbered("graphs", i, "/groups").text,
                               (gsel_h5_axis){"group", graph->q}, graph->group_names);
-        path_text path = numbered("graphs", i, "/edges");
-        gsel_h5_layout layout = edges_layout(path.text, graph);
-        gsel_h5_write(file, &layout, graph->edges);
-        path = numbered("graphs", i, "/weights");
-        layout = weights_layout(path.text, graph);
+        path_text edges = numbered("graphs", i, "/edges"),
+                  weights = numbered("graphs", i, "/weights");
+        gsel_h5_write(file, by_pair(edges.text, GSEL_H5_UINT8, graph), graph->edges);
         if (outline->graphs[i].weights)
-            gsel_h5_write(file, &layout, outline->graphs[i].weights);
+            gsel_h5_write(file, by_pair(weights.text, GSEL_H5_DOUBLE, graph),
+                          outline->graphs[i].weights);
     }
     gsel_h5_write_strings(file, "graphs/names", (gsel_h5_axis){"graph", outline->graph_count},
                           names);
@@ -168,12 +145,11 @@ void gsel_study_outline_write(gsel_h5 *file, const gsel_outline *outline)
     gsel_h5_write_strings(file, "study/methods", method, outline->method_names);
     gsel_h5_write_strings(file, "study/metrics", (gsel_h5_axis){"metric", outline->metric_count},
                           outline->metric_names);
-    write_integers(file, integers(method_revisions_path, "method", outline->method_count),
-                   outline->method_revisions);
-    write_integers(file, integers(model_revision_path, "model", 1), &outline->model_revision);
-    gsel_h5_layout bidirected = bidirected_layout(outline);
+    gsel_h5_write(file, integers(method_revisions_path, "method", outline->method_count),
+                  outline->method_revisions);
+    gsel_h5_write(file, integers(model_revision_path, "model", 1), &outline->model_revision);
     if (outline->bidirected)
-        gsel_h5_write(file, &bidirected, outline->bidirected);
+        gsel_h5_write(file, bidirected_layout(outline), outline->bidirected);
     write_sweep(file, outline, &arena);
     write_designs(file, outline, &arena);
     write_graphs(file, outline, &arena);
@@ -187,19 +163,10 @@ static int read_integer(gsel_h5 *file, const char *name, int64_t least, int64_t 
     return gsel_h5_require(file, value >= least && value <= most, name) ? (int)value : (int)least;
 }
 
-static const char **read_list(gsel_h5 *file, const char *path, int *count, size_t least,
-                              size_t most, gsel_arena *arena)
-{
-    size_t stored;
-    const char **list = gsel_h5_read_strings(file, path, &stored, arena);
-    *count = gsel_h5_require(file, stored >= least && stored <= most, path) ? (int)stored : 0;
-    return list;
-}
-
 static const int32_t *read_integers(gsel_h5 *file, gsel_h5_layout layout, int least, int most,
                                     gsel_arena *arena)
 {
-    const int32_t *values = gsel_h5_read(file, &layout, arena);
+    const int32_t *values = gsel_h5_read(file, layout, arena);
     for (size_t i = 0; values && i < layout.axes[0].length; i++)
         gsel_h5_require(file, values[i] >= least && values[i] <= most, layout.path);
     return values;
@@ -210,21 +177,21 @@ static const int32_t *read_revisions(gsel_h5 *file, gsel_h5_layout layout, gsel_
 {
     if (gsel_h5_has(file, layout.path))
         return read_integers(file, layout, 0, INT32_MAX, arena);
-    return allocate(file, arena, layout.axes[0].length, sizeof(int32_t));
+    return gsel_h5_allocate(file, arena, layout.axes[0].length, sizeof(int32_t));
 }
 
 static void read_sweep(gsel_h5 *file, gsel_outline *outline, gsel_arena *arena)
 {
     const char **names =
-        read_list(file, "sweep/keys", &outline->key_count, 0, GSEL_MAX_ARMS, arena);
+        gsel_h5_read_strings(file, "sweep/keys", 0, GSEL_MAX_ARMS, &outline->key_count, arena);
     const int32_t *owners = read_integers(file, integers("sweep/method", "key", outline->key_count),
                                           GSEL_DATA_KEY, outline->method_count - 1, arena);
-    outline->keys = allocate(file, arena, outline->key_count, sizeof *outline->keys);
+    outline->keys = gsel_h5_allocate(file, arena, outline->key_count, sizeof *outline->keys);
     for (int key = 0; outline->keys && key < outline->key_count; key++) {
         gsel_swept_key *swept = &outline->keys[key];
         *swept = (gsel_swept_key){.name = names[key], .method = owners[key]};
-        swept->values = read_list(file, numbered("sweep/values", key, "").text, &swept->count, 1,
-                                  GSEL_MAX_ARMS, arena);
+        swept->values = gsel_h5_read_strings(file, numbered("sweep/values", key, "").text, 1,
+                                             GSEL_MAX_ARMS, &swept->count, arena);
     }
     if (file->status == GSEL_OK)
         gsel_h5_require(file, gsel_outline_count(outline), "sweep");
@@ -233,22 +200,21 @@ static void read_sweep(gsel_h5 *file, gsel_outline *outline, gsel_arena *arena)
 static void read_graphs(gsel_h5 *file, gsel_outline *outline, gsel_arena *arena)
 {
     const char **names =
-        read_list(file, "graphs/names", &outline->graph_count, 0, GSEL_MAX_ARMS, arena);
-    outline->graphs = allocate(file, arena, outline->graph_count, sizeof *outline->graphs);
+        gsel_h5_read_strings(file, "graphs/names", 0, GSEL_MAX_ARMS, &outline->graph_count, arena);
+    outline->graphs = gsel_h5_allocate(file, arena, outline->graph_count, sizeof *outline->graphs);
     for (int i = 0; outline->graphs && i < outline->graph_count; i++) {
         gsel_graph *graph = &outline->graphs[i].graph;
         outline->graphs[i].name = names[i];
-        graph->names = read_list(file, numbered("graphs", i, "/variables").text, &graph->p, 0,
-                                 GSEL_MAX_VARIABLES, arena);
-        graph->group_names = read_list(file, numbered("graphs", i, "/groups").text, &graph->q, 0,
-                                       GSEL_MAX_GROUPS, arena);
-        path_text path = numbered("graphs", i, "/edges");
-        gsel_h5_layout layout = edges_layout(path.text, graph);
-        graph->edges = gsel_h5_read(file, &layout, arena);
-        path = numbered("graphs", i, "/weights");
-        layout = weights_layout(path.text, graph);
-        if (gsel_h5_has(file, path.text))
-            outline->graphs[i].weights = gsel_h5_read(file, &layout, arena);
+        graph->names = gsel_h5_read_strings(file, numbered("graphs", i, "/variables").text, 0,
+                                            GSEL_MAX_VARIABLES, &graph->p, arena);
+        graph->group_names = gsel_h5_read_strings(file, numbered("graphs", i, "/groups").text, 0,
+                                                  GSEL_MAX_GROUPS, &graph->q, arena);
+        path_text edges = numbered("graphs", i, "/edges"),
+                  weights = numbered("graphs", i, "/weights");
+        graph->edges = gsel_h5_read(file, by_pair(edges.text, GSEL_H5_UINT8, graph), arena);
+        if (gsel_h5_has(file, weights.text))
+            outline->graphs[i].weights =
+                gsel_h5_read(file, by_pair(weights.text, GSEL_H5_DOUBLE, graph), arena);
     }
 }
 
@@ -264,8 +230,8 @@ static void read_designs(gsel_h5 *file, gsel_outline *outline, gsel_arena *arena
             read_integers(file, integers(design_paths[which], "design", outline->designs),
                           least[which], most[which], &scratch);
     bool binary = strcmp(gsel_h5_text(file, "data_kind", &scratch), "binary") == 0;
-    outline->design_graphs = allocate(file, arena, outline->designs, sizeof(int));
-    outline->shapes = allocate(file, arena, outline->designs, sizeof(gsel_shape));
+    outline->design_graphs = gsel_h5_allocate(file, arena, outline->designs, sizeof(int));
+    outline->shapes = gsel_h5_allocate(file, arena, outline->designs, sizeof(gsel_shape));
     for (size_t design = 0; outline->shapes && design < outline->designs; design++) {
         outline->shapes[design] = (gsel_shape){
             binary ? GSEL_BINARY : GSEL_CONTINUOUS, columns[VARIABLES][design],
@@ -289,15 +255,15 @@ void gsel_study_outline_read(gsel_h5 *file, gsel_outline *outline, gsel_arena *a
         outline->store++;
 
     int count;
-    const char **yaml = read_list(file, "study/resolved", &count, 1, 1, arena);
+    const char **yaml = gsel_h5_read_strings(file, "study/resolved", 1, 1, &count, arena);
     const char *first_line_end = count ? strchr(*yaml, '\n') : NULL;
     if (gsel_h5_require(file, first_line_end != NULL, "study/resolved"))
         outline->resolved = first_line_end + 1;
-    outline->labels = read_list(file, "study/labels", &count, 1, GSEL_MAX_ARMS, arena);
+    outline->labels = gsel_h5_read_strings(file, "study/labels", 1, GSEL_MAX_ARMS, &count, arena);
     outline->method_names =
-        read_list(file, "study/methods", &outline->method_count, count, count, arena);
+        gsel_h5_read_strings(file, "study/methods", count, count, &outline->method_count, arena);
     outline->metric_names =
-        read_list(file, "study/metrics", &outline->metric_count, 1, 1000, arena);
+        gsel_h5_read_strings(file, "study/metrics", 1, 1000, &outline->metric_count, arena);
     read_sweep(file, outline, arena);
     read_graphs(file, outline, arena);
     read_designs(file, outline, arena);
@@ -308,5 +274,5 @@ void gsel_study_outline_read(gsel_h5 *file, gsel_outline *outline, gsel_arena *a
     outline->model_revision = revision ? *revision : 0;
     gsel_h5_layout bidirected = bidirected_layout(outline);
     if (gsel_h5_has(file, bidirected.path))
-        outline->bidirected = gsel_h5_read(file, &bidirected, arena);
+        outline->bidirected = gsel_h5_read(file, bidirected, arena);
 }

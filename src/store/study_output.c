@@ -8,18 +8,10 @@
 #include "base/numeric.h"
 #include "store/study_gather.h"
 
-gsel_status gsel_study_output_spares(const char *path, const char *const *inputs, gsel_error *err)
-{
-    for (; *inputs; inputs++)
-        if (gsel_output_spares(path, *inputs, err) != GSEL_OK)
-            return err->code;
-    return GSEL_OK;
-}
-
 static bool holds_every_task(const gsel_study_output *output)
 {
     const gsel_outline *stored = &output->results.outline, *own = &output->outline;
-    return output->results.done == gsel_outline_tasks(stored) && stored->arms == own->arms &&
+    return output->results.ledger.done == gsel_outline_tasks(stored) && stored->arms == own->arms &&
            stored->replicates >= own->replicates;
 }
 
@@ -34,7 +26,7 @@ static gsel_status check_same_work(gsel_study_output *output, gsel_error *err)
                          "the study in %s used %s, so their results would not be comparable.\n"
                          "`graphsel report` reads its %zu finished tasks, and the graphsel that "
                          "began it can add to them.",
-                         output->path, match->revision, output->results.done);
+                         output->path, match->revision, output->results.ledger.done);
     if (match->difference)
         return gsel_fail(err, GSEL_BAD_INPUT, "%s holds a different study: it has %s", output->path,
                          match->difference);
@@ -58,11 +50,6 @@ gsel_status gsel_study_output_claim(gsel_study_output *output, const char *path,
         (gsel_study_output){.path = path, .asked = outline, .outline = *outline, .force = force};
     output->journal_path = gsel_journal_path(path, &output->arena);
     struct stat about;
-    if (!*path || (stat(path, &about) == 0 && !S_ISREG(about.st_mode)))
-        return gsel_fail(err, GSEL_BAD_INPUT,
-                         "'%s' is not an ordinary file; name one, such as "
-                         "results.h5",
-                         path);
     if (gsel_arena_check(&output->arena, err) || gsel_lock_take(&output->lock, path, err))
         return err->code;
     if (stat(path, &about) == 0 ? about.st_size == 0 : errno == ENOENT)
@@ -129,8 +116,8 @@ static gsel_status fold_journal(gsel_study_output *output, const gsel_outline *o
                                 gsel_error *err)
 {
     gsel_study_results *results = &output->results;
-    gsel_study_contents contents = {outline, results->simd, results->failed, fill_from_results,
-                                    results};
+    gsel_study_contents contents = {outline, results->simd, results->ledger.failed,
+                                    fill_from_results, results};
     return gsel_study_output_replace(output, &contents, err);
 }
 
@@ -187,7 +174,8 @@ gsel_status gsel_study_output_begin(gsel_study_output *output, const char *simd,
     }
     if (resume(output, err) != GSEL_OK)
         return err->code;
-    if (results->done == gsel_outline_tasks(outline) && access(output->journal_path, F_OK) != 0)
+    if (results->ledger.done == gsel_outline_tasks(outline) &&
+        access(output->journal_path, F_OK) != 0)
         return GSEL_OK;
     return gsel_journal_open(&output->journal, output->journal_path,
                              gsel_journal_identity(outline, simd), output->asked,

@@ -43,7 +43,4 @@ gsel_status gsel_study_output_replace(gsel_study_output *output,
 
 void gsel_study_output_close(gsel_study_output *output);
 
-/* Bad input if writing `path` would replace one of `inputs`, which ends with NULL. */
-gsel_status gsel_study_output_spares(const char *path, const char *const *inputs, gsel_error *err);
-
 #endif

@@ -3,14 +3,18 @@
 #define GSEL_STORE_STUDY_RESULTS_H
 
 #include "store/journal.h"
+#include "store/study_arrays.h"
 
+/* Must not move while open. */
 typedef struct gsel_study_results {
     gsel_outline outline;
     const char *simd;
-    size_t done, failed; /* of gsel_outline_tasks(&outline); `done` includes `failed` */
     gsel_ledger ledger;
     gsel_journal_reader journal;
-    struct gsel_study_source *source;
+    gsel_h5 file;
+    gsel_study_arrays *arrays;
+    const char **reasons;
+    int reason_count;
     gsel_arena arena;
 } gsel_study_results;
 

@@ -29,7 +29,6 @@ void gsel_document_blame(gsel_document *document, int line, const char *format, 
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     gsel_fail_also(document->err, GSEL_BAD_INPUT, "%s:%d: %s", document->path, line, message);
-    document->mistakes++;
 }
 
 static int event_line(const parser *in)

@@ -21,7 +21,6 @@ typedef struct gsel_document {
     gsel_arena *arena;
     gsel_error *err; /* starts zeroed */
     const gsel_node *root;
-    int mistakes;
 } gsel_document;
 
 /* Fails only if there is no tree to look at. */

@@ -27,31 +27,6 @@ static const gsel_setting top_level[] = {
     {0},
 };
 
-bool gsel_loading_set(gsel_loading *loading, gsel_settings *settings, const char *name,
-                      const gsel_node *node)
-{
-    const char *text = gsel_document_value(&loading->document, node, name);
-    if (!text)
-        return false;
-    gsel_error err;
-    const gsel_value *value = gsel_settings_find(settings, name);
-    gsel_setting_type type = value ? value->setting->type : GSEL_REALS;
-    if (node->count > 1 && type != GSEL_INTEGERS && type != GSEL_REALS)
-        gsel_fail(&err, GSEL_BAD_INPUT,
-                  "%s takes one value, not a list; `sweep` tries several values of a data key or "
-                  "a method's setting",
-                  name);
-    else if (gsel_settings_set(settings, name, text, &loading->study->arena, &err) == GSEL_OK &&
-             (type != GSEL_GRAPH || value->number >= 0 ||
-              gsel_loading_add_graph(loading, value->text, &err)))
-        return true;
-    else if (type == GSEL_GRAPH && *text)
-        gsel_fail_at(&err, "%s must be %s", name,
-                     gsel_setting_range(value->setting, &loading->scratch));
-    gsel_document_blame(&loading->document, node->line, "%s", err.message);
-    return false;
-}
-
 /* Sets every key of a map but those in `others`, which ends with NULL. */
 static bool read_settings(gsel_loading *loading, const gsel_node *map, gsel_settings *settings,
                           const char *const *others)
@@ -248,18 +223,25 @@ static void finish(gsel_loading *loading)
     note_revisions(study);
     note_readings(study);
     gsel_loading_list_inputs(loading);
-    outline->resolved = gsel_loading_resolve(loading);
-    outline->metric_count = gsel_task_metric_count(study->simulator);
-    outline->metric_names = GSEL_NEW(&study->arena, const char *, outline->metric_count);
+    outline->resolved = study->arena.failed ? NULL : gsel_loading_resolve(loading);
+    outline->metric_names =
+        gsel_task_metric_names(&study->simulator->scoring, &outline->metric_count, &study->arena);
     gsel_study_roots *roots = study->roots = GSEL_NEW(&study->arena, gsel_study_roots, 1);
     study->arena.failed |= !outline->resolved;
     if (study->arena.failed)
         return;
-    for (int metric = 0; metric < outline->metric_count; metric++)
-        outline->metric_names[metric] = gsel_task_metric_name(study->simulator, metric);
     *roots = (gsel_study_roots){PTHREAD_MUTEX_INITIALIZER,
                                 GSEL_NEW(&study->arena, bool, outline->replicates),
                                 GSEL_NEW(&study->arena, gsel_stream, outline->replicates)};
+}
+
+static void read_keys(gsel_loading *loading)
+{
+    read_top_level(loading);
+    read_data(loading);
+    read_methods(loading);
+    gsel_loading_read_sweep(loading);
+    loading->study->arena.failed |= loading->scratch.failed;
 }
 
 gsel_status gsel_study_load(gsel_study *study, const char *path, const gsel_study_options *options,
@@ -273,10 +255,7 @@ gsel_status gsel_study_load(gsel_study *study, const char *path, const gsel_stud
     if (gsel_document_read(&loading.document) == GSEL_OK &&
         gsel_document_map(&loading.document, loading.document.root, "a study",
                           "data: {model: ising}")) {
-        read_top_level(&loading);
-        read_data(&loading);
-        read_methods(&loading);
-        gsel_loading_read_sweep(&loading);
+        read_keys(&loading);
         if (!study->arena.failed)
             gsel_loading_check_arms(&loading);
     }
@@ -286,4 +265,24 @@ gsel_status gsel_study_load(gsel_study *study, const char *path, const gsel_stud
     gsel_arena_free(&loading.scratch);
     gsel_arena_check(&study->arena, err);
     return err->code;
+}
+
+gsel_status gsel_study_restore(gsel_study *study, const gsel_outline *outline, gsel_error *err)
+{
+    *study = (gsel_study){0};
+    *err = (gsel_error){0};
+    gsel_loading loading = {.study = study,
+                            .options = &(gsel_study_options){.replicates = "1"},
+                            .document = {"study/resolved", &loading.scratch, .err = err}};
+    if (gsel_document_parse(&loading.document, outline->resolved) == GSEL_OK &&
+        gsel_document_map(&loading.document, loading.document.root, "a study", "seed: 1"))
+        read_keys(&loading);
+    gsel_arena_free(&loading.scratch);
+    gsel_outline *own = &study->outline;
+    if (gsel_arena_check(&study->arena, err) || err->code)
+        return err->code;
+    if (!gsel_outline_count(own) || own->designs != outline->designs || own->arms != outline->arms)
+        return gsel_fail(err, GSEL_BAD_INPUT, "study/resolved does not describe the stored study");
+    own->shapes = outline->shapes;
+    return GSEL_OK;
 }

@@ -2,8 +2,6 @@
 #ifndef GSEL_STUDY_LOADING_H
 #define GSEL_STUDY_LOADING_H
 
-#include <pthread.h>
-
 #include "study/document.h"
 #include "study/study.h"
 
@@ -34,22 +32,9 @@ typedef struct gsel_structure {
     struct gsel_structure *next;
 } gsel_structure;
 
-/* SPRNG is slow to start a stream and keeps memory for each, so every root is made once. */
-typedef struct gsel_study_roots {
-    pthread_mutex_t lock;
-    bool *made;
-    gsel_stream *streams;
-} gsel_study_roots;
-
 /* Sets one value from a node, reading any graph file that it names; blames it on failure. */
 bool gsel_loading_set(gsel_loading *loading, gsel_settings *settings, const char *name,
                       const gsel_node *node);
-
-/* The position of the setting that chooses a graph's reading; -1 if there is none. */
-int gsel_settings_reading(const gsel_settings *settings);
-
-/* Gives a method that has a reading, and has not set it, that of the data. */
-void gsel_settings_follow_reading(gsel_settings *settings, const gsel_settings *data_keys);
 
 /* The graph file that the settings name, as written; NULL if there is none. */
 const char *gsel_settings_graph_path(const gsel_settings *settings);
@@ -68,6 +53,6 @@ void gsel_loading_read_sweep(gsel_loading *loading);
 void gsel_loading_check_arms(gsel_loading *loading);
 
 /* The text for outline.resolved; NULL if memory ran out. */
-const char *gsel_loading_resolve(const gsel_loading *loading);
+const char *gsel_loading_resolve(gsel_loading *loading);
 
 #endif

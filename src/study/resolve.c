@@ -3,95 +3,133 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <yaml.h>
+
 #include "study/loading.h"
 
-static void put_quoted(FILE *out, const char *text)
+/* libyaml numbers the nodes of a document from 1, and gives 0 if memory ran out. */
+typedef struct writer {
+    gsel_loading *loading;
+    yaml_document_t yaml;
+    bool failed;
+} writer;
+
+/* Users' own words are quoted, so that no reader takes one for a number. */
+static int text_node(writer *out, const char *text, bool quoted)
 {
-    putc('\'', out);
-    for (; *text; text++)
-        fprintf(out, *text == '\'' ? "'%c" : "%c", *text);
-    putc('\'', out);
+    return yaml_document_add_scalar(&out->yaml, NULL, (const yaml_char_t *)(text ? text : ""), -1,
+                                    quoted ? YAML_SINGLE_QUOTED_SCALAR_STYLE
+                                           : YAML_ANY_SCALAR_STYLE);
 }
 
-static void put_value(FILE *out, const gsel_loading *loading, const gsel_value *value)
+static int put(writer *out, int map, const char *key, int value)
 {
-    const gsel_outline *outline = &loading->study->outline;
+    int name = text_node(out, key, false);
+    out->failed = out->failed || !map || !name || !value ||
+                  !yaml_document_append_mapping_pair(&out->yaml, map, name, value);
+    return value;
+}
+
+static int append(writer *out, int list, int item)
+{
+    out->failed = out->failed || !list || !item ||
+                  !yaml_document_append_sequence_item(&out->yaml, list, item);
+    return item;
+}
+
+static int map_node(writer *out)
+{
+    return yaml_document_add_mapping(&out->yaml, NULL, YAML_BLOCK_MAPPING_STYLE);
+}
+
+static int value_node(writer *out, const gsel_value *value)
+{
+    const gsel_outline *outline = &out->loading->study->outline;
     if (value->setting->type == GSEL_GRAPH && value->number < 0)
-        fputs(outline->graphs[gsel_loading_find_graph(loading, value->text)].name, out);
-    else
-        fprintf(out, value->count > 1 ? "[%s]" : "%s", value->text);
+        return text_node(
+            out, outline->graphs[gsel_loading_find_graph(out->loading, value->text)].name, false);
+    if (value->count <= 1)
+        return text_node(out, value->text, false);
+    int list = yaml_document_add_sequence(&out->yaml, NULL, YAML_FLOW_SEQUENCE_STYLE);
+    for (char *rest = gsel_arena_printf(&out->loading->scratch, "%s", value->text); rest;)
+        append(out, list, text_node(out, strsep(&rest, ","), false));
+    return list;
 }
 
-static bool is_swept(const gsel_study *study, int owner, int setting)
+/* A swept key has no single value, and nor has a reading that follows a swept one. */
+static gsel_settings without_swept(const gsel_study *study, int owner, gsel_settings settings)
 {
     for (int key = 0; key < study->outline.key_count; key++)
-        if (study->outline.keys[key].method == owner && study->swept[key].setting == setting)
-            return true;
-    return false;
-}
-
-static void put_settings(FILE *out, const gsel_loading *loading, int owner,
-                         const gsel_settings *settings)
-{
-    for (int i = 0; i < settings->count; i++) {
-        const gsel_value *value = &settings->values[i];
-        if (!value->text || is_swept(loading->study, owner, i))
-            continue;
-        fprintf(out, "  %s: ", value->setting->name);
-        put_value(out, loading, value);
-        putc('\n', out);
-    }
-}
-
-/* A reading that follows a swept one has no single value, and is left out. */
-static gsel_settings fixed_settings(const gsel_study *study, int method)
-{
-    gsel_settings settings = study->methods[method].settings, keys = study->data;
-    int reading = gsel_settings_reading(&keys);
-    if (reading >= 0 && is_swept(study, GSEL_DATA_KEY, reading))
-        keys.values[reading].text = NULL;
-    gsel_settings_follow_reading(&settings, &keys);
+        if (study->outline.keys[key].method == owner)
+            settings.values[study->swept[key].setting].text = NULL;
     return settings;
 }
 
-static void put_sweep(FILE *out, const gsel_loading *loading)
+static void put_settings(writer *out, int map, gsel_settings settings)
 {
-    const gsel_study *study = loading->study;
-    for (int key = 0; key < study->outline.key_count; key++) {
-        fputs(key == 0 ? "sweep:\n  " : "  ", out);
-        put_quoted(out, study->outline.keys[key].name);
-        for (int i = 0; i < study->outline.keys[key].count; i++) {
-            fputs(i == 0 ? ": [" : ", ", out);
-            put_value(out, loading, &study->swept[key].values[i]);
-        }
-        fputs("]\n", out);
+    for (int i = 0; i < settings.count; i++)
+        if (settings.values[i].text)
+            put(out, map, settings.values[i].setting->name, value_node(out, &settings.values[i]));
+}
+
+static void put_study(writer *out)
+{
+    const gsel_study *study = out->loading->study;
+    const gsel_outline *outline = &study->outline;
+    int root = map_node(out);
+    put(out, root, "seed",
+        text_node(out, gsel_arena_printf(&out->loading->scratch, "%d", outline->seed), false));
+    put(out, root, "store", text_node(out, gsel_store_names[outline->store], false));
+    put(out, root, "weights", text_node(out, study->wants_weights ? "true" : "false", false));
+    int data = put(out, root, "data", map_node(out));
+    put(out, data, "model", text_node(out, outline->model, false));
+    gsel_settings keys = without_swept(study, GSEL_DATA_KEY, study->data);
+    put_settings(out, data, keys);
+
+    int methods = put(out, root, "methods",
+                      yaml_document_add_sequence(&out->yaml, NULL, YAML_BLOCK_SEQUENCE_STYLE));
+    for (int method = 0; method < outline->method_count; method++) {
+        int entry = append(out, methods, map_node(out));
+        put(out, entry, "name", text_node(out, outline->method_names[method], false));
+        put(out, entry, "label", text_node(out, outline->labels[method], true));
+        gsel_settings settings = study->methods[method].settings;
+        gsel_settings_follow_reading(&settings, &keys);
+        put_settings(out, entry, without_swept(study, method, settings));
+    }
+    int sweep = put(out, root, "sweep", map_node(out));
+    for (int key = 0; key < outline->key_count; key++) {
+        int list = put(out, sweep, outline->keys[key].name,
+                       yaml_document_add_sequence(&out->yaml, NULL, YAML_FLOW_SEQUENCE_STYLE));
+        for (int i = 0; i < outline->keys[key].count; i++)
+            append(out, list, value_node(out, &study->swept[key].values[i]));
     }
 }
 
-const char *gsel_loading_resolve(const gsel_loading *loading)
+const char *gsel_loading_resolve(gsel_loading *loading)
 {
-    gsel_study *study = loading->study;
-    const gsel_outline *outline = &study->outline;
+    const gsel_outline *outline = &loading->study->outline;
+    writer out = {.loading = loading};
+    yaml_emitter_t emitter = {0};
     char *text = NULL;
     size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
+    FILE *file = open_memstream(&text, &size);
+    if (!file)
         return NULL;
-    fprintf(out, "seed: %d\nstore: %s\nweights: %s\ndata:\n  model: %s # revision %d\n",
-            outline->seed, gsel_store_names[outline->store],
-            study->wants_weights ? "true" : "false", outline->model, outline->model_revision);
-    put_settings(out, loading, GSEL_DATA_KEY, &study->data);
-    fputs("methods:\n", out);
-    for (int method = 0; method < outline->method_count; method++) {
-        fprintf(out, "- name: %s # revision %d\n  label: ", outline->method_names[method],
-                study->methods[method].method->revision);
-        put_quoted(out, outline->labels[method]);
-        putc('\n', out);
-        gsel_settings settings = fixed_settings(study, method);
-        put_settings(out, loading, method, &settings);
+    fprintf(file, "# revisions: %s %d", outline->model, outline->model_revision);
+    for (int method = 0; method < outline->method_count; method++)
+        fprintf(file, ", %s %d", outline->method_names[method], outline->method_revisions[method]);
+    putc('\n', file);
+    bool written = yaml_emitter_initialize(&emitter) &&
+                   yaml_document_initialize(&out.yaml, NULL, NULL, NULL, true, true);
+    if (written) {
+        put_study(&out);
+        yaml_emitter_set_output_file(&emitter, file);
+        yaml_emitter_set_unicode(&emitter, true);
+        written = yaml_emitter_dump(&emitter, &out.yaml) && !out.failed && !loading->scratch.failed;
     }
-    put_sweep(out, loading);
-    const char *kept = fclose(out) == 0 ? gsel_arena_printf(&study->arena, "%s", text) : NULL;
+    yaml_emitter_delete(&emitter);
+    const char *kept =
+        fclose(file) == 0 && written ? gsel_arena_printf(&loading->study->arena, "%s", text) : NULL;
     free(text);
     return kept;
 }

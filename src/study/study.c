@@ -4,7 +4,6 @@
 
 #include "graph/profile.h"
 #include "simulate/table.h"
-#include "study/loading.h"
 
 gsel_settings gsel_study_keys(const gsel_study *study, size_t design)
 {

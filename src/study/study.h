@@ -3,6 +3,8 @@
 #ifndef GSEL_STUDY_STUDY_H
 #define GSEL_STUDY_STUDY_H
 
+#include <pthread.h>
+
 #include "fit/method.h"
 #include "simulate/simulator.h"
 #include "study/outline.h"
@@ -17,7 +19,7 @@ typedef struct gsel_study_options {
     const char *seed, *replicates; /* as typed on the command line; NULL keeps the file's */
     const char *encoding;          /* of the graph files; NULL for UTF-8 */
     bool needs_methods;
-    gsel_graph_reader *read_graph;
+    gsel_graph_reader *read_graph; /* NULL leaves the files unread */
 } gsel_study_options;
 
 /* The values of one swept key, parsed. */
@@ -31,6 +33,13 @@ typedef struct gsel_study_method {
     gsel_settings settings;
 } gsel_study_method;
 
+/* SPRNG is slow to start a stream and keeps memory for each, so every root is made once. */
+typedef struct gsel_study_roots {
+    pthread_mutex_t lock;
+    bool *made;
+    gsel_stream *streams;
+} gsel_study_roots;
+
 typedef struct gsel_study {
     gsel_outline outline;
     bool wants_weights;
@@ -40,7 +49,7 @@ typedef struct gsel_study {
     gsel_swept_values *swept; /* [outline.key_count] */
     const char **inputs; /* the paths of the study file and its graph files, ending with NULL */
     struct gsel_structure *structures; /* methods' graph files, in their data's order */
-    struct gsel_study_roots *roots;
+    gsel_study_roots *roots;
     gsel_arena arena;
 } gsel_study;
 
@@ -60,6 +69,12 @@ void gsel_study_free(gsel_study *study);
 gsel_status gsel_study_draw(const gsel_study *study, size_t design, int replicate,
                             gsel_truth *truth, gsel_data *data, gsel_stream *stream,
                             gsel_error *err);
+
+/* The position of the setting that chooses a graph's reading; -1 if there is none. */
+int gsel_settings_reading(const gsel_settings *settings);
+
+/* Gives a method that has a reading, and has not set it, that of the data. */
+void gsel_settings_follow_reading(gsel_settings *settings, const gsel_settings *data_keys);
 
 /* The arm's method, with the swept settings and the data's reading in place. */
 gsel_study_method gsel_study_arm(const gsel_study *study, size_t arm);

@@ -33,8 +33,9 @@ gsel_series_layout gsel_series_layout_of(int series, const gsel_shape *shape)
     case GSEL_ROC_CURVE:
         return (gsel_series_layout){"curves/roc", {"roc_point"}, {GSEL_ROC_POINTS, 1}};
     case GSEL_CALIBRATION:
-        return (gsel_series_layout){
-            "curves/calibration", {"calibration_part", "decile"}, {3, GSEL_CALIBRATION_BINS}};
+        return (gsel_series_layout){"curves/calibration",
+                                    {"calibration_part", "decile"},
+                                    {GSEL_CALIBRATION_PARTS, GSEL_CALIBRATION_BINS}};
     default:
         break;
     }

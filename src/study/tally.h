@@ -19,8 +19,7 @@ enum {
     GSEL_TRUE_VERTEX,             /* [variable] */
     GSEL_TRUE_PREDICTOR,          /* [covariate] */
     GSEL_ROC_CURVE,               /* sensitivity at each gsel_roc_rate */
-    /* [3][GSEL_CALIBRATION_BINS]: the bins of gsel_curves, each divided by the number of pairs. */
-    GSEL_CALIBRATION,
+    GSEL_CALIBRATION,             /* as in gsel_curves */
     GSEL_SERIES
 };
 

@@ -6,18 +6,17 @@
 #include "study/clock.h"
 
 enum { CONVERGED, SECONDS, OWN_METRICS };
+static const char *const own_names[OWN_METRICS] = {"converged", "seconds"};
 
-int gsel_task_metric_count(const gsel_simulator *simulator)
+const char **gsel_task_metric_names(const gsel_scoring *scoring, int *count, gsel_arena *arena)
 {
-    return gsel_metrics_count(&simulator->scoring) + OWN_METRICS;
-}
-
-const char *gsel_task_metric_name(const gsel_simulator *simulator, int metric)
-{
-    int own = metric - gsel_metrics_count(&simulator->scoring);
-    return own < 0          ? gsel_metrics_name(&simulator->scoring, metric)
-           : own == SECONDS ? "seconds"
-                            : "converged";
+    int scored = gsel_metrics_count(scoring);
+    *count = scored + OWN_METRICS;
+    const char **names = GSEL_NEW(arena, const char *, *count);
+    for (int metric = 0; names && metric < *count; metric++)
+        names[metric] =
+            metric < scored ? gsel_metrics_name(scoring, metric) : own_names[metric - scored];
+    return names;
 }
 
 /* A lone thread's processor time is its running time, less what other programs took from it. */
@@ -50,23 +49,6 @@ static void add_series(const recorder *to, int which, const double *values, cons
     }
 }
 
-static void add_curves(const recorder *to, const gsel_curves *curves)
-{
-    if (curves->roc_count > 0)
-        add_series(to, GSEL_ROC_CURVE, curves->roc_sensitivity, NULL);
-    double pairs = 0, shares[3 * GSEL_CALIBRATION_BINS];
-    for (int bin = 0; bin < GSEL_CALIBRATION_BINS; bin++)
-        pairs += curves->bin_pairs[bin];
-    if (pairs == 0)
-        return;
-    for (int bin = 0; bin < GSEL_CALIBRATION_BINS; bin++) {
-        shares[bin] = curves->bin_pairs[bin] / pairs;
-        shares[GSEL_CALIBRATION_BINS + bin] = curves->bin_edges[bin] / pairs;
-        shares[2 * GSEL_CALIBRATION_BINS + bin] = curves->bin_probability[bin] / pairs;
-    }
-    add_series(to, GSEL_CALIBRATION, shares, NULL);
-}
-
 static gsel_status record_success(const recorder *to, const gsel_simulator *simulator,
                                   const gsel_truth *truth, const gsel_estimate *estimate,
                                   double seconds, gsel_error *err)
@@ -89,7 +71,8 @@ static gsel_status record_success(const recorder *to, const gsel_simulator *simu
         add_series(to, GSEL_TRUE_WEIGHT, truth->weights, NULL);
         add_series(to, GSEL_TRUE_VERTEX, NULL, truth->vertices);
         add_series(to, GSEL_TRUE_PREDICTOR, NULL, truth->predictors);
-        add_curves(to, &curves);
+        add_series(to, GSEL_ROC_CURVE, curves.has_roc ? curves.roc_sensitivity : NULL, NULL);
+        add_series(to, GSEL_CALIBRATION, curves.has_calibration ? curves.calibration : NULL, NULL);
     }
     tally->status[to->place] = GSEL_TASK_OK;
     return gsel_arena_check(&tally->arena, err);

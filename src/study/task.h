@@ -6,8 +6,7 @@
 #include "study/tally.h"
 
 /* The simulator's metrics, then `converged` and `seconds`. */
-int gsel_task_metric_count(const gsel_simulator *simulator);
-const char *gsel_task_metric_name(const gsel_simulator *simulator, int metric);
+const char **gsel_task_metric_names(const gsel_scoring *scoring, int *count, gsel_arena *arena);
 
 /* Runs the task at one place of the tally, which is filled on the team's rank 0. Of `resources`,
  * only the team, the instruction set and the monitor are used. A task that fails on its data is

@@ -90,4 +90,4 @@ def test_a_study_gives_the_edges_chosen_in_most_replicates(graphsel, small_study
     expected = {(row["from"], row["to"]) for row in graphsel.table(small_study, "edges")
                 if where.items() <= row.items() and float(row["selected"]) > 0.5}
     assert len(graph) == 5 and set(graph.edges) == expected != set()
-    assert "nothing in the study" in graphsel("export", small_study, "--where=a=b", status=2).stderr
+    assert "swept KEY=VALUE" in graphsel("export", small_study, "--where=a=b", status=2).stderr

@@ -41,7 +41,7 @@ def test_gaps_overlaps_and_other_studies_are_refused(graphsel, tmp_path):
                           ("short", ["2/3", "--replicates", 3])]:
         graphsel("run", study, "-o", f"{name}.h5", "--shard", *options)
     for parts, cause in [([a, c], "add shard 1/3"),
-                         ([a, b, c, b], "overlap: both are shard 1/3"),
+                         ([a, b, c, b], "shard 1/3, overlaps"),
                          ([a, b, c, "half.h5"], "half.h5, shard 0/2, overlaps"),
                          ([a, b, "seed.h5"], "different study: it has `seed: 9`"),
                          ([a, b, "short.h5"], "short.h5 has 3 replicates"),

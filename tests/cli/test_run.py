@@ -147,7 +147,7 @@ def test_one_task_runs_alone_and_writes_its_data(graphsel, tmp_path):
     assert "brier" in metrics_of(stored)
     assert metrics_of(csv.DictReader(io.StringIO(alone))) == metrics_of(stored)
     assert (tmp_path / "one/data.csv").read_text() == (tmp_path / "all/data-1-3.csv").read_text()
-    assert "--only data.nodes=4" in graphsel("run", study, *only[:4], status=2).stderr
+    assert "method=bal, data.nodes=4" in graphsel("run", study, *only[:4], status=2).stderr
 
 
 def test_a_plan_counts_tasks_and_writes_nothing(graphsel, tmp_path):

@@ -150,6 +150,7 @@ static void a_strong_edge_is_found_at_every_vector_width(void **state)
         job.simd = simd;
         gsel_estimate estimate = fit_job(self, job);
         assert_well_formed(&estimate);
+        assert_true(self->method->weight_scale || !estimate.fields[GSEL_EDGE_ESTIMATE]);
         assert_first_pair_found(&estimate);
         size_t slots = gsel_estimate_field_length(&estimate, GSEL_EDGE_SELECTED), selected = 0;
         for (size_t slot = 0; slot < slots; slot++)

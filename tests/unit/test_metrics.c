@@ -18,7 +18,7 @@ static void groups_are_averaged_or_pooled(void **state)
     for (int metric = 0; metric < gsel_metrics_count(NULL); metric++)
         assert_true(isnan(expected[metric]) ? isnan(values[metric])
                                             : fabs(values[metric] - expected[metric]) < 1e-12);
-    assert_near(curves.roc_count, 0, 0);
+    assert_false(curves.has_roc);
 
     gsel_scoring pooling = {.pools_groups = true, .metrics = (const char *[]){"own", NULL}};
     assert_ok(gsel_metrics_score(&pooling, &truth, &estimate, values, NULL, &err));
@@ -46,9 +46,10 @@ static void probabilities_intervals_and_differences_are_scored(void **state)
     assert_near(values[GSEL_METRIC_FALSE_DIFFERENCE], 0, 0);
     assert_near(values[GSEL_METRIC_DIFFERENCES_FOUND], 1, 0);
     assert_near(curves.roc_sensitivity[0], 0.75, 1e-12);
-    assert_true(curves.bin_pairs[9] == 2 && curves.bin_edges[9] == 2 && curves.bin_pairs[0] == 2);
-    assert_true(curves.bin_pairs[4] == 1 && curves.bin_edges[4] == 0);
-    assert_near(curves.bin_probability[9], 1.95, 1e-12);
+    const double *pairs = curves.calibration, *present = pairs + GSEL_CALIBRATION_BINS;
+    assert_true(pairs[9] == 2.0 / 6 && present[9] == 2.0 / 6 && pairs[0] == 2.0 / 6);
+    assert_true(pairs[4] == 1.0 / 6 && present[4] == 0);
+    assert_near(curves.calibration[2 * GSEL_CALIBRATION_BINS + 9], 1.95 / 6, 1e-12);
 
     estimate.fields[GSEL_DIFFERENCE_SELECTED] = (double[]){1, 0, 0};
     assert_ok(gsel_metrics_score(NULL, &truth, &estimate, values, NULL, &err));

@@ -49,7 +49,7 @@ static bool write_down(void *context, const gsel_statement *statement)
         *out->end++ = part < statement->parts ? '/' : ':';
     }
     for (int level = 0; level < 3; level++)
-        if (statement->levels >> level & 1)
+        if (statement->groups >> level & 1)
             *out->end++ = (char)('0' + level);
     *out->end++ = ' ';
     return true;

@@ -1,6 +1,6 @@
 /* The two uses of `graphsel run` that write no results file. Every rank calls them. */
-#ifndef GSEL_CLI_RUN_H
-#define GSEL_CLI_RUN_H
+#ifndef GSEL_CLI_RUN_MODES_H
+#define GSEL_CLI_RUN_MODES_H
 
 #include "cli/command.h"
 #include "engine/session.h"
