@@ -22,6 +22,7 @@ enum {
     GSEL_MAX_VARIABLES = 5000,
     GSEL_MAX_GROUPS = 64, /* a set of groups fits one word */
     GSEL_MAX_FACTORS = 6,
+    GSEL_MAX_LEVELS = 32, /* of an ordinal or a nominal variable */
     GSEL_MAX_COVARIATES = 50000,
     GSEL_MAX_ROWS = 20000000,
 };
