@@ -4,7 +4,7 @@ project(graphsel VERSION 0.1.0 LANGUAGES C
 
 option(GSEL_WERROR "Treat warnings as errors" OFF)
 option(GSEL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
-option(GSEL_EMULATE_AVX512 "Build the 16-lane kernels from baseline instructions, to test them" OFF)
+option(GSEL_EMULATE_SIMD "Build the 8- and 16-lane kernels from baseline instructions, to test them" OFF)
 option(GSEL_TESTS "Build the tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -44,8 +44,8 @@ add_library(gsel_common INTERFACE)
 target_include_directories(gsel_common INTERFACE include src)
 target_link_libraries(gsel_common INTERFACE PkgConfig::OPENBLAS gsel::LAPACKE gsel::SPRNG
                       OpenMP::OpenMP_C Threads::Threads m)
-if(GSEL_EMULATE_AVX512)
-  target_compile_definitions(gsel_common INTERFACE GSEL_EMULATE_AVX512)
+if(GSEL_EMULATE_SIMD)
+  target_compile_definitions(gsel_common INTERFACE GSEL_EMULATE_SIMD)
 endif()
 
 # The library: all the statistics, and no MPI or files.
@@ -67,12 +67,10 @@ function(gsel_add_kernels level lanes)
   target_link_libraries(gsel_${level} PRIVATE gsel_common gsel_${level}_flags)
 endfunction()
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT GSEL_EMULATE_SIMD)
   set(avx2_flags -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
-  if(NOT GSEL_EMULATE_AVX512)
-    set(avx512_flags ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl
-        -mprefer-vector-width=512)
-  endif()
+  set(avx512_flags ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl
+      -mprefer-vector-width=512)
 endif()
 gsel_add_kernels(generic 4)
 gsel_add_kernels(avx2 8 ${avx2_flags})

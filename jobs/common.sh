@@ -20,6 +20,13 @@ run_unit_tests() {
     (cd "$1" && ctest --parallel "$(nproc)" --output-on-failure --no-tests=error)
 }
 
+# Usage: run_command_tests BUILD [ARGUMENT of pytest]..
+# One worker more than cores, because the cluster tests mostly wait.
+run_command_tests() {
+    GRAPHSEL=$root/$1/graphsel "$(find_python pytest xdist)" -m pytest "${@:2}" -q -ra \
+        --durations=10 --numprocesses "$(($(nproc) < 8 ? $(nproc) + 1 : 8))" --dist loadfile
+}
+
 # Prints the path of the command: $GRAPHSEL, or the one that these scripts came with.
 find_graphsel() {
     local candidate

@@ -35,6 +35,13 @@ foreach(source ${unit_tests})
     gsel_add_test_program(${name} ${source})
     gsel_add_test(${name} ${name} "")
   endif()
+  # These compare a sampler with exact answers, so they also run at the levels below the best. The
+  # sanitizers' build is too slow for that, and runs the widest.
+  if(name MATCHES "conformance|exact|nodewise|likelihoods|priors|gaussian|mixed"
+     AND NOT name MATCHES "_kernel$" AND NOT GSEL_SANITIZE)
+    gsel_add_test(${name}_generic ${name} generic)
+    gsel_add_test(${name}_avx2 ${name} avx2)
+  endif()
 endforeach()
 
 # The table with the example methods added, as the manual tells a contributor to add them.

@@ -11,8 +11,5 @@ build_in build -DGSEL_TESTS=ON "$@"
 status=0
 run_unit_tests build || status=$?
 
-python=$(find_python pytest xdist)
-# One worker more than cores, because the cluster tests mostly wait.
-GRAPHSEL=$root/build/graphsel "$python" -m pytest tests/cli -q -ra --durations=10 \
-    --numprocesses "$(($(nproc) < 8 ? $(nproc) + 1 : 8))" --dist loadfile || status=$?
+run_command_tests build tests/cli || status=$?
 exit "$status"

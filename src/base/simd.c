@@ -6,7 +6,9 @@ static const char *const names[] = {"generic", "avx2", "avx512"};
 
 gsel_simd gsel_simd_best(void)
 {
-#ifdef __x86_64__
+#if defined(GSEL_EMULATE_SIMD)
+    return GSEL_SIMD_AVX512;
+#elif defined(__x86_64__)
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
         !__builtin_cpu_supports("bmi2"))
         return GSEL_SIMD_GENERIC;
@@ -27,10 +29,6 @@ gsel_status gsel_simd_choose(const char *name, gsel_simd *simd, gsel_error *err)
     for (*simd = GSEL_SIMD_GENERIC; *simd <= GSEL_SIMD_AVX512; ++*simd) {
         if (strcasecmp(name, names[*simd]) != 0)
             continue;
-#ifdef GSEL_EMULATE_AVX512
-        if (*simd == GSEL_SIMD_AVX512)
-            return GSEL_OK;
-#endif
         if (*simd <= best)
             return GSEL_OK;
         return gsel_fail(err, GSEL_BAD_INPUT, "this processor cannot run %s; its best is %s", name,

@@ -17,7 +17,9 @@ GRAPHSEL = str(Path(os.environ.get("GRAPHSEL", ROOT / "build" / "graphsel")).res
 os.environ.update(
     OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
     OMPI_MCA_rmaps_base_oversubscribe="1", OMPI_MCA_btl="self,vader", OMPI_MCA_pml="ob1",
-    OMPI_MCA_oob_tcp_if_include="lo", OPENBLAS_NUM_THREADS="1")
+    OMPI_MCA_oob_tcp_if_include="lo", OPENBLAS_NUM_THREADS="1",
+    # A sanitizer's report must not pass for the status 1 of a study with failed tasks.
+    ASAN_OPTIONS="exitcode=99", UBSAN_OPTIONS="exitcode=99")
 
 
 class Command:
@@ -27,7 +29,8 @@ class Command:
         self.folder = folder
 
     def argv(self, *arguments, ranks=None):
-        launcher = ["mpirun", "--bind-to", "none", "-n", str(ranks)] if ranks else []
+        launcher = ["mpirun", "--bind-to", "none", "-n", str(ranks), "-x",
+                    "ASAN_OPTIONS=detect_leaks=0"] if ranks else []
         return [*launcher, GRAPHSEL, *map(str, arguments)]
 
     def __call__(self, *arguments, status=0, ranks=None, env=None):

@@ -23,6 +23,23 @@ def test_the_commands_of(page, shell, installed, tmp_path):
     shell("set -x\n" + script_of(page))
 
 
+def programs_of(page):
+    return re.findall(r"^```c\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if programs_of(page)],
+                         ids=lambda page: page.name)
+def test_the_c_examples_of(page, shell, tmp_path):
+    """A program is run against the installed library; a file for src/ is only compiled."""
+    for source in programs_of(page):
+        (tmp_path / "example.c").write_text(source)
+        compile_it = "cc -std=c17 -Wall -Werror example.c"
+        if "int main(" in source:
+            assert shell(f"{compile_it} $(pkg-config --cflags --libs graphsel) && ./a.out")
+        else:
+            shell(f"{compile_it} -fsyntax-only -D_GNU_SOURCE -I{ROOT}/src -I{ROOT}/include")
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_of(page):
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):

@@ -1,13 +1,18 @@
 """Includes between source folders run one way, in the order that docs/architecture.md gives."""
 import re
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
+import pytest
 from conftest import GRAPHSEL, ROOT
 
 OWNERS = {"mpi.h": {"engine"}, "hdf5.h": {"store"}, "yaml.h": {"study"},
           "sprng/sprng.h": {"base"}}
+# Still to be put right. Neither list may grow.
+TANGLED = {"dataset", "decomposable", "lasso", "likelihood", "prior", "select"}
+DOUBLED = {"gsel_block", "gsel_logistic_fit", "gsel_term"}
 
 
 def includes():
@@ -40,3 +45,46 @@ def test_no_name_is_defined_twice():
     names = Counter(re.findall(r"^\w+ [TDRB] ([a-z]\w*)$", listing, re.M))
     assert "gsel_fit_run" in names
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def module(path):
+    """A source file, its header and its kernel are one module."""
+    return re.sub(r"(_kernel)?\.[ch](\.o)?$", "", "/".join(Path(path).parts[-2:]))
+
+
+@pytest.fixture(scope="module")
+def uses():
+    """For each module, those whose header it includes or whose symbols it refers to."""
+    used = defaultdict(set)
+    for path, header in includes():
+        if (ROOT / "src" / header).exists():
+            used[module(path)].add(module(header))
+    sources = {f"{path.relative_to(ROOT)}.o" for path in (ROOT / "src").glob("*/*.c")}
+    objects = [path for path in Path(GRAPHSEL).parent.glob("CMakeFiles/*/src/*/*.o")
+               if "/".join(path.parts[-3:]) in sources]
+    listing = subprocess.check_output(["nm", "-A", "--extern-only", *objects], text=True)
+    symbols = re.findall(r"^(.+\.o):[\w ]+ ([TDRBU]) (gsel_\w+)$", listing, re.M)
+    homes = {name: module(path) for path, kind, name in symbols if kind != "U"}
+    assert homes["gsel_fit_run"] == "api/fit"
+    for path, _, name in symbols:
+        used[module(path)].add(homes[name])
+    return {name: others - {name} for name, others in used.items()}
+
+
+@pytest.mark.parametrize("folder", sorted(folder.name for folder in (ROOT / "src").iterdir()))
+def test_no_files_depend_on_each_other_in_a_circle(folder, uses):
+    inside = {name: used for name, used in uses.items() if name.startswith(f"{folder}/")}
+    try:
+        TopologicalSorter(inside).prepare()
+    except CycleError as error:
+        (pytest.xfail if folder in TANGLED else pytest.fail)(" uses ".join(reversed(error.args[1])))
+
+
+def test_no_type_is_defined_twice():
+    homes = defaultdict(set)
+    for path in [*(ROOT / "src").glob("*/*.[ch]"), *(ROOT / "include").glob("*/*.h")]:
+        for name in re.findall(r"\b(?:struct|enum|union) (gsel_\w+) \{", path.read_text()):
+            homes[name].add(str(path.relative_to(ROOT)))
+    assert homes["gsel_arena"] == {"src/base/arena.h"}
+    assert {name: paths for name, paths in homes.items()
+            if len(paths) > 1 and name not in DOUBLED} == {}

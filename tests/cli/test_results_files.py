@@ -37,11 +37,18 @@ def test_format_1_opens_whole(graphsel, name):
     assert graphsel("report", DATA / name, "--table", "summary").stdout.count("\n") > 10
     assert "graphsel {" in graphsel("export", DATA / name).stdout
 
-    results, paths = package.load(DATA / name), []
+    results = package.load(DATA / name)
     assert results.info["format_version"] == 1 and results.info["program_version"] == "0.1.0"
-    with h5py.File(DATA / name) as file:
+
+
+@pytest.mark.parametrize("written", ["profile_fit", "small_study"])
+def test_new_arrays_are_labelled_compressed_and_checksummed(written, request):
+    paths = []
+    with h5py.File(request.getfixturevalue(written)) as file:
         file.visit(paths.append)
-        for array in (file[path] for path in paths if isinstance(file[path], h5py.Dataset)):
+        arrays = [file[path] for path in paths if isinstance(file[path], h5py.Dataset)]
+        assert len(arrays) > 10
+        for array in arrays:
             assert array[()].shape == array.shape and all(axis.label for axis in array.dims)
             assert array.size == 0 or (array.fletcher32 and array.compression == "gzip")
 
