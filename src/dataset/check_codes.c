@@ -134,8 +134,6 @@ static int check_side(gsel_raw_table *raw, gsel_raw_column *column, spread *seen
 
 int gsel_raw_check_codes(gsel_raw_table *raw, gsel_raw_column *column)
 {
-    if (gsel_column_is_short_scale(column)) /* judged beside the other scales */
-        return 0;
     spread seen = {.low = NAN, .high = NAN};
     for (const gsel_sighting *value = column->values;
          value && value < column->values + column->value_count; value++)

@@ -147,6 +147,13 @@ static void report_words(gsel_raw_table *raw, const gsel_raw_column *column)
         GSEL_QUOTED(column->word.text), column->word.line, column->words, column->rows);
 }
 
+/* A short scale is judged beside the other scales. */
+static int check_codes(gsel_raw_table *raw, gsel_raw_column *column)
+{
+    return column->as_is || gsel_column_is_short_scale(column) ? 0
+                                                               : gsel_raw_check_codes(raw, column);
+}
+
 static column_form classify(gsel_raw_table *raw, gsel_raw_column *column, int *binary_lead)
 {
 
@@ -188,7 +195,7 @@ static column_form classify(gsel_raw_table *raw, gsel_raw_column *column, int *b
                          column->position);
         return SETTLED;
     }
-    int codes = column->as_is ? 0 : gsel_raw_check_codes(raw, column);
+    int codes = check_codes(raw, column);
     *binary_lead += column->value_count - codes <= 2 || has_distant_third_value(column) ? 1 : -1;
     return codes > 0 ? SETTLED : column->value_count == 2 ? TWO_VALUES : MANY_VALUES;
 }
@@ -256,8 +263,8 @@ static void check_continuous(gsel_raw_table *raw, gsel_raw_column *column, colum
         report_constant(raw, column);
     if (form == NEARLY_TWO_VALUES && column->words > 0)
         report_words(raw, column);
-    else if (form == NEARLY_TWO_VALUES && !column->as_is)
-        gsel_raw_check_codes(raw, column);
+    else if (form == NEARLY_TWO_VALUES)
+        check_codes(raw, column);
     if (form == TWO_VALUES && variable && !column->as_is && !raw->options->kind_is_given &&
         !is_start_of_scale(raw, column))
         gsel_problem_add(&raw->problems, &BINARY_AMONG_CONTINUOUS, "%s has only %s and %s",

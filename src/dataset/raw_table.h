@@ -9,7 +9,7 @@
 #include "csv/name_index.h"
 #include "csv/table.h"
 #include "dataset/column.h"
-#include "dataset/data_file.h"
+#include "dataset/options.h"
 #include "dataset/problems.h"
 
 enum { GSEL_ROW_LEFT_OUT = UINT16_MAX };

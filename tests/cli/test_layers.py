@@ -11,7 +11,7 @@ from conftest import GRAPHSEL, ROOT
 OWNERS = {"mpi.h": {"engine"}, "hdf5.h": {"store"}, "yaml.h": {"study"},
           "sprng/sprng.h": {"base"}}
 # Still to be put right. Neither list may grow.
-TANGLED = {"dataset", "decomposable", "lasso", "likelihood", "prior", "select"}
+TANGLED = {"decomposable", "lasso", "likelihood", "prior", "select"}
 DOUBLED = {"gsel_block", "gsel_logistic_fit", "gsel_term"}
 
 

@@ -1,0 +1,24 @@
+/* How to read a data file, and the limits on one. */
+#ifndef GSEL_DATASET_OPTIONS_H
+#define GSEL_DATASET_OPTIONS_H
+
+#include "dataset/words.h"
+#include "fit/data.h"
+
+enum { GSEL_MAX_LABELS = 1000 }; /* in the group column, before any are dropped or pooled */
+#define GSEL_MAX_CELLS 2000000000
+
+/* The options of `graphsel fit` that have these names; zero for their defaults. */
+typedef struct gsel_data_options {
+    const char *group, *encoding;
+    gsel_words columns, exclude, covariates, as_is, missing, levels, ones;
+    gsel_words alphabetical, tick_boxes;
+    const gsel_words *categories; /* each list has a column, and then its values in order */
+    int category_lists;
+    int header_line, header_rows, drop_groups_under, pool_groups_under;
+    bool drops_unlabelled, keeps_unlabelled, complete_rows, decimal_comma;
+    bool kind_is_given;
+    gsel_data_kind kind;
+} gsel_data_options;
+
+#endif
