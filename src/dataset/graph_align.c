@@ -75,10 +75,10 @@ gsel_status gsel_graph_file_align(gsel_graph_table *file, const gsel_graph *orde
 }
 
 gsel_status gsel_graph_file_load_weighted(const char *path, const char *encoding,
-                                          const gsel_data *names, gsel_study_graph *loaded,
+                                          const gsel_data *names, gsel_named_graph *loaded,
                                           gsel_arena *arena, gsel_error *err)
 {
-    *loaded = (gsel_study_graph){0};
+    *loaded = (gsel_named_graph){0};
     gsel_graph_table file;
     gsel_graph order = names ? gsel_data_order(names) : (gsel_graph){0};
     if (gsel_graph_file_read(path, encoding, &file, arena, err) ||
@@ -89,14 +89,14 @@ gsel_status gsel_graph_file_load_weighted(const char *path, const char *encoding
     for (size_t slot = 0; weights && slot < file.graph.q * gsel_pairs(file.graph.p); slot++)
         if (!file.graph.edges[slot])
             weights[slot] = 0;
-    *loaded = (gsel_study_graph){.graph = file.graph, .weights = weights};
+    *loaded = (gsel_named_graph){.graph = file.graph, .weights = weights};
     return GSEL_OK;
 }
 
 gsel_status gsel_graph_file_load(const char *path, const char *encoding, const gsel_data *names,
                                  gsel_graph *graph, gsel_arena *arena, gsel_error *err)
 {
-    gsel_study_graph loaded;
+    gsel_named_graph loaded;
     gsel_status status = gsel_graph_file_load_weighted(path, encoding, names, &loaded, arena, err);
     *graph = loaded.graph;
     return status;

@@ -11,7 +11,7 @@
 #include <stdio.h>
 
 #include "fit/data.h"
-#include "study/outline.h"
+#include "graph/graph.h"
 
 typedef enum gsel_graph_number {
     GSEL_GRAPH_PROBABILITY,
@@ -65,7 +65,7 @@ gsel_status gsel_graph_file_load(const char *path, const char *encoding, const g
 
 /* The same with the weights of its edges: a gsel_graph_reader. */
 gsel_status gsel_graph_file_load_weighted(const char *path, const char *encoding,
-                                          const gsel_data *names, gsel_study_graph *loaded,
+                                          const gsel_data *names, gsel_named_graph *loaded,
                                           gsel_arena *arena, gsel_error *err);
 
 /* Writes the edges, and names the vertices and groups that have none. The graph must have names.

@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/numeric.h"
 #include "engine/cores.h"
-#include "study/clock.h"
 
 /* Every call that overlaps another thread's is non-blocking and made under this lock, which needs
  * only MPI_THREAD_SERIALIZED. */

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "base/clock.h"
 #include "engine/comm.h"
 #include "engine/progress.h"
 #include "engine/signals.h"
-#include "study/clock.h"
 
 typedef enum outcome { NO_REPLY, BATCH, DISMISSAL, RESIGNATION } outcome;
 

@@ -1,9 +1,9 @@
 #include "engine/plan.h"
 
+#include "base/clock.h"
 #include "base/numeric.h"
 #include "engine/queue.h"
 #include "engine/signals.h"
-#include "study/clock.h"
 #include "study/task.h"
 
 enum { TRIALS = 4, MOST_TRIAL_TASKS = 200 };

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/numeric.h"
-#include "study/clock.h"
 
 enum { BAR_WIDTH = 20 };
 

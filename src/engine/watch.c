@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "engine/signals.h"
-#include "study/clock.h"
 
 static void progress(void *context, double fraction_done)
 {

@@ -3,9 +3,9 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/numeric.h"
 #include "engine/comm.h"
-#include "study/clock.h"
 #include "study/task.h"
 
 typedef struct worker_state {

@@ -34,6 +34,13 @@ typedef struct gsel_graph {
     const char **names, **group_names; /* NULL unless read from a file */
 } gsel_graph;
 
+/* A graph file as a study keeps it. */
+typedef struct gsel_named_graph {
+    const char *name; /* made from the contents; the resolved study uses it for the path */
+    gsel_graph graph;
+    const double *weights; /* [q][pairs], 0 where there is no edge; NULL if the file has none */
+} gsel_named_graph;
+
 /* Empty graphs, in the arena's memory; check the arena before use. */
 static inline gsel_graph gsel_graph_new(int p, int q, gsel_arena *arena)
 {

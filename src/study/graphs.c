@@ -23,7 +23,7 @@ static const char *beside_study(const gsel_loading *loading, const char *path, g
 }
 
 static gsel_status read_beside_study(gsel_loading *loading, const char *path,
-                                     const gsel_data *names, gsel_study_graph *file,
+                                     const gsel_data *names, gsel_named_graph *file,
                                      gsel_error *err)
 {
     const char *full = beside_study(loading, path, &loading->scratch);
@@ -45,7 +45,7 @@ void gsel_loading_list_inputs(const gsel_loading *loading)
             beside_study(loading, loading->graph_paths[graph], &study->arena);
 }
 
-static const char *name_by_contents(const gsel_study_graph *file, gsel_arena *arena)
+static const char *name_by_contents(const gsel_named_graph *file, gsel_arena *arena)
 {
     const gsel_graph *graph = &file->graph;
     gsel_stream digest = gsel_stream_numbered((gsel_stream){{0}}, (uint64_t)graph->p);
@@ -85,10 +85,10 @@ bool gsel_loading_add_graph(gsel_loading *loading, const char *path, gsel_error 
         return false;
     }
     if (!outline->graphs) {
-        outline->graphs = GSEL_NEW(arena, gsel_study_graph, GSEL_MAX_STUDY_GRAPHS);
+        outline->graphs = GSEL_NEW(arena, gsel_named_graph, GSEL_MAX_STUDY_GRAPHS);
         loading->graph_paths = GSEL_NEW(arena, const char *, GSEL_MAX_STUDY_GRAPHS);
     }
-    gsel_study_graph file;
+    gsel_named_graph file;
     if (gsel_arena_check(arena, err) || read_beside_study(loading, path, NULL, &file, err))
         return false;
     loading->graph_paths[outline->graph_count] = path;
@@ -127,7 +127,7 @@ gsel_status gsel_loading_add_structure(gsel_loading *loading, size_t arm,
     gsel_status status = gsel_outline_names(&study->outline, design, &names, err);
     *own = (gsel_structure){path, names.shape.p, names.shape.q,
                             study->outline.design_graphs[design], .next = study->structures};
-    gsel_study_graph file = {0};
+    gsel_named_graph file = {0};
     if (status == GSEL_OK)
         status = read_beside_study(loading, path, &names, &file, err);
     own->graph = file.graph;

@@ -26,12 +26,6 @@ typedef enum gsel_store { GSEL_STORE_METRICS, GSEL_STORE_MEANS, GSEL_STORE_ESTIM
 
 extern const char *const gsel_store_names[GSEL_STORE_ESTIMATES + 1];
 
-typedef struct gsel_study_graph {
-    const char *name; /* made from the contents; the resolved study uses it for the path */
-    gsel_graph graph;
-    const double *weights; /* [q][pairs], 0 where there is no edge; NULL if the file has none */
-} gsel_study_graph;
-
 typedef struct gsel_outline {
     int seed, replicates;
     int shard, shards; /* 0 of 1 for a whole study */
@@ -46,7 +40,7 @@ typedef struct gsel_outline {
     gsel_swept_key *keys;
     const char **labels, **method_names, **metric_names;
     const int32_t *method_revisions; /* [method_count] */
-    gsel_study_graph *graphs;
+    gsel_named_graph *graphs;
 
     size_t designs, variants, arms; /* set by gsel_outline_count */
     gsel_shape *shapes;             /* [designs] */

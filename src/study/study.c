@@ -21,7 +21,7 @@ gsel_design gsel_study_design(const gsel_study *study, size_t design, const gsel
     int graph = study->outline.design_graphs[design];
     if (graph < 0)
         return (gsel_design){.keys = keys};
-    const gsel_study_graph *file = &study->outline.graphs[graph];
+    const gsel_named_graph *file = &study->outline.graphs[graph];
     return (gsel_design){keys, &file->graph, file->weights};
 }
 

@@ -12,7 +12,7 @@
 /* Reads a graph file into the arena. With `names`, the graph takes those variables and groups in
  * that order; with NULL, the file's own. Leaves file->name NULL. */
 typedef gsel_status gsel_graph_reader(const char *path, const char *encoding,
-                                      const gsel_data *names, gsel_study_graph *file,
+                                      const gsel_data *names, gsel_named_graph *file,
                                       gsel_arena *arena, gsel_error *err);
 
 typedef struct gsel_study_options {

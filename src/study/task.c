@@ -1,9 +1,9 @@
 #include "study/task.h"
 
+#include "base/clock.h"
 #include "methods/table.h"
 #include "score/metrics.h"
 #include "simulate/table.h"
-#include "study/clock.h"
 
 enum { CONVERGED, SECONDS, OWN_METRICS };
 static const char *const own_names[OWN_METRICS] = {"converged", "seconds"};

@@ -5,10 +5,10 @@
  * of each, and the master's processor seconds. */
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "engine/comm.h"
 #include "engine/master.h"
 #include "engine/session.h"
-#include "study/clock.h"
 #include "study/task.h"
 
 enum { WORKERS = 64 };

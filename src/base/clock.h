@@ -1,5 +1,5 @@
-#ifndef GSEL_STUDY_CLOCK_H
-#define GSEL_STUDY_CLOCK_H
+#ifndef GSEL_BASE_CLOCK_H
+#define GSEL_BASE_CLOCK_H
 
 #include <time.h>
 
