@@ -90,7 +90,7 @@ set_target_properties(gsel_shared PROPERTIES OUTPUT_NAME graphsel EXPORT_NAME gr
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # The command: studies, the engine, files and tables.
-gsel_sources(command_sources study csv dataset store report engine cli)
+gsel_sources(command_sources study csv dataset external store report engine cli)
 list(FILTER command_sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(gsel_command STATIC ${command_sources})
 target_link_libraries(gsel_command PUBLIC gsel_core MPI::MPI_C HDF5::HDF5 ZLIB::ZLIB PkgConfig::YAML

@@ -104,6 +104,9 @@ static bool parse(gsel_value *value, const char *text, gsel_arena *arena)
         if (!parse_choice(value, setting->choices, text, arena))
             value->text = gsel_arena_printf(arena, "%s", text);
         return *text != '\0';
+    case GSEL_TEXT:
+        value->text = gsel_arena_printf(arena, "%s", text);
+        return true;
     default:
         return parse_numbers(value, text, arena);
     }

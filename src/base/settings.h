@@ -15,6 +15,7 @@ typedef enum gsel_setting_type {
     GSEL_INTEGERS, /* one or more, separated by commas */
     GSEL_REALS,
     GSEL_GRAPH, /* one of `choices`, if any, or the path of a graph file, which the caller loads */
+    GSEL_TEXT,  /* anything, for an outside program to make sense of */
 } gsel_setting_type;
 
 /* A list of settings ends with a zeroed entry. */

@@ -9,6 +9,7 @@
 
 #include "base/spelling.h"
 #include "cli/help.h"
+#include "external/supervisor.h"
 #include "report/table.h"
 
 extern const gsel_command gsel_run_command, gsel_merge_command, gsel_simulate_command,
@@ -95,6 +96,8 @@ static int exit_status(gsel_status status, const gsel_error *err)
 
 int main(int argc, char **argv)
 {
+    if (argc > GSEL_SUPERVISOR_WORDS && strcmp(argv[0], GSEL_SUPERVISOR_NAME) == 0)
+        return gsel_supervise(argv);
     use_one_blas_thread();
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size fails a write, as a full disk does */
     gsel_error err = {0};

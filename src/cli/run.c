@@ -3,6 +3,8 @@
 #include "cli/run_modes.h"
 #include "dataset/graph_file.h"
 #include "engine/farm.h"
+#include "engine/signals.h"
+#include "engine/trial.h"
 #include "report/summary.h"
 #include "store/study_output.h"
 
@@ -13,6 +15,7 @@ static const gsel_option options[] = {
     {"shard", "I/N", .help = "Run part I of N, counted from 0, for `graphsel merge` to join"},
     {"threads", "N", .help = "Threads for each rank; the default is its share of the cores"},
     {"force", .help = "Replace an output that holds another study, or other revisions"},
+    {"retry-failed", .help = "Run the output's failed tasks again"},
     {"plan", .help = "Run nothing but a few trial tasks, and estimate time, memory and file size"},
     {"only", "KEY=VALUE",
      "Run one task and print its metrics: name its replicate, method and swept keys",
@@ -58,6 +61,8 @@ static gsel_status load(const gsel_arguments *arguments, const gsel_team *world,
     gsel_study_options overrides = {.seed = gsel_option_text(arguments, "seed"),
                                     .replicates = gsel_option_text(arguments, "replicates"),
                                     .needs_methods = true,
+                                    .shows_output = gsel_option_given(arguments, "only"),
+                                    .monitor.stop = gsel_signals_want_stop,
                                     .encoding = gsel_option_text(arguments, "encoding"),
                                     .read_graph = gsel_graph_file_load_weighted};
     gsel_status status = gsel_study_load(study, path, &overrides, err);
@@ -70,6 +75,13 @@ static gsel_status load(const gsel_arguments *arguments, const gsel_team *world,
 static void announce(const gsel_study_output *output, const gsel_study *study)
 {
     size_t done = output->results.ledger.done, tasks = gsel_outline_tasks(&output->outline);
+    if (study->repeats_data)
+        fputs("The generator gave the same data for two seeds; does it set a seed of its own?\n",
+              stderr);
+    if (output->edited_labels)
+        fprintf(stderr, "Running %s again, since a script has changed.\n", output->edited_labels);
+    if (output->old_copy)
+        fprintf(stderr, "The earlier results are kept in %s.\n", output->old_copy);
     if (output->outline.replicates > study->outline.replicates)
         fprintf(stderr, "%s was begun with %d replicates, and keeps them.\n", output->path,
                 output->outline.replicates);
@@ -90,8 +102,12 @@ static gsel_status open_output(const gsel_arguments *arguments, gsel_session *se
     const char *path = gsel_option_text(arguments, "output");
     bool force = gsel_option_given(arguments, "force"), writes = session->team.rank == 0;
     gsel_status status = GSEL_OK;
+    gsel_reruns reruns = {.failed = gsel_option_given(arguments, "retry-failed"), .edited = true};
     if (writes)
-        status = gsel_study_output_claim(output, path, &study->outline, force, err);
+        status = gsel_study_output_claim(output, path, &study->outline, force, reruns, err);
+    if (writes && status == GSEL_OK)
+        status =
+            gsel_trial_of_programs(study, output->resumes ? &output->results.outline : NULL, err);
     if (gsel_team_agree(&session->team, status, err) != GSEL_OK)
         return err->code;
     const char *simd = output->resumes ? output->results.simd : NULL;
@@ -119,7 +135,7 @@ static gsel_status conclude(gsel_study_output *output, gsel_error *err)
         return GSEL_OK;
     return gsel_fail(err, GSEL_NO_FIT,
                      "%zu of %zu tasks failed; `graphsel report %s --table failures` gives the "
-                     "reasons",
+                     "reasons, and --retry-failed runs them again",
                      output->results.ledger.failed, output->results.ledger.done, output->path);
 }
 

@@ -19,6 +19,9 @@ typedef struct gsel_assignment {
 typedef struct gsel_queue {
     const gsel_outline *outline;
     const gsel_ledger *ledger;
+    /* An outside generator should run once for all methods, so then a batch is one data set's
+     * tasks, arms keep their order, and the next two count designs and replicates. */
+    bool by_data_set;
     struct gsel_costed_arm *order;
     size_t position; /* in `order` */
     int place;       /* among that arm's tasks */

@@ -20,7 +20,7 @@ typedef enum gsel_axis {
 extern const char *const gsel_axis_names[];
 
 typedef enum gsel_field {
-    /* [group][pair]. Every method gives GSEL_EDGE_SELECTED. */
+    /* [group][pair]. Only an outside program may lack GSEL_EDGE_SELECTED. */
     GSEL_EDGE_SELECTED,
     GSEL_EDGE_PROBABILITY,
     GSEL_EDGE_MCSE,

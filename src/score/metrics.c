@@ -136,7 +136,8 @@ gsel_status gsel_metrics_score(const gsel_scoring *scoring, const gsel_truth *tr
     double *const *fields = estimate->fields;
     const double *probabilities = fields[GSEL_EDGE_PROBABILITY];
 
-    score_selection(edges, fields[GSEL_EDGE_SELECTED], values);
+    if (fields[GSEL_EDGE_SELECTED])
+        score_selection(edges, fields[GSEL_EDGE_SELECTED], values);
     if (probabilities)
         values[GSEL_METRIC_BRIER] = score_probabilities(graph->edges, probabilities, slots, curves);
     if (truth->weights && fields[GSEL_EDGE_LOWER] && fields[GSEL_EDGE_UPPER])
@@ -144,7 +145,7 @@ gsel_status gsel_metrics_score(const gsel_scoring *scoring, const gsel_truth *tr
             coverage(truth->weights, fields[GSEL_EDGE_LOWER], fields[GSEL_EDGE_UPPER], slots);
     if (truth->weights && graph->q > 1 && fields[GSEL_DIFFERENCE_SELECTED])
         score_differences(truth, fields[GSEL_DIFFERENCE_SELECTED], values);
-    if (scoring && scoring->score)
+    if (scoring && scoring->score && fields[GSEL_EDGE_SELECTED])
         scoring->score(truth, estimate, values + GSEL_COMMON_METRICS);
 
     const double *scores = probabilities ? probabilities : fields[GSEL_EDGE_SCORE];

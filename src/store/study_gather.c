@@ -58,11 +58,15 @@ gsel_status gsel_gathering_add(gsel_gathering *gathering, gsel_study_results *so
     bool failed = false;
     for (size_t arm = 0; arm < from->arms && !failed; arm++) {
         gsel_tasks tasks = gsel_shard_tasks(from, arm);
-        if (tasks.count == 0)
+        if (tasks.count == 0 || (gathering->dropped_methods &&
+                                 gathering->dropped_methods[gsel_outline_method(from, arm)]))
             continue;
         failed = gsel_tally_reset(&tally, from, tasks, err) ||
                  gsel_study_results_add(source, GSEL_STORE_ESTIMATES, &tally, err) ||
                  move_metrics(&tally, from, gathering->outline, err);
+        for (int place = 0; !failed && gathering->drops_failed && place < tasks.count; place++)
+            if (tally.status[place] == GSEL_TASK_FAILED)
+                tally.status[place] = GSEL_TASK_PENDING;
         tally.arm = arms ? arms[arm] : arm;
         failed = failed || keep(gathering, &tally, err);
     }

@@ -9,7 +9,10 @@
 /* Borrows `outline`. */
 typedef struct gsel_gathering {
     const gsel_outline *outline;
-    gsel_ledger ledger; /* what has been added */
+    /* What to leave out of a source, if the caller sets these after opening. */
+    bool drops_failed;
+    const bool *dropped_methods; /* [the source's method_count], or NULL */
+    gsel_ledger ledger;          /* what has been added */
     gsel_journal scratch;
     gsel_journal_reader reader;
     gsel_arena arena;

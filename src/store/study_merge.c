@@ -160,7 +160,8 @@ gsel_status gsel_study_merge(char *const *parts, int count, const char *path,
     gsel_study_output output = {0};
     gsel_study_contents contents;
     bool failed = admit_parts(&merge, err) ||
-                  gsel_study_output_claim(&output, path, &merge.whole, options.force, err) ||
+                  gsel_study_output_claim(&output, path, &merge.whole, options.force,
+                                          (gsel_reruns){0}, err) ||
                   gsel_gathering_open(&merge.gathering, &merge.whole, path, err) ||
                   visit_parts(&merge, copy_part, err) || check_whole(&merge, err) ||
                   check_nothing_lost(&merge, &output, err) ||

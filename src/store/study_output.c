@@ -6,18 +6,49 @@
 #include <unistd.h>
 
 #include "base/numeric.h"
+#include "external/program.h"
 #include "store/study_gather.h"
+
+static bool redoes_tasks(const gsel_study_output *output)
+{
+    return output->edited_labels || (output->reruns.failed && output->results.ledger.failed > 0);
+}
 
 static bool holds_every_task(const gsel_study_output *output)
 {
     const gsel_outline *stored = &output->results.outline, *own = &output->outline;
     return output->results.ledger.done == gsel_outline_tasks(stored) && stored->arms == own->arms &&
-           stored->replicates >= own->replicates;
+           stored->replicates >= own->replicates && !redoes_tasks(output);
+}
+
+/* The stored outline as it will be once the edited methods' results have been set aside. */
+static gsel_outline note_edits(gsel_study_output *output)
+{
+    gsel_outline stored = output->results.outline;
+    const gsel_outline *own = &output->outline;
+    int32_t *revisions = GSEL_NEW(&output->arena, int32_t, stored.method_count);
+    output->edited = GSEL_NEW(&output->arena, bool, stored.method_count);
+    if (!output->reruns.edited || output->arena.failed)
+        return stored;
+    for (int old = 0; old < stored.method_count; old++) {
+        const char *name = stored.method_names[old], *listed = output->edited_labels;
+        revisions[old] = stored.method_revisions[old];
+        for (int method = 0; gsel_is_program_name(name) && method < own->method_count; method++)
+            if (strcmp(own->method_names[method], name) == 0)
+                revisions[old] = own->method_revisions[method];
+        output->edited[old] = revisions[old] != stored.method_revisions[old];
+        if (output->edited[old])
+            output->edited_labels =
+                gsel_arena_printf(&output->arena, "%s%s%s", listed ? listed : "",
+                                  listed ? ", " : "", stored.labels[old]);
+    }
+    stored.method_revisions = revisions;
+    return stored;
 }
 
 static gsel_status check_same_work(gsel_study_output *output, gsel_error *err)
 {
-    const gsel_outline *stored = &output->results.outline, *own = &output->outline;
+    const gsel_outline unedited = note_edits(output), *stored = &unedited, *own = &output->outline;
     gsel_match *match = &output->match;
     if (gsel_study_match(stored, own, "this one", match, &output->arena, err) != GSEL_OK)
         return err->code;
@@ -44,10 +75,11 @@ static gsel_status check_same_work(gsel_study_output *output, gsel_error *err)
 }
 
 gsel_status gsel_study_output_claim(gsel_study_output *output, const char *path,
-                                    const gsel_outline *outline, bool force, gsel_error *err)
+                                    const gsel_outline *outline, bool force, gsel_reruns reruns,
+                                    gsel_error *err)
 {
-    *output =
-        (gsel_study_output){.path = path, .asked = outline, .outline = *outline, .force = force};
+    *output = (gsel_study_output){
+        .path = path, .asked = outline, .outline = *outline, .force = force, .reruns = reruns};
     output->journal_path = gsel_journal_path(path, &output->arena);
     struct stat about;
     if (gsel_arena_check(&output->arena, err) || gsel_lock_take(&output->lock, path, err))
@@ -121,6 +153,41 @@ static gsel_status fold_journal(gsel_study_output *output, const gsel_outline *o
     return gsel_study_output_replace(output, &contents, err);
 }
 
+static gsel_status find_edited_success(gsel_study_output *output, bool *found, gsel_error *err)
+{
+    gsel_study_results *results = &output->results;
+    gsel_tally tally = {0};
+    gsel_status status = GSEL_OK;
+    for (size_t arm = 0; arm < results->outline.arms && !*found && status == GSEL_OK; arm++) {
+        if (!output->edited[gsel_outline_method(&results->outline, arm)])
+            continue;
+        status = gsel_study_results_read(results, arm, GSEL_STORE_METRICS, &tally, err);
+        *found = status == GSEL_OK && memchr(tally.status, GSEL_TASK_OK, tally.replicates);
+    }
+    gsel_tally_free(&tally);
+    return status;
+}
+
+/* Nobody asked for an edited method's results to be discarded, so the study is first copied. */
+static gsel_status keep_old_copy(gsel_study_output *output, gsel_error *err)
+{
+    bool has_results = false;
+    if (find_edited_success(output, &has_results, err) != GSEL_OK)
+        return err->code;
+    if (!has_results)
+        return GSEL_OK;
+    int number = 1;
+    do
+        output->old_copy = gsel_arena_printf(&output->arena, "%s.old-%d", output->path, number++);
+    while (output->old_copy && access(output->old_copy, F_OK) == 0);
+    gsel_study_results *results = &output->results;
+    gsel_study_contents contents = {&results->outline, results->simd, results->ledger.failed,
+                                    fill_from_results, results};
+    return gsel_arena_check(&output->arena, err)
+               ? err->code
+               : gsel_study_file_write(output->old_copy, &contents, err);
+}
+
 /* Rewrites the stored tasks under the new outline. The journal belongs to the old one, so it is
  * folded in first. */
 static gsel_status rearrange(gsel_study_output *output, gsel_error *err)
@@ -131,10 +198,13 @@ static gsel_status rearrange(gsel_study_output *output, gsel_error *err)
         return err->code;
     gsel_gathering gathering;
     gsel_study_contents contents;
-    bool failed = gsel_gathering_open(&gathering, &output->outline, output->path, err) ||
-                  gsel_gathering_add(&gathering, results, output->match.arms, err) ||
-                  gsel_gathering_contents(&gathering, results->simd, &contents, err) ||
-                  gsel_study_output_replace(output, &contents, err);
+    bool failed = gsel_gathering_open(&gathering, &output->outline, output->path, err);
+    gathering.drops_failed = output->reruns.failed;
+    gathering.dropped_methods = output->edited;
+    failed = failed || (output->edited_labels && keep_old_copy(output, err)) ||
+             gsel_gathering_add(&gathering, results, output->match.arms, err) ||
+             gsel_gathering_contents(&gathering, results->simd, &contents, err) ||
+             gsel_study_output_replace(output, &contents, err);
     gsel_gathering_close(&gathering);
     return failed ? err->code : reopen(output, err);
 }
@@ -151,7 +221,7 @@ static gsel_status resume(gsel_study_output *output, gsel_error *err)
         return err->code;
 
     gsel_stream identity = gsel_journal_identity(outline, results->simd);
-    if (memcmp(&identity, &stored_identity, sizeof identity) != 0)
+    if (memcmp(&identity, &stored_identity, sizeof identity) != 0 || redoes_tasks(output))
         return rearrange(output, err);
     if (stored->replicates == outline->replicates &&
         gsel_journal_accepts(&results->journal, output->asked))
@@ -171,6 +241,8 @@ gsel_status gsel_study_output_begin(gsel_study_output *output, const char *simd,
             gsel_study_file_write(output->path, &nothing_yet, err) || reopen(output, err))
             return err->code;
         output->match = (gsel_match){0};
+        output->edited_labels = NULL;
+        output->edited = NULL;
     }
     if (resume(output, err) != GSEL_OK)
         return err->code;

@@ -10,6 +10,12 @@
 #include "store/study_results.h"
 #include "study/match.h"
 
+/* Which stored tasks a run does again. */
+typedef struct gsel_reruns {
+    bool failed;
+    bool edited; /* those of outside methods whose scripts have changed; otherwise it is refused */
+} gsel_reruns;
+
 /* Starts zeroed. */
 typedef struct gsel_study_output {
     const char *path, *journal_path;
@@ -17,7 +23,11 @@ typedef struct gsel_study_output {
     gsel_outline outline; /* the same, with any further replicates and metrics that are stored */
     gsel_lock lock;
     bool force;
-    bool resumes; /* `results` holds earlier work on this study */
+    gsel_reruns reruns;
+    const char *edited_labels; /* NULL unless some method is run again for that reason */
+    bool *edited;              /* [stored method_count]: which */
+    const char *old_copy;      /* where their earlier results were kept, if they had any */
+    bool resumes;              /* `results` holds earlier work on this study */
     gsel_study_results results;
     gsel_match match; /* of that work; with other revisions, it is finished and stays as it is */
     gsel_journal journal;
@@ -28,7 +38,8 @@ typedef struct gsel_study_output {
  * tasks that this study or shard lacks, and tasks of other revisions that would be mixed with new
  * ones. Close the output whatever the status. */
 gsel_status gsel_study_output_claim(gsel_study_output *output, const char *path,
-                                    const gsel_outline *outline, bool force, gsel_error *err);
+                                    const gsel_outline *outline, bool force, gsel_reruns reruns,
+                                    gsel_error *err);
 
 /* Starts the file, or brings it to the study's arms and replicates. Afterwards results.ledger says
  * what is done, and the journal is open unless there is nothing to add. */

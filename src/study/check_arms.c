@@ -61,6 +61,8 @@ static gsel_status find_shape(checker *check, size_t design, gsel_error *err)
 {
     gsel_loading *loading = check->loading;
     gsel_outline *outline = &loading->study->outline;
+    if (loading->study->generator)
+        return gsel_loading_probe(loading, design, &check->missing, err);
     gsel_settings keys = gsel_study_keys(loading->study, design);
     const gsel_value *missing = gsel_settings_find(&keys, "missing");
     check->missing = missing && missing->number > 0;
@@ -81,7 +83,7 @@ static void check_arm(checker *check, size_t arm)
     gsel_loading *loading = check->loading;
     const gsel_outline *outline = &loading->study->outline;
     int method = gsel_outline_method(outline, arm);
-    if (!loading->methods[method].sound)
+    if (!loading->methods[method].sound || loading->study->methods[method].program)
         return;
     gsel_study_method own = gsel_study_arm(loading->study, arm);
     const gsel_shape *shape = &outline->shapes[gsel_outline_design(outline, arm)];
@@ -112,10 +114,13 @@ void gsel_loading_check_arms(gsel_loading *loading)
          design++) {
         gsel_error err;
         size_t first_arm = design * outline->variants;
-        if (find_shape(&check, design, &err) != GSEL_OK)
+        if (find_shape(&check, design, &err) != GSEL_OK) {
             blame(&check, GSEL_DATA_KEY, first_arm, err.message);
-        else
-            for (size_t variant = 0; variant < outline->variants; variant++)
-                check_arm(&check, first_arm + variant);
+            if (study->generator) /* each further try would take seconds */
+                return;
+            continue;
+        }
+        for (size_t variant = 0; variant < outline->variants; variant++)
+            check_arm(&check, first_arm + variant);
     }
 }

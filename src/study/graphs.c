@@ -33,16 +33,32 @@ static gsel_status read_beside_study(gsel_loading *loading, const char *path,
                                         &loading->study->arena, err);
 }
 
+static void list_scripts(const gsel_program *program, gsel_bytes *paths)
+{
+    if (program)
+        gsel_bytes_put(paths, program->scripts.paths, program->scripts.count * sizeof(char *));
+}
+
 void gsel_loading_list_inputs(const gsel_loading *loading)
 {
     gsel_study *study = loading->study;
-    study->inputs = GSEL_NEW(&study->arena, const char *, study->outline.graph_count + 2);
-    if (!study->inputs)
-        return;
-    study->inputs[0] = gsel_arena_printf(&study->arena, "%s", loading->document.path);
-    for (int graph = 0; graph < study->outline.graph_count; graph++)
-        study->inputs[1 + graph] =
-            beside_study(loading, loading->graph_paths[graph], &study->arena);
+    gsel_bytes scripts = {0};
+    list_scripts(study->generator ? study->generator->program : NULL, &scripts);
+    for (int method = 0; method < study->outline.method_count; method++)
+        list_scripts(study->methods[method].program, &scripts);
+    int graphs = study->outline.graph_count;
+    study->arena.failed |= scripts.failed;
+    study->inputs =
+        GSEL_NEW(&study->arena, const char *, graphs + scripts.size / sizeof(char *) + 2);
+    if (study->inputs) {
+        study->inputs[0] = gsel_arena_printf(&study->arena, "%s", loading->document.path);
+        for (int graph = 0; graph < graphs; graph++)
+            study->inputs[1 + graph] =
+                beside_study(loading, loading->graph_paths[graph], &study->arena);
+        if (scripts.data)
+            memcpy(study->inputs + 1 + graphs, scripts.data, scripts.size);
+    }
+    gsel_bytes_free(&scripts);
 }
 
 static const char *name_by_contents(const gsel_named_graph *file, gsel_arena *arena)
@@ -74,27 +90,55 @@ int gsel_loading_find_graph(const gsel_loading *loading, const char *path)
     return -1;
 }
 
-bool gsel_loading_add_graph(gsel_loading *loading, const char *path, gsel_error *err)
+static gsel_status keep_graph(gsel_loading *loading, const char *path, gsel_named_graph file,
+                              gsel_error *err)
 {
     gsel_outline *outline = &loading->study->outline;
     gsel_arena *arena = &loading->study->arena;
-    if (gsel_loading_find_graph(loading, path) >= 0)
-        return true;
-    if (outline->graph_count == GSEL_MAX_STUDY_GRAPHS) {
-        gsel_fail(err, GSEL_BAD_INPUT, "a study may name %d graph files", GSEL_MAX_STUDY_GRAPHS);
-        return false;
-    }
+    if (outline->graph_count == GSEL_MAX_STUDY_GRAPHS)
+        return gsel_fail(err, GSEL_BAD_INPUT, "a study may name %d graph files",
+                         GSEL_MAX_STUDY_GRAPHS);
     if (!outline->graphs) {
         outline->graphs = GSEL_NEW(arena, gsel_named_graph, GSEL_MAX_STUDY_GRAPHS);
         loading->graph_paths = GSEL_NEW(arena, const char *, GSEL_MAX_STUDY_GRAPHS);
     }
-    gsel_named_graph file;
-    if (gsel_arena_check(arena, err) || read_beside_study(loading, path, NULL, &file, err))
-        return false;
+    if (gsel_arena_check(arena, err) != GSEL_OK)
+        return err->code;
     loading->graph_paths[outline->graph_count] = path;
     file.name = name_by_contents(&file, arena);
     outline->graphs[outline->graph_count++] = file;
-    return true;
+    return GSEL_OK;
+}
+
+bool gsel_loading_add_graph(gsel_loading *loading, const char *path, gsel_error *err)
+{
+    gsel_named_graph file;
+    return gsel_loading_find_graph(loading, path) >= 0 ||
+           (read_beside_study(loading, path, NULL, &file, err) == GSEL_OK &&
+            keep_graph(loading, path, file, err) == GSEL_OK);
+}
+
+static const char **copy_names(const char *const *names, int count, gsel_arena *arena)
+{
+    const char **copies = GSEL_NEW(arena, const char *, count);
+    for (int i = 0; copies && i < count; i++)
+        copies[i] = gsel_arena_printf(arena, "%s", names[i]);
+    return copies;
+}
+
+gsel_status gsel_loading_add_names(gsel_loading *loading, const gsel_data *data, int *position,
+                                   gsel_error *err)
+{
+    gsel_arena *arena = &loading->study->arena;
+    gsel_named_graph file = {.graph = gsel_graph_new(data->shape.p, data->shape.q, arena)};
+    file.graph.names = copy_names(data->names, data->shape.p, arena);
+    file.graph.group_names = copy_names(data->group_names, data->shape.q, arena);
+    const char *path = arena->failed ? NULL : name_by_contents(&file, arena);
+    if (gsel_arena_check(arena, err) ||
+        (gsel_loading_find_graph(loading, path) < 0 && keep_graph(loading, path, file, err)))
+        return err->code;
+    *position = gsel_loading_find_graph(loading, path);
+    return GSEL_OK;
 }
 
 const gsel_graph *gsel_study_structure(const gsel_study *study, size_t arm,

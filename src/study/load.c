@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "base/spelling.h"
+#include "external/fit.h"
 #include "graph/profile.h"
 #include "methods/table.h"
 #include "simulate/table.h"
@@ -93,6 +94,23 @@ static const gsel_node *require(gsel_loading *loading, const gsel_node *map, con
     return node;
 }
 
+static void read_generator(gsel_loading *loading, const gsel_node *data)
+{
+    gsel_study *study = loading->study;
+    gsel_simulator *simulator = GSEL_NEW(&study->arena, gsel_simulator, 1);
+    gsel_generator *generator = GSEL_NEW(&study->arena, gsel_generator, 1);
+    loading->data.node = data;
+    gsel_program *program = gsel_loading_read_program(loading, GSEL_PROGRAM_DRAWS, "data",
+                                                      &loading->data, &study->data);
+    if (!program || study->arena.failed)
+        return;
+    *simulator = gsel_program_simulator(program);
+    generator->program = program;
+    study->simulator = simulator;
+    study->generator = generator;
+    study->outline.model = simulator->name;
+}
+
 static void read_data(gsel_loading *loading)
 {
     gsel_study *study = loading->study;
@@ -102,6 +120,10 @@ static void read_data(gsel_loading *loading)
         return;
     const gsel_node *model = require(loading, data, "model", "model: ising");
     const char *name = model ? gsel_document_value(document, model, "model") : NULL;
+    if (name && strcmp(name, GSEL_COMMAND_MODEL) == 0) {
+        read_generator(loading, data);
+        return;
+    }
     gsel_error err;
     if (name && gsel_simulator_find(name, &study->simulator, &err) != GSEL_OK)
         gsel_document_blame(document, model->line, "%s", err.message);
@@ -139,6 +161,23 @@ static void read_label(gsel_loading *loading, int position, const gsel_node *ent
         labels[position] = "";
 }
 
+static void read_outside_method(gsel_loading *loading, int position, const gsel_node *entry)
+{
+    gsel_study *study = loading->study;
+    gsel_study_method *own = &study->methods[position];
+    require(loading, entry, "label", "label: mine");
+    read_label(loading, position, entry, "");
+    gsel_method *method = GSEL_NEW(&study->arena, gsel_method, 1);
+    own->program =
+        gsel_loading_read_program(loading, GSEL_PROGRAM_FITS, study->outline.labels[position],
+                                  &loading->methods[position], &own->settings);
+    if (!method || !own->program)
+        return;
+    *method = gsel_program_method(own->program);
+    own->method = method;
+    study->outline.method_names[position] = method->name;
+}
+
 static void read_method(gsel_loading *loading, int position, const gsel_node *entry)
 {
     static const char example[] = "{name: bal, slab_variance: 10}";
@@ -146,6 +185,11 @@ static void read_method(gsel_loading *loading, int position, const gsel_node *en
     gsel_study_method *own = &loading->study->methods[position];
     gsel_section *section = &loading->methods[position];
     section->node = entry;
+    if (gsel_node_find(entry, "command")) {
+        if (gsel_document_map(document, entry, "a method", example))
+            read_outside_method(loading, position, entry);
+        return;
+    }
 
     const gsel_node *name = entry;
     if (entry->kind != GSEL_NODE_TEXT)
@@ -173,7 +217,9 @@ static void read_methods(gsel_loading *loading)
                                 : gsel_node_find(root, "methods");
     if (!list)
         return;
-    bool single = list->kind == GSEL_NODE_MAP ? gsel_node_find(list, "name") != NULL : *list->text;
+    bool single = list->kind == GSEL_NODE_MAP
+                      ? gsel_node_find(list, "name") || gsel_node_find(list, "command")
+                      : *list->text;
     int count = single ? 1 : list->kind == GSEL_NODE_LIST ? list->count : 0;
     if (count > MAX_METHODS || (count == 0 && loading->options->needs_methods)) {
         gsel_document_blame(&loading->document, list->line,
@@ -260,6 +306,7 @@ gsel_status gsel_study_load(gsel_study *study, const char *path, const gsel_stud
             gsel_loading_check_arms(&loading);
     }
     study->arena.failed |= loading.scratch.failed;
+    gsel_job_poll(&(gsel_job){.monitor = options->monitor}, err);
     if (err->code == GSEL_OK && !study->arena.failed)
         finish(&loading);
     gsel_arena_free(&loading.scratch);
@@ -273,6 +320,7 @@ gsel_status gsel_study_restore(gsel_study *study, const gsel_outline *outline, g
     *err = (gsel_error){0};
     gsel_loading loading = {.study = study,
                             .options = &(gsel_study_options){.replicates = "1"},
+                            .is_stored = true,
                             .document = {"study/resolved", &loading.scratch, .err = err}};
     if (gsel_document_parse(&loading.document, outline->resolved) == GSEL_OK &&
         gsel_document_map(&loading.document, loading.document.root, "a study", "seed: 1"))

@@ -17,6 +17,7 @@ typedef struct gsel_section {
 typedef struct gsel_loading {
     gsel_study *study;
     const gsel_study_options *options;
+    bool is_stored; /* the text is from a results file, so its commands must never be run */
     gsel_document document;
     gsel_section data, *methods;
     const gsel_node *sweep;
@@ -44,6 +45,20 @@ int gsel_loading_find_graph(const gsel_loading *loading, const char *path);
 bool gsel_loading_add_graph(gsel_loading *loading, const char *path, gsel_error *err);
 gsel_status gsel_loading_add_structure(gsel_loading *loading, size_t arm,
                                        const gsel_settings *settings, gsel_error *err);
+
+/* Keeps the data's names as a graph without edges, and gives its position. */
+gsel_status gsel_loading_add_names(gsel_loading *loading, const gsel_data *data, int *position,
+                                   gsel_error *err);
+
+/* Reads section->node, and fills the rest of the section and the settings. `prefix` is the entry's
+ * name in `sweep`. NULL if it has no sound command. */
+gsel_program *gsel_loading_read_program(gsel_loading *loading, gsel_program_role role,
+                                        const char *prefix, gsel_section *section,
+                                        gsel_settings *settings);
+
+/* Sets a design's shape and names from an outside generator's data. */
+gsel_status gsel_loading_probe(gsel_loading *loading, size_t design, bool *missing,
+                               gsel_error *err);
 
 void gsel_loading_list_inputs(const gsel_loading *loading);
 

@@ -26,6 +26,8 @@ static gsel_stream add_settings(gsel_stream key, const gsel_settings *settings)
 /* The shape stands for these keys, whether they were written out or worked out. */
 static bool is_told_by_shape(const gsel_value *value)
 {
+    if (value->setting->type == GSEL_TEXT)
+        return false;
     const char *name = value->setting->name;
     bool all_equal = true;
     for (int i = 1; i < value->count; i++)
@@ -97,6 +99,11 @@ static const char *top_level_difference(const comparison *pair)
     const gsel_outline *a = &pair->stored.outline, *b = &pair->other.outline;
     if (strcmp(a->model, b->model) != 0)
         return contrast(pair, "model", a->model, b->model);
+    if (pair->stored.generator) {
+        const char *stored = pair->stored.generator->program->name;
+        if (strcmp(stored, pair->other.generator->program->name) != 0)
+            return contrast(pair, "command", stored, pair->other.generator->program->name);
+    }
     if (a->seed != b->seed)
         return contrast(pair, "seed", gsel_arena_printf(pair->arena, "%d", a->seed),
                         gsel_arena_printf(pair->arena, "%d", b->seed));
@@ -114,18 +121,27 @@ typedef struct distance {
     gsel_value stored, other;
 } distance;
 
+static void add_difference(distance *apart, gsel_value stored, gsel_value other)
+{
+    if (strcmp(stored.text ? stored.text : "", other.text ? other.text : "") == 0)
+        return;
+    /* A key that only one side writes out may well be the same, so prefer any other. */
+    if (apart->count++ == 0 || !apart->stored.text || !apart->other.text) {
+        apart->stored = stored;
+        apart->other = other;
+    }
+}
+
+/* An outside program may have other settings on each side. */
 static void add_differences(distance *apart, const gsel_settings *a, const gsel_settings *b)
 {
     for (int i = 0; i < a->count; i++) {
-        const char *first = a->values[i].text, *second = b->values[i].text;
-        if (strcmp(first ? first : "", second ? second : "") == 0)
-            continue;
-        /* A key that only one side writes out may well be the same, so prefer any other. */
-        if (apart->count++ == 0 || !apart->stored.text || !apart->other.text) {
-            apart->stored = a->values[i];
-            apart->other = b->values[i];
-        }
+        const gsel_value *other = gsel_settings_find(b, a->values[i].setting->name);
+        add_difference(apart, a->values[i], other ? *other : (gsel_value){0});
     }
+    for (int i = 0; i < b->count; i++)
+        if (!gsel_settings_find(a, b->values[i].setting->name))
+            add_difference(apart, (gsel_value){.setting = b->values[i].setting}, b->values[i]);
 }
 
 /* Sets a stored arm against the most similar arm of the other study. */
@@ -137,7 +153,7 @@ static const char *arm_difference(const comparison *pair, size_t arm)
     distance nearest = {.count = INT_MAX};
     for (size_t candidate = 0; candidate < other->arms; candidate++) {
         gsel_study_method own = gsel_study_arm(&pair->other, candidate);
-        if (own.method != lost.method)
+        if (strcmp(own.method->name, lost.method->name) != 0)
             continue;
         gsel_settings keys = gsel_study_keys(&pair->other, gsel_outline_design(other, candidate));
         distance apart = {0};
@@ -184,7 +200,12 @@ static void match_arms(comparison *pair, gsel_match *match)
 static const char *revision_difference(const gsel_outline *stored, const gsel_outline *other,
                                        const char *other_name, gsel_arena *arena)
 {
-    if (strcmp(stored->model, other->model) == 0 && stored->model_revision != other->model_revision)
+    bool revised =
+        strcmp(stored->model, other->model) == 0 && stored->model_revision != other->model_revision;
+    if (revised && strcmp(stored->model, GSEL_COMMAND_MODEL) == 0)
+        return gsel_arena_printf(arena, "another version of the generator's scripts than %s",
+                                 other_name);
+    if (revised)
         return gsel_arena_printf(arena, "revision %d of the model %s, and %s revision %d",
                                  stored->model_revision, stored->model, other_name,
                                  other->model_revision);
@@ -192,9 +213,14 @@ static const char *revision_difference(const gsel_outline *stored, const gsel_ou
         for (int b = 0; b < other->method_count; b++)
             if (strcmp(stored->method_names[a], other->method_names[b]) == 0 &&
                 stored->method_revisions[a] != other->method_revisions[b])
-                return gsel_arena_printf(arena, "revision %d of the method %s, and %s revision %d",
-                                         stored->method_revisions[a], stored->method_names[a],
-                                         other_name, other->method_revisions[b]);
+                return gsel_is_program_name(stored->method_names[a])
+                           ? gsel_arena_printf(arena,
+                                               "another version of the scripts of %s than %s",
+                                               stored->labels[a], other_name)
+                           : gsel_arena_printf(arena,
+                                               "revision %d of the method %s, and %s revision %d",
+                                               stored->method_revisions[a], stored->method_names[a],
+                                               other_name, other->method_revisions[b]);
     return NULL;
 }
 

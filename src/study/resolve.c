@@ -49,7 +49,7 @@ static int value_node(writer *out, const gsel_value *value)
         return text_node(
             out, outline->graphs[gsel_loading_find_graph(out->loading, value->text)].name, false);
     if (value->count <= 1)
-        return text_node(out, value->text, false);
+        return text_node(out, value->text, value->setting->type == GSEL_TEXT);
     int list = yaml_document_add_sequence(&out->yaml, NULL, YAML_FLOW_SEQUENCE_STYLE);
     for (char *rest = gsel_arena_printf(&out->loading->scratch, "%s", value->text); rest;)
         append(out, list, text_node(out, strsep(&rest, ","), false));
@@ -72,6 +72,19 @@ static void put_settings(writer *out, int map, gsel_settings settings)
             put(out, map, settings.values[i].setting->name, value_node(out, &settings.values[i]));
 }
 
+/* A time limit changes no result, and the revision stands for the files. */
+static void put_program(writer *out, int map, const gsel_program *program, gsel_settings settings)
+{
+    int words = put(out, map, "command",
+                    yaml_document_add_sequence(&out->yaml, NULL, YAML_FLOW_SEQUENCE_STYLE));
+    for (const char **word = program->words; *word; word++)
+        append(out, words, text_node(out, *word, true));
+    for (int i = 0; i < settings.count; i++)
+        if (!settings.values[i].text)
+            settings.values[i].text = "swept";
+    put_settings(out, put(out, map, "settings", map_node(out)), settings);
+}
+
 static void put_study(writer *out)
 {
     const gsel_study *study = out->loading->study;
@@ -84,17 +97,26 @@ static void put_study(writer *out)
     int data = put(out, root, "data", map_node(out));
     put(out, data, "model", text_node(out, outline->model, false));
     gsel_settings keys = without_swept(study, GSEL_DATA_KEY, study->data);
-    put_settings(out, data, keys);
+    if (study->generator)
+        put_program(out, data, study->generator->program, keys);
+    else
+        put_settings(out, data, keys);
 
     int methods = put(out, root, "methods",
                       yaml_document_add_sequence(&out->yaml, NULL, YAML_BLOCK_SEQUENCE_STYLE));
     for (int method = 0; method < outline->method_count; method++) {
         int entry = append(out, methods, map_node(out));
-        put(out, entry, "name", text_node(out, outline->method_names[method], false));
+        const gsel_program *program = study->methods[method].program;
+        if (!program)
+            put(out, entry, "name", text_node(out, outline->method_names[method], false));
         put(out, entry, "label", text_node(out, outline->labels[method], true));
         gsel_settings settings = study->methods[method].settings;
         gsel_settings_follow_reading(&settings, &keys);
-        put_settings(out, entry, without_swept(study, method, settings));
+        settings = without_swept(study, method, settings);
+        if (program)
+            put_program(out, entry, program, settings);
+        else
+            put_settings(out, entry, settings);
     }
     int sweep = put(out, root, "sweep", map_node(out));
     for (int key = 0; key < outline->key_count; key++) {
@@ -117,7 +139,9 @@ const char *gsel_loading_resolve(gsel_loading *loading)
         return NULL;
     fprintf(file, "# revisions: %s %d", outline->model, outline->model_revision);
     for (int method = 0; method < outline->method_count; method++)
-        fprintf(file, ", %s %d", outline->method_names[method], outline->method_revisions[method]);
+        fprintf(file, ", %s %d",
+                loading->study->methods[method].program ? "command" : outline->method_names[method],
+                outline->method_revisions[method]);
     putc('\n', file);
     bool written = yaml_emitter_initialize(&emitter) &&
                    yaml_document_initialize(&out.yaml, NULL, NULL, NULL, true, true);

@@ -81,20 +81,41 @@ static gsel_stream root_of(const gsel_study *study, int replicate)
     return roots->streams[replicate];
 }
 
+static gsel_status draw_outside(const gsel_study *study, gsel_draw_request request,
+                                gsel_truth *truth, gsel_data *data, gsel_error *err)
+{
+    gsel_data names;
+    request.like = &names;
+    gsel_status status = gsel_outline_names(&study->outline, request.design, &names, err);
+    if (status == GSEL_OK)
+        status = gsel_generator_draw(study->generator, &request, truth, data, err);
+    gsel_data_free(&names);
+    return status;
+}
+
 gsel_status gsel_study_draw(const gsel_study *study, size_t design, int replicate,
-                            gsel_truth *truth, gsel_data *data, gsel_stream *stream,
-                            gsel_error *err)
+                            gsel_truth *truth, gsel_data *data, gsel_job *job, gsel_error *err)
 {
     gsel_settings keys = gsel_study_keys(study, design);
     gsel_design own = gsel_study_design(study, design, &keys);
     gsel_stream root = root_of(study, replicate);
-    if (stream)
-        *stream = gsel_stream_named(root, "fit");
+    if (job)
+        job->stream = gsel_stream_named(root, "fit");
+    if (study->generator) {
+        gsel_draw_request request = {&keys, design, study->outline.seed, replicate,
+                                     .monitor = job ? &job->monitor : &(gsel_monitor){0}};
+        return draw_outside(study, request, truth, data, err);
+    }
     return gsel_simulator_draw(study->simulator, &own, root_of(study, 0), root, truth, data, err);
 }
 
 void gsel_study_free(gsel_study *study)
 {
+    if (study->generator)
+        gsel_generator_close(study->generator);
+    for (int method = 0; method < study->outline.method_count; method++)
+        if (study->methods[method].program)
+            gsel_program_close(study->methods[method].program);
     gsel_arena_free(&study->arena);
     *study = (gsel_study){0};
 }

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "external/generator.h"
 #include "fit/method.h"
 #include "simulate/simulator.h"
 #include "study/outline.h"
@@ -19,6 +20,8 @@ typedef struct gsel_study_options {
     const char *seed, *replicates; /* as typed on the command line; NULL keeps the file's */
     const char *encoding;          /* of the graph files; NULL for UTF-8 */
     bool needs_methods;
+    bool shows_output;             /* of outside programs */
+    gsel_monitor monitor;          /* for the runs of an outside generator that loading needs */
     gsel_graph_reader *read_graph; /* NULL leaves the files unread */
 } gsel_study_options;
 
@@ -31,6 +34,7 @@ typedef struct gsel_swept_values {
 typedef struct gsel_study_method {
     const gsel_method *method;
     gsel_settings settings;
+    gsel_program *program; /* NULL for a method of our own */
 } gsel_study_method;
 
 /* SPRNG is slow to start a stream and keeps memory for each, so every root is made once. */
@@ -44,10 +48,13 @@ typedef struct gsel_study {
     gsel_outline outline;
     bool wants_weights;
     const gsel_simulator *simulator;
+    gsel_generator *generator; /* NULL for a model of our own */
+    bool repeats_data;         /* it gave the same data for two seeds */
     gsel_settings data;
     gsel_study_method *methods;
     gsel_swept_values *swept; /* [outline.key_count] */
-    const char **inputs; /* the paths of the study file and its graph files, ending with NULL */
+    const char *
+        *inputs; /* the paths of the study file, graph files and scripts, ending with NULL */
     struct gsel_structure *structures; /* methods' graph files, in their data's order */
     gsel_study_roots *roots;
     gsel_arena arena;
@@ -64,11 +71,11 @@ gsel_status gsel_study_restore(gsel_study *study, const gsel_outline *outline, g
 
 void gsel_study_free(gsel_study *study);
 
-/* One data set. The caller frees both outputs whatever the status. `stream` may be NULL; it gets
- * the stream that fits of these data start from. */
+/* One data set. The caller frees both outputs whatever the status. They last until this
+ * thread's next draw. `job` may be NULL; its monitor is used, and it gets the stream that fits of
+ * these data start from. */
 gsel_status gsel_study_draw(const gsel_study *study, size_t design, int replicate,
-                            gsel_truth *truth, gsel_data *data, gsel_stream *stream,
-                            gsel_error *err);
+                            gsel_truth *truth, gsel_data *data, gsel_job *job, gsel_error *err);
 
 /* The position of the setting that chooses a graph's reading; -1 if there is none. */
 int gsel_settings_reading(const gsel_settings *settings);

@@ -1,6 +1,7 @@
 #include "study/task.h"
 
 #include "base/clock.h"
+#include "external/fit.h"
 #include "methods/table.h"
 #include "score/metrics.h"
 #include "simulate/table.h"
@@ -23,6 +24,17 @@ const char **gsel_task_metric_names(const gsel_scoring *scoring, int *count, gse
 static double read_timer(const gsel_team *team)
 {
     return team->ranks * team->threads == 1 ? gsel_thread_clock() : gsel_clock();
+}
+
+static gsel_status fit(const gsel_study_method *arm, const gsel_job *job, gsel_estimate *estimate,
+                       double *seconds, gsel_error *err)
+{
+    if (arm->program)
+        return gsel_program_fit(arm->program, job, estimate, seconds, err);
+    double started = read_timer(&job->team);
+    gsel_status status = gsel_method_run(arm->method, job, estimate, err);
+    *seconds = read_timer(&job->team) - started;
+    return status;
 }
 
 typedef struct recorder {
@@ -81,7 +93,7 @@ static gsel_status record_success(const recorder *to, const gsel_simulator *simu
 static gsel_status record_failure(gsel_tally *tally, int place, gsel_error *err)
 {
     tally->status[place] = GSEL_TASK_FAILED;
-    tally->reasons[place] = gsel_arena_printf(&tally->arena, "%.500s", err->message);
+    tally->reasons[place] = gsel_arena_printf(&tally->arena, "%.1000s", err->message);
     return gsel_arena_check(&tally->arena, err);
 }
 
@@ -100,14 +112,12 @@ gsel_status gsel_task_run(const gsel_study *study, const gsel_job *resources, gs
 
     gsel_status status = gsel_job_poll(&job, err);
     if (status == GSEL_OK)
-        status =
-            gsel_study_draw(study, gsel_outline_design(&study->outline, tally->arm),
-                            tally->first + place * tally->step, &truth, &data, &job.stream, err);
+        status = gsel_study_draw(study, gsel_outline_design(&study->outline, tally->arm),
+                                 tally->first + place * tally->step, &truth, &data, &job, err);
     status = gsel_team_agree(&job.team, status, err);
-    double started = read_timer(&job.team);
+    double seconds = NAN;
     if (status == GSEL_OK)
-        status = gsel_method_run(arm.method, &job, &estimate, err);
-    double seconds = read_timer(&job.team) - started;
+        status = fit(&arm, &job, &estimate, &seconds, err);
 
     if (status == GSEL_NO_FIT || status == GSEL_BAD_INPUT)
         status = record_failure(tally, place, err);

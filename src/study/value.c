@@ -10,7 +10,7 @@ bool gsel_loading_set(gsel_loading *loading, gsel_settings *settings, const char
     gsel_error err;
     const gsel_value *value = gsel_settings_find(settings, name);
     gsel_setting_type type = value ? value->setting->type : GSEL_REALS;
-    if (node->count > 1 && type != GSEL_INTEGERS && type != GSEL_REALS)
+    if (node->count > 1 && type != GSEL_INTEGERS && type != GSEL_REALS && type != GSEL_TEXT)
         gsel_fail(&err, GSEL_BAD_INPUT,
                   "%s takes one value, not a list; `sweep` tries several values of a data key or "
                   "a method's setting",

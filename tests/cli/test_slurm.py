@@ -123,6 +123,18 @@ def test_a_signalled_job_requeues_and_finishes(slurm, graphsel, folder):
     studies.assert_same_bits(graphsel.folder / "local.h5", folder / "out.h5")
 
 
+def test_an_outside_program_under_srun(slurm, graphsel, folder):
+    """The program is linked with MPI too, and must not take itself for a rank."""
+    (folder / "fit.sh").write_text(f"""
+        '{GRAPHSEL}' fit "$1" --group=group --method=sl -o "$TMPDIR/fit.h5" &&
+        '{GRAPHSEL}' report "$TMPDIR/fit.h5" --table=edges --format=csv > "$2" """)
+    method = {"label": "mine", "command": ["sh", "fit.sh", "{data}", "{output}"]}
+    study = studies.write(folder, methods=[method], sweep={})
+    slurm("srun", "--mpi=pmix", "--ntasks=2", GRAPHSEL, "run", study, "-o", "out.h5", cwd=folder)
+    graphsel("run", study, "-o", "local.h5")
+    studies.assert_same_bits(graphsel.folder / "local.h5", folder / "out.h5")
+
+
 def test_a_fit(slurm, graphsel, folder):
     fit = (DATA / "ising_tiny.csv", "--group", "group", "--method", "bal", "--set", "sweeps=100")
     job = slurm.submit(folder, "--ntasks=2", JOBS / "fit.sbatch", *fit, "-o", "out.h5")

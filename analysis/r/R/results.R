@@ -5,6 +5,7 @@ text_columns <- c("group", "group_a", "group_b", "from", "to", "name", "predicto
                   "method", "method_a", "method_b", "metric", "status", "reason", "verdict")
 
 with_file <- function(path, reader) {
+  loadNamespace("hdf5r") # its absence is no damage
   damaged <- function(problem) {
     stop(path, ": damaged, or not a graphsel results file", call. = FALSE)
   }
