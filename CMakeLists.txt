@@ -49,7 +49,7 @@ if(GSEL_EMULATE_SIMD)
 endif()
 
 # The library: all the statistics, and no MPI or files.
-gsel_sources(library_sources base numeric graph fit evidence score simulate mcmc select prior likelihood
+gsel_sources(library_sources base numeric graph fit evidence score simulate mcmc select prior likelihood mixed
              lasso ising decomposable profile methods api)
 set(kernel_sources ${library_sources})
 list(FILTER kernel_sources INCLUDE REGEX "_kernel\\.c$")

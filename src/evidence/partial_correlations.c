@@ -4,23 +4,13 @@
 
 #include "base/bitset.h"
 #include "base/numeric.h"
-#include "numeric/cholesky.h"
+#include "numeric/projection.h"
 
-/* A variable is fixed by others if they leave less than this share of its sum of squares. */
-static const double NEGLIGIBLE = 1e-10;
-
-/* The variables held fixed, with a Cholesky factor of their cross-products that grows by rows. */
-typedef struct held {
-    const double *cross; /* [width][width]; only the lower triangle is read */
-    int width, room, count;
-    double df;
-    int *members;   /* [room] */
-    double *factor; /* [room][room] */
-} held;
+static const double LARGEST_CORRELATION = 1 - 1e-10;
 
 /* One thread's. A pair with many gaps gets cross-products of its own, from its observed rows. */
 typedef struct scratch {
-    held all, observed;
+    gsel_held all, observed;
     uint64_t *rows;
     double *cross, *sums, *values;
 } scratch;
@@ -31,51 +21,22 @@ typedef struct work {
     scratch *threads;
 } work;
 
-static double product_of(const held *set, int a, int b)
-{
-    return set->cross[(size_t)GSEL_MAX(a, b) * set->width + GSEL_MIN(a, b)];
-}
-
-/* Fills row[count] with the variable's projection. Returns the sum of squares that is left. */
-static double project(const held *set, int variable, double *row)
-{
-    double squares = product_of(set, variable, variable), left = squares;
-    for (int i = 0; i < set->count; i++)
-        row[i] = product_of(set, variable, set->members[i]);
-    gsel_cholesky_forward(set->factor, set->count, set->room, row);
-    for (int i = 0; i < set->count; i++)
-        left -= row[i] * row[i];
-    return left > NEGLIGIBLE * squares ? left : 0;
-}
-
-static void hold(held *set, int variable)
-{
-    double *row = set->factor + (size_t)set->count * set->room;
-    double left = project(set, variable, row);
-    if (left == 0)
-        return;
-    row[set->count] = sqrt(left);
-    set->members[set->count++] = variable;
-}
-
-static void hold_neighbours(held *set, const gsel_neighbours *neighbours, int variable, int except)
+static void hold_neighbours(gsel_held *set, const gsel_neighbours *neighbours, int variable,
+                            int except)
 {
     for (int i = 0; i < neighbours->counts[variable]; i++)
         if (neighbours->of[variable][i] != except)
-            hold(set, neighbours->of[variable][i]);
+            gsel_held_add(set, neighbours->of[variable][i]);
 }
 
-static gsel_weight_likelihood likelihood_given(const held *set, int a, int b)
+static gsel_weight_likelihood likelihood_given(const gsel_held *set, double df, int a, int b)
 {
-    double *row_a = set->factor + (size_t)set->count * set->room, *row_b = row_a + set->room;
-    double squares = project(set, a, row_a) * project(set, b, row_b);
-    float information = (float)(set->df - set->count - 2);
-    if (squares == 0 || information <= 0)
+    gsel_residual_products left = gsel_held_residuals(set, a, b);
+    float information = (float)(df - set->count - 2);
+    if (left.first * left.second == 0 || information <= 0)
         return (gsel_weight_likelihood){0};
-    double product = product_of(set, a, b);
-    for (int i = 0; i < set->count; i++)
-        product -= row_a[i] * row_b[i];
-    double correlation = fmax(fmin(product / sqrt(squares), 1 - NEGLIGIBLE), NEGLIGIBLE - 1);
+    double correlation = left.product / sqrt(left.first * left.second);
+    correlation = fmax(fmin(correlation, LARGEST_CORRELATION), -LARGEST_CORRELATION);
     return (gsel_weight_likelihood){(float)atanh(correlation), information, information,
                                     (float)GSEL_SMALL_CORRELATION};
 }
@@ -106,16 +67,16 @@ static int multiply_observed(const work *job, scratch *own, int size)
 static gsel_weight_likelihood likelihood_of_pair(const work *job, scratch *own, int a, int b)
 {
     if (!gsel_answers_restrict(&job->group->answers, a, b, own->rows))
-        return likelihood_given(&own->all, a, b);
+        return likelihood_given(&own->all, job->residuals.df, a, b);
     int count = own->all.count;
     own->all.members[count] = a;
     own->all.members[count + 1] = b;
     int rows = multiply_observed(job, own, count + 2);
-    own->observed.df = own->all.df - (double)(job->group->answers.rows - rows);
+    double df = job->residuals.df - (double)(job->group->answers.rows - rows);
     own->observed.count = 0;
     for (int i = 0; i < count; i++)
-        hold(&own->observed, i);
-    return likelihood_given(&own->observed, count, count + 1);
+        gsel_held_add(&own->observed, i);
+    return likelihood_given(&own->observed, df, count, count + 1);
 }
 
 /* Takes the pairs whose other end has fewer neighbours, so that the longer list is factored once
@@ -144,16 +105,6 @@ static void weigh_pairs_of(void *context, size_t index, int thread)
         }
 }
 
-static held held_new(const double *cross, int width, int room, double df, gsel_arena *arena)
-{
-    return (held){.cross = cross,
-                  .width = width,
-                  .room = room,
-                  .df = df,
-                  .members = GSEL_NEW(arena, int, room),
-                  .factor = GSEL_NEW(arena, double, (size_t)room *room)};
-}
-
 gsel_status gsel_partial_likelihoods(gsel_residuals residuals, const gsel_weighed_group *group,
                                      gsel_error *err)
 {
@@ -162,13 +113,12 @@ gsel_status gsel_partial_likelihoods(gsel_residuals residuals, const gsel_weighe
     work job = {residuals, group, GSEL_NEW(&arena, scratch, group->team->threads)};
     for (int thread = 0; thread < group->team->threads && !arena.failed; thread++) {
         double *cross = GSEL_NEW(&arena, double, (size_t)room *room);
-        job.threads[thread] =
-            (scratch){.all = held_new(residuals.cross, p, room, residuals.df, &arena),
-                      .observed = held_new(cross, room, room, 0, &arena),
-                      .rows = GSEL_NEW(&arena, uint64_t, group->answers.words),
-                      .cross = cross,
-                      .sums = GSEL_NEW(&arena, double, room),
-                      .values = GSEL_NEW(&arena, double, room)};
+        job.threads[thread] = (scratch){.all = gsel_held_new(residuals.cross, p, room - 2, &arena),
+                                        .observed = gsel_held_new(cross, room, room - 2, &arena),
+                                        .rows = GSEL_NEW(&arena, uint64_t, group->answers.words),
+                                        .cross = cross,
+                                        .sums = GSEL_NEW(&arena, double, room),
+                                        .values = GSEL_NEW(&arena, double, room)};
     }
     gsel_status status = gsel_arena_check(&arena, err);
     if (status == GSEL_OK)

@@ -39,6 +39,12 @@ typedef struct gsel_variable {
     const char **level_names; /* [levels], in rising order of value */
 } gsel_variable;
 
+/* As a predictor, a nominal variable is an indicator for each level. */
+static inline int gsel_variable_columns(const gsel_variable *variable)
+{
+    return variable->type == GSEL_TYPE_NOMINAL ? variable->levels : 1;
+}
+
 /* The groups as the cells of crossed factors. A plain grouping is one factor. */
 typedef struct gsel_grouping {
     int factors;

@@ -47,8 +47,11 @@ typedef enum gsel_field {
     GSEL_PREDICTOR_SELECTED,
     GSEL_PREDICTOR_PROBABILITY,
     GSEL_PREDICTOR_BEST,
-    /* [covariate][variable], where responses have their own predictors. */
-    GSEL_EFFECT_PROBABILITY,
+    /* [covariate][variable] */
+    GSEL_EFFECT_PROBABILITY, /* where responses have their own predictors */
+    GSEL_EFFECT_ESTIMATE,    /* averaged over the groups */
+    GSEL_EFFECT_LOWER,
+    GSEL_EFFECT_UPPER,
     /* [pair]: first to second, second to first, and that the data identify the direction. */
     GSEL_DIRECTION_FORWARD,
     GSEL_DIRECTION_BACKWARD,

@@ -11,6 +11,7 @@ static const double CENTRED_INTERCEPT_VARIANCE = 25;
 
 /* Tuning: memos are kept for columns of this many words, within so many bytes for each thread. */
 enum { FEWEST_MEMO_WORDS = 12, MOST_MEMO_BYTES = 128 << 20 };
+enum { ROWS_IN_HAND = 1 << 19 };
 
 /* A chain's completed data. */
 typedef struct imputation {
@@ -88,15 +89,18 @@ static gsel_regressions open_block(void *context, const gsel_block *block)
 {
     const logistic *self = context;
     const gsel_step *step = block->step;
-    for (int place = 0; place < gsel_block_nodes(self->selection, step->block); place++)
-        load_node(self, step, step->block * self->width + place);
+    int end = gsel_block_start(self->selection, step->block + 1);
+    for (int node = gsel_block_start(self->selection, step->block); node < end; node++)
+        load_node(self, step, node);
     return GSEL_DISPATCH(self->job->simd, gsel_logistic_regressions)(&self->blocks[step->thread]);
 }
 
 static void update_intercepts(void *context, const gsel_block *block)
 {
-    const logistic *self = context;
-    gsel_logistic_move_intercepts(block, gsel_block_nodes(self->selection, block->step->block));
+    const gsel_selection *selection = ((const logistic *)context)->selection;
+    int number = block->step->block;
+    gsel_logistic_move_intercepts(block, gsel_block_start(selection, number + 1) -
+                                             gsel_block_start(selection, number));
 }
 
 /* One node after another: values missing from the same row must see each other's new draws. */
@@ -247,7 +251,7 @@ static gsel_status report(const void *context, gsel_estimate *estimate, gsel_err
                                      estimate, err);
 }
 
-const gsel_likelihood gsel_centred_logistic = {create_centred, open_block, update_intercepts,
-                                               impute,         correlate,  report};
-const gsel_likelihood gsel_uncentred_logistic = {create_uncentred, open_block, update_intercepts,
-                                                 impute,           correlate,  report};
+const gsel_likelihood gsel_centred_logistic = {
+    create_centred, open_block, update_intercepts, impute, correlate, report, ROWS_IN_HAND};
+const gsel_likelihood gsel_uncentred_logistic = {
+    create_uncentred, open_block, update_intercepts, impute, correlate, report, ROWS_IN_HAND};

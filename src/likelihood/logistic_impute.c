@@ -1,7 +1,7 @@
 #include "likelihood/logistic_impute.h"
 
 #include "base/bitset.h"
-#include "base/numeric.h"
+#include "likelihood/inflation.h"
 
 void gsel_impute_column(const gsel_packed *columns, int group, int node, double offset,
                         const gsel_neighbour *neighbours, int count, uint64_t *filled,
@@ -33,16 +33,12 @@ void gsel_impute_add_inflations(const gsel_packed *columns, int group, int node,
     const float *means = columns->means + group * columns->p;
     int answers =
         gsel_bitset_count(columns->observed + gsel_packed_at(columns, group, node), layout->words);
-    float gaps_per_answer = (float)(layout->rows - answers) / (float)GSEL_MAX(answers, 1);
-    for (int i = 0; i < count && gaps_per_answer > 0; i++) {
+    for (int i = 0; i < count && (size_t)answers < layout->rows; i++) {
         int a = neighbours[i].source;
         float squared_correlation = neighbours[i].weight * neighbours[i].weight * means[node] *
                                     (1 - means[node]) * means[a] * (1 - means[a]);
-        /* The weights err once as estimates, and once more as draws. */
-        float inflation = 2 * gaps_per_answer * fminf(squared_correlation, 0.5f);
-        for (const gsel_neighbour *b = neighbours; b < neighbours + count; b++) {
-            inflations[(size_t)a * columns->p + b->source] += inflation;
-            inflations[(size_t)b->source * columns->p + a] += inflation;
-        }
+        float inflation = gsel_inflation(squared_correlation, layout->rows - answers, answers);
+        for (int j = 0; j < count; j++)
+            gsel_inflate(inflations, columns->p, a, neighbours[j].source, inflation);
     }
 }

@@ -14,10 +14,7 @@ void gsel_impute_column(const gsel_packed *columns, int group, int node, double 
                         const gsel_neighbour *neighbours, int count, uint64_t *filled,
                         gsel_rng *rng);
 
-/* (21). Adds to inflations[p][p]: by how much the errors in a node's weights, which its imputations
- * follow, raise the variance of the score of each edge between two of its neighbours. Such an
- * edge's log likelihood is divided by 1 + that, or it would be selected to make up for the errors.
- */
+/* Adds a node's part to inflations[p][p], as in inflation.h. */
 void gsel_impute_add_inflations(const gsel_packed *columns, int group, int node,
                                 const gsel_neighbour *neighbours, int count, float *inflations);
 

@@ -37,7 +37,7 @@ typedef struct gsel_logistic_node {
     const uint64_t *columns; /* [p][words] */
     const gsel_response *response;
     gsel_memo *memo;         /* may be NULL */
-    const float *inflations; /* [p], as in logistic_impute.h; NULL if nothing is imputed */
+    const float *inflations; /* [p], as in inflation.h; NULL if nothing is imputed */
     float *intercept;
     gsel_neighbour *neighbours; /* room for p */
     int count;

@@ -248,5 +248,5 @@ static void assign(void *context, int group, unsigned lanes, const float *weight
 
 gsel_regressions GSEL_KERNEL(gsel_logistic_regressions)(gsel_logistic_block *all)
 {
-    return (gsel_regressions){all, focus, slopes, log_ratios, assign};
+    return (gsel_regressions){all, focus, slopes, log_ratios, assign, .unit = 1};
 }

@@ -1,4 +1,5 @@
 #include "likelihood/logistic.h"
+#include "prior/settings.h"
 #include "prior/table.h"
 #include "select/nodewise.h"
 
@@ -13,11 +14,12 @@ static const double EMPTY_EXTRA_PER_VARIABLE = 0.25;
 
 static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
-    gsel_nodewise_model model = {&gsel_centred_logistic,
-                                 gsel_prior_named("learned", job->simd),
-                                 {.slab_variance = SLAB_CENTRE,
-                                  .slab_limit = SLAB_LIMIT,
-                                  .empty_extra = EMPTY_EXTRA_PER_VARIABLE * job->data->shape.p}};
+    gsel_nodewise_model model = {
+        &gsel_centred_logistic,
+        .prior_plan = {.slab_variance = SLAB_CENTRE,
+                       .slab_limit = SLAB_LIMIT,
+                       .empty_extra = EMPTY_EXTRA_PER_VARIABLE * job->data->shape.p}};
+    model.prior = gsel_prior_chosen(job, &model.prior_plan);
     return gsel_nodewise_fit(job, model, estimate, err);
 }
 
@@ -31,8 +33,9 @@ const gsel_method gsel_adaptive = {
     .takes_groups = true,
     .takes_missing = true,
     .spans_ranks = true,
-    .settings = {gsel_chain_settings},
+    .settings = {gsel_prior_choice_settings, gsel_chain_settings},
     .likelihood = &gsel_centred_logistic,
+    .check = gsel_prior_check_choice,
     .cost = gsel_nodewise_cost,
     .fit = fit,
 };

@@ -13,6 +13,9 @@ GSEL_METHOD(gsel_bel)
 GSEL_METHOD(gsel_sl)
 GSEL_METHOD(gsel_dssl)
 
+/* Ordinal, nominal and mixed data */
+GSEL_METHOD(gsel_mixed)
+
 /* Profile graphs */
 GSEL_METHOD(gsel_profile_bayes)
 GSEL_METHOD(gsel_profile_lasso)

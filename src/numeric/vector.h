@@ -81,6 +81,19 @@ GSEL_INLINE vint vlane_numbers(void)
     return (vint)vload((const float *)numbers);
 }
 
+/* table[index] in every lane. Clang has no name for this, but finds it in the loop. */
+GSEL_INLINE vfloat vlookup(vfloat table, vint index)
+{
+#ifdef __clang__
+    vfloat result;
+    for (int lane = 0; lane < GSEL_LANES; lane++)
+        result[lane] = table[index[lane]];
+    return result;
+#else
+    return __builtin_shuffle(table, index);
+#endif
+}
+
 /* The lanes where `mask` holds, as bits. */
 GSEL_INLINE unsigned vlanes_of(vint mask)
 {

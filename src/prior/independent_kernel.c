@@ -21,7 +21,8 @@ static void *create(gsel_prior_plan plan, gsel_sampler *sampler, gsel_arena *are
 static gsel_term_prior present(const void *context, int chain)
 {
     (void)chain;
-    return (gsel_term_prior){.slab = ((const independent *)context)->slab};
+    const independent *self = context;
+    return (gsel_term_prior){self->slab, .empty_chance = 1 / (1 + self->patterns[1])};
 }
 
 static double log_density(const void *context, int chain, gsel_term_state term)

@@ -64,6 +64,12 @@ double gsel_learned_log_density(const gsel_learned *prior, gsel_term_state term)
     return sum;
 }
 
+double gsel_learned_empty_chance(const gsel_learned *prior)
+{
+    double masses[GSEL_MAX_SETS];
+    return weigh_sets(prior, 0, NULL, masses);
+}
+
 int gsel_learned_count(const gsel_learned *prior, gsel_term_state term, gsel_rng *rng,
                        int64_t *integers)
 {
@@ -128,8 +134,8 @@ double gsel_learned_link_prior(int p, int q, size_t terms, double empty_extra)
     double linked = 0, total = 0;
     for (int draw = 0; draw < DRAWS / q; draw++) {
         gsel_learned prior = gsel_learned_draw(p, q, 1, &rng);
-        double links[GSEL_MAX_GROUPS * (GSEL_MAX_GROUPS - 1) / 2], masses[GSEL_MAX_SETS];
-        double weight = 1 + empty_extra * pow(weigh_sets(&prior, 0, NULL, masses), (double)terms);
+        double links[GSEL_MAX_GROUPS * (GSEL_MAX_GROUPS - 1) / 2];
+        double weight = 1 + empty_extra * pow(gsel_learned_empty_chance(&prior), (double)terms);
         memset(links, 0, gsel_pairs(q) * sizeof *links);
         gsel_learned_add_links(&prior, links);
         for (size_t link = 0; link < gsel_pairs(q); link++) {

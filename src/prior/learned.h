@@ -66,6 +66,9 @@ void gsel_learned_start(gsel_learned *prior, gsel_rng *rng);
 /* (4), of the term's pattern, labels and distinct weights. */
 double gsel_learned_log_density(const gsel_learned *prior, gsel_term_state term);
 
+/* (4), of an empty term. */
+double gsel_learned_empty_chance(const gsel_learned *prior);
+
 /* How many integers gsel_learned_count adds to. */
 size_t gsel_learned_counts(const gsel_learned *prior);
 

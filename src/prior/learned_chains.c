@@ -10,6 +10,7 @@ enum { TRIAL_PERIOD = 2 };
 
 typedef struct chain_state {
     gsel_learned prior;
+    double empty_chance; /* of a term, under those parameters */
     gsel_rng rng;
     double link_sums[];
 } chain_state;
@@ -54,6 +55,7 @@ void *gsel_learned_chains_create(gsel_prior_plan plan, gsel_sampler *sampler, gs
         state->prior.empty_extra = plan.empty_extra;
         state->prior.slab_limit = plan.slab_limit;
         gsel_learned_start(&state->prior, &state->rng);
+        state->empty_chance = gsel_learned_empty_chance(&state->prior);
         sampler->counts = gsel_learned_counts(&state->prior);
     }
     sampler->leeway = LINK_LEEWAY;
@@ -63,7 +65,8 @@ void *gsel_learned_chains_create(gsel_prior_plan plan, gsel_sampler *sampler, gs
 gsel_term_prior gsel_learned_chains_present(const void *context, int chain)
 {
     const gsel_learned *prior = gsel_learned_of(context, chain);
-    return (gsel_term_prior){prior->slab, prior->shared_weights, prior->all_empty};
+    return (gsel_term_prior){prior->slab, prior->shared_weights,
+                             state_of(context, chain)->empty_chance, prior->all_empty};
 }
 
 double gsel_learned_chains_log_density(const void *context, int chain, gsel_term_state term)
@@ -82,6 +85,22 @@ void gsel_learned_chains_begin_block(void *context, const gsel_block *block)
     gsel_membership_settle(trial_of(context, block));
 }
 
+/* Draws which terms with siblings are eligible, (7) of docs/maths/mixed.md. Returns how many more
+ * that is than one for each end of an edge. */
+static int64_t count_eligible(const gsel_block *block, double empty_chance)
+{
+    double excess = 0;
+    for (size_t index = 0; index < block->count; index++) {
+        double siblings = block->siblings[index];
+        if (siblings == 0)
+            continue;
+        excess += block->states.pattern[index] ||
+                  gsel_rng_uniform(block->rng) * (empty_chance + siblings) < empty_chance;
+        excess -= 1 / (1 + siblings);
+    }
+    return llround(excess);
+}
+
 void gsel_learned_chains_count(void *context, const gsel_block *block, int64_t *counts)
 {
     const learned_chains *self = context;
@@ -93,6 +112,9 @@ void gsel_learned_chains_count(void *context, const gsel_block *block, int64_t *
         if (gsel_learned_count(prior, term, block->rng, counts) == prior->trial_set)
             on_trial[count++] = (uint32_t)index;
     }
+    if (block->siblings)
+        ((gsel_term_counts *)counts)->extra_terms +=
+            count_eligible(block, state_of(self, block->step->chain)->empty_chance);
     if (count > 0)
         gsel_membership_weigh(trial_of(self, block), on_trial, count, (gsel_term_counts *)counts);
 }
@@ -103,6 +125,7 @@ void gsel_learned_chains_update(void *context, const gsel_step *step, const int6
     chain_state *state = state_of(self, step->chain);
     gsel_learned_update(&state->prior, self->plan.terms, counts, step->phase < GSEL_LATE,
                         &state->rng);
+    state->empty_chance = gsel_learned_empty_chance(&state->prior);
     if (step->phase == GSEL_LATE || (step->phase == GSEL_KEPT && step->age % TRIAL_PERIOD == 0))
         gsel_learned_announce_trial(&state->prior, &state->rng);
     if (step->phase == GSEL_KEPT)

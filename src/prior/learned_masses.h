@@ -63,22 +63,20 @@ static inline void weigh_untied(term_masses *self)
 {
     const gsel_learned *prior = self->prior;
     take_logs_of_shares(self);
-    float dropout = (float)prior->dropout, stays = (float)(1 - prior->dropout);
     for (int x = 0; x < prior->q; x++) {
         const gsel_visit_group *group = &self->visit->groups[x];
         /* a and b of (6), divided by the larger. */
         vfloat lead = group->own_log_mass - group->absent.log_ratio;
         vfloat lesser = vexp(vmax(-vabs(lead), vsplat(LOG_FLOOR)));
         vfloat a = vselect(lead > 0, vsplat(1), lesser), b = vselect(lead > 0, lesser, vsplat(1));
-        vfloat owns[2] = {(float)prior->densities[x] * a,
-                          stays * (float)prior->label_shares[0] * a};
-        vfloat absents[2] = {(float)(1 - prior->densities[x]) * b, dropout * b};
         untied_group *untied = &self->untied[x];
         vfloat logs[2];
         for (int member = 0; member < 2; member++) {
-            vfloat total = owns[member] + absents[member], inverse = 1 / total;
-            untied->own[member] = owns[member] * inverse;
-            untied->absent[member] = absents[member] * inverse;
+            vfloat own = (float)gsel_learned_edge_chance(prior, member, x, GSEL_OWN) * a;
+            vfloat absent = (float)gsel_learned_absent_chance(prior, member, x) * b;
+            vfloat total = own + absent, inverse = 1 / total;
+            untied->own[member] = own * inverse;
+            untied->absent[member] = absent * inverse;
             logs[member] = vlog(total);
         }
         untied->log_gain = logs[1] - logs[0];

@@ -338,7 +338,7 @@ void gsel_learned_update(gsel_learned *prior, size_t terms, const int64_t *integ
     prior->searching = searching;
     gsel_term_counts all;
     memcpy(&all, occupied, gsel_learned_counts(prior) * sizeof *integers);
-    int64_t empty = (int64_t)terms;
+    int64_t empty = (int64_t)terms + occupied->extra_terms;
     for (int k = 0; k < prior->sets; k++)
         empty -= occupied->sets[k].terms;
     gsel_learned_count_empty(prior, empty, &all, rng);

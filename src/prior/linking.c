@@ -154,8 +154,8 @@ void *gsel_linking_create(gsel_prior_plan plan, gsel_sampler *sampler, gsel_aren
 
 gsel_term_prior gsel_linking_present(const void *context, int chain)
 {
-    (void)chain;
-    return (gsel_term_prior){.slab = ((const gsel_linking *)context)->slab};
+    return (gsel_term_prior){((const gsel_linking *)context)->slab,
+                             .empty_chance = state_of(context, chain)->tables[0]};
 }
 
 const double *gsel_linking_patterns(const void *context, int chain)

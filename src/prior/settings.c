@@ -16,3 +16,14 @@ const gsel_setting gsel_linking_settings[] = {
      .help = "prior probability that two groups are linked"},
     {0},
 };
+
+const gsel_setting gsel_prior_choice_settings[] = {
+    {"prior", GSEL_CHOICE, "learned", .choices = "learned, independent",
+     .help = "learn the density, the size of weights and ties between groups, or fix them"},
+    {"edge_prior", GSEL_REAL, "0.2", 0, 1, true,
+     .help = "prior probability of each edge, with prior=independent"},
+    {"slab_variance", GSEL_REAL, NULL, 1e-4, 100,
+     .help = "prior variance of a weight that is not zero, with prior=independent; by default what "
+             "the learned prior expects"},
+    {0},
+};

@@ -64,6 +64,12 @@ static void describe_profile(gsel_page *page, const gsel_view *view)
 
 static void describe_predictors(gsel_page *page, const gsel_view *view)
 {
+    if (!gsel_view_has(view, GSEL_PREDICTOR_SELECTED) &&
+        gsel_view_has(view, GSEL_EFFECT_ESTIMATE)) {
+        gsel_page_heading(page, "Covariates");
+        gsel_page_say(page, "Every variable is adjusted for every covariate. The effects table has "
+                            "the estimates.");
+    }
     if (view->shape.covariates == 0 || !gsel_view_has(view, GSEL_PREDICTOR_SELECTED))
         return;
     gsel_page_heading(page, "Predictors");

@@ -19,17 +19,12 @@ typedef struct gsel_likelihood {
     void (*update_nuisance)(void *context, const gsel_block *block);
     /* Redraws a chain's missing values, if the data have any. It may read every block's states. */
     void (*impute)(void *context, const gsel_step *step);
-    /* The [pairs] correlations of the variables, which aim the swaps. */
+    /* The [pairs] correlations of the columns, which aim the swaps; they start as zeros. */
     void (*correlate)(const void *context, float *correlations);
     /* Adds to an estimate whose edges are selected. Rank 0 only. */
     gsel_status (*report)(const void *context, gsel_estimate *estimate, gsel_error *err);
-} gsel_likelihood;
 
-/* The number of nodes in a block; the last may be short. */
-static inline int gsel_block_nodes(const gsel_selection *selection, int block)
-{
-    int nodes = selection->nodes_per_block;
-    return GSEL_MIN(nodes, selection->p - block * nodes);
-}
+    size_t rows_in_hand; /* the most, over all nodes, that a block should have; 0 for no limit */
+} gsel_likelihood;
 
 #endif

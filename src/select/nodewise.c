@@ -4,9 +4,6 @@
 #include "mcmc/draws.h"
 #include "select/swap.h"
 
-/* Tuning: the most rows of all nodes that a thread works on at once. */
-enum { ROWS_IN_HAND = 1 << 19 };
-
 typedef struct nodewise {
     const gsel_likelihood *likelihood;
     void *context; /* the likelihood's */
@@ -16,37 +13,56 @@ typedef struct nodewise {
     gsel_draws draws;
 } nodewise;
 
-static void record_weights(const nodewise *self, const gsel_block *block, int place)
+/* An end with several terms has their root sum of squares. */
+static float weight_of(const gsel_selection *selection, const gsel_block *block, gsel_edge_end edge,
+                       int group)
 {
-    gsel_draw *draw = gsel_draws_begin(&self->draws, block->step, place);
-    if (!draw)
-        return;
-    int p = self->selection.p, q = self->selection.q;
-    int node = block->step->block * self->selection.nodes_per_block + place;
-    gsel_term_state terms = gsel_term_at(block->states, q, (size_t)place * p);
-    GSEL_FOR_OCCUPIED (source, terms, p)
-        GSEL_FOR_GROUPS (x, terms.pattern[source])
-            gsel_draws_add(&self->draws, draw, x, gsel_pair_index(p, node, (int)source),
-                           terms.weights[source * q + x]);
+    const float *weights = block->states.weights + group;
+    if (!block->siblings || block->siblings[edge.first] == 0)
+        return weights[edge.first * selection->q];
+    float squares = 0;
+    GSEL_FOR_SIBLINGS (index, edge, selection)
+        squares += weights[index * selection->q] * weights[index * selection->q];
+    return sqrtf(squares);
+}
+
+static void record_weights(const nodewise *self, const gsel_block *block, int node)
+{
+    const gsel_selection *selection = &self->selection;
+    int number = block->step->block;
+    gsel_draw *draw =
+        gsel_draws_begin(&self->draws, block->step, node - gsel_block_start(selection, number));
+    for (int source = 0; draw && source < selection->p; source++) {
+        gsel_edge_end edge =
+            gsel_edge_end_of(selection, number, (gsel_term){(uint16_t)node, (uint16_t)source});
+        uint64_t groups = 0;
+        GSEL_FOR_SIBLINGS (index, edge, selection)
+            groups |= block->states.pattern[index];
+        GSEL_FOR_GROUPS (x, groups)
+            gsel_draws_add(&self->draws, draw, x, gsel_pair_index(selection->p, node, source),
+                           weight_of(selection, block, edge, x));
+    }
 }
 
 static void update_block(void *model, const gsel_step *step, int64_t *counts)
 {
     const nodewise *self = model;
     const gsel_selection *selection = &self->selection;
-    int nodes = gsel_block_nodes(selection, step->block);
+    int first = gsel_block_start(selection, step->block);
+    int end = gsel_block_start(selection, step->block + 1);
     gsel_block block = gsel_selection_block(selection, step);
     block.regressions = self->likelihood->open(self->context, &block);
     gsel_selection_sweep(selection, &block);
     if (gsel_selection_pauses(selection, step)) {
-        for (int place = 0; place < nodes; place++)
+        int responses = selection->first_columns[end] - selection->first_columns[first];
+        for (int place = 0; place < responses; place++)
             gsel_swap_sources(&self->correlated, selection, &block, place);
         if (self->likelihood->update_nuisance)
             self->likelihood->update_nuisance(self->context, &block);
     }
     gsel_selection_count(selection, &block, counts);
-    for (int place = 0; place < nodes; place++)
-        record_weights(self, &block, place);
+    for (int node = first; node < end; node++)
+        record_weights(self, &block, node);
 }
 
 static void update_shared(void *model, const gsel_step *step, const int64_t *counts)
@@ -69,9 +85,10 @@ static double sweep_seconds(const gsel_shape *shape)
 
 /* A block's nodes fill the lanes of a visit. Long columns gain nothing from that, and each node in
  * hand takes memory in proportion to them. */
-static int count_blocks(const gsel_shape *shape)
+static int count_blocks(const gsel_shape *shape, size_t rows_in_hand)
 {
-    int most = (int)GSEL_MIN(1 + ROWS_IN_HAND / (shape->n + 1), GSEL_MAX_LANES);
+    int most = (int)GSEL_MIN(1 + (rows_in_hand ? rows_in_hand : SIZE_MAX) / (shape->n + 1),
+                             GSEL_MAX_LANES);
     return (shape->p + most - 1) / most;
 }
 
@@ -80,19 +97,20 @@ static void set_up(nodewise *self, gsel_nodewise_model model, gsel_sampler *samp
 {
     const gsel_shape *shape = &sampler->job->data->shape;
     int nodes = (shape->p + sampler->blocks - 1) / sampler->blocks;
-    self->selection = gsel_selection_new(
-        (gsel_selection_plan){model.prior, model.prior_plan, nodes, self->missing > 0}, sampler,
-        arena);
+    self->selection = gsel_selection_new((gsel_selection_plan){model.prior, model.prior_plan, nodes,
+                                                               .splits_nominal = true,
+                                                               .gathered = self->missing > 0},
+                                         sampler, arena);
     self->draws = gsel_draws_new(sampler, nodes, arena);
     self->draws.allows_ties = model.prior->learns;
-    float *correlations = GSEL_NEW(arena, float, gsel_pairs(shape->p));
+    float *correlations = GSEL_NEW(arena, float, gsel_pairs(self->selection.columns));
     if (!arena->failed)
         self->context = self->likelihood->create(&self->selection, sampler, arena);
     if (arena->failed)
         return;
     if (self->likelihood->correlate)
         self->likelihood->correlate(self->context, correlations);
-    self->correlated = gsel_correlated_pairs_find(shape->p, correlations, arena);
+    self->correlated = gsel_correlated_pairs_find(self->selection.columns, correlations, arena);
     sampler->model = self;
     sampler->sweep_seconds = sweep_seconds(shape);
     sampler->update_block = update_block;
@@ -115,7 +133,8 @@ gsel_status gsel_nodewise_fit(const gsel_job *job, gsel_nodewise_model model,
 {
     gsel_arena arena = {0};
     nodewise self = {model.likelihood, .missing = gsel_data_missing(job->data)};
-    gsel_sampler sampler = gsel_sampler_new(job, count_blocks(&job->data->shape));
+    gsel_sampler sampler =
+        gsel_sampler_new(job, count_blocks(&job->data->shape, model.likelihood->rows_in_hand));
     set_up(&self, model, &sampler, &arena);
     gsel_status status = gsel_chains_run(&sampler, gsel_arena_check(&arena, err), estimate, err);
     if (status == GSEL_OK && job->team.rank == 0)

@@ -11,14 +11,15 @@ typedef struct gsel_prior_plan {
     double slab_variance;      /* if that is learned, its prior mean */
     double slab_limit;         /* where the prior on a learned variance is cut off; 0 for nowhere */
     double empty_extra;        /* e of learned-prior.md (5) */
-    size_t terms, block_terms; /* in a chain, and the most in a block */
+    size_t terms, block_terms; /* ends of edges in a chain; the most terms in a block */
 } gsel_prior_plan;
 
 /* What a visit needs to know of a chain's present parameters. */
 typedef struct gsel_term_prior {
     gsel_slab slab;
-    int shared_weights; /* how many a term may have */
-    bool all_empty;     /* whether every term must stay empty */
+    int shared_weights;  /* how many a term may have */
+    double empty_chance; /* that a visit's groups have no edge; needed only for siblings */
+    bool all_empty;      /* whether every term must stay empty */
 } gsel_term_prior;
 
 struct gsel_visit;

@@ -38,6 +38,10 @@ typedef struct gsel_regressions {
                        float *ratios);
     /* Moves to `weights`, which ends the focus. The caller stores the weights itself. */
     void (*assign)(void *context, int group, unsigned lanes, const float *weights);
+
+    /* These only speed up the search for a weight's mode. */
+    float unit;                /* about the weight that moves a row's log odds by 1; 0 for 1 */
+    const gsel_lanes *guesses; /* [q], which `focus` sets from the data alone; NULL for zeros */
 } gsel_regressions;
 
 /* The terms of one chain block during its update. It borrows everything. */
@@ -46,6 +50,8 @@ typedef struct gsel_block {
     size_t count;
     const gsel_term *terms; /* [count] */
     gsel_term_state states; /* the first of `count` */
+    /* [count]: how many other terms make up the same end of an edge; NULL if none ever does. */
+    const uint16_t *siblings;
     gsel_rng *rng;
     gsel_regressions regressions; /* which stand at these states */
 } gsel_block;

@@ -44,15 +44,47 @@ static void add_states(gsel_selection *selection, gsel_state_kind terms_kind, gs
     }
 }
 
-static void list_terms(gsel_selection *selection, gsel_arena *arena)
+static void list_columns(gsel_selection *selection, const gsel_data *data, bool splits_nominal,
+                         gsel_arena *arena)
 {
-    int p = selection->p, nodes = selection->nodes_per_block;
+    int *first = selection->first_columns = GSEL_NEW(arena, int, selection->p + 1);
+    for (int a = 0; first && a < selection->p; a++)
+        selection->columns = first[a + 1] =
+            first[a] + (splits_nominal ? gsel_variable_columns(&data->variables[a]) : 1);
+    selection->variables = GSEL_NEW(arena, int, selection->columns);
+    for (int a = 0; a < selection->p && !arena->failed; a++)
+        for (int column = first[a]; column < first[a + 1]; column++)
+            selection->variables[column] = a;
+}
+
+static void list_terms(gsel_selection *selection, int blocks, gsel_arena *arena)
+{
+    int columns = selection->columns, responses = 0;
+    bool by_node = selection->nodes_per_block > 0;
+    for (int block = 0; block < blocks; block++)
+        responses = GSEL_MAX(responses, gsel_block_column(selection, block + 1) -
+                                            gsel_block_column(selection, block));
+    selection->block_terms =
+        gsel_round_up(by_node ? (size_t)responses * columns : gsel_pairs(columns), GSEL_MAX_LANES);
     gsel_term *next = selection->terms = GSEL_NEW(arena, gsel_term, selection->block_terms);
-    for (int response = 0; next && response < (nodes ? nodes : p); response++)
-        for (int source = nodes ? 0 : response + 1; source < p; source++)
+    for (int response = 0; next && response < responses; response++)
+        for (int source = by_node ? 0 : response + 1; source < columns; source++)
             *next++ = (gsel_term){(uint16_t)response, (uint16_t)source};
     while (next && next < selection->terms + selection->block_terms)
-        *next++ = (gsel_term){(uint16_t)p, 0};
+        *next++ = (gsel_term){(uint16_t)columns, 0};
+}
+
+static void count_siblings(gsel_selection *selection, int blocks, gsel_arena *arena)
+{
+    size_t count = selection->block_terms;
+    selection->siblings = GSEL_NEW(arena, uint16_t, blocks * count);
+    for (size_t i = 0; i < blocks * count && !arena->failed; i++) {
+        gsel_term ends = gsel_selection_variables(selection, (int)(i / count), i % count);
+        if (ends.response != ends.source)
+            selection->siblings[i] = (uint16_t)(gsel_columns_of(selection, ends.response) *
+                                                    gsel_columns_of(selection, ends.source) -
+                                                1);
+    }
 }
 
 static void add_scratch(gsel_selection *selection, int threads, gsel_arena *arena)
@@ -79,9 +111,13 @@ gsel_selection gsel_selection_new(gsel_selection_plan plan, gsel_sampler *sample
         .nodes_per_block = nodes,
         .sites_per_term = plan.prior->joins_groups ? 1 : q,
         .groups_per_site = plan.prior->joins_groups ? q : 1,
-        .block_terms = gsel_round_up(nodes ? (size_t)nodes * p : gsel_pairs(p), GSEL_MAX_LANES),
     };
-    list_terms(&selection, arena);
+    list_columns(&selection, job->data, plan.splits_nominal, arena);
+    if (arena->failed)
+        return selection;
+    list_terms(&selection, sampler->blocks, arena);
+    if (selection.columns > p)
+        count_siblings(&selection, sampler->blocks, arena);
     add_scratch(&selection, job->team.threads, arena);
     add_states(&selection, plan.gathered ? GSEL_PER_BLOCK_GATHERED : GSEL_PER_BLOCK, sampler,
                arena);
@@ -98,8 +134,11 @@ gsel_selection gsel_selection_new(gsel_selection_plan plan, gsel_sampler *sample
 gsel_block gsel_selection_block(const gsel_selection *selection, const gsel_step *step)
 {
     const gsel_block_state *state = &selection->states[step->chain_block];
-    return (gsel_block){step, selection->block_terms, selection->terms, state->terms,
+    gsel_block block = {step, selection->block_terms, selection->terms, state->terms,
                         .rng = state->rng};
+    if (selection->siblings)
+        block.siblings = selection->siblings + step->block * selection->block_terms;
+    return block;
 }
 
 void gsel_selection_sweep(const gsel_selection *selection, const gsel_block *block)
@@ -157,7 +196,7 @@ void gsel_selection_collect(const gsel_selection *selection, const gsel_step *st
 {
     const gsel_block_state *state = &selection->states[step->chain_block];
     int64_t next_batch = gsel_batch_length(selection->least_batch, step->sweep);
-    /* (24): each of an edge's two terms brings half. */
+    /* (24): each of an edge's two ends brings half. */
     double sweeps = (double)state->clock->sweeps * (selection->nodes_per_block ? 0.5 : 1);
     for (size_t index = 0; index < selection->block_terms && sweeps > 0; index++) {
         gsel_term ends = gsel_selection_variables(selection, step->block, index);

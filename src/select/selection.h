@@ -2,8 +2,9 @@
  * schedule of visits and the running sums of probabilities. Equation numbers are those of
  * docs/maths/node-conditional.md.
  *
- * Either a block is a run of nodes, each with a term for every variable, and an edge's probability
- * is the mean of its two terms; or the whole graph is one block whose terms are the pairs.
+ * Either a block is a run of nodes, with a term for each of their columns and every column,
+ * and an edge's probability is the mean of its two ends'; or the whole graph is one block whose
+ * terms are the pairs.
  *
  * An update of a chain block is gsel_selection_block, gsel_selection_sweep, any moves of the
  * model's own, and gsel_selection_count. */
@@ -43,9 +44,13 @@ typedef struct gsel_selection {
     gsel_schedule_tuning tuning;
     int p, q, least_batch;
     int nodes_per_block; /* 0 for the whole graph */
+    int columns;
+    int *first_columns; /* [p + 1], of each variable */
+    int *variables;     /* [columns] */
+    uint16_t *siblings; /* [blocks][block_terms], as in gsel_block; or NULL */
     int sites_per_term, groups_per_site;
     size_t block_terms;          /* room in a block, in whole vectors */
-    gsel_term *terms;            /* [block_terms]: by pair, or by node and then variable */
+    gsel_term *terms;            /* [block_terms]: by pair, or by response and then source */
     gsel_block_state *states;    /* [chain blocks] */
     gsel_sweep_scratch *scratch; /* [threads] */
 } gsel_selection;
@@ -54,7 +59,8 @@ typedef struct gsel_selection_plan {
     const gsel_prior *prior;
     gsel_prior_plan prior_plan; /* its counts of terms are filled in here */
     int nodes_per_block;
-    bool gathered; /* whether the shared update reads every block's terms */
+    bool splits_nominal; /* into a column for each level */
+    bool gathered;       /* whether the shared update reads every block's terms */
 } gsel_selection_plan;
 
 /* Adds its states to the sampler, and sets the burn-in, the cap and the least batch. Every term
@@ -101,13 +107,55 @@ static inline double gsel_selection_log_prior(const gsel_selection *selection, i
     return selection->prior.of->log_density(selection->prior.context, chain, term);
 }
 
+/* The first node of a block, or p after the last. */
+static inline int gsel_block_start(const gsel_selection *selection, int block)
+{
+    int nodes = selection->nodes_per_block ? selection->nodes_per_block : selection->p;
+    return GSEL_MIN(block * nodes, selection->p);
+}
+
+static inline int gsel_block_column(const gsel_selection *selection, int block)
+{
+    return selection->first_columns[gsel_block_start(selection, block)];
+}
+
+static inline int gsel_columns_of(const gsel_selection *selection, int variable)
+{
+    return selection->first_columns[variable + 1] - selection->first_columns[variable];
+}
+
 /* The variables at the ends of a block's term. They are equal where there is room but no term. */
 static inline gsel_term gsel_selection_variables(const gsel_selection *selection, int block,
                                                  size_t index)
 {
     gsel_term term = selection->terms[index];
-    int response = term.response + block * selection->nodes_per_block;
-    return (gsel_term){response < selection->p ? (uint16_t)response : term.source, term.source};
+    int column = gsel_block_column(selection, block) + term.response;
+    if (column >= gsel_block_column(selection, block + 1))
+        column = term.source;
+    return (gsel_term){(uint16_t)selection->variables[column],
+                       (uint16_t)selection->variables[term.source]};
 }
+
+/* The terms of one end of an edge, whose response is in the block: `count` from `first` on, and as
+ * many again every selection->columns, up to `end`. */
+typedef struct gsel_edge_end {
+    size_t first, end;
+    int count;
+} gsel_edge_end;
+
+static inline gsel_edge_end gsel_edge_end_of(const gsel_selection *selection, int block,
+                                             gsel_term variables)
+{
+    size_t row = selection->first_columns[variables.response] - gsel_block_column(selection, block);
+    size_t first = row * selection->columns + selection->first_columns[variables.source];
+    return (gsel_edge_end){
+        first, first + (size_t)gsel_columns_of(selection, variables.response) * selection->columns,
+        gsel_columns_of(selection, variables.source)};
+}
+
+#define GSEL_FOR_SIBLINGS(index, edge, selection)                                                  \
+    for (size_t index##_row = (edge).first; index##_row < (edge).end;                              \
+         index##_row += (selection)->columns)                                                      \
+        for (size_t index = index##_row; index < index##_row + (edge).count; index++)
 
 #endif

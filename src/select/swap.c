@@ -99,13 +99,14 @@ static void mark_pairs(const gsel_correlated_pairs *correlated, size_t variable,
 void gsel_swap_sources(const gsel_correlated_pairs *correlated, const gsel_selection *selection,
                        const gsel_block *block, int place)
 {
-    size_t first_term = (size_t)place * selection->p, words = gsel_bitset_words(correlated->count);
+    size_t first_term = (size_t)place * selection->columns,
+           words = gsel_bitset_words(correlated->count);
     node self = {selection, block, first_term,
                  gsel_term_at(block->states, selection->q, first_term)};
-    int own = gsel_selection_variables(selection, block->step->block, first_term).response;
+    int own = gsel_block_column(selection, block->step->block) + place;
     uint64_t marked[GSEL_MAX_VARIABLES * GSEL_PAIRS_PER_VARIABLE / 64 + 1];
     memset(marked, 0, words * sizeof *marked);
-    GSEL_FOR_OCCUPIED (source, self.terms, selection->p)
+    GSEL_FOR_OCCUPIED (source, self.terms, selection->columns)
         mark_pairs(correlated, source, marked);
     for (int i = -1; (i = gsel_bitset_next(marked, words, i + 1)) >= 0;) {
         gsel_correlated_pair pair = correlated->pairs[i];

@@ -7,8 +7,9 @@
 #include "mcmc/correlated_pairs.h"
 #include "select/selection.h"
 
-/* For the node that has this `place` in the block. Under a prior that learns ties a swap takes the
- * whole term, which keeps them, and otherwise one group's weight. */
+/* For the response that has this `place` in the block. No pair may hold a nominal variable's
+ * column. Under a prior that learns ties a swap takes the whole term, which keeps them, and
+ * otherwise one group's weight. */
 void gsel_swap_sources(const gsel_correlated_pairs *correlated, const gsel_selection *selection,
                        const gsel_block *block, int place);
 

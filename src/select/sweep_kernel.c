@@ -15,7 +15,9 @@ typedef struct sweep {
     gsel_sweep_scratch scratch;
     int count;         /* of the visits listed */
     size_t first_site; /* of the groups in hand */
-    bool all_empty;
+    gsel_term_prior prior;
+    const uint16_t *siblings;
+    const int *nodes;         /* of the block's responses */
     vbits entries, schedules; /* of the terms in the lanes */
     gsel_visit visit;
 } sweep;
@@ -53,17 +55,16 @@ static void list_visits(sweep *self)
 }
 
 /* The one or two regressions that a listed term is part of. */
-GSEL_INLINE gsel_term regressions_of(const gsel_selection *selection, unsigned entry)
+GSEL_INLINE gsel_term regressions_of(const sweep *self, unsigned entry)
 {
-    gsel_term term = selection->terms[entry / PER_TERM];
-    return (gsel_term){term.response, selection->nodes_per_block ? term.response : term.source};
+    gsel_term term = self->selection->terms[entry / PER_TERM];
+    uint16_t node = (uint16_t)(self->nodes[term.response] - self->nodes[0]);
+    return (gsel_term){node, self->selection->nodes_per_block ? node : term.source};
 }
 
 static int *forget_uses(const sweep *self)
 {
-    const gsel_selection *selection = self->selection;
-    size_t regressions = selection->nodes_per_block ? selection->nodes_per_block : selection->p;
-    return memset(self->scratch.last_use, 0, regressions * sizeof(int));
+    return memset(self->scratch.last_use, 0, gsel_block_start(self->selection, 1) * sizeof(int));
 }
 
 /* Sorts the visits into rounds, in which none shares a regression with another. Those that share
@@ -75,7 +76,7 @@ static void sort_into_rounds(const sweep *self)
     int *next_round = forget_uses(self);
     memset(starts, 0, (count + 1) * sizeof *starts);
     for (int i = 0; i < count; i++) {
-        gsel_term own = regressions_of(self->selection, listed[i]);
+        gsel_term own = regressions_of(self, listed[i]);
         rounds[i] = GSEL_MAX(next_round[own.response], next_round[own.source]);
         next_round[own.response] = next_round[own.source] = rounds[i] + 1;
         starts[rounds[i] + 1]++;
@@ -131,6 +132,35 @@ static void learn(sweep *self, unsigned due)
     }
 }
 
+/* (7) of docs/maths/mixed.md: a term with B - 1 siblings is eligible for an edge with chance 1 / B.
+ */
+static vfloat ineligible_odds(const sweep *self)
+{
+    vfloat siblings = {0};
+    for (int lane = 0; lane < self->visit.lanes.count; lane++)
+        siblings[lane] = self->siblings[self->entries[lane] / PER_TERM];
+    return siblings / (float)self->prior.empty_chance;
+}
+
+/* (8) there: siblings that have an edge divide it between them. */
+static void share_with_siblings(sweep *self)
+{
+    gsel_visit *visit = &self->visit;
+    int block = self->step->block;
+    for (int lane = 0; lane < visit->lanes.count; lane++) {
+        size_t own = self->entries[lane] / PER_TERM;
+        gsel_term ends = gsel_selection_variables(self->selection, block, own);
+        gsel_edge_end edge = gsel_edge_end_of(self->selection, block, ends);
+        int others[GSEL_MAX_GROUPS];
+        memset(others, 0, self->selection->q * sizeof *others);
+        GSEL_FOR_SIBLINGS (index, edge, self->selection)
+            GSEL_FOR_GROUPS (x, index == own ? 0 : self->state.terms.pattern[index])
+                others[x]++;
+        for (int x = visit->first; x < visit->end; x++)
+            visit->groups[x].probability[lane] *= visit->eligibility[lane] / (float)(1 + others[x]);
+    }
+}
+
 static void visit_lanes(sweep *self)
 {
     gsel_bound_prior prior = self->selection->prior;
@@ -139,14 +169,17 @@ static void visit_lanes(sweep *self)
     visit->live = vlane_numbers() < visit->lanes.count;
     visit->empty_rate =
         vselect(due, vsplat(1), vfloat_of((vint)GSEL_EMPTY_RATE(self->schedules)) * 0x1p-16f);
-    if (self->all_empty) {
+    if (self->prior.all_empty) {
         for (int x = visit->first; x < visit->end; x++)
             visit->occupancy = visit->groups[x].probability = (vfloat){0};
     } else {
+        visit->ineligible_odds = self->siblings ? ineligible_odds(self) : (vfloat){0};
         gsel_visit_begin(visit);
         had_edge = visit->occupied;
         prior.of->choose(prior.context, self->step->chain, visit);
         gsel_visit_finish(visit);
+        if (self->siblings)
+            share_with_siblings(self);
     }
     if (self->step->phase == GSEL_KEPT)
         measure(self, had_edge);
@@ -165,7 +198,7 @@ static void visit_all(sweep *self)
         self->entries = self->schedules = (vbits){0};
         for (; lane < GSEL_LANES && next < self->count; lane++, next++) {
             unsigned entry = self->scratch.sorted[next], index = entry / PER_TERM;
-            gsel_term own = regressions_of(selection, entry);
+            gsel_term own = regressions_of(self, entry);
             if (last_visit[own.response] == number || last_visit[own.source] == number)
                 break;
             last_visit[own.response] = last_visit[own.source] = number;
@@ -188,7 +221,9 @@ void GSEL_KERNEL(gsel_sweep_terms)(const gsel_selection *selection, const gsel_b
     self.step = step;
     self.state = selection->states[step->chain_block];
     self.scratch = selection->scratch[step->thread];
-    self.all_empty = prior.all_empty;
+    self.prior = prior;
+    self.siblings = block->siblings;
+    self.nodes = selection->variables + gsel_block_column(selection, step->block);
     gsel_visit *visit = &self.visit;
     visit->regressions = &block->regressions;
     visit->rng = block->rng;

@@ -1,5 +1,8 @@
 /* A term is what can be selected: the weight of one source in the regression of one response, in
- * every group at once. An edge has a term at each of its ends. */
+ * every group at once. An edge has a term at each of its ends.
+ *
+ * Responses and sources are columns. A variable is one column, unless it is nominal: then it has
+ * one for each level, and an end of its edges has several sibling terms. */
 #ifndef GSEL_SELECT_TERM_H
 #define GSEL_SELECT_TERM_H
 
@@ -7,8 +10,8 @@
 #include <stdint.h>
 
 typedef struct gsel_term {
-    uint16_t response; /* its place in the block */
-    uint16_t source;   /* a variable */
+    uint16_t response; /* its place among the block's columns */
+    uint16_t source;   /* a column */
 } gsel_term;
 
 /* Groups may share a weight exactly. A group's label is GSEL_OWN, or else says which of the term's

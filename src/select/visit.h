@@ -44,9 +44,13 @@ typedef struct gsel_visit {
     vint live;         /* the lanes that have a term */
     vfloat empty_rate; /* eta of (12): this visit's chance were the term empty, over that were it
                           not */
+    /* For a term with siblings: the mass of its being ineligible, over that of its being eligible
+     * and empty. A prior gives probabilities as if it were eligible. */
+    vfloat ineligible_odds;
 
-    vint occupied;    /* the lanes in which an edge is chosen */
-    vfloat occupancy; /* the probability of any edge, given the rest of the state */
+    vfloat eligibility; /* the probability of that, given the rest of the state */
+    vint occupied;      /* the lanes in which an edge is chosen */
+    vfloat occupancy;   /* the probability of any edge, given the rest of the state */
     gsel_visit_group groups[GSEL_MAX_GROUPS];
 } gsel_visit;
 
@@ -90,7 +94,11 @@ GSEL_INLINE vfloat gsel_visit_odds(const gsel_visit_group *group, float prior_lo
 GSEL_INLINE vint gsel_visit_occupies(gsel_visit *visit, vfloat empty, vfloat occupied)
 {
     vfloat uniform = vuniform(&visit->lane_rng);
-    visit->occupancy = occupied / (empty + occupied + FLT_MIN);
+    vfloat ineligible = empty * visit->ineligible_odds;
+    vfloat total = empty + ineligible + occupied + FLT_MIN;
+    visit->occupancy = occupied / total;
+    visit->eligibility = (empty + occupied) / total;
+    empty += ineligible;
     empty *= visit->empty_rate;
     return visit->live &
            vselect_int(visit->occupied, uniform * occupied >= empty, uniform * empty < occupied);

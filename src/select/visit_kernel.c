@@ -9,29 +9,32 @@ static const float LONGEST_STEP = 2, NEAR_ENOUGH = 0.1f;
 /* The wide proposal of (17) is used this often, and always beyond this depth. */
 static const float WIDE_CHANCE = 1.0f / 32, FAR_OUT = 8;
 
-/* (3): Halley steps from zero, until the next would move the mode by a small part of its spread. */
+/* (3): Halley steps from a guess, until the next would move the mode by a small part of its spread.
+ */
 static vquadratic approximate(const gsel_visit *visit, int group)
 {
     const gsel_regressions *regressions = visit->regressions;
     float precision = visit->slab.precision;
-    vfloat weight = {0}, previous = {0}, longest = vsplat(LONGEST_STEP);
+    float unit = regressions->unit ? regressions->unit : 1, quartic = 1 / (40 * unit * unit);
+    vfloat previous = {0}, longest = vsplat(LONGEST_STEP * unit);
     gsel_slopes slopes;
-    vstore(slopes.gradient, weight);
-    vstore(slopes.curvature, weight);
-    vstore(slopes.skew, weight);
+    vstore(slopes.gradient, previous);
+    vstore(slopes.curvature, previous);
+    vstore(slopes.skew, previous);
+    vfloat weight = regressions->guesses ? vload(regressions->guesses[group]) : (vfloat){0};
     unsigned open = (1u << visit->lanes.count) - 1;
     for (int steps = 1;; steps++) {
         regressions->slopes(regressions->context, group, open, (const float *)&weight, &slopes);
         vfloat gradient = vload(slopes.gradient), curvature = vload(slopes.curvature);
         if (!regressions->log_ratios)
-            return (vquadratic){gradient, curvature};
+            return (vquadratic){gradient + curvature * weight, curvature};
 
         vfloat total = curvature + precision, inverse = 1 / total;
         vfloat newton = (gradient - precision * weight) * inverse;
         vfloat growth = vload(slopes.skew) * newton; /* of the curvature, over the step */
         vfloat bend = vclamp(growth * inverse, -1, 2), step = newton / (1 + 0.5f * bend);
         /* The leading terms of the error that the step leaves. */
-        vfloat miss = step * (bend * bend * (1.0f / 8) + step * step * (1.0f / 40));
+        vfloat miss = step * (bend * bend * (1.0f / 8) + step * step * quartic);
         vint far = visit->live & (miss * miss * total > NEAR_ENOUGH);
         open = vlanes_of(far);
         if (!open || steps == MOST_STEPS) {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static FILE *open_data(const char *name)
+FILE *test_open_data(const char *name)
 {
     char path[4096];
     snprintf(path, sizeof path, "%s/%s", GSEL_TEST_DATA, name);
@@ -16,7 +16,7 @@ static FILE *open_data(const char *name)
 /* JSON is YAML. */
 void test_json_load(test_json *json, const char *name)
 {
-    FILE *file = open_data(name);
+    FILE *file = test_open_data(name);
     yaml_parser_t parser;
     assert_true(yaml_parser_initialize(&parser));
     yaml_parser_set_input_file(&parser, file);
@@ -67,7 +67,7 @@ gsel_data test_ising_tiny(void)
     enum { P = 4, Q = 3, ROWS = 270 };
     char groups[ROWS], values[ROWS][P];
     size_t sizes[Q] = {0};
-    FILE *file = open_data("ising_tiny.csv");
+    FILE *file = test_open_data("ising_tiny.csv");
     assert_int_equal(fscanf(file, "%*s"), 0);
     for (int row = 0; row < ROWS; row++) {
         char *z = values[row];

@@ -9,6 +9,7 @@
 typedef yaml_document_t test_json;
 
 /* `name` is a file in tests/data. */
+FILE *test_open_data(const char *name);
 void test_json_load(test_json *json, const char *name);
 void test_json_free(test_json *json);
 

@@ -181,7 +181,7 @@ static void sweep(gsel_selection *selection, const gsel_step *step, observations
 {
     gsel_term_counts counts = {0};
     gsel_block block = gsel_selection_block(selection, step);
-    block.regressions = (gsel_regressions){data, focus, slopes, log_ratios, assign};
+    block.regressions = (gsel_regressions){data, focus, slopes, log_ratios, .assign = assign};
     gsel_learned before = *prior_of(selection);
     gsel_selection_sweep(selection, &block);
     if (learns == NOTHING)

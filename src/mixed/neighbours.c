@@ -1,0 +1,139 @@
+#include "mixed/neighbours.h"
+
+#include "base/bitset.h"
+#include "graph/graph.h"
+#include "numeric/projection.h"
+
+/* The model: the least share of a column's variance that (4) takes to be left. */
+static const double LEAST_RESIDUAL_SHARE = 0.04;
+
+void gsel_sources_multiply(const gsel_scores *scores, const gsel_source *sources, int group,
+                           gsel_simd simd, double *cross)
+{
+    const gsel_row_kernels *kernels = GSEL_DISPATCH(simd, &gsel_rows);
+    size_t count = scores->ranked->columns, height = gsel_scores_outcome(scores, 0, group)->height;
+    for (size_t a = 0; a < count; a++)
+        for (size_t b = 0; b <= a; b++)
+            cross[a * count + b] = kernels->product(sources[a].values, sources[b].values,
+                                                    sources[count].values, height);
+}
+
+/* Gaps hold zeros, so each product is scaled up from the rows that have both values. */
+static void allow_for_gaps(const gsel_scores *scores, int group, double *cross)
+{
+    size_t count = scores->ranked->columns;
+    for (int i = 0; i < scores->ranked->count; i++)
+        for (int j = 0; j <= i; j++) {
+            const gsel_outcome *first = gsel_scores_outcome(scores, i, group);
+            const gsel_outcome *second = gsel_scores_outcome(scores, j, group);
+            if (first->gap_count + second->gap_count == 0)
+                continue;
+            size_t both =
+                first->rows - first->gap_count - second->gap_count +
+                gsel_bitset_overlap(first->gaps, second->gaps, gsel_bitset_words(first->rows));
+            for (int a = 0; a < first->columns; a++)
+                for (int b = 0; b < second->columns; b++)
+                    cross[(first->first_column + a) * count + second->first_column + b] *=
+                        (double)first->rows / (double)GSEL_MAX(both, 1);
+        }
+}
+
+/* Adds up, over the groups, the variables' sums of squares and their cross-products given the
+ * covariates. */
+static void pool_groups(const gsel_scores *scores, gsel_simd simd, double *squares, double *pooled,
+                        gsel_arena *arena)
+{
+    size_t count = scores->ranked->columns, responses = scores->ranked->responses;
+    double *cross = GSEL_NEW(arena, double, count *count);
+    gsel_held covariates = gsel_held_new(cross, (int)count, (int)(count - responses), arena);
+    for (int x = 0; x < scores->q && !arena->failed; x++) {
+        gsel_sources_multiply(scores, gsel_scores_sources(scores, x), x, simd, cross);
+        allow_for_gaps(scores, x, cross);
+        covariates.count = 0;
+        for (size_t column = responses; column < count; column++)
+            gsel_held_add(&covariates, (int)column);
+        for (size_t a = 0; a < responses; a++) {
+            squares[a] += cross[a * count + a];
+            for (size_t b = 0; b <= a; b++)
+                pooled[a * responses + b] +=
+                    gsel_held_residuals(&covariates, (int)a, (int)b).product;
+        }
+    }
+}
+
+/* The column outside the node that explains most of what is left of `column`, if it explains more
+ * than `least_share` of it; otherwise -1. */
+static int best_addition(const gsel_held *held, const gsel_ranked_node *node, int column,
+                         double least_share)
+{
+    int best = -1;
+    for (int other = 0; other < held->width; other++) {
+        if (other >= node->first_column && other < node->first_column + node->columns)
+            continue;
+        gsel_residual_products left = gsel_held_residuals(held, column, other);
+        double squares = left.first * left.second;
+        if (squares > 0 && left.product * left.product > least_share * squares) {
+            least_share = left.product * left.product / squares;
+            best = other;
+        }
+    }
+    return best;
+}
+
+static void select_forward(gsel_held *held, const gsel_ranked_node *node, int column, double rows,
+                           gsel_likely_neighbours *found)
+{
+    double least_share = -expm1(-log(rows * held->width) / rows); /* the price of (4) */
+    held->count = 0;
+    while (held->count < GSEL_MOST_NEIGHBOURS) {
+        int best = best_addition(held, node, column, least_share);
+        if (best < 0)
+            break;
+        found->of[column][found->counts[column]++] = best;
+        gsel_held_add(held, best);
+    }
+}
+
+static void correlate(const gsel_ranked_data *ranked, const double *pooled, float *correlations)
+{
+    size_t count = ranked->responses;
+    for (int i = 0; i < ranked->data->shape.p; i++)
+        for (int j = 0; j < i; j++) {
+            size_t a = ranked->nodes[i].first_column, b = ranked->nodes[j].first_column;
+            double squares = pooled[a * count + a] * pooled[b * count + b];
+            if (!ranked->nodes[i].nominal && !ranked->nodes[j].nominal && squares > 0)
+                correlations[gsel_pair_index((int)count, (int)a, (int)b)] =
+                    (float)(pooled[a * count + b] / sqrt(squares));
+        }
+}
+
+gsel_likely_neighbours gsel_likely_neighbours_find(const gsel_ranked_data *ranked, gsel_simd simd,
+                                                   gsel_arena *arena)
+{
+    size_t count = ranked->responses;
+    double rows = (double)ranked->data->shape.n;
+    gsel_likely_neighbours found = {
+        GSEL_NEW(arena, int, count), gsel_arena_alloc(arena, count, sizeof *found.of),
+        GSEL_NEW(arena, double, count), GSEL_NEW(arena, float, gsel_pairs((int)count))};
+    gsel_arena scratch = {.failed = arena->failed};
+    gsel_scores scores = gsel_scores_new(ranked, GSEL_WITHIN, NULL, &scratch);
+    double *squares = GSEL_NEW(&scratch, double, count);
+    double *pooled = GSEL_NEW(&scratch, double, count *count);
+    gsel_held held = gsel_held_new(pooled, (int)count, GSEL_MOST_NEIGHBOURS, &scratch);
+    pool_groups(&scores, simd, squares, pooled, &scratch);
+    for (int a = 0; a < ranked->data->shape.p && !scratch.failed; a++) {
+        const gsel_ranked_node *node = &ranked->nodes[a];
+        for (int column = node->first_column; column < node->first_column + node->columns;
+             column++) {
+            select_forward(&held, node, column, rows, &found);
+            double left =
+                fmax(gsel_held_squares(&held, column), LEAST_RESIDUAL_SHARE * squares[column]);
+            found.spreads[column] = left > 0 ? squares[column] / sqrt(left * rows) : 0;
+        }
+    }
+    if (!scratch.failed)
+        correlate(ranked, pooled, found.correlations);
+    arena->failed |= scratch.failed;
+    gsel_arena_free(&scratch);
+    return found;
+}

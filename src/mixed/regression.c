@@ -1,0 +1,209 @@
+#include "mixed/regression.h"
+
+#include <string.h>
+
+static size_t count_intercepts(const gsel_outcome *outcome)
+{
+    return outcome->discrete ? outcome->levels : GSEL_CONTINUOUS_INTERCEPTS;
+}
+
+gsel_coefficients gsel_coefficients_place(const gsel_outcome *outcome, int columns,
+                                          gsel_layout *layout)
+{
+    gsel_coefficients placed;
+    placed.intercepts = GSEL_PLACE(layout, float, count_intercepts(outcome));
+    placed.weights = GSEL_PLACE(layout, float, (size_t)outcome->columns *columns);
+    return placed;
+}
+
+void gsel_coefficients_copy(const gsel_outcome *outcome, int columns, gsel_coefficients from,
+                            gsel_coefficients to)
+{
+    memcpy(to.intercepts, from.intercepts, count_intercepts(outcome) * sizeof(float));
+    memcpy(to.weights, from.weights, (size_t)outcome->columns * columns * sizeof(float));
+}
+
+gsel_workspace gsel_workspace_new(const gsel_scores *scores, gsel_simd simd, gsel_arena *arena)
+{
+    size_t weights = 0, cells = 0;
+    for (int i = 0; i < scores->ranked->count * scores->q; i++) {
+        weights = GSEL_MAX(weights, (size_t)scores->outcomes[i].columns * scores->columns);
+        cells = GSEL_MAX(cells, gsel_outcome_cells(&scores->outcomes[i]));
+    }
+    return (gsel_workspace){
+        GSEL_DISPATCH(simd, &gsel_rows),
+        scores->columns,
+        {.columns = GSEL_NEW(arena, int, weights),
+         .values = GSEL_NEW(arena, const float *, weights),
+         .weights = GSEL_NEW(arena, float, weights)},
+        {GSEL_NEW(arena, float, GSEL_MOST_LEVELS), GSEL_NEW(arena, float, weights)},
+        GSEL_NEW(arena, float, cells)};
+}
+
+const gsel_predictors *gsel_regression_list(const gsel_regression *regression)
+{
+    gsel_predictors *list = &regression->work->predictors;
+    const float *weight = regression->coefficients.weights;
+    for (int part = 0, count = 0; part < regression->outcome->columns; part++) {
+        for (int column = 0; column < regression->work->columns; column++, weight++) {
+            if (*weight == 0)
+                continue;
+            list->columns[count] = column;
+            list->values[count] = regression->sources[column].values;
+            list->weights[count++] = *weight;
+        }
+        list->ends[part] = count;
+    }
+    return list;
+}
+
+static double fill_cells(const gsel_regression *regression, bool wants_sum)
+{
+    return regression->work->kernels->load(regression->outcome, regression->coefficients.intercepts,
+                                           gsel_regression_list(regression), wants_sum,
+                                           regression->cells);
+}
+
+void gsel_regression_load(gsel_regression *regression)
+{
+    if (!regression->loaded)
+        fill_cells(regression, false);
+    regression->loaded = true;
+}
+
+/* Adds what a step does through the intercepts: to the observed levels' log odds, and to the prior,
+ * in which only differences between levels count. */
+static void add_intercept_terms(gsel_line *line)
+{
+    const gsel_outcome *outcome = line->regression->outcome;
+    const float *intercepts = line->regression->coefficients.intercepts;
+    gsel_direction *direction = &line->direction;
+    double sum = 0, pivot_sum = 0, product = 0, squares = 0;
+    for (int k = 1; k < outcome->levels; k++) {
+        double pivot = direction->pivots[k];
+        line->linear -= outcome->counts[k] * pivot;
+        sum += intercepts[k];
+        pivot_sum += pivot;
+        product += intercepts[k] * pivot;
+        squares += pivot * pivot;
+        float reach = fabsf(direction->steps[k]) * direction->source->largest + (float)fabs(pivot);
+        direction->reach = GSEL_MAX(direction->reach, reach);
+    }
+    double mean_pivot = pivot_sum / outcome->levels;
+    line->linear += GSEL_INTERCEPT_PRECISION * (product - sum * mean_pivot);
+    line->quadratic = GSEL_INTERCEPT_PRECISION * (squares - pivot_sum * mean_pivot);
+}
+
+gsel_line gsel_line_of_weight(gsel_regression *regression, int part, int source)
+{
+    const gsel_outcome *outcome = regression->outcome;
+    const gsel_workspace *work = regression->work;
+    const gsel_source *from = &regression->sources[source];
+    size_t at = (size_t)part * work->columns + source, height = outcome->height;
+    gsel_line line = {regression, &regression->coefficients.weights[at], .direction.source = from};
+    if (!gsel_outcome_varies(outcome))
+        return line;
+    gsel_regression_load(regression);
+    const float *ones = regression->sources[work->columns - 1].values;
+    line.linear = from->has_gaps ? work->kernels->product(outcome->responses + part * height,
+                                                          from->values, ones, height)
+                                 : regression->guide->statistics[at];
+    if (outcome->discrete) {
+        line.direction.steps = outcome->steps + part * outcome->levels;
+        line.direction.pivots = regression->guide->pivots + at * outcome->levels;
+        add_intercept_terms(&line);
+    } else {
+        const float *weights = outcome->row_weights;
+        double kappa = regression->coefficients.intercepts[GSEL_KAPPA];
+        line.linear -=
+            work->kernels->product(weights, from->values, regression->cells, height) / kappa;
+        line.quadratic =
+            work->kernels->product(weights, from->values, from->values, height) / kappa;
+    }
+    return line;
+}
+
+gsel_line gsel_line_of_intercepts(gsel_regression *regression, const float *move)
+{
+    static const float no_steps[GSEL_MOST_LEVELS];
+    gsel_line line = {regression, .direction = {&regression->sources[regression->work->columns - 1],
+                                                no_steps, move}};
+    gsel_regression_load(regression);
+    add_intercept_terms(&line);
+    return line;
+}
+
+static bool is_within_reach(const gsel_line *line, float t)
+{
+    return fabsf(t) * line->direction.reach < GSEL_LONGEST_REACH;
+}
+
+static void lower_intercepts(const gsel_line *line, float t, float *intercepts)
+{
+    for (int k = 1; line->direction.pivots && k < line->regression->outcome->levels; k++)
+        intercepts[k] -= t * line->direction.pivots[k];
+}
+
+/* For a step too long for the stored probabilities: a copy of the regression, in the workspace. */
+static gsel_regression copy_after(const gsel_line *line, float t)
+{
+    gsel_regression copy = *line->regression;
+    gsel_coefficients own = copy.coefficients;
+    copy.coefficients = copy.work->coefficients;
+    copy.cells = copy.work->cells;
+    gsel_coefficients_copy(copy.outcome, copy.work->columns, own, copy.coefficients);
+    lower_intercepts(line, t, copy.coefficients.intercepts);
+    if (line->weight)
+        copy.coefficients.weights[line->weight - own.weights] += t;
+    return copy;
+}
+
+static double log_normalisers_after(const gsel_line *line, float t)
+{
+    gsel_regression copy = copy_after(line, t);
+    return fill_cells(&copy, true);
+}
+
+gsel_line_slopes gsel_line_slopes_at(const gsel_line *line, float t)
+{
+    const gsel_regression *regression = line->regression;
+    const gsel_row_kernels *kernels = regression->work->kernels;
+    gsel_cumulants sums = {0};
+    if (!is_within_reach(line, t)) {
+        gsel_regression copy = copy_after(line, t);
+        fill_cells(&copy, false);
+        sums = kernels->cumulants(copy.outcome, copy.cells, &line->direction, 0);
+    } else if (line->direction.reach > 0) {
+        sums = kernels->cumulants(regression->outcome, regression->cells, &line->direction, t);
+    }
+    return (gsel_line_slopes){(float)(line->linear - t * line->quadratic - sums.mean),
+                              (float)(line->quadratic + sums.variance), sums.third};
+}
+
+float gsel_line_log_ratio(const gsel_line *line, float t)
+{
+    const gsel_regression *regression = line->regression;
+    double growth = 0;
+    if (!is_within_reach(line, t))
+        growth = log_normalisers_after(line, t) - log_normalisers_after(line, 0);
+    else if (line->direction.reach > 0)
+        growth = regression->work->kernels->growth(regression->outcome, regression->cells,
+                                                   &line->direction, t);
+    return (float)(t * (line->linear - t * line->quadratic / 2) - growth);
+}
+
+void gsel_line_move(const gsel_line *line, float t, float weight)
+{
+    gsel_regression *regression = line->regression;
+    const gsel_outcome *outcome = regression->outcome;
+    const gsel_row_kernels *kernels = regression->work->kernels;
+    if (line->weight)
+        *line->weight = weight;
+    lower_intercepts(line, t, regression->coefficients.intercepts);
+    if (!is_within_reach(line, t) || !gsel_outcome_varies(outcome))
+        regression->loaded = false;
+    else if (!outcome->discrete)
+        kernels->add(t, line->direction.source->values, regression->cells, outcome->height);
+    else if (line->direction.reach > 0)
+        kernels->step(outcome, regression->cells, &line->direction, t);
+}

@@ -1,0 +1,103 @@
+/* One node's regression in one group, and its likelihood along a line. The likelihood includes the
+ * prior on the intercepts. Equation numbers are those of docs/maths/mixed.md. */
+#ifndef GSEL_MIXED_REGRESSION_H
+#define GSEL_MIXED_REGRESSION_H
+
+#include "base/layout.h"
+#include "mixed/rows.h"
+
+/* The model: the prior of (2) on an intercept, and on a covariate's effect. */
+#define GSEL_INTERCEPT_PRECISION (1 / 25.0)
+#define GSEL_EFFECT_PRECISION 1.0
+
+/* A continuous regression's two "intercepts". A discrete one has each level's less the first's. */
+enum { GSEL_ALPHA, GSEL_KAPPA, GSEL_CONTINUOUS_INTERCEPTS };
+
+typedef struct gsel_coefficients {
+    float *intercepts;
+    float *weights; /* [the node's columns][all columns] */
+} gsel_coefficients;
+
+gsel_coefficients gsel_coefficients_place(const gsel_outcome *outcome, int columns,
+                                          gsel_layout *layout);
+void gsel_coefficients_copy(const gsel_outcome *outcome, int columns, gsel_coefficients from,
+                            gsel_coefficients to);
+
+/* What the pilot fit fixes for a regression. None of it changes the target. */
+typedef struct gsel_guide {
+    gsel_coefficients fitted;
+    /* For each weight: */
+    float *statistics; /* the sum of the responses times the source, unless that has gaps */
+    float *pivots;     /* [levels] each */
+    float *spreads;    /* its standard error with the rest held; for covariates only */
+    /* [levels - 1][levels]: moves of the intercepts, about uncorrelated and of one standard error.
+     */
+    float *intercept_moves;
+} gsel_guide;
+
+/* One thread's scratch space, for any regression. */
+typedef struct gsel_workspace {
+    const gsel_row_kernels *kernels;
+    int columns;
+    gsel_predictors predictors;
+    gsel_coefficients coefficients;
+    float *cells;
+} gsel_workspace;
+
+/* Check the arena before use. */
+gsel_workspace gsel_workspace_new(const gsel_scores *scores, gsel_simd simd, gsel_arena *arena);
+
+static inline size_t gsel_outcome_cells(const gsel_outcome *outcome)
+{
+    return outcome->height * GSEL_MAX(outcome->levels, 1);
+}
+
+/* It borrows everything. */
+typedef struct gsel_regression {
+    const gsel_outcome *outcome;
+    const gsel_guide *guide;
+    const gsel_source *sources; /* the group's columns */
+    gsel_workspace *work;
+    gsel_coefficients coefficients;
+    float *cells; /* which are filled when first needed */
+    bool loaded;
+} gsel_regression;
+
+/* Whether the rows say anything about the coefficients. */
+static inline bool gsel_outcome_varies(const gsel_outcome *outcome)
+{
+    return outcome->total > 0 && (!outcome->discrete || outcome->levels > 1);
+}
+
+/* Fills work->predictors. */
+const gsel_predictors *gsel_regression_list(const gsel_regression *regression);
+void gsel_regression_load(gsel_regression *regression);
+
+/* A line through the present coefficients. A step t along it adds to the log likelihood
+ * t * linear - t^2 * quadratic / 2, less the growth of a discrete regression (10). A line is good
+ * until the regression moves. */
+typedef struct gsel_line {
+    gsel_regression *regression;
+    float *weight; /* that the step adds to; NULL for a move of the intercepts */
+    gsel_direction direction;
+    double linear, quadratic;
+} gsel_line;
+
+/* For the weight of column `source` in the node's column `part`. */
+gsel_line gsel_line_of_weight(gsel_regression *regression, int part, int source);
+
+/* For a discrete regression's intercepts, which a step of 1 lowers by move[levels]. */
+gsel_line gsel_line_of_intercepts(gsel_regression *regression, const float *move);
+
+/* The first derivative of the log likelihood after a step, and minus the second and third. */
+typedef struct gsel_line_slopes {
+    float gradient, curvature, skew;
+} gsel_line_slopes;
+
+gsel_line_slopes gsel_line_slopes_at(const gsel_line *line, float t);
+float gsel_line_log_ratio(const gsel_line *line, float t);
+
+/* A weight is set to `weight`, which the step t has led to but for rounding. */
+void gsel_line_move(const gsel_line *line, float t, float weight);
+
+#endif

@@ -1,0 +1,72 @@
+/* The data as the mixed model sees them: columns of scores, and each node's observed outcomes,
+ * group by group. Equation numbers are those of docs/maths/mixed.md. */
+#ifndef GSEL_MIXED_SCORES_H
+#define GSEL_MIXED_SCORES_H
+
+#include "base/simd.h"
+#include "mixed/levels.h"
+
+/* In the order of the setting `scores`, after its `auto`. */
+typedef enum gsel_scoring { GSEL_STEPS, GSEL_POOLED, GSEL_WITHIN, GSEL_SCORINGS } gsel_scoring;
+
+/* One column in one group, as a predictor. Arrays over rows are padded with zeros to whole vectors.
+ */
+typedef struct gsel_source {
+    float *values; /* 0 in a gap that is not imputed */
+    float largest; /* size that a value can have */
+    bool has_gaps;
+    /* If it has few values and all are known, each is table[code]. Otherwise `codes` is NULL. */
+    int32_t *codes;
+    int table_length;
+    float table[GSEL_MAX_LANES];
+} gsel_source;
+
+/* One node in one group, as a response. */
+typedef struct gsel_outcome {
+    int first_column, columns;
+    bool discrete, weighted;
+    size_t rows, height; /* without and with the padding */
+    float *row_weights;  /* 0 in a gap */
+    double total;        /* of those */
+    uint64_t *gaps;      /* a set of rows */
+    size_t gap_count;
+    /* [columns][height]: a row's weight times its step, or if continuous times its score. */
+    float *responses;
+
+    int levels; /* that the group uses, or that any does if it has no answers; 0 if continuous */
+    int *ranks; /* [levels] */
+    double *counts; /* [levels], of row weights */
+    float *steps;   /* [columns][levels]: each level's score less the first's */
+} gsel_outcome;
+
+typedef struct gsel_scores {
+    const gsel_ranked_data *ranked; /* borrowed */
+    gsel_scoring scoring;
+    int q, columns;         /* those of `ranked`, and then a column of ones */
+    gsel_source *sources;   /* [q][columns] */
+    gsel_outcome *outcomes; /* [nodes][q] */
+} gsel_scores;
+
+/* `spreads` gives each variable's columns their pooled standard deviations (4). If it is NULL they
+ * keep their own. Check the arena before use. */
+gsel_scores gsel_scores_new(const gsel_ranked_data *ranked, gsel_scoring scoring,
+                            const double *spreads, gsel_arena *arena);
+
+static inline gsel_source *gsel_scores_sources(const gsel_scores *scores, int group)
+{
+    return scores->sources + (size_t)group * scores->columns;
+}
+
+static inline const gsel_outcome *gsel_scores_outcome(const gsel_scores *scores, int node,
+                                                      int group)
+{
+    return &scores->outcomes[(size_t)node * scores->q + group];
+}
+
+/* The code of one of a discrete outcome's columns, at one of its levels. */
+static inline int gsel_outcome_code(const gsel_outcome *outcome, int part, int level)
+{
+    return outcome->columns > 1 ? outcome->ranks[level] == part : level;
+}
+
+#endif
