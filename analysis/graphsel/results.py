@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 # These stay text even if they look like numbers or like NA.
 _TEXT_COLUMNS = {"group", "group_a", "group_b", "from", "to", "name", "predictor", "response",
-                 "method", "method_a", "method_b", "metric", "status", "reason", "verdict"}
+                 "method", "method_a", "method_b", "metric", "status", "reason", "verdict",
+                 "factor", "type"}
 _MOST_LABELS = 1000  # that the command reads in a column of groups
 # The apostrophe that keeps a spreadsheet from running a name as a formula.
 _GUARD = re.compile(r"^'(?='*[-=+@\t\r])(?!'*-[0-9.]+\Z)")
@@ -42,13 +43,22 @@ def _listed(items: Iterable[object]) -> str:
     return ",".join(str(item).replace(",", "\\,") for item in items)
 
 
-def _category_options(frame: pandas.DataFrame, group: str | None) -> list[str]:
-    """Passes on the order of categories, unless it is just the alphabet's, which pandas chose."""
+def _names(names: str | Sequence[str] | None) -> list[str]:
+    if names is None:
+        return []
+    return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+
+
+def _category_options(frame: pandas.DataFrame, groups: Sequence[str]) -> list[str]:
+    """Passes on the order of categories, unless it is just the alphabet's, which pandas chose.
+    More than two categories that are not ordered are nominal."""
     options = []
     for name, column in frame.select_dtypes("category").items():
         categories = list(column.cat.remove_unused_categories().cat.categories[:_MOST_LABELS])
-        is_default = not column.cat.ordered and categories == sorted(categories, key=str)
-        if is_default and name != group:
+        is_unordered = not column.cat.ordered and name not in groups
+        if is_unordered and len(categories) > 2:
+            options.append(f"--nominal={_listed([name])}")
+        if is_unordered and categories == sorted(categories, key=str):
             options.append(f"--alphabetical={_listed([name])}")
         else:
             options.append(f"--categories={_listed([name, *categories])}")
@@ -119,25 +129,27 @@ def load(path: str | os.PathLike[str]) -> Results:
     return Results(path)
 
 
-def fit(frame: pandas.DataFrame, *, group: str | None = None, covariates: Sequence[str] = (),
+def fit(frame: pandas.DataFrame, *, group: str | Sequence[str] | None = None,
+        covariates: Sequence[str] = (), row_weights: str | None = None,
         method: str | None = None, settings: Mapping[str, object] | None = None,
         seed: int | None = None, output: str | os.PathLike[str] | None = None,
         options: Sequence[str] = ()) -> Results:
     """Runs `graphsel fit` on the frame's columns; its index is ignored.
 
-    `covariates` are names or wildcards, and `options` are further arguments to the command.
+    Several names in `group` are crossed factors. `covariates` are names or wildcards, and
+    `options` are further arguments to the command.
     Without `output`, the results file lasts as long as the returned object.
     """
-    listed = [covariates] if isinstance(covariates, str) else covariates
-    named = {"group": group, "method": method, "seed": seed,
-             "covariates": _listed(listed) or None}
+    groups = _names(group)
+    named = {"group": _listed(groups) or None, "covariates": _listed(_names(covariates)) or None,
+             "row-weights": row_weights, "method": method, "seed": seed}
     arguments = [f"--{name}={value}" for name, value in named.items() if value is not None]
     folder = Path(tempfile.mkdtemp(prefix="graphsel-"))
     try:
         data, path = folder / "frame.csv", Path(output or folder / "fit.h5").absolute()
         frame.to_csv(data, index=False, na_rep="NA", quoting=csv.QUOTE_NONNUMERIC)
         program.run(["fit", str(data), f"--output={path}", *arguments,
-                     *_assignments("set", settings), *_category_options(frame, group), *options],
+                     *_assignments("set", settings), *_category_options(frame, groups), *options],
                     quiet=True)
         data.unlink()
         results = Results(path)

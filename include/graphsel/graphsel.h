@@ -32,15 +32,41 @@ typedef struct gsel_observations {
     const double *values; /* [rows][variables]; NaN is a missing value */
     const int *groups;    /* [rows], numbered from 0 with no gaps; NULL for one group */
     int covariates;
-    const double *covariate_values; /* [rows][covariates], none missing */
+    const double *covariate_values; /* [rows][covariates]; NaN is a missing value */
 } gsel_observations;
 
 typedef struct gsel_data gsel_data;
 
-/* Copies the observations. They are binary if every value is 0, 1 or missing, and otherwise
- * continuous. `data` is NULL after a failure. */
+/* Copies the observations. A variable with two values is binary, one with up to 12 is ordinal, and
+ * any other is continuous. The methods for binary data need every value to be 0, 1 or missing, and
+ * those for continuous data take any others as numbers. `data` is NULL after a failure. */
 gsel_status gsel_data_create(const gsel_observations *observations, gsel_data **data,
                              gsel_error *err);
+
+typedef enum gsel_treatment {
+    GSEL_AS_FOUND, /* from a variable's values; a covariate is continuous */
+    GSEL_AS_ORDINAL,
+    GSEL_AS_NOMINAL, /* each distinct number is a category */
+    GSEL_AS_CONTINUOUS,
+} gsel_treatment;
+
+/* What the numbers alone do not say. Zero whatever does not apply. */
+typedef struct gsel_annotations {
+    const gsel_treatment *variables;  /* [variables] */
+    const gsel_treatment *covariates; /* [covariates] */
+    const double *row_weights;        /* [rows], none negative or missing */
+    int factors;                      /* if the groups are the cells of crossed factors */
+    const int *group_levels;          /* [groups][factors] */
+} gsel_annotations;
+
+/* As gsel_data_create. In the estimate's arrays, a nominal covariate takes one place for each of
+ * its values, in rising order. */
+gsel_status gsel_data_create_annotated(const gsel_observations *observations,
+                                       const gsel_annotations *annotations, gsel_data **data,
+                                       gsel_error *err);
+
+/* "binary", "ordinal", "nominal" or "continuous"; NULL if there is no such variable. */
+const char *gsel_data_type(const gsel_data *data, int variable);
 
 /* Takes NULL too. Destroy the data's fits first. */
 void gsel_data_destroy(gsel_data *data);

@@ -1,5 +1,9 @@
 #include "cli/data_options.h"
 
+#include <string.h>
+
+#include "fit/levels.h"
+
 static gsel_words list_of(const gsel_arguments *arguments, const char *name, gsel_arena *arena)
 {
     gsel_words words = {0};
@@ -8,17 +12,29 @@ static gsel_words list_of(const gsel_arguments *arguments, const char *name, gse
     return words;
 }
 
-static void take_categories(const gsel_arguments *arguments, gsel_data_options *options,
-                            gsel_arena *arena)
+/* One list for each use of the option. */
+static const gsel_words *lists_of(const gsel_arguments *arguments, const char *name, int *count,
+                                  gsel_arena *arena)
 {
-    int count = 0;
-    while (gsel_option_use(arguments, "categories", count))
-        count++;
-    gsel_words *lists = GSEL_NEW(arena, gsel_words, count);
-    for (int use = 0; lists && use < count; use++)
-        gsel_words_add(&lists[use], gsel_option_use(arguments, "categories", use), arena);
-    options->categories = lists;
-    options->category_lists = count;
+    gsel_words *lists = GSEL_NEW(arena, gsel_words, arguments->given_count);
+    for (*count = 0; lists && gsel_option_use(arguments, name, *count); ++*count)
+        gsel_words_add(&lists[*count], gsel_option_use(arguments, name, *count), arena);
+    return lists;
+}
+
+static void take_declarations(const gsel_arguments *arguments, gsel_data_options *options,
+                              gsel_arena *arena)
+{
+    gsel_declaration *next = GSEL_NEW(arena, gsel_declaration, arguments->given_count);
+    options->declarations = next;
+    for (int i = 0; next && i < arguments->given_count; i++)
+        for (gsel_variable_type type = GSEL_TYPE_ORDINAL; type <= GSEL_TYPE_CONTINUOUS; type++)
+            if (strcmp(arguments->given[i].option->name, gsel_type_name(type)) == 0) {
+                next->type = type;
+                gsel_words_add(&next->columns, arguments->given[i].text, arena);
+                next++;
+                options->declaration_count++;
+            }
 }
 
 static gsel_status check_group_is_given(const gsel_arguments *arguments, gsel_error *err)
@@ -36,6 +52,7 @@ gsel_status gsel_data_options_parse(const gsel_arguments *arguments, gsel_data_o
 {
     *options = (gsel_data_options){
         .group = gsel_option_text(arguments, "group"),
+        .row_weights = gsel_option_text(arguments, "row-weights"),
         .encoding = gsel_option_text(arguments, "encoding"),
         .columns = list_of(arguments, "columns", arena),
         .exclude = list_of(arguments, "exclude", arena),
@@ -49,7 +66,9 @@ gsel_status gsel_data_options_parse(const gsel_arguments *arguments, gsel_data_o
         .complete_rows = gsel_option_given(arguments, "complete-rows"),
         .decimal_comma = gsel_option_given(arguments, "decimal-comma"),
     };
-    take_categories(arguments, options, arena);
+    options->categories = lists_of(arguments, "categories", &options->category_lists, arena);
+    options->orders = lists_of(arguments, "order", &options->order_lists, arena);
+    take_declarations(arguments, options, arena);
     int kind = -1, unlabelled = -1, most = GSEL_MAX_ROWS;
     if (gsel_arena_check(arena, err) || check_group_is_given(arguments, err) ||
         gsel_option_choice(arguments, "type", "binary, continuous", &kind, err) ||

@@ -17,7 +17,9 @@
 
 static const gsel_option options[] = {
     {"output", "OUT.h5", "The results file", .letter = 'o', .required = true},
-    {"group", "COLUMN", .help = "The column that says which group each row is in"},
+    {"group", "COLUMN",
+     .help = "The column that says which group each row is in; A,B crosses two or more"},
+    {"row-weights", "COLUMN", .help = "The column of survey weights"},
     {"covariates", "COLUMNS", "Candidate predictors to adjust for", .repeats = true},
     {"method", "NAME", .help = "One of `graphsel methods`; by default the data decide"},
     {"set", "KEY=VALUE", "Change a setting of the method", .repeats = true},
@@ -33,11 +35,15 @@ static const gsel_option options[] = {
      "Accept these, though they look like identifiers, copies, scores, parts of a whole or design "
      "columns, or seem to hold missing-value codes or wild values",
      .repeats = true},
-    {"type", "TYPE", .help = "binary or continuous (default: what most variables are)"},
+    {"ordinal", "COLUMNS", "Take these as ordered scales", .repeats = true},
+    {"nominal", "COLUMNS", "Take these as categories with no order", .repeats = true},
+    {"continuous", "COLUMNS", "Take these as measurements", .repeats = true},
+    {"order", "WORDS", "The words of a scale, from least to most", .repeats = true},
+    {"type", "TYPE",
+     .help = "binary or continuous, for every variable (default: each one's values decide)"},
     {"missing", "CODES", "Values that mean missing, besides NA and empty cells", .repeats = true},
     {"ones", "VALUES", "Which value of a two-value coding is 1", .repeats = true},
-    {"categories", "COLUMN,VALUES", "The order of one column's groups, or of its 0 and 1",
-     .repeats = true},
+    {"categories", "COLUMN,VALUES", "The order of one column's groups or levels", .repeats = true},
     {"alphabetical", "COLUMNS",
      "Of two words with no known order, take the later in the alphabet as 1", .repeats = true},
     {"tick-boxes", "COLUMNS", "Columns in which a blank is 0, where the file leaves that open",
@@ -99,20 +105,13 @@ static gsel_status apply_settings(fitting *work, gsel_error *err)
 static gsel_status check_method_suits(const fitting *work, gsel_error *err)
 {
     const gsel_fit *fit = work->fit;
-    const gsel_shape *shape = &work->data.shape;
-    if (shape->kind == GSEL_BINARY && shape->covariates > 0)
-        return gsel_fail(err, GSEL_BAD_INPUT,
-                         "no method adjusts binary variables for covariates; leave them out with "
-                         "--exclude, or make one the --group");
-    if (gsel_method_check(fit->method, shape, false, &fit->settings, err) != GSEL_OK)
-        return err->code;
     if (!fit->method->takes_missing && gsel_data_missing(&work->data) > 0)
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "%s needs complete rows, and %s has missing values (%zu); give "
                          "--complete-rows to leave those rows out, or see `graphsel methods`",
                          fit->method->name, gsel_input_name(work->source),
                          gsel_data_missing(&work->data));
-    return GSEL_OK;
+    return gsel_method_check_data(fit->method, &work->data, &fit->settings, err);
 }
 
 static gsel_status check_ranks_can_read(const fitting *work, gsel_error *err)
@@ -204,7 +203,8 @@ static gsel_status fit_and_write(fitting *work, gsel_error *err)
     record.simd = gsel_simd_name(fit->job.simd);
     record.source = gsel_input_name(work->source);
     record.reading = work->description;
-    if (gsel_fit_file_write(work->output, &record, err) != GSEL_OK)
+    record.columns = gsel_fit_columns_of(&work->data, &work->arena);
+    if (gsel_arena_check(&work->arena, err) || gsel_fit_file_write(work->output, &record, err))
         return err->code;
     return conclude(work, &record, err);
 }

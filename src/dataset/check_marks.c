@@ -37,8 +37,8 @@ void gsel_raw_check_marks(gsel_raw_table *raw)
 {
     const gsel_raw_column *point = NULL, *comma = NULL;
     bool decimal_point = false, decimal_comma = raw->options->decimal_comma;
-    for (int i = raw->used_count - 1; i >= 0; i--) {
-        const gsel_raw_column *column = raw->used[i];
+    for (int i = raw->csv.columns - 1; i >= 0; i--) {
+        const gsel_raw_column *column = &raw->columns[i];
         point = column->point.first.text ? column : point;
         comma = column->comma.first.text ? column : comma;
         decimal_point |= column->point.is_decimal;
@@ -50,8 +50,8 @@ void gsel_raw_check_marks(gsel_raw_table *raw)
             report(raw, &MIXED_MARKS, comma, &comma->comma);
         return;
     }
-    for (int i = 0; i < raw->used_count && !raw->options->decimal_comma; i++) {
-        const gsel_raw_column *column = raw->used[i];
+    for (int i = 0; i < raw->csv.columns && !raw->options->decimal_comma; i++) {
+        const gsel_raw_column *column = &raw->columns[i];
         if (may_mark_thousands(column, &column->point, decimal_point))
             report(raw, &AMBIGUOUS_POINT, column, &column->point);
         if (may_mark_thousands(column, &column->comma, decimal_comma))

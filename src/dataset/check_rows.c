@@ -96,8 +96,9 @@ void gsel_raw_check_rows(gsel_raw_table *raw)
     for (int i = 0; tallies && i < raw->shape.p; i++) {
         const gsel_raw_column *column = raw->used[i];
         wild_value found;
-        if (column->as_is || column->is_refused || column->has_codes ||
-            gsel_column_observed(column) < FEWEST_ROWS || !find_wild_value(column, &found))
+        if (column->as_is || column->type == GSEL_TYPE_NOMINAL || column->is_refused ||
+            column->has_codes || gsel_column_observed(column) < FEWEST_ROWS ||
+            !find_wild_value(column, &found))
             continue;
         int known = 0;
         while (known < count && tallies[known].value.row != found.row)

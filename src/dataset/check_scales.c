@@ -52,8 +52,8 @@ static int count_beyond(const scale *item, int side)
 static bool take_scale(gsel_raw_column *column, scale *item)
 {
     int count = column->value_count;
-    if (count < 2 || count > MOST_POINTS || column->words > 0 ||
-        gsel_column_observed(column) < FEWEST_ROWS)
+    if (count < 2 || count > MOST_POINTS || column->words > 0 || column->order.count > 0 ||
+        column->type == GSEL_TYPE_NOMINAL || gsel_column_observed(column) < FEWEST_ROWS)
         return false;
     *item = (scale){.column = column, .count = count};
     memcpy(item->points, column->values, count * sizeof *item->points);

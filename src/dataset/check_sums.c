@@ -37,7 +37,7 @@ static void take_sample(const gsel_raw_table *raw, gsel_relation_search *search,
         for (int row = 0; row < search->rows; row++)
             column->values[row] = gsel_column_number(raw->used[i], rows[row]);
         gsel_sampled_column_describe(column, search->rows);
-        column->is_explained |= raw->used[i]->is_refused;
+        column->is_explained |= raw->used[i]->is_refused || raw->used[i]->type == GSEL_TYPE_NOMINAL;
     }
 }
 
@@ -67,6 +67,21 @@ static const char *name_form(const gsel_relation *relation)
     return relation->scale == 1.0 / relation->count ? "the mean" : "a rescaled sum";
 }
 
+/* The middle of a range, given beside its ends. */
+static bool is_midpoint(const gsel_raw_table *raw, const gsel_relation *relation)
+{
+    if (relation->count != 2 || relation->scale != 0.5 || relation->is_weighted)
+        return false;
+    bool rises = false, falls = false;
+    for (size_t row = 0; row < raw->row_count; row++) {
+        double step = gsel_column_number(raw->used[relation->items[1]], row) -
+                      gsel_column_number(raw->used[relation->items[0]], row);
+        rises |= step > 0;
+        falls |= step < 0;
+    }
+    return rises != falls;
+}
+
 static void report(const gsel_relation *relation, void *context)
 {
     gsel_raw_table *raw = context;
@@ -82,7 +97,13 @@ static void report(const gsel_relation *relation, void *context)
     }
     if (variables < 2 || as_is)
         return;
-    if (score)
+    if (score && is_midpoint(raw, relation))
+        raw->midpoints = gsel_arena_printf(&raw->arena,
+                                           "%s%s is midway between %s, which links the three and "
+                                           "can hide their other edges; --exclude keeps one.\n",
+                                           raw->midpoints ? raw->midpoints : "",
+                                           GSEL_QUOTED(score->name), list_items(raw, relation));
+    else if (score)
         gsel_problem_add(&raw->problems, &SCORE, "%s is %s of %s%s", GSEL_QUOTED(score->name),
                          name_form(relation), list_items(raw, relation),
                          reversed ? ", with some reversed" : "");

@@ -89,9 +89,6 @@ static gsel_status assign_roles(gsel_raw_table *raw, gsel_error *err)
 {
     const gsel_data_options *options = raw->options;
     const gsel_csv *csv = &raw->csv;
-    int group = options->group ? find_column(csv, options->group) : -1;
-    if (options->group && group < 0)
-        refuse_word(csv, "group", options->group, err);
     const bool *chosen = mark(raw, "columns", &options->columns, err);
     const bool *excluded = mark(raw, "exclude", &options->exclude, err);
     const bool *covariates = mark(raw, "covariates", &options->covariates, err);
@@ -109,16 +106,71 @@ static gsel_status assign_roles(gsel_raw_table *raw, gsel_error *err)
                                     .alphabetical = alphabetical[i],
                                     .is_tick_box = tick_boxes[i]};
         bool row_names = i == 0 && !*column->name;
-        if (i == group) {
-            column->role = GSEL_GROUP;
-            raw->group = column;
-        } else if (!excluded[i] && !row_names && covariates[i]) {
+        if (!excluded[i] && !row_names && covariates[i]) {
             column->role = GSEL_COVARIATE;
         } else if (!excluded[i] && !row_names && (chosen[i] || options->columns.count == 0)) {
             column->role = GSEL_VARIABLE;
         }
     }
     return GSEL_OK;
+}
+
+/* NULL after a failure. */
+static gsel_raw_column *claim(gsel_raw_table *raw, const char *option, const char *word,
+                              gsel_column_role role, gsel_error *err)
+{
+    int position = find_column(&raw->csv, word);
+    if (position < 0) {
+        refuse_word(&raw->csv, option, word, err);
+        return NULL;
+    }
+    gsel_raw_column *column = &raw->columns[position];
+    if (column->role == GSEL_GROUP) {
+        gsel_fail(err, GSEL_BAD_INPUT, "--%s names %s, which is already in --group", option,
+                  GSEL_QUOTED(column->name));
+        return NULL;
+    }
+    column->role = role;
+    return column;
+}
+
+static gsel_status assign_factors(gsel_raw_table *raw, gsel_error *err)
+{
+    const char *list = raw->options->group;
+    gsel_words names = {0};
+    if (list && find_column(&raw->csv, list) >= 0) /* one name, though it may hold a comma */
+        names = (gsel_words){&list, 1};
+    else if (list)
+        gsel_words_add(&names, list, &raw->arena);
+    if (names.count > GSEL_MAX_FACTORS)
+        return gsel_fail(err, GSEL_BAD_INPUT, "--group names %d columns, and the limit is %d",
+                         names.count, GSEL_MAX_FACTORS);
+    if (names.count > 1 && raw->options->pool_groups_under)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "a pooled group would have no level of the factors in --group; give "
+                         "--drop-groups-under N instead");
+    for (int i = 0; i < names.count; i++)
+        raw->factors[raw->factor_count++] =
+            (gsel_raw_factor){.column = claim(raw, "group", names.items[i], GSEL_GROUP, err),
+                              .levels = gsel_name_index_new(GSEL_MAX_LABELS, &raw->arena)};
+    return err->code ? err->code : gsel_arena_check(&raw->arena, err);
+}
+
+static gsel_status assign_types(gsel_raw_table *raw, gsel_error *err)
+{
+    const gsel_data_options *options = raw->options;
+    if (options->row_weights)
+        raw->weights = claim(raw, "row-weights", options->row_weights, GSEL_ROW_WEIGHT, err);
+    for (int use = 0; use < options->declaration_count; use++) {
+        const gsel_declaration *given = &options->declarations[use];
+        const bool *named = mark(raw, gsel_type_name(given->type), &given->columns, err);
+        for (int i = 0; named && i < raw->csv.columns; i++)
+            if (named[i]) {
+                raw->columns[i].is_declared = true;
+                raw->columns[i].declared = given->type;
+            }
+    }
+    return err->code;
 }
 
 static gsel_status assign_categories(gsel_raw_table *raw, gsel_error *err)
@@ -203,7 +255,8 @@ gsel_status gsel_raw_choose(gsel_raw_table *raw, gsel_error *err)
 {
     raw->columns = GSEL_NEW(&raw->arena, gsel_raw_column, raw->csv.columns);
     raw->used = GSEL_NEW(&raw->arena, gsel_raw_column *, raw->csv.columns);
-    if (gsel_arena_check(&raw->arena, err) || assign_roles(raw, err) || assign_categories(raw, err))
+    if (gsel_arena_check(&raw->arena, err) || assign_roles(raw, err) || assign_factors(raw, err) ||
+        assign_types(raw, err) || assign_categories(raw, err))
         return err->code;
     raw->shape.p = list_used(raw, GSEL_VARIABLE);
     raw->shape.covariates = list_used(raw, GSEL_COVARIATE);

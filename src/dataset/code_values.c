@@ -23,6 +23,8 @@ static int compare(const gsel_raw_table *raw, const gsel_raw_column *column, con
     int place_b = gsel_words_find(&column->categories, b->text);
     if (place_a >= 0 && place_b >= 0)
         return place_a - place_b;
+    if (column->order.count > 0)
+        return gsel_order_rank(&column->order, a->text) - gsel_order_rank(&column->order, b->text);
     if (!isnan(a->cell.number) && !isnan(b->cell.number))
         return a->cell.number > b->cell.number ? 1 : -1;
     return gsel_pair_polarity(a->text, b->text);
@@ -42,15 +44,28 @@ static bool constant_is_one(const gsel_raw_table *raw, const gsel_sighting *valu
                      : value->cell.number > 0 || gsel_words_have(&raw->options->ones, value->text);
 }
 
-/* `one` is NULL if no value is 1. */
-static void recode(gsel_raw_column *column, const gsel_sighting *one)
+/* Gives every spelling of the value i the number numbers[i]. */
+static void recode(gsel_raw_column *column, const double *numbers)
 {
     for (int i = 0; i < column->spelling_count; i++) {
         gsel_sighting *spelling = &column->spellings[i];
         if (spelling->cell.type != GSEL_DATUM_MISSING)
-            spelling->cell.number = one && (spelling->cell.number == one->cell.number ||
-                                            strcasecmp(spelling->text, one->text) == 0);
+            spelling->cell.number = numbers[gsel_column_find_value(column, spelling)];
     }
+}
+
+/* Ranks follow the column's order, or else the alphabet. */
+static void code_levels(gsel_raw_column *column)
+{
+    double ranks[GSEL_MAX_SPELLINGS] = {0};
+    for (int i = 0; i < column->value_count; i++) {
+        const char *text = column->values[i].text;
+        for (int j = 0; j < column->value_count; j++)
+            ranks[i] += strcasecmp(column->values[j].text, text) < 0;
+        if (column->order.count > 0)
+            ranks[i] = gsel_order_rank(&column->order, text);
+    }
+    recode(column, ranks);
 }
 
 /* Swapping 0 and 1 in every variable at once changes the sign of no edge. */
@@ -73,8 +88,8 @@ static bool variables_share_one_pair(const gsel_raw_table *raw)
     return raw->shape.kind == GSEL_BINARY;
 }
 
-/* A covariate's coding changes no edge. A binary variable among continuous ones is refused anyway,
- * unless the type is given. */
+/* A covariate's coding changes no edge. In a table of mixed types, pairs such as f and m are usual,
+ * and the description says which is 1. */
 static bool decides_signs(const gsel_raw_table *raw, const gsel_raw_column *column)
 {
     return column->role == GSEL_VARIABLE &&
@@ -88,7 +103,8 @@ static void code_pair(gsel_raw_table *raw, gsel_raw_column *column, bool any_ord
     int order = compare(raw, column, &values[1], &values[0]);
     bool both_named =
         gsel_words_have(ones, values[0].text) && gsel_words_have(ones, values[1].text);
-    bool is_doubtful = order == 0 && !any_order_will_do && !column->alphabetical && !column->as_is;
+    bool is_doubtful = order == 0 && !any_order_will_do && !column->alphabetical &&
+                       !gsel_column_is_declared(column, GSEL_TYPE_NOMINAL) && !column->as_is;
     if (is_doubtful || (both_named && order == 0))
         gsel_problem_add(&raw->problems, &UNKNOWN_ORDER, "%s has %s and %s%s",
                          GSEL_QUOTED(column->name), GSEL_QUOTED(values[0].text),
@@ -96,7 +112,7 @@ static void code_pair(gsel_raw_table *raw, gsel_raw_column *column, bool any_ord
     int one = (order ? order : strcasecmp(values[1].text, values[0].text)) > 0;
     column->coding[1] = values[one].text;
     column->coding[0] = values[!one].text;
-    recode(column, &values[one]);
+    recode(column, (double[]){!one, one});
 }
 
 static bool occurs(const gsel_raw_table *raw, const char *text, gsel_spelling *nearest)
@@ -133,16 +149,22 @@ void gsel_raw_code(gsel_raw_table *raw)
     bool one_pair = variables_share_one_pair(raw);
     for (int i = 0; i < raw->used_count; i++) {
         gsel_raw_column *column = raw->used[i];
-        if ((i < binary_count || column->words > 0) && !column->is_refused &&
-            !column->is_tick_box && column->value_count == 2)
+        if (column->is_refused || column->is_tick_box)
+            continue;
+        bool is_named_one = column->value_count == 2 && column->type == GSEL_TYPE_BINARY &&
+                            i < raw->shape.p &&
+                            (column->categories.count > 0 || raw->options->ones.count > 0);
+        if (column->value_count == 2 && (i < binary_count || column->words > 0 || is_named_one))
             code_pair(raw, column, one_pair || !decides_signs(raw, column));
+        else if (column->value_count > 2 && (column->words > 0 || column->order.count > 0))
+            code_levels(column);
     }
     for (int i = 0; i < binary_count; i++) {
         gsel_raw_column *column = raw->used[i];
         if (!column->is_tick_box && column->value_count == 1) {
             bool one = constant_is_one(raw, column->values);
             column->coding[one] = column->values[0].text;
-            recode(column, one ? column->values : NULL);
+            recode(column, (double[]){one});
         }
     }
 }

@@ -102,7 +102,9 @@ bool gsel_column_add(gsel_raw_column *column, const char *text, long line,
     if (column->rows == column->capacity && !grow(column))
         return false;
     int code = column->codes ? find_spelling(column, text) : GSEL_MAX_SPELLINGS;
-    if (code < GSEL_MAX_SPELLINGS) {
+    bool may_be_levels = column->words > 0 || column->categories.count > 0 ||
+                         (column->is_declared && column->declared != GSEL_TYPE_CONTINUOUS);
+    if (code < (may_be_levels ? GSEL_MAX_SPELLINGS : GSEL_MAX_NUMBER_SPELLINGS)) {
         if (code == column->spelling_count && !add_spelling(column, text, line, missing))
             return false;
         column->codes[column->rows] = (uint8_t)code;
@@ -153,29 +155,42 @@ static int by_frequency(const void *first, const void *second)
     return (a->line > b->line) - (a->line < b->line);
 }
 
+/* Y is yes, and so is 1. Among other words N and F are two categories, though both may mean no. */
+int gsel_column_find_value(const gsel_raw_column *column, const gsel_sighting *spelling)
+{
+    bool has_text = false;
+    for (int i = 0; i < column->spelling_count; i++)
+        has_text |= column->spellings[i].cell.type == GSEL_DATUM_TEXT;
+    for (int i = 0; i < column->value_count; i++) {
+        const gsel_sighting *value = &column->values[i];
+        bool are_numbers =
+            value->cell.type == GSEL_DATUM_NUMBER && spelling->cell.type == GSEL_DATUM_NUMBER;
+        bool may_be_one =
+            !has_text || are_numbers || strncasecmp(value->text, spelling->text, 1) == 0;
+        if ((may_be_one && value->cell.number == spelling->cell.number) ||
+            strcasecmp(value->text, spelling->text) == 0)
+            return i;
+    }
+    return column->value_count;
+}
+
 void gsel_column_list_values(gsel_raw_column *column, gsel_arena *arena)
 {
-    column->value_count = GSEL_MAX_SPELLINGS + 1;
-    if (column->numbers ||
-        !(column->values = GSEL_NEW(arena, gsel_sighting, column->spelling_count)))
+    column->values = column->codes ? GSEL_NEW(arena, gsel_sighting, column->spelling_count) : NULL;
+    column->value_count = column->numbers ? GSEL_MAX_SPELLINGS + 1 : 0;
+    if (!column->values)
         return;
-    gsel_sighting *values = column->values;
-    int count = 0;
     for (int i = 0; i < column->spelling_count; i++) {
         const gsel_sighting *spelling = &column->spellings[i];
         if (spelling->cell.type == GSEL_DATUM_MISSING)
             continue;
-        int known = 0;
-        while (known < count && values[known].cell.number != spelling->cell.number &&
-               strcasecmp(values[known].text, spelling->text) != 0)
-            known++;
-        if (known == count)
-            values[count++] = *spelling;
+        int known = gsel_column_find_value(column, spelling);
+        if (known == column->value_count)
+            column->values[column->value_count++] = *spelling;
         else
-            values[known].count += spelling->count;
+            column->values[known].count += spelling->count;
     }
-    qsort(values, count, sizeof *values, by_frequency);
-    column->value_count = count;
+    qsort(column->values, column->value_count, sizeof *column->values, by_frequency);
 }
 
 void gsel_column_free_rows(gsel_raw_column *column)

@@ -8,14 +8,18 @@
 
 #include "csv/datum.h"
 #include "dataset/words.h"
+#include "fit/levels.h"
 
-enum { GSEL_MAX_SPELLINGS = 32, GSEL_SPELLING_HINTS = 64 };
+/* A column of plain numbers has few spellings kept, since a file may have very many such columns.
+ */
+enum { GSEL_MAX_SPELLINGS = 128, GSEL_MAX_NUMBER_SPELLINGS = 32, GSEL_SPELLING_HINTS = 64 };
 
 typedef enum gsel_column_role {
     GSEL_UNUSED,
     GSEL_VARIABLE,
     GSEL_COVARIATE,
-    GSEL_GROUP
+    GSEL_GROUP,
+    GSEL_ROW_WEIGHT
 } gsel_column_role;
 
 /* One text, and where it first stands. */
@@ -38,6 +42,8 @@ typedef struct gsel_raw_column {
     int position; /* from 1 */
     gsel_column_role role;
     bool as_is, alphabetical; /* named by these options */
+    bool is_declared;         /* the options give its type */
+    gsel_variable_type declared;
     gsel_words categories;
 
     gsel_sighting *spellings;
@@ -48,8 +54,7 @@ typedef struct gsel_raw_column {
     size_t rows, capacity;
 
     /* The distinct values that are not missing, commonest first, each under its first spelling.
-     * With over GSEL_MAX_SPELLINGS spellings there is no list, and the count is one more than that.
-     */
+     * With too many spellings there is no list, and the count is over GSEL_MAX_SPELLINGS. */
     gsel_sighting *values;
     int value_count;
 
@@ -58,6 +63,9 @@ typedef struct gsel_raw_column {
     size_t missing, words;
     double largest_whole; /* in size, among the numbers with no mark */
 
+    gsel_variable_type type;
+    gsel_words order;  /* of its words, from least to most; empty if there is none */
+    bool may_be_codes; /* a covariate of a few whole numbers, whose type was not given */
     bool is_tick_box;
     bool is_refused; /* for what it is, so that later checks pass over it */
     bool has_codes;  /* that may mean missing, and are among the problems */
@@ -86,6 +94,14 @@ static inline double gsel_column_number(const gsel_raw_column *column, size_t ro
 {
     return column->codes ? column->spellings[column->codes[row]].cell.number : column->numbers[row];
 }
+
+static inline bool gsel_column_is_declared(const gsel_raw_column *column, gsel_variable_type type)
+{
+    return column->is_declared && column->declared == type;
+}
+
+/* The position in `values` of a spelling that is not missing, or value_count if it is not there. */
+int gsel_column_find_value(const gsel_raw_column *column, const gsel_sighting *spelling);
 
 /* Fills `values`, in the arena. */
 void gsel_column_list_values(gsel_raw_column *column, gsel_arena *arena);

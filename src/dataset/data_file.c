@@ -1,55 +1,21 @@
 #include "dataset/data_file.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "dataset/raw_table.h"
-
-static void copy_column(const gsel_raw_table *raw, int index, gsel_data *data)
-{
-    const gsel_raw_column *column = raw->used[index];
-    size_t n = data->shape.n, next[GSEL_MAX_GROUPS];
-    int p = data->shape.p;
-    memcpy(next, data->group_start, sizeof next);
-    uint8_t *binary = index < p && data->binary ? data->binary + index * n : NULL;
-    double *numbers = binary      ? NULL
-                      : index < p ? data->values + index * n
-                                  : data->covariates + (index - p) * n;
-    for (size_t row = 0; row < raw->row_count; row++) {
-        uint16_t group = raw->rows[row].group;
-        if (group == GSEL_ROW_LEFT_OUT)
-            continue;
-        double value = gsel_column_number(column, row);
-        if (binary)
-            binary[next[group]++] = isnan(value) ? GSEL_MISSING : (uint8_t)value;
-        else
-            numbers[next[group]++] = value;
-    }
-}
-
-static gsel_status build(gsel_raw_table *raw, gsel_data *data, gsel_error *err)
-{
-    if (gsel_data_init(data, raw->shape, raw->group_sizes, err) != GSEL_OK)
-        return err->code;
-    for (int i = 0, p = data->shape.p; i < raw->used_count; i++) {
-        copy_column(raw, i, data);
-        gsel_column_free_rows(raw->used[i]);
-        *(i < p ? &data->names[i] : &data->covariate_names[i - p]) =
-            gsel_arena_printf(&data->arena, "%s", raw->used[i]->name);
-    }
-    for (int group = 0; group < data->shape.q; group++)
-        data->group_names[group] = gsel_arena_printf(&data->arena, "%s", raw->group_names[group]);
-    return gsel_arena_check(&data->arena, err);
-}
 
 static gsel_status interpret(gsel_raw_table *raw, gsel_error *err)
 {
     if (gsel_raw_read_ticks(raw, err) != GSEL_OK)
         return err->code;
-    gsel_raw_check(raw);
+    gsel_raw_order_words(raw);
+    gsel_raw_choose_types(raw);
+    gsel_raw_check_slips(raw);
     gsel_raw_check_marks(raw);
     gsel_raw_code(raw);
+    gsel_raw_check_columns(raw);
+    if (raw->weights)
+        gsel_raw_check_weights(raw);
     if (raw->shape.kind == GSEL_CONTINUOUS) {
         gsel_raw_check_scales(raw);
         gsel_raw_check_rows(raw);
@@ -78,7 +44,7 @@ static gsel_status read_and_check(gsel_raw_table *raw, const char *path, gsel_er
 static gsel_status convert(gsel_raw_table *raw, gsel_data *data, const char **description,
                            gsel_error *err)
 {
-    if (gsel_raw_group(raw, err) || build(raw, data, err))
+    if (gsel_raw_group(raw, err) || gsel_raw_build(raw, data, err))
         return err->code;
 
     char *text = NULL;

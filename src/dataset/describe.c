@@ -3,7 +3,7 @@
 
 #include "dataset/raw_table.h"
 
-enum { NAMES_LISTED = 12, MOST_SCALE_POINTS = 11 };
+enum { NAMES_LISTED = 12 };
 
 /* The start of a line about a column, or NULL if there is nothing to say. */
 typedef const char *column_fact(gsel_raw_table *raw, const gsel_raw_column *column);
@@ -45,6 +45,8 @@ static void list_facts(gsel_raw_table *raw, column_fact *fact_of, FILE *out)
 static const char *coding_of(gsel_raw_table *raw, const gsel_raw_column *column)
 {
     const char *zero = column->coding[0], *one = column->coding[1];
+    if (column->role == GSEL_ROW_WEIGHT)
+        return "The rows are weighted by";
     if (column->role == GSEL_UNUSED)
         return "Columns left out:";
     if (column->is_tick_box)
@@ -55,18 +57,41 @@ static const char *coding_of(gsel_raw_table *raw, const gsel_raw_column *column)
     if (zero || one)
         return gsel_arena_printf(
             &raw->arena, "Constant at %s, which is %d:", GSEL_QUOTED(one ? one : zero), !zero);
+    if (column->order.count == 0 || column->type == GSEL_TYPE_NOMINAL)
+        return NULL;
+    const char *line = "Ordered";
+    for (int i = 0; line && i < column->order.count; i++)
+        line = gsel_arena_printf(&raw->arena, "%s %s%s%s", line, i ? "< " : "",
+                                 GSEL_QUOTED(column->order.items[i]),
+                                 i == column->order.count - 1 ? " in" : "");
+    return line;
+}
+
+static const char *type_of(gsel_raw_table *raw, const gsel_raw_column *column)
+{
+    bool is_nominal = column->type == GSEL_TYPE_NOMINAL;
+    if (column->role == GSEL_COVARIATE && column->may_be_codes)
+        return is_nominal ? "Covariates whose numbers look like codes, taken as --nominal; if they "
+                            "are amounts, give --continuous:"
+                          : "Covariates of a few whole numbers, taken as amounts; if they are "
+                            "codes, give --nominal:";
+    if (column->role == GSEL_COVARIATE)
+        return is_nominal ? "Nominal covariates:" : NULL;
+    if (column->role != GSEL_VARIABLE || raw->shape.kind == GSEL_BINARY)
+        return NULL;
+    if (is_nominal)
+        return column->is_declared ? "Nominal:"
+                                   : "Nominal, unless --order gives their words an order:";
+    if (column->type != GSEL_TYPE_CONTINUOUS)
+        return column->type == GSEL_TYPE_BINARY ? "Binary:" : "Ordinal:";
     return NULL;
 }
 
-static const char *treatment_of(gsel_raw_table *raw, const gsel_raw_column *column)
+static const char *gaps_of(gsel_raw_table *raw, const gsel_raw_column *column)
 {
-    if (column->role == GSEL_COVARIATE && column->missing > 0 && !raw->options->complete_rows)
-        return "Covariates with missing values:";
-    bool is_scale = raw->shape.kind == GSEL_CONTINUOUS && column->role == GSEL_VARIABLE &&
-                    column->value_count <= MOST_SCALE_POINTS;
-    for (int i = 0; is_scale && i < column->value_count; i++)
-        is_scale = !(column->values[i].cell.number > floor(column->values[i].cell.number));
-    return is_scale ? "Ordered scales, treated as continuous:" : NULL;
+    bool has_gaps =
+        column->role == GSEL_COVARIATE && column->missing > 0 && !raw->options->complete_rows;
+    return has_gaps ? "Covariates with missing values:" : NULL;
 }
 
 static void count_if_any(const char *what, size_t count, FILE *out)
@@ -119,12 +144,16 @@ static void point_to_group_column(const gsel_raw_table *raw, FILE *out)
 
 void gsel_raw_describe(gsel_raw_table *raw, const gsel_data *data, FILE *out)
 {
-    if (raw->group)
-        fprintf(out, "The groups come from the column %s.\n", GSEL_QUOTED(raw->group->name));
-    else
+    if (raw->factor_count == 0)
         point_to_group_column(raw, out);
+    for (int i = 0; i < raw->factor_count; i++)
+        fprintf(out, "%s %s%s", i ? ", crossed with" : "The groups come from the column",
+                GSEL_QUOTED(raw->factors[i].column->name), i == raw->factor_count - 1 ? ".\n" : "");
+    list_facts(raw, type_of, out);
     list_facts(raw, coding_of, out);
-    list_facts(raw, treatment_of, out);
+    list_facts(raw, gaps_of, out);
+    if (raw->midpoints)
+        fputs(raw->midpoints, out);
     count_if_any("Blank rows kept, as having no tick", raw->unticked_rows, out);
     size_t missing = gsel_data_missing(data), cells = data->shape.n * data->shape.p;
     if (missing > 0)

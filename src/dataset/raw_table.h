@@ -23,13 +23,23 @@ typedef struct gsel_row {
     uint16_t blanks_before; /* rows passed over just above it, which may be rows of no ticks */
 } gsel_row;
 
+/* A column of --group. */
+typedef struct gsel_raw_factor {
+    const gsel_raw_column *column;
+    gsel_name_index levels; /* in the order of their first rows */
+    long first_lines[GSEL_MAX_LABELS];
+    uint16_t level_of[GSEL_MAX_LABELS]; /* each label's */
+} gsel_raw_factor;
+
 typedef struct gsel_raw_table {
     const gsel_data_options *options;
     gsel_csv csv;
     gsel_raw_column *columns; /* all of the file's */
     gsel_raw_column **used;   /* the variables, then the covariates */
     int used_count;
-    const gsel_raw_column *group; /* NULL if there is none */
+    gsel_raw_column *weights; /* NULL if there is none */
+    gsel_raw_factor factors[GSEL_MAX_FACTORS];
+    int factor_count;
     gsel_shape shape;
 
     gsel_row *rows;
@@ -40,13 +50,17 @@ typedef struct gsel_raw_table {
     size_t recent_blanks; /* as blanks_before, since the last row */
     size_t unticked_rows, incomplete_rows;
 
-    gsel_name_index labels;
+    gsel_name_index labels; /* each joins a level of every factor */
+    char *joined_label;
+    bool has_rows[GSEL_MAX_LABELS];
     size_t label_sizes[GSEL_MAX_LABELS];
     const char *group_names[GSEL_MAX_LABELS];
     size_t group_sizes[GSEL_MAX_LABELS];
+    int group_labels[GSEL_MAX_LABELS]; /* the first of each group */
 
     gsel_problems problems;
     size_t codes_found;
+    const char *midpoints; /* lines for the description; NULL if none */
     gsel_arena arena;
 } gsel_raw_table;
 
@@ -61,8 +75,27 @@ gsel_status gsel_raw_check_matrix(gsel_raw_table *raw, gsel_error *err);
 /* Turns columns of one label and blanks into 1 and 0. */
 gsel_status gsel_raw_read_ticks(gsel_raw_table *raw, gsel_error *err);
 
-/* Decides the kind of the data, and adds every doubtful column to the problems. */
-void gsel_raw_check(gsel_raw_table *raw);
+/* Gives each column of words its order, if that is known. */
+void gsel_raw_order_words(gsel_raw_table *raw);
+
+/* The position of a word in an order, or -1. */
+int gsel_order_rank(const gsel_words *order, const char *text);
+
+/* Decides the types of the columns and the kind of the data, and adds every doubtful column to the
+ * problems. */
+void gsel_raw_choose_types(gsel_raw_table *raw);
+
+/* That, for a column with words and several values. False if it is among the problems. */
+bool gsel_raw_type_words(gsel_raw_table *raw, gsel_raw_column *column);
+
+/* Adds to the problems a third value in a binary item. */
+void gsel_raw_check_slips(gsel_raw_table *raw);
+
+/* Adds to the problems constant and unnamed columns, and copies. */
+void gsel_raw_check_columns(gsel_raw_table *raw);
+
+/* Adds to the problems weights that are missing, negative or no numbers. */
+void gsel_raw_check_weights(gsel_raw_table *raw);
 
 /* Whether the text is a value of some variable that has two. */
 bool gsel_raw_has_in_pair(const gsel_raw_table *raw, const char *text);
@@ -87,19 +120,25 @@ void gsel_raw_check_scales(gsel_raw_table *raw);
 void gsel_raw_check_rows(gsel_raw_table *raw);
 gsel_status gsel_raw_check_sums(gsel_raw_table *raw, gsel_error *err);
 
+/* The label of the current row, or -1 if the row is passed over. */
+gsel_status gsel_raw_find_label(gsel_raw_table *raw, int *label, gsel_error *err);
+
 /* Adds doubtful group labels to the problems. */
 void gsel_raw_check_labels(gsel_raw_table *raw);
 
 /* Decides which rows are used, and in which groups. */
 gsel_status gsel_raw_group(gsel_raw_table *raw, gsel_error *err);
 
-/* Turns the values of binary variables, and any other pair of words, into 0 and 1. Adds
- * to the problems the pairs whose order is not known. */
+/* Turns words into numbers, and the values of binary data into 0 and 1. Adds to the problems the
+ * pairs whose order is not known. */
 void gsel_raw_code(gsel_raw_table *raw);
 
 /* Whether a label has too few rows to be used, or to be a group of its own. */
 bool gsel_raw_drops_label(const gsel_raw_table *raw, int label);
 bool gsel_raw_pools_label(const gsel_raw_table *raw, int label);
+
+/* Makes the data set, and releases the columns' rows. */
+gsel_status gsel_raw_build(gsel_raw_table *raw, gsel_data *data, gsel_error *err);
 
 void gsel_raw_describe(gsel_raw_table *raw, const gsel_data *data, FILE *out);
 

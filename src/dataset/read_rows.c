@@ -19,7 +19,7 @@ static bool is_blank(const gsel_raw_table *raw)
     for (int i = 0; i < row->count; i++)
         if (raw->columns[i].role != GSEL_UNUSED &&
             gsel_datum_parse(row->fields[i]).type != GSEL_DATUM_MISSING &&
-            (raw->columns[i].role == GSEL_GROUP ||
+            (raw->columns[i].role == GSEL_GROUP || raw->columns[i].role == GSEL_ROW_WEIGHT ||
              !gsel_words_have(&raw->options->missing, row->fields[i])))
             return false;
     return true;
@@ -36,44 +36,6 @@ static bool may_be_unticked(const gsel_raw_table *raw)
             return false;
     }
     return true;
-}
-
-static gsel_status add_label(gsel_raw_table *raw, const char *text, int *label, gsel_error *err)
-{
-    long line = raw->csv.row.line;
-    if (!gsel_is_utf8(text))
-        return gsel_fail(err, GSEL_BAD_INPUT,
-                         "the group %s on line %ld is not in UTF-8; " GSEL_ENCODING_REMEDY,
-                         GSEL_QUOTED(text), line);
-    *label = gsel_name_index_add(&raw->labels, text);
-    if (*label < 0 && !raw->arena.failed)
-        return gsel_fail(err, GSEL_BAD_INPUT,
-                         "%s has over %d values by line %ld, and the limit is %d groups; give "
-                         "--group a column with few values",
-                         GSEL_QUOTED(raw->group->name), GSEL_MAX_LABELS, line, GSEL_MAX_GROUPS);
-    return gsel_arena_check(&raw->arena, err);
-}
-
-/* Leaves `label` negative if the row is passed over. */
-static gsel_status find_label(gsel_raw_table *raw, int *label, gsel_error *err)
-{
-    const char *text = gsel_csv_unguard(raw->csv.row.fields[raw->group->position - 1]);
-    *label = gsel_name_index_find(&raw->labels, text);
-    if (*label >= 0)
-        return GSEL_OK;
-    if (raw->options->levels.count > 0) {
-        raw->unlisted_rows++;
-        return GSEL_OK;
-    }
-    if (gsel_datum_parse(text).type != GSEL_DATUM_MISSING)
-        return add_label(raw, text, label, err);
-    if (raw->options->keeps_unlabelled) {
-        *label = gsel_name_index_add(&raw->labels, "(unlabelled)");
-        return *label >= 0 ? GSEL_OK : add_label(raw, "(unlabelled)", label, err);
-    }
-    if (raw->unlabelled_rows++ == 0)
-        raw->first_unlabelled_line = raw->csv.row.line;
-    return GSEL_OK;
 }
 
 static gsel_status make_room(gsel_raw_table *raw, gsel_error *err)
@@ -101,7 +63,7 @@ static gsel_status take_row(gsel_raw_table *raw, gsel_error *err)
         return GSEL_OK;
     }
     int label = 0;
-    if (raw->group && (find_label(raw, &label, err) || label < 0))
+    if (raw->factor_count > 0 && (gsel_raw_find_label(raw, &label, err) || label < 0))
         return err->code;
     if (make_room(raw, err) != GSEL_OK)
         return err->code;
@@ -114,6 +76,10 @@ static gsel_status take_row(gsel_raw_table *raw, gsel_error *err)
             !gsel_column_add(column, row->fields[i], row->line, &raw->options->missing))
             return gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
     }
+    /* The codes in --missing are those of answers: a weight of 9 is a weight. */
+    if (raw->weights && !gsel_column_add(raw->weights, row->fields[raw->weights->position - 1],
+                                         row->line, &(gsel_words){0}))
+        return gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
     return GSEL_OK;
 }
 
@@ -143,9 +109,11 @@ gsel_status gsel_raw_read(gsel_raw_table *raw, gsel_error *err)
 {
     const gsel_words *levels = &raw->options->levels;
     raw->labels = gsel_name_index_new(GSEL_MAX_LABELS, &raw->arena);
+    for (int i = 0; i < levels->count && !raw->arena.failed; i++)
+        gsel_name_index_add(&raw->labels, levels->items[i]);
+    if (raw->factor_count > 1)
+        raw->joined_label = GSEL_NEW(&raw->arena, char, GSEL_MAX_RECORD_BYTES + 100);
     gsel_status status = gsel_arena_check(&raw->arena, err);
-    for (int i = 0, label; i < levels->count && status == GSEL_OK; i++)
-        status = add_label(raw, levels->items[i], &label, err);
 
     const gsel_records *row = &raw->csv.row;
     long totals_line = 0, totals_rows = 0;

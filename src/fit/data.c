@@ -52,6 +52,7 @@ gsel_status gsel_data_init(gsel_data *data, gsel_shape shape, const size_t *grou
     data->covariate_names = GSEL_NEW(arena, const char *, shape.covariates);
     data->variables = GSEL_NEW(arena, gsel_variable, shape.p);
     data->covariate_sets = GSEL_NEW(arena, int, shape.covariates);
+    data->covariate_set_names = GSEL_NEW(arena, const char *, shape.covariates);
     if (gsel_arena_check(arena, err) != GSEL_OK)
         return err->code;
     set_plain_types(data);
@@ -95,6 +96,19 @@ size_t gsel_data_missing(const gsel_data *data)
     for (size_t cell = 0; cell < data->shape.n * data->shape.covariates; cell++)
         missing += !!isnan(data->covariates[cell]);
     return missing;
+}
+
+gsel_status gsel_data_check_row_weights(const gsel_data *data, gsel_error *err)
+{
+    for (int group = 0; group < data->shape.q; group++) {
+        size_t row = data->group_start[group];
+        while (row < data->group_start[group + 1] && data->row_weights[row] == 0)
+            row++;
+        if (row == data->group_start[group + 1])
+            return gsel_fail(err, GSEL_BAD_INPUT, "every row weight is 0 in the group '%s'",
+                             data->group_names[group]);
+    }
+    return GSEL_OK;
 }
 
 gsel_status gsel_data_check_covariates(const gsel_data *data, gsel_error *err)

@@ -22,7 +22,7 @@ enum {
     GSEL_MAX_VARIABLES = 5000,
     GSEL_MAX_GROUPS = 64, /* a set of groups fits one word */
     GSEL_MAX_FACTORS = 6,
-    GSEL_MAX_LEVELS = 32, /* of an ordinal or a nominal variable */
+    GSEL_MAX_LEVELS = 32, /* of a nominal variable, or a scale in words */
     GSEL_MAX_COVARIATES = 50000,
     GSEL_MAX_ROWS = 20000000,
 };
@@ -36,7 +36,7 @@ typedef struct gsel_shape {
 typedef struct gsel_variable {
     gsel_variable_type type;
     int levels;               /* 2 if binary, 0 if continuous, and otherwise the distinct values */
-    const char **level_names; /* [levels], in rising order of value */
+    const char **level_names; /* [levels], by rising value; NULL past GSEL_MAX_LEVELS */
 } gsel_variable;
 
 /* As a predictor, a nominal variable is an indicator for each level. */
@@ -62,7 +62,8 @@ typedef struct gsel_data {
     /* [covariates]. A nominal covariate is a set of adjacent 0/1 indicators, one for each level and
      * all NaN where it is missing. Each has the index of the set's first; any other has its own. */
     int *covariate_sets;
-    double *row_weights; /* [n], or NULL if all rows count alike */
+    const char **covariate_set_names; /* [covariates]: at the first of a set, and otherwise NULL */
+    double *row_weights;              /* [n], or NULL if all rows count alike */
     gsel_grouping grouping;
     const char **names, **group_names, **covariate_names;
     gsel_arena arena;
@@ -103,6 +104,9 @@ int gsel_data_find_type(const gsel_data *data, gsel_variable_type type);
 
 /* Missing values among the variables and covariates. */
 size_t gsel_data_missing(const gsel_data *data);
+
+/* Refuses a group in which every row has the weight 0. */
+gsel_status gsel_data_check_row_weights(const gsel_data *data, gsel_error *err);
 
 /* Refuses a missing covariate, naming it; for methods that take missing variables. */
 gsel_status gsel_data_check_covariates(const gsel_data *data, gsel_error *err);

@@ -7,13 +7,10 @@
 #include "graph/graph.h"
 
 const char *const gsel_axis_names[] = {
-    [GSEL_AXIS_GROUP] = "group",
-    [GSEL_AXIS_GROUP_PAIR] = "group_pair",
-    [GSEL_AXIS_VARIABLE] = "variable",
-    [GSEL_AXIS_PAIR] = "pair",
-    [GSEL_AXIS_COVARIATE] = "covariate",
-    [GSEL_AXIS_CHAIN] = "chain",
-    [GSEL_AXIS_TRACE_POINT] = "trace_point",
+    [GSEL_AXIS_GROUP] = "group",         [GSEL_AXIS_GROUP_PAIR] = "group_pair",
+    [GSEL_AXIS_VARIABLE] = "variable",   [GSEL_AXIS_PAIR] = "pair",
+    [GSEL_AXIS_COVARIATE] = "covariate", [GSEL_AXIS_FACTOR] = "factor",
+    [GSEL_AXIS_CHAIN] = "chain",         [GSEL_AXIS_TRACE_POINT] = "trace_point",
 };
 
 const gsel_field_layout gsel_field_layouts[GSEL_FIELDS] = {
@@ -34,6 +31,8 @@ const gsel_field_layout gsel_field_layouts[GSEL_FIELDS] = {
     [GSEL_DIFFERENCE_UPPER] = {"differences/upper", {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_PAIR}},
     [GSEL_DIFFERENCE_BAYES_FACTOR] = {"differences/bayes_factor",
                                       {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_PAIR}},
+    [GSEL_FACTOR_SELECTED] = {"factors/selected", {GSEL_AXIS_FACTOR, GSEL_AXIS_PAIR}},
+    [GSEL_FACTOR_PROBABILITY] = {"factors/probability", {GSEL_AXIS_FACTOR, GSEL_AXIS_PAIR}},
     [GSEL_LINK_PROBABILITY] = {"links/probability", {GSEL_AXIS_GROUP_PAIR}},
     [GSEL_LINK_PRIOR] = {"links/prior", {GSEL_AXIS_GROUP_PAIR}},
     [GSEL_VERTEX_SELECTED] = {"vertices/selected", {GSEL_AXIS_VARIABLE}},
@@ -62,6 +61,7 @@ size_t gsel_estimate_axis_length(const gsel_estimate *estimate, gsel_axis axis)
         [GSEL_AXIS_VARIABLE] = shape->p,
         [GSEL_AXIS_PAIR] = gsel_pairs(shape->p),
         [GSEL_AXIS_COVARIATE] = shape->covariates,
+        [GSEL_AXIS_FACTOR] = estimate->factors,
         [GSEL_AXIS_CHAIN] = estimate->chains,
         [GSEL_AXIS_TRACE_POINT] = estimate->trace_points,
     };

@@ -12,6 +12,7 @@ typedef enum gsel_axis {
     GSEL_AXIS_VARIABLE,
     GSEL_AXIS_PAIR,
     GSEL_AXIS_COVARIATE,
+    GSEL_AXIS_FACTOR,
     GSEL_AXIS_CHAIN,
     GSEL_AXIS_TRACE_POINT,
 } gsel_axis;
@@ -37,6 +38,9 @@ typedef enum gsel_field {
     GSEL_DIFFERENCE_LOWER,
     GSEL_DIFFERENCE_UPPER,
     GSEL_DIFFERENCE_BAYES_FACTOR,
+    /* [factor][pair], with crossed factors: that the pair's weight depends on the factor. */
+    GSEL_FACTOR_SELECTED,
+    GSEL_FACTOR_PROBABILITY,
     /* [group pair] */
     GSEL_LINK_PROBABILITY,
     GSEL_LINK_PRIOR,
@@ -83,7 +87,7 @@ enum { GSEL_MAX_SCALARS = 48 };
  * arena. */
 typedef struct gsel_estimate {
     gsel_shape shape;
-    int chains, trace_points;
+    int factors, chains, trace_points;
     double *fields[GSEL_FIELDS];
     gsel_scalar scalars[GSEL_MAX_SCALARS];
     int scalar_count;

@@ -47,7 +47,8 @@ gsel_draws gsel_draws_new(gsel_sampler *sampler, int nodes_per_block, gsel_arena
 {
     const gsel_job *job = sampler->job;
     int p = job->data->shape.p, q = job->data->shape.q;
-    gsel_draws draws = {&job->team, p, q, sampler->chains, .nodes_per_block = nodes_per_block};
+    gsel_draws draws = {&job->team, &job->data->grouping, p,
+                        q,          sampler->chains,      .nodes_per_block = nodes_per_block};
     if (!job->wants_weights)
         return draws;
     size_t stores = (size_t)sampler->chains * sampler->blocks * stores_per_block(&draws);
@@ -220,7 +221,37 @@ static void report_pair(const table *weights, size_t pair, gsel_estimate *estima
     }
 }
 
+static bool differ_only_in(const gsel_grouping *grouping, int factor, int x, int h)
+{
+    for (int other = 0; other < grouping->factors; other++)
+        if ((grouping->levels[other][x] != grouping->levels[other][h]) != (other == factor))
+            return false;
+    return true;
+}
+
+/* The share of draws in which two groups that differ only in the factor have different weights; NaN
+ * if there are no such groups. */
+static double factor_share(const table *weights, const gsel_grouping *grouping, int factor, int q)
+{
+    float *depends = memset(weights->scratch, 0, weights->rows * sizeof(float));
+    double count = NAN;
+    for (int x = 0; x < q; x++)
+        for (int h = x + 1; h < q; h++) {
+            if (!differ_only_in(grouping, factor, x, h))
+                continue;
+            const float *first = weights->columns + x * weights->height;
+            const float *second = weights->columns + h * weights->height;
+            for (size_t row = 0; row < weights->rows; row++)
+                depends[row] += (float)(first[row] != second[row]);
+            count = 0;
+        }
+    for (size_t row = 0; row < weights->rows; row++)
+        count += depends[row] > 0;
+    return count / (double)weights->total;
+}
+
 typedef struct reporting {
+    const gsel_grouping *grouping;
     const by_pair *sorted;
     table *tables; /* one per thread */
     gsel_estimate *estimate;
@@ -231,13 +262,18 @@ static void report_if_drawn(void *context, size_t pair, int thread)
     const reporting *work = context;
     const by_pair *sorted = work->sorted;
     size_t start = pair > 0 ? sorted->ends[pair - 1] : 0;
-    if (start == sorted->ends[pair])
+    if (start == sorted->ends[pair] && work->estimate->factors == 0)
         return;
     table *weights = &work->tables[thread];
     fill_table(weights, sorted->entries + start, sorted->entries + sorted->ends[pair],
                work->estimate->shape.q);
     weights->total = sorted->total[pair];
-    report_pair(weights, pair, work->estimate);
+    gsel_estimate *estimate = work->estimate;
+    if (weights->rows > 0)
+        report_pair(weights, pair, estimate);
+    for (int factor = 0; factor < estimate->factors; factor++)
+        estimate->fields[GSEL_FACTOR_PROBABILITY][factor * gsel_pairs(estimate->shape.p) + pair] =
+            factor_share(weights, work->grouping, factor, estimate->shape.q);
 }
 
 static table *new_tables(const gsel_draws *draws, gsel_arena *arena)
@@ -267,14 +303,23 @@ gsel_status gsel_draws_report(const gsel_draws *draws, gsel_estimate *estimate, 
         gsel_estimate_note(estimate, "This model never lets two groups share a weight, so it gives "
                                      "intervals for differences but no test; the default does.");
 
+    if (tests_differences && draws->grouping->factors > 1) {
+        estimate->factors = draws->grouping->factors;
+        gsel_estimate_add(estimate, GSEL_FACTOR_PROBABILITY);
+    }
+
     gsel_arena arena = {0};
     by_pair sorted = sort_by_pair(draws, &arena);
-    reporting work = {&sorted, new_tables(draws, &arena), estimate};
+    reporting work = {draws->grouping, &sorted, new_tables(draws, &arena), estimate};
     gsel_status status = gsel_arena_check(arena.failed ? &arena : &estimate->arena, err);
     if (status == GSEL_OK)
         gsel_team_for(draws->team, gsel_pairs(draws->p), report_if_drawn, &work);
     gsel_arena_free(&arena);
     if (status == GSEL_OK && tests_differences)
-        status = gsel_select_differences(estimate, err);
+        status = gsel_select_discoveries(estimate, GSEL_DIFFERENCE_PROBABILITY,
+                                         GSEL_DIFFERENCE_SELECTED, err);
+    if (status == GSEL_OK && estimate->factors > 0)
+        status =
+            gsel_select_discoveries(estimate, GSEL_FACTOR_PROBABILITY, GSEL_FACTOR_SELECTED, err);
     return status;
 }

@@ -7,7 +7,8 @@
 #include "mcmc/sampler.h"
 
 typedef struct gsel_draws {
-    const gsel_team *team; /* borrowed */
+    const gsel_team *team;         /* borrowed */
+    const gsel_grouping *grouping; /* borrowed */
     int p, q, chains;
     int nodes_per_block; /* 0 for a whole graph; otherwise both of its nodes draw a weight */
     bool allows_ties;    /* set if the model lets groups share a weight exactly */
@@ -27,7 +28,8 @@ typedef struct gsel_draw_store gsel_draw;
 gsel_draw *gsel_draws_begin(const gsel_draws *draws, const gsel_step *step, int place);
 void gsel_draws_add(const gsel_draws *draws, gsel_draw *draw, int group, size_t pair, float weight);
 
-/* Fills the estimates and 95% intervals of weights and, with several groups, the differences.
+/* Fills the estimates and 95% intervals of weights and, with several groups, the differences;
+ * with crossed factors, also the probability that a weight depends on each.
  * Two weights differ in a draw unless they are the same float. A model without ties holds that all
  * nonzero weights differ, whatever the data, so it gets no probabilities of a difference. */
 gsel_status gsel_draws_report(const gsel_draws *draws, gsel_estimate *estimate, gsel_error *err);

@@ -55,11 +55,12 @@ static int descending(const void *a, const void *b)
     return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
 }
 
-gsel_status gsel_select_differences(gsel_estimate *estimate, gsel_error *err)
+gsel_status gsel_select_discoveries(gsel_estimate *estimate, gsel_field probabilities,
+                                    gsel_field selection, gsel_error *err)
 {
-    const double *probability = estimate->fields[GSEL_DIFFERENCE_PROBABILITY];
-    size_t length = gsel_estimate_field_length(estimate, GSEL_DIFFERENCE_PROBABILITY), count = 0;
-    double *selected = gsel_estimate_add(estimate, GSEL_DIFFERENCE_SELECTED);
+    const double *probability = estimate->fields[probabilities];
+    size_t length = gsel_estimate_field_length(estimate, probabilities), count = 0;
+    double *selected = gsel_estimate_add(estimate, selection);
     if (gsel_arena_check(&estimate->arena, err) != GSEL_OK)
         return err->code;
 

@@ -11,7 +11,8 @@ typedef struct gsel_interval {
 /* `nonzero` holds `count` of the `total` draws, and is reordered; the others are zero. */
 gsel_interval gsel_interval_of(float *nonzero, size_t count, size_t total);
 
-/* Selects the most probable differences, as many as keep the expected share of false ones at 5%. */
-gsel_status gsel_select_differences(gsel_estimate *estimate, gsel_error *err);
+/* Selects the most probable, as many as keep the expected share of false ones at 5%. */
+gsel_status gsel_select_discoveries(gsel_estimate *estimate, gsel_field probabilities,
+                                    gsel_field selection, gsel_error *err);
 
 #endif

@@ -62,6 +62,13 @@ gsel_status gsel_method_check_data(const gsel_method *method, const gsel_data *d
     return gsel_method_check(method, &data->shape, missing, settings, err);
 }
 
+static bool takes_levels_as_numbers(const gsel_method *method, const gsel_data *data)
+{
+    return method->kind == GSEL_CONTINUOUS && !method->takes_any_type &&
+           (gsel_data_find_type(data, GSEL_TYPE_ORDINAL) >= 0 ||
+            gsel_data_find_type(data, GSEL_TYPE_BINARY) >= 0);
+}
+
 gsel_status gsel_method_run(const gsel_method *method, const gsel_job *job, gsel_estimate *estimate,
                             gsel_error *err)
 {
@@ -76,6 +83,10 @@ gsel_status gsel_method_run(const gsel_method *method, const gsel_job *job, gsel
     if (!method->spans_ranks)
         own.team = GSEL_TEAM_OF(job->team.threads);
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "rows_used", (double)shape->n);
+    if (takes_levels_as_numbers(method, job->data))
+        gsel_estimate_note(estimate,
+                           "This method takes ordinal and binary variables as continuous, which "
+                           "can make groups seem to differ; mixed does not.");
     if (method->spans_ranks || job->team.rank == 0)
         status = method->fit(&own, estimate, err);
     if (status == GSEL_OK)

@@ -1,5 +1,7 @@
 #include <math.h>
+#include <string.h>
 
+#include "fit/levels.h"
 #include "report/fit_graphs.h"
 #include "report/summary.h"
 #include "report/view.h"
@@ -11,17 +13,33 @@ static const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
+/* "9 ordinal variables", or "9 variables (2 binary, 7 continuous)". */
+static const char *count_variables(gsel_page *page, const gsel_fit_record *fit)
+{
+    int p = fit->estimate.shape.p;
+    const char *list = "";
+    for (gsel_variable_type type = 0; type <= GSEL_TYPE_CONTINUOUS; type++) {
+        int count = 0;
+        for (int i = 0; i < p; i++)
+            count += strcmp(fit->columns.types[i], gsel_type_name(type)) == 0;
+        if (count == p)
+            return gsel_page_text(page, "%d %s variable%s", p, gsel_type_name(type), plural(p));
+        if (count > 0)
+            list = gsel_page_text(page, "%s%s%d %s", list, *list ? ", " : "", count,
+                                  gsel_type_name(type));
+    }
+    return gsel_page_text(page, "%d variables (%s)", p, list);
+}
+
 static void describe_input(gsel_page *page, const gsel_fit_record *fit)
 {
     const gsel_shape *shape = &fit->estimate.shape;
-    const char *covariates = shape->covariates == 0
-                                 ? ""
-                                 : gsel_page_text(page, ", %d covariate%s", shape->covariates,
-                                                  plural(shape->covariates));
-    gsel_page_say(page, "Fitted %s to %s: %zu rows, %d %s variable%s, %d group%s%s; seed %d.",
-                  fit->method, fit->source, shape->n, shape->p,
-                  shape->kind == GSEL_BINARY ? "binary" : "continuous", plural(shape->p), shape->q,
-                  plural(shape->q), covariates, fit->seed);
+    int count = fit->columns.count - shape->p;
+    const char *covariates =
+        count == 0 ? "" : gsel_page_text(page, ", %d covariate%s", count, plural(count));
+    gsel_page_say(page, "Fitted %s to %s: %zu rows, %s, %d group%s%s; seed %d.", fit->method,
+                  fit->source, shape->n, count_variables(page, fit), shape->q, plural(shape->q),
+                  covariates, fit->seed);
     gsel_page_say_lines(page, fit->reading);
     gsel_page_say_lines(page, fit->estimate.notes);
 }
@@ -41,6 +59,26 @@ static void list_selected(gsel_page *page, const gsel_view *view, const char *co
     }
     gsel_page_say(page, "%d of %d %s%s%s", found, count, what, list,
                   found > NAMES_SHOWN ? ", ..." : ".");
+}
+
+static void describe_factors(gsel_page *page, const gsel_view *view)
+{
+    if (!gsel_view_has(view, GSEL_FACTOR_SELECTED))
+        return;
+    gsel_page_heading(page, "Factors");
+    size_t pairs = gsel_pairs(view->shape.p);
+    for (int factor = 0; factor < view->estimate->factors; factor++) {
+        const char *name = view->factor_names[factor];
+        size_t found = 0;
+        for (size_t pair = 0; pair < pairs; pair++)
+            found += gsel_view_flag(view, GSEL_FACTOR_SELECTED, factor * pairs + pair);
+        if (isnan(gsel_view_value(view, GSEL_FACTOR_PROBABILITY, factor * pairs)))
+            gsel_page_say(page, "No two groups differ in %s alone, so its part cannot be told.",
+                          name);
+        else
+            gsel_page_say(page, "%zu of %zu weights depend on %s.", found, pairs, name);
+    }
+    gsel_page_say(page, "The factors table names them, at a false discovery rate of 5%%.");
 }
 
 static void describe_profile(gsel_page *page, const gsel_view *view)
@@ -133,6 +171,7 @@ gsel_status gsel_fit_summary(FILE *out, gsel_format format, const gsel_fit_recor
     describe_input(&page, fit);
     gsel_describe_edges(&page, fit);
     gsel_describe_differences(&page, fit);
+    describe_factors(&page, &view);
     gsel_describe_links(&page, fit);
     describe_profile(&page, &view);
     describe_predictors(&page, &view);

@@ -75,7 +75,8 @@ static void end_row(cursor *at)
 static void walk_array(cursor *at)
 {
     const gsel_axis *axes = gsel_field_layouts[at->listing->columns[0].series].axes;
-    gsel_estimate sized = {.shape = at->view->shape};
+    gsel_estimate sized = {.shape = at->view->shape,
+                           .factors = at->view->estimate ? at->view->estimate->factors : 0};
     size_t lengths[] = {gsel_estimate_axis_length(&sized, axes[0]),
                         gsel_estimate_axis_length(&sized, axes[1])};
     int outer = at->listing->is_transposed, inner = !outer;
@@ -135,6 +136,11 @@ static const gsel_listing listings[] = {
                  {"upper", GSEL_DIFFERENCE_UPPER, NUMBER},
                  {"selected", GSEL_DIFFERENCE_SELECTED, FLAG},
                  {"bayes_factor", GSEL_DIFFERENCE_BAYES_FACTOR, FIT_FACTOR}}},
+    {.name = "factors",
+     .keys = "from,to,factor",
+     .is_transposed = true,
+     .columns = {{"probability", GSEL_FACTOR_PROBABILITY, NUMBER},
+                 {"selected", GSEL_FACTOR_SELECTED, FLAG}}},
     {.name = "links",
      .keys = "group_a,group_b",
      .columns = {{"probability", GSEL_LINK_PROBABILITY, NUMBER},

@@ -17,6 +17,18 @@ static void write_scalars(gsel_table *table, const gsel_estimate *estimate, gsel
         }
 }
 
+static void write_columns(gsel_table *table, const gsel_fit_columns *columns)
+{
+    gsel_table_header(table, "name,type,levels,missing");
+    for (int i = 0; i < columns->count; i++) {
+        gsel_table_text(table, columns->names[i]);
+        gsel_table_text(table, columns->types[i]);
+        gsel_table_number(table, columns->levels[i], 0);
+        gsel_table_number(table, columns->missing[i], 0);
+        gsel_table_end_row(table);
+    }
+}
+
 gsel_status gsel_report_fit(gsel_report *report, const gsel_fit_record *fit, gsel_error *err)
 {
     const char *name = report->table ? report->table : "edges";
@@ -26,13 +38,15 @@ gsel_status gsel_report_fit(gsel_report *report, const gsel_fit_record *fit, gse
         return gsel_fit_summary(report->out, report->format, fit, err);
 
     gsel_table table = {.out = report->out, .format = report->format};
-    if (strcmp(name, "diagnostics") == 0) {
+    if (strcmp(name, "columns") == 0) {
+        write_columns(&table, &fit->columns);
+    } else if (strcmp(name, "diagnostics") == 0) {
         write_scalars(&table, &fit->estimate, GSEL_DIAGNOSTICS);
     } else if (strcmp(name, "likelihood") == 0) {
         write_scalars(&table, &fit->estimate, GSEL_LIKELIHOOD);
     } else {
         const gsel_listing *listing =
-            gsel_listing_find(name, false, "summary, diagnostics, likelihood", err);
+            gsel_listing_find(name, false, "summary, columns, diagnostics, likelihood", err);
         if (!listing)
             return err->code;
         gsel_view view = gsel_view_of_fit(fit);

@@ -8,6 +8,7 @@ gsel_view gsel_view_of_fit(const gsel_fit_record *fit)
                        .names = fit->names,
                        .group_names = fit->group_names,
                        .covariate_names = fit->covariate_names,
+                       .factor_names = fit->factor_names,
                        .estimate = &fit->estimate};
 }
 
@@ -46,6 +47,8 @@ void gsel_view_name(const gsel_view *view, gsel_axis axis, size_t place, gsel_ta
         gsel_pair_ends(of_groups ? view->shape.q : view->shape.p, place, ends);
         gsel_table_text(table, names[ends[0]]);
         gsel_table_text(table, names[ends[1]]);
+    } else if (axis == GSEL_AXIS_FACTOR) {
+        gsel_table_text(table, view->factor_names[place]);
     } else if (axis != GSEL_NO_AXIS) {
         gsel_table_text(table,
                         (axis == GSEL_AXIS_COVARIATE ? view->covariate_names : names)[place]);

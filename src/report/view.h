@@ -11,8 +11,9 @@
 typedef struct gsel_view {
     gsel_shape shape;
     const char *const *names, *const *group_names, *const *covariate_names;
-    const gsel_estimate *estimate; /* NULL for a study */
-    const gsel_tally *tally;       /* NULL for a fit */
+    const char *const *factor_names; /* only for a fit */
+    const gsel_estimate *estimate;   /* NULL for a study */
+    const gsel_tally *tally;         /* NULL for a fit */
     const gsel_outline *outline;
 } gsel_view;
 

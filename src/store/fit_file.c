@@ -42,6 +42,19 @@ static gsel_stream hash_data(gsel_stream hash, const gsel_data *data)
     return hash;
 }
 
+/* Adds nothing where these cannot change the results, so that such fits keep their fingerprints. */
+static gsel_stream hash_design(gsel_stream hash, const gsel_method *method, const gsel_data *data)
+{
+    const gsel_grouping *grouping = &data->grouping;
+    for (int j = 0; method->takes_any_type && j < data->shape.p; j++)
+        hash = gsel_stream_numbered(hash, data->variables[j].type);
+    for (int i = 0; grouping->factors > 1 && i < grouping->factors; i++)
+        hash = hash_bytes(gsel_stream_named(hash, grouping->names[i]), grouping->levels[i],
+                          data->shape.q * sizeof(int));
+    return data->row_weights ? hash_bytes(hash, data->row_weights, data->shape.n * sizeof(double))
+                             : hash;
+}
+
 void gsel_fit_fingerprint(const gsel_fit_record *record, int revision,
                           char fingerprint[GSEL_FINGERPRINT_SIZE])
 {
@@ -66,6 +79,7 @@ gsel_fit_record gsel_fit_record_of(const gsel_method *method, const gsel_job *jo
                               .names = data->names,
                               .group_names = data->group_names,
                               .covariate_names = data->covariate_names,
+                              .factor_names = data->grouping.names,
                               .method = method->name,
                               .revision = method->revision,
                               .simd = gsel_simd_name(job->simd),
@@ -85,6 +99,7 @@ gsel_fit_record gsel_fit_record_of(const gsel_method *method, const gsel_job *jo
     gsel_stream hash =
         gsel_stream_named(gsel_stream_numbered((gsel_stream){0}, seed), method->name);
     hash = hash_data(gsel_settings_stream(job->settings, hash), data);
+    hash = hash_design(hash, method, data);
     if (job->structure)
         hash = hash_bytes(hash, job->structure->edges,
                           job->structure->q * gsel_pairs(job->structure->p));
@@ -148,6 +163,10 @@ static void write_description(gsel_h5 *file, const gsel_fit_record *record)
                           record->group_names);
     gsel_h5_write_strings(file, "names/covariates", axis_of(estimate, GSEL_AXIS_COVARIATE),
                           record->covariate_names);
+    if (estimate->factors > 0)
+        gsel_h5_write_strings(file, "names/factors", axis_of(estimate, GSEL_AXIS_FACTOR),
+                              record->factor_names);
+    gsel_fit_columns_write(file, &record->columns);
     gsel_h5_write(file, rows_layout(estimate), record->group_rows);
     gsel_h5_axis settings = {"setting", record->setting_count};
     gsel_h5_write_strings(file, "settings/name", settings, record->setting_names);
@@ -221,6 +240,11 @@ static void read_description(gsel_h5 *file, gsel_fit_record *record)
         gsel_h5_read_strings(file, "names/groups", 1, GSEL_MAX_GROUPS, &shape->q, arena);
     record->covariate_names = gsel_h5_read_strings(file, "names/covariates", 0, GSEL_MAX_COVARIATES,
                                                    &shape->covariates, arena);
+    if (gsel_h5_has(file, "names/factors"))
+        record->factor_names = gsel_h5_read_strings(file, "names/factors", 1, GSEL_MAX_FACTORS,
+                                                    &estimate->factors, arena);
+    record->columns =
+        gsel_fit_columns_read(file, shape, record->names, record->covariate_names, arena);
     const int64_t *rows = gsel_h5_read(file, rows_layout(estimate), arena);
     for (int x = 0; rows && x < shape->q; x++)
         shape->n += record->group_rows[x] = rows[x];

@@ -3,12 +3,15 @@
 #define GSEL_STORE_FIT_FILE_H
 
 #include "fit/method.h"
+#include "store/fit_columns.h"
 
 enum { GSEL_FINGERPRINT_SIZE = 33 };
 
 typedef struct gsel_fit_record {
     gsel_estimate estimate;
     const char *const *names, *const *group_names, *const *covariate_names;
+    const char *const *factor_names; /* [estimate.factors] */
+    gsel_fit_columns columns;
     int64_t group_rows[GSEL_MAX_GROUPS];
     const char *method, *simd, *weight_scale;
     int revision; /* the method's */
@@ -24,7 +27,8 @@ typedef struct gsel_fit_record {
 
 /* Describes a fit before it is run, borrowing from the job's data and settings. The fingerprint
  * covers the values, names, method, revision, settings, structure and seed: not the file's bytes or
- * name, the team or the instruction set. The caller fills `source`, `reading` and `estimate`. */
+ * name, the team or the instruction set. The caller fills `source`, `reading`, `columns` and
+ * `estimate`. */
 gsel_fit_record gsel_fit_record_of(const gsel_method *method, const gsel_job *job, int seed);
 
 /* The fingerprint that a fit yet to be run would have under some revision of its method. */

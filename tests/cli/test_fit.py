@@ -89,7 +89,7 @@ def test_the_data_choose_the_method(graphsel, path, options, method):
 
 
 @pytest.mark.parametrize("path, options, cause", [
-    (BINARY, ["--covariates", "v4"], "no method adjusts binary variables"),
+    (BINARY, ["--covariates", "v4", "--method", "adaptive"], "cannot adjust for covariates"),
     (BINARY, ["--method", "profile-bayes"], "needs continuous data"),
     (BINARY, ["--method", "adaptve"], "'adaptive'"),
     (BINARY, ["--set", "sweps=1"], "'sweeps'"),
@@ -151,5 +151,5 @@ def test_only_a_plain_file_is_replaced(graphsel, tmp_path):
 
 
 def test_ranks_refuse_bad_data_once(graphsel):
-    done = graphsel("fit", BINARY, "-o", "fit.h5", ranks=2, status=2)
+    done = graphsel("fit", BINARY, "-o", "fit.h5", "--type=binary", ranks=2, status=2)
     assert done.stderr.count("cannot be used as it stands") == 1

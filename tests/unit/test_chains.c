@@ -145,7 +145,8 @@ static void check_selection(const double probability[6], const double expected[6
     double *field = gsel_estimate_add(&estimate, GSEL_DIFFERENCE_PROBABILITY);
     for (int i = 0; i < 6; i++)
         field[i] = probability[i];
-    assert_ok(gsel_select_differences(&estimate, &err));
+    assert_ok(gsel_select_discoveries(&estimate, GSEL_DIFFERENCE_PROBABILITY,
+                                      GSEL_DIFFERENCE_SELECTED, &err));
     assert_memory_equal(estimate.fields[GSEL_DIFFERENCE_SELECTED], expected, 6 * sizeof(double));
     gsel_estimate_free(&estimate);
 }

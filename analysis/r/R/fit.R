@@ -16,21 +16,27 @@ write_frame <- function(data, path) {
 listed <- function(items) paste(gsub(",", "\\,", items, fixed = TRUE), collapse = ",")
 
 # Passes on the order of a factor's levels, unless it is just the alphabet's, which R chose.
+# More than two levels that are not ordered are nominal.
 factor_options <- function(data, group) {
   most_labels <- 1000
   factors <- Filter(is.factor, data)
   unlist(Map(function(name, column) {
     levels <- utils::head(levels(droplevels(column)), most_labels)
-    if (!is.ordered(column) && !is.unsorted(levels) && !identical(name, group)) {
-      option("alphabetical", listed(name))
-    } else {
-      option("categories", listed(c(name, levels)))
-    }
+    unordered <- !is.ordered(column) && !(name %in% group)
+    c(
+      if (unordered && length(levels) > 2) option("nominal", listed(name)),
+      if (unordered && !is.unsorted(levels)) {
+        option("alphabetical", listed(name))
+      } else {
+        option("categories", listed(c(name, levels)))
+      }
+    )
   }, names(factors), factors), use.names = FALSE)
 }
 
 graphsel_fit <- function(data, group = NULL, covariates = NULL, method = NULL, settings = list(),
-                         seed = NULL, output = tempfile(fileext = ".h5"), options = character()) {
+                         seed = NULL, output = tempfile(fileext = ".h5"), options = character(),
+                         row_weights = NULL) {
   folder <- tempfile()
   dir.create(folder)
   on.exit(unlink(folder, recursive = TRUE))
@@ -38,7 +44,8 @@ graphsel_fit <- function(data, group = NULL, covariates = NULL, method = NULL, s
   data <- as.data.frame(data)
   write_frame(data, path)
   unlink(run_graphsel(c(
-    "fit", path, option("output", path.expand(output)), option("group", group),
+    "fit", path, option("output", path.expand(output)),
+    option("group", if (length(group) > 0) listed(group)), option("row-weights", row_weights),
     option("covariates", vapply(covariates, listed, "")), factor_options(data, group),
     option("method", method), option("seed", seed), assignments("set", settings), options
   ), quiet = TRUE))

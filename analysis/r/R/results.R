@@ -2,7 +2,8 @@ format_version <- 1
 
 # These stay text even if they look like numbers or like NA.
 text_columns <- c("group", "group_a", "group_b", "from", "to", "name", "predictor", "response",
-                  "method", "method_a", "method_b", "metric", "status", "reason", "verdict")
+                  "method", "method_a", "method_b", "metric", "status", "reason", "verdict",
+                  "factor", "type")
 
 with_file <- function(path, reader) {
   loadNamespace("hdf5r") # its absence is no damage

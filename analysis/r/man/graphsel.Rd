@@ -11,17 +11,21 @@ environment variable \env{GRAPHSEL}. Printing a result shows its summary.
 }
 \usage{
 graphsel_fit(data, group = NULL, covariates = NULL, method = NULL, settings = list(),
-             seed = NULL, output = tempfile(fileext = ".h5"), options = character())
+             seed = NULL, output = tempfile(fileext = ".h5"), options = character(),
+             row_weights = NULL)
 graphsel_load(path)
 graphsel_table(results, name = NULL)
 graphsel_array(results, path)
 graphsel_igraph(results, group = NULL, where = list())
 }
 \arguments{
-\item{data}{A data frame with one row per observation. Row names are ignored. Factors keep the
-order of their levels, for groups and for the 0 and 1 of binary items.}
-\item{group}{For a fit, the column that holds the groups. For a graph, the one group to keep.}
+\item{data}{A data frame with one row per observation. Row names are ignored. An ordered factor is
+ordinal, and another is nominal. Factors keep the order of their levels, for groups and for the 0
+and 1 of binary items.}
+\item{group}{For a fit, the column that holds the groups, or several to cross.
+For a graph, the one group to keep.}
 \item{covariates}{Names of candidate predictors; wildcards are allowed.}
+\item{row_weights}{The column of survey weights.}
 \item{method, settings, seed}{As \command{graphsel methods} lists them; by default the data decide.}
 \item{output}{Where to keep the results file.}
 \item{options}{Further arguments to \command{graphsel fit}, such as \code{"--exclude=id"}.}

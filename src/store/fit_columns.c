@@ -1,0 +1,91 @@
+#include "store/fit_columns.h"
+
+#include "fit/levels.h"
+
+static gsel_fit_columns new_columns(const gsel_shape *shape, gsel_arena *arena)
+{
+    int most = shape->p + shape->covariates;
+    return (gsel_fit_columns){.names = GSEL_NEW(arena, const char *, most),
+                              .types = GSEL_NEW(arena, const char *, most),
+                              .levels = GSEL_NEW(arena, double, most),
+                              .missing = GSEL_NEW(arena, double, most)};
+}
+
+static void add(gsel_fit_columns *columns, const char *name, gsel_variable_type type, int levels,
+                double missing)
+{
+    int i = columns->count++;
+    columns->names[i] = name;
+    columns->types[i] = gsel_type_name(type);
+    columns->levels[i] = type == GSEL_TYPE_CONTINUOUS ? NAN : (double)levels;
+    columns->missing[i] = missing;
+}
+
+static void add_covariate(gsel_fit_columns *columns, const gsel_data *data, int first)
+{
+    size_t n = data->shape.n;
+    gsel_levels levels = gsel_levels_of(data->covariates + first * n, n, 1);
+    double missing = (double)(n - levels.observed);
+    int end = first + 1;
+    while (end < data->shape.covariates && data->covariate_sets[end] == first)
+        end++;
+    if (data->covariate_set_names[first])
+        add(columns, data->covariate_set_names[first], GSEL_TYPE_NOMINAL, end - first, missing);
+    else
+        add(columns, data->covariate_names[first],
+            levels.count == 2 ? GSEL_TYPE_BINARY : GSEL_TYPE_CONTINUOUS, 2, missing);
+}
+
+gsel_fit_columns gsel_fit_columns_of(const gsel_data *data, gsel_arena *arena)
+{
+    gsel_fit_columns columns = new_columns(&data->shape, arena);
+    for (int i = 0; i < data->shape.p && !arena->failed; i++) {
+        size_t missing = 0;
+        for (size_t row = 0; row < data->shape.n; row++)
+            missing += !gsel_data_observed(data, i, row);
+        add(&columns, data->names[i], data->variables[i].type, data->variables[i].levels,
+            (double)missing);
+    }
+    for (int j = 0; j < data->shape.covariates && !arena->failed; j++)
+        if (data->covariate_sets[j] == j)
+            add_covariate(&columns, data, j);
+    return columns;
+}
+
+static gsel_h5_layout layout_of(const char *path, size_t count)
+{
+    return (gsel_h5_layout){.path = path, .axes = {{"column", count}}};
+}
+
+void gsel_fit_columns_write(gsel_h5 *file, const gsel_fit_columns *columns)
+{
+    gsel_h5_axis axis = {"column", columns->count};
+    gsel_h5_write_strings(file, "columns/name", axis, columns->names);
+    gsel_h5_write_strings(file, "columns/type", axis, columns->types);
+    gsel_h5_write(file, layout_of("columns/levels", axis.length), columns->levels);
+    gsel_h5_write(file, layout_of("columns/missing", axis.length), columns->missing);
+}
+
+gsel_fit_columns gsel_fit_columns_read(gsel_h5 *file, const gsel_shape *shape,
+                                       const char *const *names, const char *const *covariate_names,
+                                       gsel_arena *arena)
+{
+    gsel_fit_columns columns = new_columns(shape, arena);
+    if (!gsel_h5_require(file, !arena->failed, "columns"))
+        return columns;
+    if (!gsel_h5_has(file, "columns")) {
+        for (int i = 0; i < shape->p; i++)
+            add(&columns, names[i],
+                shape->kind == GSEL_BINARY ? GSEL_TYPE_BINARY : GSEL_TYPE_CONTINUOUS, 2, NAN);
+        for (int j = 0; j < shape->covariates; j++)
+            add(&columns, covariate_names[j], GSEL_TYPE_CONTINUOUS, 0, NAN);
+        return columns;
+    }
+    int *count = &columns.count;
+    columns.names = gsel_h5_read_strings(file, "columns/name", shape->p,
+                                         shape->p + shape->covariates, count, arena);
+    columns.types = gsel_h5_read_strings(file, "columns/type", *count, *count, count, arena);
+    columns.levels = gsel_h5_read(file, layout_of("columns/levels", *count), arena);
+    columns.missing = gsel_h5_read(file, layout_of("columns/missing", *count), arena);
+    return columns;
+}
