@@ -16,13 +16,13 @@ typedef struct thread_scratch {
     gsel_workspace work;
     gsel_coefficients coefficients;
     float *cells;
-    gsel_weight_place *places;
+    gsel_weight_index *places;
     gsel_held held;
 } thread_scratch;
 
 typedef struct weighing {
     const gsel_pilot *pilot;
-    const gsel_source *sources;
+    const gsel_score_column *sources;
     end_estimate *ends; /* [q][responses][responses] */
     int group;
     gsel_neighbours neighbours;
@@ -48,16 +48,18 @@ static int hold_neighbours(const weighing *self, thread_scratch *own, int node, 
         for (int k = 0; k < other->columns && self->neighbours.of[node][i] != except; k++) {
             gsel_held_add(&own->held, other->first_column + k);
             for (int part = 0; part < ranked->nodes[node].columns; part++)
-                own->places[count++] = (gsel_weight_place){part, other->first_column + k};
+                own->places[count++] = (gsel_weight_index){part, other->first_column + k};
         }
     }
     return count;
 }
 
-static gsel_regression fit_without(const weighing *self, thread_scratch *own, int node, int except)
+static gsel_mixed_regression fit_without(const weighing *self, thread_scratch *own, int node,
+                                         int except)
 {
-    const gsel_scores *scores = &self->pilot->scores;
-    gsel_regression regression = gsel_pilot_regression(self->pilot, node, self->group, &own->work);
+    const gsel_scored_data *scores = &self->pilot->scores;
+    gsel_mixed_regression regression =
+        gsel_pilot_regression(self->pilot, node, self->group, &own->work);
     regression.sources = self->sources + self->group * scores->columns;
     regression.coefficients = own->coefficients;
     regression.cells = own->cells;
@@ -70,8 +72,8 @@ static gsel_regression fit_without(const weighing *self, thread_scratch *own, in
 
 /* One Newton step for each weight between the regression and a variable. The information is cut by
  * the share of the source that the held columns explain. */
-static void estimate_ends(const weighing *self, const gsel_held *held, gsel_regression *regression,
-                          const gsel_ranked_node *other)
+static void estimate_ends(const weighing *self, const gsel_held *held,
+                          gsel_mixed_regression *regression, const gsel_ranked_node *other)
 {
     const gsel_outcome *outcome = regression->outcome;
     for (int source = other->first_column; source < other->first_column + other->columns;
@@ -95,7 +97,7 @@ static void weigh_node(void *context, size_t index, int thread)
     const gsel_ranked_node *nodes = self->pilot->scores.ranked->nodes;
     thread_scratch *own = &self->threads[thread];
     int node = (int)index;
-    gsel_regression regression = fit_without(self, own, node, -1);
+    gsel_mixed_regression regression = fit_without(self, own, node, -1);
     for (int other = 0; other < self->neighbours.p; other++)
         if (other != node && !gsel_neighbours_has(&self->neighbours, node, other))
             estimate_ends(self, &own->held, &regression, &nodes[other]);
@@ -161,8 +163,8 @@ static gsel_status find_likelihoods(const void *model, const gsel_weighed_group 
             end_estimate own = estimate_of_pair(self, group->group, &nodes[a], &nodes[b]);
             if (own.information == 0)
                 continue;
-            double rows = (gsel_scores_outcome(&self->pilot->scores, a, group->group)->total +
-                           gsel_scores_outcome(&self->pilot->scores, b, group->group)->total) /
+            double rows = (gsel_scored_outcome(&self->pilot->scores, a, group->group)->total +
+                           gsel_scored_outcome(&self->pilot->scores, b, group->group)->total) /
                           2;
             double small = GSEL_SMALL_CORRELATION * sqrt(rows / own.information);
             /* Each end has its response's rows, but only those that have the source are evidence.
@@ -179,25 +181,25 @@ static gsel_status find_likelihoods(const void *model, const gsel_weighed_group 
 
 static void add_scratch(weighing *self, const gsel_job *job, const double *cross, gsel_arena *arena)
 {
-    const gsel_scores *scores = &self->pilot->scores;
+    const gsel_scored_data *scores = &self->pilot->scores;
     int columns = scores->ranked->columns;
     self->threads = GSEL_NEW(arena, thread_scratch, job->team.threads);
     for (int thread = 0; thread < job->team.threads && !arena->failed; thread++) {
         gsel_workspace spare = gsel_workspace_new(scores, job->simd, arena);
         self->threads[thread] = (thread_scratch){
             gsel_workspace_new(scores, job->simd, arena), spare.coefficients, spare.cells,
-            GSEL_NEW(arena, gsel_weight_place, (size_t)GSEL_MOST_LEVELS * columns),
+            GSEL_NEW(arena, gsel_weight_index, (size_t)GSEL_MOST_LEVELS * columns),
             gsel_held_new(cross, columns, columns, arena)};
     }
 }
 
 gsel_status gsel_mixed_bayes_factors(const gsel_job *job, const gsel_pilot *pilot,
-                                     const gsel_source *sources, gsel_estimate *estimate,
+                                     const gsel_score_column *sources, gsel_estimate *estimate,
                                      gsel_error *err)
 {
     if (!job->wants_weights)
         return GSEL_OK;
-    const gsel_scores *scores = &pilot->scores;
+    const gsel_scored_data *scores = &pilot->scores;
     size_t responses = scores->ranked->responses, columns = scores->ranked->columns;
     gsel_arena arena = {0};
     weighing self = {pilot, sources,

@@ -8,7 +8,7 @@
 /* sources[q][columns] has any gaps filled. The estimate must hold the selected edges. Rank 0 only.
  */
 gsel_status gsel_mixed_bayes_factors(const gsel_job *job, const gsel_pilot *pilot,
-                                     const gsel_source *sources, gsel_estimate *estimate,
+                                     const gsel_score_column *sources, gsel_estimate *estimate,
                                      gsel_error *err);
 
 #endif

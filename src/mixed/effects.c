@@ -24,12 +24,12 @@ static double contrast(const gsel_outcome *covariate, const float *weights, int 
 }
 
 /* On one column of the node. NaN if no group's rows say anything. */
-static double mean_effect(const gsel_scores *scores, const gsel_regression *regressions, int column,
-                          int covariate, int part)
+static double mean_effect(const gsel_scored_data *scores, const gsel_mixed_regression *regressions,
+                          int column, int covariate, int part)
 {
     double sum = 0, total = 0;
     for (int x = 0; x < scores->q; x++) {
-        const gsel_outcome *source = gsel_scores_outcome(scores, covariate, x);
+        const gsel_outcome *source = gsel_scored_outcome(scores, covariate, x);
         if (!gsel_outcome_varies(regressions[x].outcome) || source->total == 0)
             continue;
         const float *weights = regressions[x].coefficients.weights + column * scores->columns;
@@ -40,8 +40,8 @@ static double mean_effect(const gsel_scores *scores, const gsel_regression *regr
 }
 
 /* A nominal variable has the spread of the effects on its levels' log odds. */
-static double effect_on_node(const gsel_scores *scores, const gsel_regression *regressions,
-                             int covariate, int part)
+static double effect_on_node(const gsel_scored_data *scores,
+                             const gsel_mixed_regression *regressions, int covariate, int part)
 {
     const gsel_outcome *outcome = regressions->outcome;
     if (outcome->columns == 1)
@@ -59,7 +59,7 @@ static double effect_on_node(const gsel_scores *scores, const gsel_regression *r
     return sqrt(fabs(squares - mean * mean));
 }
 
-void gsel_effects_add(const gsel_scores *scores, const gsel_regression *regressions,
+void gsel_effects_add(const gsel_scored_data *scores, const gsel_mixed_regression *regressions,
                       gsel_effect_sums *sums)
 {
     const gsel_ranked_data *ranked = scores->ranked;

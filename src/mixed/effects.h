@@ -11,7 +11,7 @@ typedef struct gsel_effect_sums {
 } gsel_effect_sums;
 
 /* Adds a draw from a node's [q] regressions to sums[covariates]. */
-void gsel_effects_add(const gsel_scores *scores, const gsel_regression *regressions,
+void gsel_effects_add(const gsel_scored_data *scores, const gsel_mixed_regression *regressions,
                       gsel_effect_sums *sums);
 
 /* Fills one effect's estimate and interval, whose fields must be there. */

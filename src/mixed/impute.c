@@ -5,11 +5,12 @@
 #include "base/bitset.h"
 #include "likelihood/inflation.h"
 
-void gsel_imputations_place(const gsel_scores *scores, gsel_layout *layout, gsel_source *sources)
+void gsel_imputations_place(const gsel_scored_data *scores, gsel_layout *layout,
+                            gsel_score_column *sources)
 {
     for (int i = 0; i < scores->q * scores->columns; i++) {
-        size_t height = gsel_scores_outcome(scores, 0, i / scores->columns)->height;
-        gsel_source *copy = &sources[i];
+        size_t height = gsel_scored_outcome(scores, 0, i / scores->columns)->height;
+        gsel_score_column *copy = &sources[i];
         *copy = scores->sources[i];
         if (copy->has_gaps)
             copy->values = GSEL_PLACE(layout, float, height);
@@ -18,11 +19,11 @@ void gsel_imputations_place(const gsel_scores *scores, gsel_layout *layout, gsel
     }
 }
 
-void gsel_imputations_start(const gsel_scores *scores, const gsel_source *sources)
+void gsel_imputations_start(const gsel_scored_data *scores, const gsel_score_column *sources)
 {
     for (int i = 0; i < scores->q * scores->columns; i++) {
-        size_t rows = gsel_scores_outcome(scores, 0, i / scores->columns)->rows;
-        const gsel_source *copy = &sources[i];
+        size_t rows = gsel_scored_outcome(scores, 0, i / scores->columns)->rows;
+        const gsel_score_column *copy = &sources[i];
         if (!copy->has_gaps)
             continue;
         memcpy(copy->values, scores->sources[i].values, rows * sizeof *copy->values);
@@ -41,8 +42,8 @@ static float predictor_of(const gsel_predictors *list, int part, size_t row)
     return sum;
 }
 
-static void draw_level(const gsel_regression *regression, const gsel_predictors *list, size_t row,
-                       gsel_rng *rng)
+static void draw_level(const gsel_mixed_regression *regression, const gsel_predictors *list,
+                       size_t row, gsel_rng *rng)
 {
     const gsel_outcome *outcome = regression->outcome;
     float log_odds[GSEL_MOST_LEVELS], highest = 0;
@@ -59,17 +60,17 @@ static void draw_level(const gsel_regression *regression, const gsel_predictors 
         masses[k] = expf(log_odds[k] - highest);
     int level = gsel_rng_choice(rng, masses, outcome->levels);
     for (int part = 0; part < outcome->columns; part++) {
-        const gsel_source *own = &regression->sources[outcome->first_column + part];
+        const gsel_score_column *own = &regression->sources[outcome->first_column + part];
         own->codes[row] = gsel_outcome_code(outcome, part, level);
         own->values[row] = own->table[own->codes[row]];
     }
 }
 
-static void draw_value(const gsel_regression *regression, const gsel_predictors *list, size_t row,
-                       gsel_rng *rng)
+static void draw_value(const gsel_mixed_regression *regression, const gsel_predictors *list,
+                       size_t row, gsel_rng *rng)
 {
     const float *own = regression->coefficients.intercepts;
-    const gsel_source *column = &regression->sources[regression->outcome->first_column];
+    const gsel_score_column *column = &regression->sources[regression->outcome->first_column];
     float value = (own[GSEL_ALPHA] + predictor_of(list, 0, row)) / own[GSEL_KAPPA] +
                   (float)gsel_rng_normal(rng) / sqrtf(own[GSEL_KAPPA]);
     column->values[row] = fmaxf(fminf(value, column->largest), -column->largest);
@@ -89,13 +90,13 @@ static void inflate(const gsel_outcome *outcome, const gsel_predictors *list, fl
     }
 }
 
-void gsel_impute_node(const gsel_regression *regression, float *inflations, int responses,
+void gsel_impute_node(const gsel_mixed_regression *regression, float *inflations, int responses,
                       gsel_rng *rng)
 {
     const gsel_outcome *outcome = regression->outcome;
     if (outcome->gap_count == 0 || (outcome->discrete && outcome->levels == 0))
         return;
-    const gsel_predictors *list = gsel_regression_list(regression);
+    const gsel_predictors *list = gsel_mixed_list(regression);
     size_t words = gsel_bitset_words(outcome->rows);
     for (int row = -1; (row = gsel_bitset_next(outcome->gaps, words, row + 1)) >= 0;)
         (outcome->discrete ? draw_level : draw_value)(regression, list, row, rng);

@@ -7,14 +7,15 @@
 
 /* Lays out a chain's copy of each column that has gaps, and points sources[q][columns] at the
  * copies. With a NULL base it only measures. */
-void gsel_imputations_place(const gsel_scores *scores, gsel_layout *layout, gsel_source *sources);
+void gsel_imputations_place(const gsel_scored_data *scores, gsel_layout *layout,
+                            gsel_score_column *sources);
 
 /* Fills those copies with the observed values. */
-void gsel_imputations_start(const gsel_scores *scores, const gsel_source *sources);
+void gsel_imputations_start(const gsel_scored_data *scores, const gsel_score_column *sources);
 
 /* Redraws a node's gaps in regression->sources. Adds its part to inflations[responses][responses],
  * as in likelihood/inflation.h, unless that is NULL. */
-void gsel_impute_node(const gsel_regression *regression, float *inflations, int responses,
+void gsel_impute_node(const gsel_mixed_regression *regression, float *inflations, int responses,
                       gsel_rng *rng);
 
 #endif

@@ -20,7 +20,7 @@ static const float WEIGHT_UNIT = 0.25f;
 
 /* One chain's data, with its gaps filled. */
 typedef struct completed {
-    gsel_source *sources; /* [q][columns] */
+    gsel_score_column *sources; /* [q][columns] */
     gsel_rng *rng;
     float *inflations; /* [q][responses][responses]; NULL if there are no gaps */
 } completed;
@@ -36,7 +36,7 @@ typedef struct open_block {
     const struct mixed *model;
     gsel_workspace work;
     float *cells;
-    gsel_regression *regressions; /* [nodes in a block][q] */
+    gsel_mixed_regression *regressions; /* [nodes in a block][q] */
     const float *inflations;
     int first_node, first_column;
     gsel_line (*lines)[GSEL_MAX_LANES]; /* [q] */
@@ -67,7 +67,8 @@ static void focus(void *context, const gsel_lane_terms *lanes, int first, int en
         int node = selection->variables[column], part = column - selection->first_columns[node];
         int source = lanes->terms[lane].source;
         for (int x = first; x < end; x++) {
-            gsel_regression *own = &self->regressions[(node - self->first_node) * selection->q + x];
+            gsel_mixed_regression *own =
+                &self->regressions[(node - self->first_node) * selection->q + x];
             self->lines[x][lane] = gsel_line_of_weight(own, part, source);
             self->guesses[x][lane] = own->guide->fitted.weights[part * self->work.columns + source];
             self->powers[x][lane] =
@@ -111,9 +112,10 @@ static void assign(void *context, int group, unsigned lanes, const float *weight
 }
 
 /* A covariate keeps the pilot's coefficients. */
-static gsel_regression regression_of(const mixed *self, const gsel_step *step, int node, int group)
+static gsel_mixed_regression regression_of(const mixed *self, const gsel_step *step, int node,
+                                           int group)
 {
-    gsel_regression regression =
+    gsel_mixed_regression regression =
         gsel_pilot_regression(&self->pilot, node, group, &self->blocks[step->thread].work);
     regression.sources = self->data[step->chain].sources + group * self->pilot.scores.columns;
     if (node < self->selection->p)
@@ -130,7 +132,7 @@ static gsel_regressions open_nodes(void *context, const gsel_block *block)
     own->first_node = gsel_block_start(self->selection, step->block);
     own->first_column = gsel_block_column(self->selection, step->block);
     own->inflations = self->data[step->chain].inflations;
-    gsel_regression *next = own->regressions;
+    gsel_mixed_regression *next = own->regressions;
     float *cells = own->cells;
     int end = gsel_block_start(self->selection, step->block + 1);
     for (int node = own->first_node; node < end; node++)
@@ -152,7 +154,7 @@ static void update_nuisance(void *context, const gsel_block *block)
     const open_block *own = block->regressions.context;
     int q = self->selection->q, end = gsel_block_start(self->selection, step->block + 1);
     for (int node = own->first_node; node < end; node++) {
-        gsel_regression *groups = own->regressions + (node - own->first_node) * q;
+        gsel_mixed_regression *groups = own->regressions + (node - own->first_node) * q;
         for (int x = 0; x < q; x++) {
             if (step->phase <= GSEL_EARLY)
                 gsel_nuisance_climb(&groups[x], self->ranked.responses);
@@ -173,7 +175,7 @@ static void redraw_gaps(const mixed *self, const gsel_step *step, bool from_pilo
     memset(data->inflations, 0, self->selection->q * per_group * sizeof *data->inflations);
     for (int node = 0; node < self->ranked.count; node++)
         for (int x = 0; x < self->selection->q; x++) {
-            gsel_regression regression = regression_of(self, step, node, x);
+            gsel_mixed_regression regression = regression_of(self, step, node, x);
             if (from_pilot)
                 regression.coefficients = regression.guide->fitted;
             gsel_impute_node(&regression,
@@ -198,9 +200,9 @@ static void place_completed(const mixed *self, completed *data, gsel_layout *lay
 
 static void start_imputations(mixed *self, gsel_sampler *sampler, gsel_arena *arena)
 {
-    const gsel_scores *scores = &self->pilot.scores;
+    const gsel_scored_data *scores = &self->pilot.scores;
     for (int chain = 0; chain < self->chains; chain++)
-        self->data[chain].sources = GSEL_NEW(arena, gsel_source, scores->q * scores->columns);
+        self->data[chain].sources = GSEL_NEW(arena, gsel_score_column, scores->q * scores->columns);
     if (arena->failed)
         return;
     gsel_layout layout = {0};
@@ -219,14 +221,14 @@ static void start_imputations(mixed *self, gsel_sampler *sampler, gsel_arena *ar
 /* Returns the cells that the block needs. */
 static size_t place_block(const mixed *self, int block, int chain, gsel_layout *layout)
 {
-    const gsel_scores *scores = &self->pilot.scores;
+    const gsel_scored_data *scores = &self->pilot.scores;
     size_t cells = 0;
     int end = gsel_block_start(self->selection, block + 1);
     for (int node = gsel_block_start(self->selection, block); node < end; node++) {
         node_state *state = &self->states[chain * self->selection->p + node];
         state->effects = GSEL_PLACE(layout, gsel_effect_sums, self->job->data->shape.covariates);
         for (int x = 0; x < scores->q; x++) {
-            const gsel_outcome *outcome = gsel_scores_outcome(scores, node, x);
+            const gsel_outcome *outcome = gsel_scored_outcome(scores, node, x);
             state->groups[x] = gsel_coefficients_place(outcome, scores->columns, layout);
             cells += gsel_outcome_cells(outcome);
         }
@@ -262,14 +264,14 @@ static void add_blocks(mixed *self, size_t cells, gsel_arena *arena)
     size_t q = self->selection->q;
     self->blocks = GSEL_NEW(arena, open_block, self->job->team.threads);
     for (int thread = 0; thread < self->job->team.threads && !arena->failed; thread++)
-        self->blocks[thread] =
-            (open_block){self,
-                         gsel_workspace_new(&self->pilot.scores, self->job->simd, arena),
-                         GSEL_NEW(arena, float, cells),
-                         GSEL_NEW(arena, gsel_regression, self->selection->nodes_per_block * q),
-                         .lines = gsel_arena_alloc(arena, q * GSEL_MAX_LANES, sizeof(gsel_line)),
-                         .guesses = GSEL_NEW(arena, gsel_lanes, q),
-                         .powers = GSEL_NEW(arena, gsel_lanes, q)};
+        self->blocks[thread] = (open_block){
+            self,
+            gsel_workspace_new(&self->pilot.scores, self->job->simd, arena),
+            GSEL_NEW(arena, float, cells),
+            GSEL_NEW(arena, gsel_mixed_regression, self->selection->nodes_per_block * q),
+            .lines = gsel_arena_alloc(arena, q * GSEL_MAX_LANES, sizeof(gsel_line)),
+            .guesses = GSEL_NEW(arena, gsel_lanes, q),
+            .powers = GSEL_NEW(arena, gsel_lanes, q)};
 }
 
 static void *create(const gsel_selection *selection, gsel_sampler *sampler, gsel_arena *arena)
@@ -286,7 +288,7 @@ static void *create(const gsel_selection *selection, gsel_sampler *sampler, gsel
     if (!arena->failed)
         self->pilot =
             gsel_pilot_fit(job, &self->ranked, &self->neighbours,
-                           choice > 0 ? (gsel_scoring)(choice - 1) : GSEL_SCORINGS, arena);
+                           choice > 0 ? (gsel_score_kind)(choice - 1) : GSEL_SCORINGS, arena);
     bool has_gaps = gsel_data_missing(job->data) > 0;
     add_blocks(
         self, add_states(self, has_gaps ? GSEL_PER_BLOCK_GATHERED : GSEL_PER_BLOCK, sampler, arena),

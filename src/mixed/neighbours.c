@@ -7,11 +7,11 @@
 /* The model: the least share of a column's variance that (4) takes to be left. */
 static const double LEAST_RESIDUAL_SHARE = 0.04;
 
-void gsel_sources_multiply(const gsel_scores *scores, const gsel_source *sources, int group,
-                           gsel_simd simd, double *cross)
+void gsel_sources_multiply(const gsel_scored_data *scores, const gsel_score_column *sources,
+                           int group, gsel_simd simd, double *cross)
 {
     const gsel_row_kernels *kernels = GSEL_DISPATCH(simd, &gsel_rows);
-    size_t count = scores->ranked->columns, height = gsel_scores_outcome(scores, 0, group)->height;
+    size_t count = scores->ranked->columns, height = gsel_scored_outcome(scores, 0, group)->height;
     for (size_t a = 0; a < count; a++)
         for (size_t b = 0; b <= a; b++)
             cross[a * count + b] = kernels->product(sources[a].values, sources[b].values,
@@ -19,13 +19,13 @@ void gsel_sources_multiply(const gsel_scores *scores, const gsel_source *sources
 }
 
 /* Gaps hold zeros, so each product is scaled up from the rows that have both values. */
-static void allow_for_gaps(const gsel_scores *scores, int group, double *cross)
+static void allow_for_gaps(const gsel_scored_data *scores, int group, double *cross)
 {
     size_t count = scores->ranked->columns;
     for (int i = 0; i < scores->ranked->count; i++)
         for (int j = 0; j <= i; j++) {
-            const gsel_outcome *first = gsel_scores_outcome(scores, i, group);
-            const gsel_outcome *second = gsel_scores_outcome(scores, j, group);
+            const gsel_outcome *first = gsel_scored_outcome(scores, i, group);
+            const gsel_outcome *second = gsel_scored_outcome(scores, j, group);
             if (first->gap_count + second->gap_count == 0)
                 continue;
             size_t both =
@@ -40,14 +40,14 @@ static void allow_for_gaps(const gsel_scores *scores, int group, double *cross)
 
 /* Adds up, over the groups, the variables' sums of squares and their cross-products given the
  * covariates. */
-static void pool_groups(const gsel_scores *scores, gsel_simd simd, double *squares, double *pooled,
-                        gsel_arena *arena)
+static void pool_groups(const gsel_scored_data *scores, gsel_simd simd, double *squares,
+                        double *pooled, gsel_arena *arena)
 {
     size_t count = scores->ranked->columns, responses = scores->ranked->responses;
     double *cross = GSEL_NEW(arena, double, count *count);
     gsel_held covariates = gsel_held_new(cross, (int)count, (int)(count - responses), arena);
     for (int x = 0; x < scores->q && !arena->failed; x++) {
-        gsel_sources_multiply(scores, gsel_scores_sources(scores, x), x, simd, cross);
+        gsel_sources_multiply(scores, gsel_scored_sources(scores, x), x, simd, cross);
         allow_for_gaps(scores, x, cross);
         covariates.count = 0;
         for (size_t column = responses; column < count; column++)
@@ -116,7 +116,7 @@ gsel_likely_neighbours gsel_likely_neighbours_find(const gsel_ranked_data *ranke
         GSEL_NEW(arena, int, count), gsel_arena_alloc(arena, count, sizeof *found.of),
         GSEL_NEW(arena, double, count), GSEL_NEW(arena, float, gsel_pairs((int)count))};
     gsel_arena scratch = {.failed = arena->failed};
-    gsel_scores scores = gsel_scores_new(ranked, GSEL_WITHIN, NULL, &scratch);
+    gsel_scored_data scores = gsel_scored_new(ranked, GSEL_WITHIN, NULL, &scratch);
     double *squares = GSEL_NEW(&scratch, double, count);
     double *pooled = GSEL_NEW(&scratch, double, count *count);
     gsel_held held = gsel_held_new(pooled, (int)count, GSEL_MOST_NEIGHBOURS, &scratch);

@@ -20,7 +20,7 @@ gsel_likely_neighbours gsel_likely_neighbours_find(const gsel_ranked_data *ranke
                                                    gsel_arena *arena);
 
 /* Fills the lower triangle of the cross-products of a group's columns, all but the ones. */
-void gsel_sources_multiply(const gsel_scores *scores, const gsel_source *sources, int group,
-                           gsel_simd simd, double *cross);
+void gsel_sources_multiply(const gsel_scored_data *scores, const gsel_score_column *sources,
+                           int group, gsel_simd simd, double *cross);
 
 #endif

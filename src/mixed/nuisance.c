@@ -51,13 +51,13 @@ typedef struct continuous_sums {
     double rows, u, uu, m, mm;
 } continuous_sums;
 
-static continuous_sums sum_rows(gsel_regression *regression)
+static continuous_sums sum_rows(gsel_mixed_regression *regression)
 {
     const gsel_outcome *outcome = regression->outcome;
     const gsel_workspace *work = regression->work;
     const float *ones = regression->sources[work->columns - 1].values, *cells = regression->cells;
     const float *scores = regression->sources[outcome->first_column].values;
-    gsel_regression_load(regression);
+    gsel_mixed_load(regression);
     return (continuous_sums){
         outcome->total, work->kernels->product(outcome->responses, ones, ones, outcome->height),
         work->kernels->product(outcome->responses, scores, ones, outcome->height),
@@ -79,7 +79,7 @@ static double kappa_mode(continuous_sums sums)
 }
 
 /* (13). Without a generator it goes to the modes. Returns the gain in log density. */
-static double update_continuous(gsel_regression *regression, gsel_rng *rng)
+static double update_continuous(gsel_mixed_regression *regression, gsel_rng *rng)
 {
     continuous_sums sums = sum_rows(regression);
     float *own = regression->coefficients.intercepts;
@@ -106,13 +106,13 @@ static double update_continuous(gsel_regression *regression, gsel_rng *rng)
     return shift * (gradient - shift * curvature / 2) + present - before;
 }
 
-static gsel_line intercept_line(gsel_regression *regression, int move)
+static gsel_line intercept_line(gsel_mixed_regression *regression, int move)
 {
     return gsel_line_of_intercepts(regression, regression->guide->intercept_moves +
                                                    move * regression->outcome->levels);
 }
 
-double gsel_nuisance_climb(gsel_regression *regression, int first_covariate)
+double gsel_nuisance_climb(gsel_mixed_regression *regression, int first_covariate)
 {
     const gsel_outcome *outcome = regression->outcome;
     if (!gsel_outcome_varies(outcome))
@@ -130,7 +130,7 @@ double gsel_nuisance_climb(gsel_regression *regression, int first_covariate)
     return gain;
 }
 
-void gsel_nuisance_draw(gsel_regression *regression, int first_covariate, gsel_rng *rng)
+void gsel_nuisance_draw(gsel_mixed_regression *regression, int first_covariate, gsel_rng *rng)
 {
     const gsel_outcome *outcome = regression->outcome;
     if (!gsel_outcome_varies(outcome))

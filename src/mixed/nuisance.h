@@ -13,10 +13,10 @@ double gsel_lines_climb(const gsel_line *lines, int count, double precision);
 
 /* The same for each of them in turn. The covariates are the columns from `first_covariate` on, but
  * for the node's own. */
-double gsel_nuisance_climb(gsel_regression *regression, int first_covariate);
+double gsel_nuisance_climb(gsel_mixed_regression *regression, int first_covariate);
 
 /* A Metropolis or Gibbs update of each. */
-void gsel_nuisance_draw(gsel_regression *regression, int first_covariate, gsel_rng *rng);
+void gsel_nuisance_draw(gsel_mixed_regression *regression, int first_covariate, gsel_rng *rng);
 
 static inline bool gsel_outcome_has_column(const gsel_outcome *outcome, int column)
 {

@@ -13,7 +13,7 @@ static const double NEGLIGIBLE_GAIN = 0.02;
 typedef struct thread_scratch {
     gsel_workspace work;
     float *cells; /* [q][most_cells] */
-    gsel_weight_place *places;
+    gsel_weight_index *places;
 } thread_scratch;
 
 typedef struct fitting {
@@ -24,8 +24,8 @@ typedef struct fitting {
     double *gains; /* [nodes] */
 } fitting;
 
-double gsel_regressions_climb(gsel_regression *regressions, int groups,
-                              const gsel_weight_place *places, int count, int first_covariate,
+double gsel_regressions_climb(gsel_mixed_regression *regressions, int groups,
+                              const gsel_weight_index *places, int count, int first_covariate,
                               double precision, int most_cycles)
 {
     double total = 0;
@@ -53,7 +53,7 @@ typedef struct intercept_information {
 } intercept_information;
 
 /* Also renews the guide's moves of the intercepts. */
-static void inform_intercepts(gsel_regression *regression, intercept_information *information)
+static void inform_intercepts(gsel_mixed_regression *regression, intercept_information *information)
 {
     const gsel_outcome *outcome = regression->outcome;
     int levels = outcome->levels, size = information->size = levels - 1;
@@ -61,7 +61,7 @@ static void inform_intercepts(gsel_regression *regression, intercept_information
     double column[GSEL_MOST_LEVELS];
     gsel_direction to_level = {&regression->sources[regression->work->columns - 1], unit,
                                .pivots = zeros};
-    gsel_regression_load(regression);
+    gsel_mixed_load(regression);
     for (int k = 1; k < levels; k++) {
         unit[k - 1] = 0;
         unit[k] = 1;
@@ -85,8 +85,8 @@ static void inform_intercepts(gsel_regression *regression, intercept_information
 }
 
 /* (11): the move of the intercepts that keeps them at their mode as the weight changes. */
-static void find_pivots(const gsel_regression *regression, const intercept_information *information,
-                        gsel_weight_place place)
+static void find_pivots(const gsel_mixed_regression *regression,
+                        const intercept_information *information, gsel_weight_index place)
 {
     const gsel_outcome *outcome = regression->outcome;
     static const float zeros[GSEL_MOST_LEVELS];
@@ -102,8 +102,8 @@ static void find_pivots(const gsel_regression *regression, const intercept_infor
 
 /* Renews the guide for the listed weights, or for all if `places` is NULL, and for the covariates.
  */
-static void renew_guide(gsel_regression *regression, const gsel_weight_place *places, int count,
-                        int first_covariate)
+static void renew_guide(gsel_mixed_regression *regression, const gsel_weight_index *places,
+                        int count, int first_covariate)
 {
     const gsel_outcome *outcome = regression->outcome;
     if (!gsel_outcome_varies(outcome))
@@ -115,7 +115,7 @@ static void renew_guide(gsel_regression *regression, const gsel_weight_place *pl
             find_pivots(regression, &information, places[i]);
         for (int part = 0; part < outcome->columns; part++)
             GSEL_FOR_COVARIATES (column, regression, places ? first_covariate : 0)
-                find_pivots(regression, &information, (gsel_weight_place){part, column});
+                find_pivots(regression, &information, (gsel_weight_index){part, column});
     }
     for (int part = 0; part < outcome->columns; part++)
         GSEL_FOR_COVARIATES (column, regression, first_covariate) {
@@ -126,7 +126,7 @@ static void renew_guide(gsel_regression *regression, const gsel_weight_place *pl
 }
 
 /* Sets the guide's statistics, and the intercepts of the regression on nothing. */
-static void start_alone(gsel_regression *regression)
+static void start_alone(gsel_mixed_regression *regression)
 {
     const gsel_outcome *outcome = regression->outcome;
     const gsel_workspace *work = regression->work;
@@ -146,7 +146,7 @@ static void start_alone(gsel_regression *regression)
 }
 
 /* A variable's likely neighbours; for a covariate, every variable. */
-static int list_places(const fitting *self, int index, gsel_weight_place *places)
+static int list_places(const fitting *self, int index, gsel_weight_index *places)
 {
     const gsel_ranked_data *ranked = self->pilot.scores.ranked;
     const gsel_ranked_node *node = &ranked->nodes[index];
@@ -156,12 +156,12 @@ static int list_places(const fitting *self, int index, gsel_weight_place *places
         int column = node->first_column + part;
         for (int i = 0; i < (covariate ? ranked->responses : self->neighbours->counts[column]); i++)
             places[count++] =
-                (gsel_weight_place){part, covariate ? i : self->neighbours->of[column][i]};
+                (gsel_weight_index){part, covariate ? i : self->neighbours->of[column][i]};
     }
     return count;
 }
 
-static void open_node(const fitting *self, int node, int thread, gsel_regression *regressions)
+static void open_node(const fitting *self, int node, int thread, gsel_mixed_regression *regressions)
 {
     thread_scratch *scratch = &self->threads[thread];
     for (int x = 0; x < self->pilot.scores.q; x++) {
@@ -175,8 +175,8 @@ static void fit_node(void *context, size_t node, int thread)
     const fitting *self = context;
     const gsel_ranked_data *ranked = self->pilot.scores.ranked;
     int q = self->pilot.scores.q, first_covariate = ranked->responses;
-    gsel_regression regressions[GSEL_MAX_GROUPS];
-    gsel_weight_place *places = self->threads[thread].places;
+    gsel_mixed_regression regressions[GSEL_MAX_GROUPS];
+    gsel_weight_index *places = self->threads[thread].places;
     int count = list_places(self, (int)node, places);
     double precision = (int)node < ranked->data->shape.p ? WEIGHT_PRECISION : IMPUTING_PRECISION;
     open_node(self, (int)node, thread, regressions);
@@ -195,7 +195,7 @@ static void finish_node(void *context, size_t node, int thread)
 {
     const fitting *self = context;
     const gsel_ranked_data *ranked = self->pilot.scores.ranked;
-    gsel_regression regressions[GSEL_MAX_GROUPS];
+    gsel_mixed_regression regressions[GSEL_MAX_GROUPS];
     open_node(self, (int)node, thread, regressions);
     bool has_gaps = false;
     for (int x = 0; x < self->pilot.scores.q; x++) {
@@ -220,7 +220,7 @@ static gsel_guide place_guide(const gsel_outcome *outcome, int columns, gsel_lay
 
 static void add_guides(gsel_pilot *pilot, gsel_arena *arena)
 {
-    const gsel_scores *scores = &pilot->scores;
+    const gsel_scored_data *scores = &pilot->scores;
     size_t count = (size_t)scores->ranked->count * scores->q;
     gsel_layout layout = {0};
     for (size_t i = 0; i < count && !arena->failed; i++)
@@ -233,7 +233,7 @@ static void add_guides(gsel_pilot *pilot, gsel_arena *arena)
 
 static void add_scratch(fitting *self, const gsel_job *job, gsel_arena *arena)
 {
-    const gsel_scores *scores = &self->pilot.scores;
+    const gsel_scored_data *scores = &self->pilot.scores;
     self->threads = GSEL_NEW(arena, thread_scratch, job->team.threads);
     for (int i = 0; i < scores->ranked->count * scores->q && !arena->failed; i++)
         self->most_cells = GSEL_MAX(self->most_cells, gsel_outcome_cells(&scores->outcomes[i]));
@@ -242,14 +242,14 @@ static void add_scratch(fitting *self, const gsel_job *job, gsel_arena *arena)
         self->threads[thread] =
             (thread_scratch){gsel_workspace_new(scores, job->simd, arena),
                              GSEL_NEW(arena, float, scores->q * self->most_cells),
-                             GSEL_NEW(arena, gsel_weight_place, places)};
+                             GSEL_NEW(arena, gsel_weight_index, places)};
 }
 
 /* Returns the variables' total gain in log likelihood over their regressions on nothing. */
 static double fit_variables(fitting *self, const gsel_job *job, const gsel_ranked_data *ranked,
-                            gsel_scoring scoring, gsel_arena *arena)
+                            gsel_score_kind scoring, gsel_arena *arena)
 {
-    self->pilot.scores = gsel_scores_new(ranked, scoring, self->neighbours->spreads, arena);
+    self->pilot.scores = gsel_scored_new(ranked, scoring, self->neighbours->spreads, arena);
     self->gains = GSEL_NEW(arena, double, ranked->count);
     add_guides(&self->pilot, arena);
     add_scratch(self, job, arena);
@@ -262,14 +262,14 @@ static double fit_variables(fitting *self, const gsel_job *job, const gsel_ranke
     return total;
 }
 
-static gsel_scoring choose_scoring(const gsel_job *job, const gsel_ranked_data *ranked,
-                                   const gsel_likely_neighbours *neighbours, gsel_arena *arena)
+static gsel_score_kind choose_scoring(const gsel_job *job, const gsel_ranked_data *ranked,
+                                      const gsel_likely_neighbours *neighbours, gsel_arena *arena)
 {
-    gsel_scoring best = GSEL_STEPS;
+    gsel_score_kind best = GSEL_STEPS;
     double most = -INFINITY;
     /* One group's own scores are the pooled ones. */
-    gsel_scoring end = job->data->shape.q > 1 ? GSEL_SCORINGS : GSEL_WITHIN;
-    for (gsel_scoring scoring = GSEL_STEPS; scoring < end; scoring++) {
+    gsel_score_kind end = job->data->shape.q > 1 ? GSEL_SCORINGS : GSEL_WITHIN;
+    for (gsel_score_kind scoring = GSEL_STEPS; scoring < end; scoring++) {
         gsel_arena scratch = {0};
         double gain =
             fit_variables(&(fitting){.neighbours = neighbours}, job, ranked, scoring, &scratch);
@@ -284,7 +284,7 @@ static gsel_scoring choose_scoring(const gsel_job *job, const gsel_ranked_data *
 }
 
 gsel_pilot gsel_pilot_fit(const gsel_job *job, const gsel_ranked_data *ranked,
-                          const gsel_likely_neighbours *neighbours, gsel_scoring scoring,
+                          const gsel_likely_neighbours *neighbours, gsel_score_kind scoring,
                           gsel_arena *arena)
 {
     if (scoring == GSEL_SCORINGS)
@@ -296,7 +296,7 @@ gsel_pilot gsel_pilot_fit(const gsel_job *job, const gsel_ranked_data *ranked,
     return self.pilot;
 }
 
-void gsel_pilot_start(gsel_regression *regression, int first_covariate)
+void gsel_pilot_start(gsel_mixed_regression *regression, int first_covariate)
 {
     const gsel_outcome *outcome = regression->outcome;
     gsel_coefficients own = regression->coefficients;

@@ -23,7 +23,7 @@ void gsel_coefficients_copy(const gsel_outcome *outcome, int columns, gsel_coeff
     memcpy(to.weights, from.weights, (size_t)outcome->columns * columns * sizeof(float));
 }
 
-gsel_workspace gsel_workspace_new(const gsel_scores *scores, gsel_simd simd, gsel_arena *arena)
+gsel_workspace gsel_workspace_new(const gsel_scored_data *scores, gsel_simd simd, gsel_arena *arena)
 {
     size_t weights = 0, cells = 0;
     for (int i = 0; i < scores->ranked->count * scores->q; i++) {
@@ -40,7 +40,7 @@ gsel_workspace gsel_workspace_new(const gsel_scores *scores, gsel_simd simd, gse
         GSEL_NEW(arena, float, cells)};
 }
 
-const gsel_predictors *gsel_regression_list(const gsel_regression *regression)
+const gsel_predictors *gsel_mixed_list(const gsel_mixed_regression *regression)
 {
     gsel_predictors *list = &regression->work->predictors;
     const float *weight = regression->coefficients.weights;
@@ -57,14 +57,14 @@ const gsel_predictors *gsel_regression_list(const gsel_regression *regression)
     return list;
 }
 
-static double fill_cells(const gsel_regression *regression, bool wants_sum)
+static double fill_cells(const gsel_mixed_regression *regression, bool wants_sum)
 {
     return regression->work->kernels->load(regression->outcome, regression->coefficients.intercepts,
-                                           gsel_regression_list(regression), wants_sum,
+                                           gsel_mixed_list(regression), wants_sum,
                                            regression->cells);
 }
 
-void gsel_regression_load(gsel_regression *regression)
+void gsel_mixed_load(gsel_mixed_regression *regression)
 {
     if (!regression->loaded)
         fill_cells(regression, false);
@@ -94,16 +94,16 @@ static void add_intercept_terms(gsel_line *line)
     line->quadratic = GSEL_INTERCEPT_PRECISION * (squares - pivot_sum * mean_pivot);
 }
 
-gsel_line gsel_line_of_weight(gsel_regression *regression, int part, int source)
+gsel_line gsel_line_of_weight(gsel_mixed_regression *regression, int part, int source)
 {
     const gsel_outcome *outcome = regression->outcome;
     const gsel_workspace *work = regression->work;
-    const gsel_source *from = &regression->sources[source];
+    const gsel_score_column *from = &regression->sources[source];
     size_t at = (size_t)part * work->columns + source, height = outcome->height;
     gsel_line line = {regression, &regression->coefficients.weights[at], .direction.source = from};
     if (!gsel_outcome_varies(outcome))
         return line;
-    gsel_regression_load(regression);
+    gsel_mixed_load(regression);
     const float *ones = regression->sources[work->columns - 1].values;
     line.linear = from->has_gaps ? work->kernels->product(outcome->responses + part * height,
                                                           from->values, ones, height)
@@ -123,12 +123,12 @@ gsel_line gsel_line_of_weight(gsel_regression *regression, int part, int source)
     return line;
 }
 
-gsel_line gsel_line_of_intercepts(gsel_regression *regression, const float *move)
+gsel_line gsel_line_of_intercepts(gsel_mixed_regression *regression, const float *move)
 {
     static const float no_steps[GSEL_MOST_LEVELS];
     gsel_line line = {regression, .direction = {&regression->sources[regression->work->columns - 1],
                                                 no_steps, move}};
-    gsel_regression_load(regression);
+    gsel_mixed_load(regression);
     add_intercept_terms(&line);
     return line;
 }
@@ -145,9 +145,9 @@ static void lower_intercepts(const gsel_line *line, float t, float *intercepts)
 }
 
 /* For a step too long for the stored probabilities: a copy of the regression, in the workspace. */
-static gsel_regression copy_after(const gsel_line *line, float t)
+static gsel_mixed_regression copy_after(const gsel_line *line, float t)
 {
-    gsel_regression copy = *line->regression;
+    gsel_mixed_regression copy = *line->regression;
     gsel_coefficients own = copy.coefficients;
     copy.coefficients = copy.work->coefficients;
     copy.cells = copy.work->cells;
@@ -160,17 +160,17 @@ static gsel_regression copy_after(const gsel_line *line, float t)
 
 static double log_normalisers_after(const gsel_line *line, float t)
 {
-    gsel_regression copy = copy_after(line, t);
+    gsel_mixed_regression copy = copy_after(line, t);
     return fill_cells(&copy, true);
 }
 
 gsel_line_slopes gsel_line_slopes_at(const gsel_line *line, float t)
 {
-    const gsel_regression *regression = line->regression;
+    const gsel_mixed_regression *regression = line->regression;
     const gsel_row_kernels *kernels = regression->work->kernels;
     gsel_cumulants sums = {0};
     if (!is_within_reach(line, t)) {
-        gsel_regression copy = copy_after(line, t);
+        gsel_mixed_regression copy = copy_after(line, t);
         fill_cells(&copy, false);
         sums = kernels->cumulants(copy.outcome, copy.cells, &line->direction, 0);
     } else if (line->direction.reach > 0) {
@@ -182,7 +182,7 @@ gsel_line_slopes gsel_line_slopes_at(const gsel_line *line, float t)
 
 float gsel_line_log_ratio(const gsel_line *line, float t)
 {
-    const gsel_regression *regression = line->regression;
+    const gsel_mixed_regression *regression = line->regression;
     double growth = 0;
     if (!is_within_reach(line, t))
         growth = log_normalisers_after(line, t) - log_normalisers_after(line, 0);
@@ -194,7 +194,7 @@ float gsel_line_log_ratio(const gsel_line *line, float t)
 
 void gsel_line_move(const gsel_line *line, float t, float weight)
 {
-    gsel_regression *regression = line->regression;
+    gsel_mixed_regression *regression = line->regression;
     const gsel_outcome *outcome = regression->outcome;
     const gsel_row_kernels *kernels = regression->work->kernels;
     if (line->weight)

@@ -45,7 +45,8 @@ typedef struct gsel_workspace {
 } gsel_workspace;
 
 /* Check the arena before use. */
-gsel_workspace gsel_workspace_new(const gsel_scores *scores, gsel_simd simd, gsel_arena *arena);
+gsel_workspace gsel_workspace_new(const gsel_scored_data *scores, gsel_simd simd,
+                                  gsel_arena *arena);
 
 static inline size_t gsel_outcome_cells(const gsel_outcome *outcome)
 {
@@ -53,15 +54,15 @@ static inline size_t gsel_outcome_cells(const gsel_outcome *outcome)
 }
 
 /* It borrows everything. */
-typedef struct gsel_regression {
+typedef struct gsel_mixed_regression {
     const gsel_outcome *outcome;
     const gsel_guide *guide;
-    const gsel_source *sources; /* the group's columns */
+    const gsel_score_column *sources; /* the group's columns */
     gsel_workspace *work;
     gsel_coefficients coefficients;
     float *cells; /* which are filled when first needed */
     bool loaded;
-} gsel_regression;
+} gsel_mixed_regression;
 
 /* Whether the rows say anything about the coefficients. */
 static inline bool gsel_outcome_varies(const gsel_outcome *outcome)
@@ -70,24 +71,24 @@ static inline bool gsel_outcome_varies(const gsel_outcome *outcome)
 }
 
 /* Fills work->predictors. */
-const gsel_predictors *gsel_regression_list(const gsel_regression *regression);
-void gsel_regression_load(gsel_regression *regression);
+const gsel_predictors *gsel_mixed_list(const gsel_mixed_regression *regression);
+void gsel_mixed_load(gsel_mixed_regression *regression);
 
 /* A line through the present coefficients. A step t along it adds to the log likelihood
  * t * linear - t^2 * quadratic / 2, less the growth of a discrete regression (10). A line is good
  * until the regression moves. */
 typedef struct gsel_line {
-    gsel_regression *regression;
+    gsel_mixed_regression *regression;
     float *weight; /* that the step adds to; NULL for a move of the intercepts */
     gsel_direction direction;
     double linear, quadratic;
 } gsel_line;
 
 /* For the weight of column `source` in the node's column `part`. */
-gsel_line gsel_line_of_weight(gsel_regression *regression, int part, int source);
+gsel_line gsel_line_of_weight(gsel_mixed_regression *regression, int part, int source);
 
 /* For a discrete regression's intercepts, which a step of 1 lowers by move[levels]. */
-gsel_line gsel_line_of_intercepts(gsel_regression *regression, const float *move);
+gsel_line gsel_line_of_intercepts(gsel_mixed_regression *regression, const float *move);
 
 /* The first derivative of the log likelihood after a step, and minus the second and third. */
 typedef struct gsel_line_slopes {

@@ -20,7 +20,7 @@ typedef struct gsel_predictors {
 /* (9): a step t along it adds t (steps[k] x - pivots[k]) to level k's log odds, where x is the
  * source's score. Both are 0 for the first level. */
 typedef struct gsel_direction {
-    const gsel_source *source;
+    const gsel_score_column *source;
     const float *steps, *pivots;
     float reach; /* the most that a step of 1 adds, in size */
 } gsel_direction;

@@ -83,7 +83,7 @@ typedef struct stepped_rows {
          ? WITH_LEVELS((rows)->outcome->levels, function, rows, __VA_ARGS__, TABLED)               \
          : WITH_LEVELS((rows)->outcome->levels, function, rows, __VA_ARGS__, COMPUTED))
 
-GSEL_INLINE bool is_tabled(const gsel_source *source)
+GSEL_INLINE bool is_tabled(const gsel_score_column *source)
 {
     return source->codes && source->table_length <= GSEL_LANES;
 }
@@ -107,7 +107,7 @@ GSEL_INLINE void make_tables(const stepped_rows *rows, vfloat *tables, factor_ki
 GSEL_INLINE vfloat masses_at(const stepped_rows *rows, const vfloat *tables, size_t at,
                              vfloat *masses, factor_kind kind, int levels)
 {
-    const gsel_source *source = rows->direction->source;
+    const gsel_score_column *source = rows->direction->source;
     const float *cells = rows->cells + at * levels;
     vint codes = kind == TABLED ? (vint)vload((const float *)source->codes + at) : (vint){0};
     vfloat scores = vload(source->values + at), total = masses[0] = vload(cells);

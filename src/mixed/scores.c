@@ -11,7 +11,7 @@ static const double FARTHEST_IMPUTATION = 4;
 
 /* One node while its scores are made. */
 typedef struct scorer {
-    gsel_scores *scores;
+    gsel_scored_data *scores;
     const gsel_data *data;
     const gsel_ranked_node *node;
     gsel_outcome *outcomes;                            /* [q] */
@@ -62,7 +62,7 @@ static size_t count_group(const scorer *self, int group)
 }
 
 /* Fills by_rank with one column's centred scores in a group. Returns their sum of squares. */
-static double score_ranks(const scorer *self, gsel_scoring scoring, int part, int group)
+static double score_ranks(const scorer *self, gsel_score_kind scoring, int part, int group)
 {
     const gsel_ranked_node *node = self->node;
     double *scores = self->by_rank, total = 0, mean = 0, squares = 0;
@@ -144,12 +144,13 @@ static void fill_column(const scorer *self, int part, int group, double scale, d
 {
     const gsel_outcome *outcome = &self->outcomes[group];
     const int32_t *ranks = self->node->ranks + self->data->group_start[group];
-    gsel_source *source = &gsel_scores_sources(self->scores, group)[outcome->first_column + part];
+    gsel_score_column *source =
+        &gsel_scored_sources(self->scores, group)[outcome->first_column + part];
     int codes[GSEL_MOST_LEVELS]; /* of each rank */
-    *source =
-        (gsel_source){.values = GSEL_NEW(self->arena, float, outcome->height),
-                      .largest = outcome->discrete ? 0 : (float)(FARTHEST_IMPUTATION * spread),
-                      .has_gaps = outcome->gap_count > 0};
+    *source = (gsel_score_column){.values = GSEL_NEW(self->arena, float, outcome->height),
+                                  .largest =
+                                      outcome->discrete ? 0 : (float)(FARTHEST_IMPUTATION * spread),
+                                  .has_gaps = outcome->gap_count > 0};
     if (outcome->discrete && !source->has_gaps)
         source->codes = GSEL_NEW(self->arena, int32_t, outcome->height);
     float first = outcome->levels > 0 ? (float)(scale * self->by_rank[outcome->ranks[0]]) : 0;
@@ -174,7 +175,7 @@ static void fill_column(const scorer *self, int part, int group, double scale, d
 }
 
 /* A spread of 0 keeps the column's own. */
-static void score_column(const scorer *self, gsel_scoring scoring, int part, double spread,
+static void score_column(const scorer *self, gsel_score_kind scoring, int part, double spread,
                          size_t answers)
 {
     double squares = 0;
@@ -191,7 +192,7 @@ static void score_node(scorer *self, int index, const double *spreads)
 {
     const gsel_ranked_node *node = self->node = &self->scores->ranked->nodes[index];
     bool covariate = index >= self->data->shape.p;
-    gsel_scoring scoring = covariate ? GSEL_STEPS : self->scores->scoring;
+    gsel_score_kind scoring = covariate ? GSEL_STEPS : self->scores->scoring;
     size_t answers = count_ranks(node, 0, self->data->shape.n, self->pooled);
     if (scoring == GSEL_POOLED || (scoring == GSEL_STEPS && !node->has_steps))
         gsel_scores_of_counts(self->pooled, node->distinct, self->pooled_scores);
@@ -207,28 +208,28 @@ static void score_node(scorer *self, int index, const double *spreads)
     }
 }
 
-static gsel_source ones(size_t rows, gsel_arena *arena)
+static gsel_score_column ones(size_t rows, gsel_arena *arena)
 {
     size_t height = gsel_round_up(rows, GSEL_MAX_LANES);
-    gsel_source source = {GSEL_NEW(arena, float, height), 1,
-                          .codes = GSEL_NEW(arena, int32_t, height), .table_length = 1,
-                          .table = {1}};
+    gsel_score_column source = {GSEL_NEW(arena, float, height), 1,
+                                .codes = GSEL_NEW(arena, int32_t, height), .table_length = 1,
+                                .table = {1}};
     for (size_t row = 0; row < rows && !arena->failed; row++)
         source.values[row] = 1;
     return source;
 }
 
-gsel_scores gsel_scores_new(const gsel_ranked_data *ranked, gsel_scoring scoring,
-                            const double *spreads, gsel_arena *arena)
+gsel_scored_data gsel_scored_new(const gsel_ranked_data *ranked, gsel_score_kind scoring,
+                                 const double *spreads, gsel_arena *arena)
 {
     const gsel_data *data = ranked->data;
     size_t q = data->shape.q, most = 0;
-    gsel_scores scores = {ranked,
-                          scoring,
-                          (int)q,
-                          ranked->columns + 1,
-                          GSEL_NEW(arena, gsel_source, q * (ranked->columns + 1)),
-                          GSEL_NEW(arena, gsel_outcome, q * ranked->count)};
+    gsel_scored_data scores = {ranked,
+                               scoring,
+                               (int)q,
+                               ranked->columns + 1,
+                               GSEL_NEW(arena, gsel_score_column, q * (ranked->columns + 1)),
+                               GSEL_NEW(arena, gsel_outcome, q * ranked->count)};
     for (int node = 0; node < ranked->count; node++)
         most = GSEL_MAX(most, (size_t)ranked->nodes[node].distinct);
     scorer self = {&scores,
@@ -242,6 +243,6 @@ gsel_scores gsel_scores_new(const gsel_ranked_data *ranked, gsel_scoring scoring
     for (int node = 0; node < ranked->count && !arena->failed; node++)
         score_node(&self, node, spreads);
     for (int x = 0; x < scores.q && !arena->failed; x++)
-        gsel_scores_sources(&scores, x)[ranked->columns] = ones(gsel_data_rows(data, x), arena);
+        gsel_scored_sources(&scores, x)[ranked->columns] = ones(gsel_data_rows(data, x), arena);
     return scores;
 }

@@ -7,11 +7,16 @@
 #include "mixed/levels.h"
 
 /* In the order of the setting `scores`, after its `auto`. */
-typedef enum gsel_scoring { GSEL_STEPS, GSEL_POOLED, GSEL_WITHIN, GSEL_SCORINGS } gsel_scoring;
+typedef enum gsel_score_kind {
+    GSEL_STEPS,
+    GSEL_POOLED,
+    GSEL_WITHIN,
+    GSEL_SCORINGS
+} gsel_score_kind;
 
 /* One column in one group, as a predictor. Arrays over rows are padded with zeros to whole vectors.
  */
-typedef struct gsel_source {
+typedef struct gsel_score_column {
     float *values; /* 0 in a gap that is not imputed */
     float largest; /* size that a value can have */
     bool has_gaps;
@@ -19,7 +24,7 @@ typedef struct gsel_source {
     int32_t *codes;
     int table_length;
     float table[GSEL_MAX_LANES];
-} gsel_source;
+} gsel_score_column;
 
 /* One node in one group, as a response. */
 typedef struct gsel_outcome {
@@ -39,25 +44,25 @@ typedef struct gsel_outcome {
     float *steps;   /* [columns][levels]: each level's score less the first's */
 } gsel_outcome;
 
-typedef struct gsel_scores {
+typedef struct gsel_scored_data {
     const gsel_ranked_data *ranked; /* borrowed */
-    gsel_scoring scoring;
-    int q, columns;         /* those of `ranked`, and then a column of ones */
-    gsel_source *sources;   /* [q][columns] */
-    gsel_outcome *outcomes; /* [nodes][q] */
-} gsel_scores;
+    gsel_score_kind scoring;
+    int q, columns;             /* those of `ranked`, and then a column of ones */
+    gsel_score_column *sources; /* [q][columns] */
+    gsel_outcome *outcomes;     /* [nodes][q] */
+} gsel_scored_data;
 
 /* `spreads` gives each variable's columns their pooled standard deviations (4). If it is NULL they
  * keep their own. Check the arena before use. */
-gsel_scores gsel_scores_new(const gsel_ranked_data *ranked, gsel_scoring scoring,
-                            const double *spreads, gsel_arena *arena);
+gsel_scored_data gsel_scored_new(const gsel_ranked_data *ranked, gsel_score_kind scoring,
+                                 const double *spreads, gsel_arena *arena);
 
-static inline gsel_source *gsel_scores_sources(const gsel_scores *scores, int group)
+static inline gsel_score_column *gsel_scored_sources(const gsel_scored_data *scores, int group)
 {
     return scores->sources + (size_t)group * scores->columns;
 }
 
-static inline const gsel_outcome *gsel_scores_outcome(const gsel_scores *scores, int node,
+static inline const gsel_outcome *gsel_scored_outcome(const gsel_scored_data *scores, int node,
                                                       int group)
 {
     return &scores->outcomes[(size_t)node * scores->q + group];
