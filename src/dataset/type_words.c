@@ -17,6 +17,8 @@ static const gsel_problem STRAY_TEXT = {
     "--header-rows N. If all the values are categories, give --nominal COLUMNS."};
 static const gsel_problem THOUSANDS = {"Numbers with thousands separators",
                                        "Save the numbers without them."};
+static const gsel_problem NOT_UTF8 = {"Categories that are not in UTF-8",
+                                      "To read the file, " GSEL_ENCODING_REMEDY "."};
 static const gsel_problem UNLIKE_VALUES = {
     "Two values that are not one coding",
     "Correct them, or give --missing CODES if one means missing."};
@@ -92,12 +94,34 @@ static bool refuse_scale(gsel_raw_table *raw, const gsel_raw_column *column)
     return false;
 }
 
+/* A value beside yes and no, or a sign such as ? or -, may well mean missing. */
 static bool looks_ordered(const gsel_raw_column *column)
 {
-    const char *words[GSEL_MAX_COVARIATE_LEVELS];
-    for (int i = 0; i < column->value_count; i++)
-        words[i] = column->values[i].text;
-    return gsel_word_scale_is_likely(words, column->value_count);
+    const char *words[GSEL_MAX_LEVELS];
+    bool has_answer[2] = {0};
+    for (int i = 0; i < column->value_count; i++) {
+        const gsel_sighting *value = &column->values[i];
+        words[i] = value->text;
+        if (value->cell.type == GSEL_DATUM_ANSWER)
+            has_answer[value->cell.number > 0] = true;
+        if (!value->text[strspn(value->text, "?*+-_.")])
+            return true;
+    }
+    return (has_answer[0] && has_answer[1] && column->value_count == 3) ||
+           gsel_word_scale_is_likely(words, column->value_count);
+}
+
+/* The levels of a covariate become part of its names. */
+static bool check_encoding(gsel_raw_table *raw, const gsel_raw_column *column)
+{
+    for (const gsel_sighting *value = column->values; value < column->values + column->value_count;
+         value++)
+        if (!gsel_is_utf8(value->text)) {
+            gsel_problem_add(&raw->problems, &NOT_UTF8, "%s has %s on line %ld",
+                             GSEL_QUOTED(column->name), GSEL_QUOTED(value->text), value->line);
+            return false;
+        }
+    return true;
 }
 
 static bool may_name_category(const char *text)
@@ -155,6 +179,8 @@ bool gsel_raw_type_words(gsel_raw_table *raw, gsel_raw_column *column)
     size_t numbers = gsel_column_observed(column) - column->words;
     if (has_too_many_levels(column))
         return refuse_text(raw, numbers > column->words ? &STRAY_TEXT : &TEXT_COLUMN, column);
+    if (column->role == GSEL_COVARIATE && !check_encoding(raw, column))
+        return false;
     column->type =
         has_order && column->role == GSEL_VARIABLE ? GSEL_TYPE_ORDINAL : GSEL_TYPE_NOMINAL;
     if (has_order || is_nominal)

@@ -246,8 +246,10 @@ static bool is_scale_word(const char *word)
 {
     phrase plain = letters_of(word), stem = plain;
     size_t length = strlen(plain.text);
-    bool found = strchr("0123456789<>", *word) || has_word_from(other_scale_words, &plain) ||
-                 has_word_from(words_below, &plain) || has_word_from(words_above, &plain) ||
+    bool found = strchr("0123456789<>", *word) ||
+                 (length == 0 && !isnan(first_number(word)) && isascii(*word)) ||
+                 has_word_from(other_scale_words, &plain) || has_word_from(words_below, &plain) ||
+                 has_word_from(words_above, &plain) ||
                  remove_degree(&stem) != point_in(degrees, "", 0);
     for (size_t i = 0; i < GSEL_COUNT(usual_scales); i++)
         found |= point_in(usual_scales[i], plain.text, length) != NOT_LISTED;
