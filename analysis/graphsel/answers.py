@@ -64,6 +64,8 @@ def _from_edges(edges: Any, names: Sequence[str], groups: Sequence[str]) -> dict
 def as_graphs(answer: Any, names: Sequence[str], groups: Sequence[str]) -> dict[str, Any]:
     if _is_frame(answer) and {"from", "to"} <= set(answer.columns):
         return _from_edges(answer, names, groups)
+    if _is_frame(answer) and answer.empty:
+        return {"selected": numpy.eye(len(names))}
     if isinstance(answer, Mapping):
         if set(answer) <= set(_PARTS):
             return {part: _matrices(value, names, groups) for part, value in answer.items()}
@@ -71,7 +73,8 @@ def as_graphs(answer: Any, names: Sequence[str], groups: Sequence[str]) -> dict[
             return {"matrix": _matrices(answer, names, groups)}
     elif isinstance(answer, (list, tuple)) or hasattr(answer, "shape"):
         return {"matrix": _matrices(answer, names, groups)}
-    raise GraphselError(f"the answer is a {type(answer).__name__}; return a matrix, a data frame "
+    what = f"has the keys {list(answer)}" if isinstance(answer, Mapping) else f"is {type(answer)}"
+    raise GraphselError(f"the answer {what}; return a matrix, a data frame "
                         "with the columns from and to, or a dict of matrices named among "
                         + ", ".join(_PARTS))
 

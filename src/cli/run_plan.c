@@ -4,6 +4,7 @@
 #include "engine/memory.h"
 #include "engine/plan.h"
 #include "engine/progress.h"
+#include "engine/trial.h"
 #include "report/table.h"
 
 /* The program with its libraries, MPI and buffers; and what SPRNG keeps for each replicate. */
@@ -78,7 +79,9 @@ gsel_status gsel_run_plan(const gsel_session *session, const gsel_study *study, 
         return GSEL_OK;
     gsel_arena arena = {0};
     gsel_plan plan;
-    gsel_status status = gsel_plan_make(&plan, study, session->simd, &arena, err);
+    gsel_status status = gsel_trial_of_programs(study, NULL, err); /* starts those that serve */
+    if (status == GSEL_OK)
+        status = gsel_plan_make(&plan, study, session->simd, &arena, err);
     if (status == GSEL_OK) {
         print_counts(&study->outline, &plan);
         status = print_methods(&study->outline, &plan, err);

@@ -24,17 +24,26 @@ typedef struct sample {
 } sample;
 
 typedef struct stopwatch {
-    double started, fraction_done;
+    clockid_t clock;
+    double limit, started, fraction_done;
 } stopwatch;
+
+/* An outside program works on no thread of ours, and does not say how far it has come. */
+static stopwatch start_stopwatch(const gsel_study *study, size_t arm)
+{
+    if (study->generator || study->methods[gsel_outline_method(&study->outline, arm)].program)
+        return (stopwatch){CLOCK_MONOTONIC, largest_trial.seconds, .started = gsel_clock()};
+    return (stopwatch){CLOCK_THREAD_CPUTIME_ID, most_trial_seconds, .started = gsel_thread_clock()};
+}
 
 static double seconds_on(const stopwatch *watch)
 {
-    return gsel_thread_clock() - watch->started;
+    return gsel_read_clock(watch->clock) - watch->started;
 }
 
 static bool time_is_up(void *watch)
 {
-    return seconds_on(watch) > most_trial_seconds || gsel_signals_want_stop(NULL);
+    return seconds_on(watch) > ((stopwatch *)watch)->limit || gsel_signals_want_stop(NULL);
 }
 
 static void note_progress(void *watch, double fraction_done)
@@ -56,7 +65,7 @@ static void note_outputs(sample *own, const gsel_outline *outline, const gsel_ta
 static gsel_status try_arm(const gsel_study *study, gsel_simd simd, size_t arm, sample *own,
                            double *ratio, gsel_error *err)
 {
-    stopwatch watch = {.started = gsel_thread_clock()};
+    stopwatch watch = start_stopwatch(study, arm);
     gsel_job resources = {.team = GSEL_TEAM_OF(1),
                           .simd = simd,
                           .monitor = {&watch, .stop = time_is_up, .progress = note_progress}};

@@ -118,10 +118,16 @@ static void read_data(gsel_loading *loading)
     const gsel_node *data = require(loading, document->root, "data", "data: {model: ising}");
     if (!data || !gsel_document_map(document, data, "data", "model: ising"))
         return;
-    const gsel_node *model = require(loading, data, "model", "model: ising");
+    bool has_command = gsel_node_find(data, "command");
+    const gsel_node *model =
+        require(loading, data, "model", has_command ? "model: command" : "model: ising");
     const char *name = model ? gsel_document_value(document, model, "model") : NULL;
     if (name && strcmp(name, GSEL_COMMAND_MODEL) == 0) {
         read_generator(loading, data);
+        return;
+    }
+    if (name && has_command) {
+        gsel_document_blame(document, model->line, "data with a `command` need `model: command`");
         return;
     }
     gsel_error err;

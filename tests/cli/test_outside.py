@@ -127,10 +127,12 @@ def test_a_failure_is_one_tasks_and_can_be_retried(fault, graphsel, tmp_path):
     ({"command": ["true"], "files": ["absent.txt"]}, "there is no file 'absent.txt'"),
     ({"command": [sys.executable, "-Sc", "import absent_module", "{data}", "{output}"]},
      "No module named 'absent_module'"),
+    ({"command": [sys.executable, "-ISc", "import graphsel"]}, "pip install ./analysis"),
 ])
 def test_a_mistake_is_reported_once_before_any_work(entry, message, graphsel, tmp_path):
     study = write(tmp_path, "sl", {"label": "mine", **entry})
     assert graphsel("run", study, "-o", "out.h5", status=2).stderr.count(message) == 1
+    assert graphsel("run", study, "--plan", status=2).stderr.count(message) == 1
     assert list(tmp_path.iterdir()) == [study]
 
 

@@ -61,15 +61,18 @@ as_graphs <- function(answer, names, groups) {
   is_list <- is.list(answer) && length(answer) > 0
   if (is.data.frame(answer) && all(c("from", "to") %in% names(answer))) {
     from_edges(answer, names, groups)
+  } else if (is.data.frame(answer) && nrow(answer) == 0) {
+    list(selected = diag(length(names)))
   } else if (is_list && !is.null(names(answer)) && all(names(answer) %in% answer_parts)) {
     lapply(answer, matrices, names, groups)
   } else if (length(dim(answer)) >= 2 ||
              (is_list && (is.null(names(answer)) || setequal(names(answer), groups)))) {
     list(matrix = matrices(answer, names, groups))
   } else {
-    stop("the answer is of class '", class(answer)[1], "'; return a matrix, a data frame with the ",
-         "columns from and to, or a list of matrices named among ", toString(answer_parts),
-         call. = FALSE)
+    unknown <- if (is_list) setdiff(names(answer), answer_parts)[1]
+    stop("the answer is of class '", class(answer)[1], "'", sprintf(", with a part '%s'", unknown),
+         "; return a matrix, a data frame with the columns from and to, or a list of matrices ",
+         "named among ", toString(answer_parts), call. = FALSE)
   }
 }
 
@@ -84,7 +87,7 @@ as_data_set <- function(answer) {
   if (!is.list(tables) || is.data.frame(tables)) tables <- list(tables)
   values <- do.call(rbind, lapply(tables, as.matrix))
   if (!is.numeric(values) && !is.logical(values)) stop("the data must be numbers", call. = FALSE)
-  list(names = if (is.null(colnames(values))) paste0("v", seq_len(ncol(values))) else colnames(values),
+  list(names = colnames(values, do.NULL = FALSE, prefix = "v"),
        groups = if (is.null(names(tables))) paste0("g", seq_along(tables) - 1) else names(tables),
        rows = vapply(tables, NROW, 0), values = values)
 }
