@@ -16,6 +16,9 @@ import numpy
 from . import answers, channel
 from .errors import GraphselError
 
+# A generator's settings that graphsel reads itself, so that the function need not take them.
+_COLUMN_KEYS = ("covariates", "ordinal", "nominal", "continuous")
+
 
 def _setting_value(text: str) -> Any:
     """True or false, a number, numbers joined by commas, or else the text."""
@@ -51,7 +54,7 @@ class _Server:
         for rows in [group >= 0] if together else [group == x for x in numpy.unique(group)]:
             own = data[rows]
             offers = self.wanted(seed=int(*task["seed"]), names=task["names"], group=group,
-                                 covariates=covariates[rows])
+                                 covariates=covariates[rows], types=task["types"][0].split(","))
             started = _cpu_seconds()
             answer = self.function(own, **{**offers, **settings})
             seconds += _cpu_seconds() - started
@@ -61,7 +64,8 @@ class _Server:
 
     def draw(self, task: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
         offers = {name: int(*task[name]) for name in ("seed", "truth_seed", "replicate")}
-        answer = self.function(**self.wanted(**offers), **settings)
+        own = {name: value for name, value in settings.items() if name not in _COLUMN_KEYS}
+        answer = self.function(**{**self.wanted(**offers, **settings), **own})
         data_set = answers.as_data_set(answer)
         variables = data_set["names"][:len(data_set["names"]) - settings.get("covariates", 0)]
         return {**data_set, **answers.as_graphs(answer["truth"], variables, data_set["groups"])}
@@ -69,8 +73,9 @@ class _Server:
     def reply_to(self, task: Mapping[str, Any]) -> dict[str, Any]:
         """A fault would strike every task, so it stops the study. A failure is this task's."""
         settings = dict(zip(task["setting_names"], map(_setting_value, task["setting_values"])))
+        optional = _COLUMN_KEYS if task["task"] == ["draw"] else ()
         for name in settings:
-            if name not in self.parameters and not self.takes_anything:
+            if name not in (*self.parameters, *optional) and not self.takes_anything:
                 return {"fault": [f"the served function has no argument '{name}'"]}
         random.seed(int(*task["seed"]))
         numpy.random.seed(int(*task["seed"]))
@@ -94,10 +99,12 @@ def serve(function: Callable[..., Any]) -> None:
     """Calls the function for each task that `graphsel run` sends, until the study ends.
 
     A method takes an array of data, and the study's settings by name. It is called for each group
-    in turn, unless it has an argument `group`; it may also have `covariates`, `names` and `seed`.
-    It returns a matrix whose nonzero entries are edges; or a dict of matrices named among selected,
-    probability, score, estimate, lower and upper; or a data frame with the columns from, to and any
-    of those. A generator takes the settings, and returns {"data": .., "truth": ..}.
+    in turn, unless it has an argument `group`; it may also have `covariates`, `names`, `types` and
+    `seed`. It returns a matrix whose nonzero entries are edges; or a dict of matrices named among
+    selected, probability, score, estimate, lower and upper; or a data frame with the columns from,
+    to and any of those.
+
+    A generator takes the settings, and returns {"data": .., "truth": ..}.
     """
     folder = os.environ.pop("GRAPHSEL_CHANNEL", "")
     if not folder:

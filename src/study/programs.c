@@ -5,6 +5,7 @@
 
 #include "base/numeric.h"
 #include "base/spelling.h"
+#include "external/columns.h"
 #include "study/loading.h"
 
 static const char example[] = "command: [Rscript, fit.R]";
@@ -56,7 +57,7 @@ static bool may_be_setting(const gsel_program *program, const char *name)
     gsel_spelling unused;
     return !is_own_key(program, name, &unused) &&
            (gsel_program_serves(program) || gsel_program_mentions(program, name) ||
-            (program->role == GSEL_PROGRAM_DRAWS && strcmp(name, "covariates") == 0));
+            (program->role == GSEL_PROGRAM_DRAWS && gsel_is_column_key(name)));
 }
 
 static void declare(gsel_loading *loading, gsel_program *program, const char *name, int line)

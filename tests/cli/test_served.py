@@ -57,12 +57,12 @@ graphsel.serve(lambda data, fault: {
 REASONS = {"error": "no luck", "exit": "status 3", "none": None, "small": "5 by 5",
            "null": "return a matrix", "gap": "finite number", "vague": "probabilities or weights",
            "range": "from 0 to 1", "name": "'v9'"}
-R_GENERATOR = """graphsel::graphsel_serve(function(rows, covariates, replicate) list(
+R_GENERATOR = """graphsel::graphsel_serve(function(rows, replicate) list(
   data = data.frame(a = 1:rows / 3, group = c("x", "y"), é = c(NA, 2:rows), c = replicate, z = 7),
   truth = data.frame(group = "y", from = "c", to = "a", weight = 0.25)))
 """
 PYTHON_GENERATOR = """import graphsel, numpy, pandas
-graphsel.serve(lambda rows, covariates, replicate: {
+graphsel.serve(lambda rows, replicate: {
     "data": pandas.DataFrame({"a": numpy.arange(1, rows + 1) / 3, "group": ["x", "y"] * (rows // 2),
                               "é": [None, *range(2, rows + 1)], "c": replicate, "z": 7}),
     "truth": pandas.DataFrame({"group": ["y"], "from": "c", "to": "a", "weight": 0.25})})
@@ -137,6 +137,28 @@ def test_a_served_generator(language, script, graphsel, tmp_path):
                             [4 / 3, 4, 3, 7]])
     truth = pandas.read_csv(tmp_path / "sets/truth-0-3.csv").dropna()
     assert truth.values.tolist() == [["y", "a", "c", 0.25]]
+
+
+def test_types_pass_from_a_generator_to_the_methods(graphsel, tmp_path):
+    generator = command(tmp_path, "R", """graphsel::graphsel_serve(function() {
+  kind <- sample(3, 300, replace = TRUE)
+  list(data = cbind(kind = 10 * kind, size = rnorm(300, 2 * (kind == 2)),
+                    item = sample(5, 300, TRUE), yes = sample(0:1, 300, TRUE)),
+       truth = data.frame(from = "kind", to = "size"))
+})""")
+    method = command(tmp_path, "py", """import graphsel, numpy
+def fit(data, types):
+    assert types == ["nominal", "continuous", "ordinal", "binary"] and {*data[:, 0]} == {0, 1, 2}
+    return numpy.eye(4)
+graphsel.serve(fit)""")
+    study = studies.write(tmp_path, replicates=1, sweep={},
+                          data={"model": "command", "command": generator, "nominal": ["kind"]},
+                          methods=[{"name": "mixed", "sweeps": 100},
+                                   {"label": "mine", "command": method}])
+    graphsel("run", study, "-o", "out.h5", "--threads=1")
+    # The middle level is the odd one out, which no ordinal reading could find.
+    assert [(row["from"], row["to"]) for row in graphsel.table("out.h5", "edges")
+            if row["selected"] == "1"] == [("kind", "size")]
 
 
 def test_a_package_that_the_function_lacks_is_reported_once(graphsel, tmp_path):

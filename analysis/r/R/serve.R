@@ -1,3 +1,6 @@
+# A generator's settings that graphsel reads itself, so that the function need not take them.
+column_keys <- c("covariates", "ordinal", "nominal", "continuous")
+
 # A setting arrives as text: true or false, a number, numbers joined by commas, or anything else.
 setting_value <- function(text) {
   if (tolower(text) %in% c("true", "false")) return(tolower(text) == "true")
@@ -33,6 +36,7 @@ fit_task <- function(fun, task, settings) {
   answers <- lapply(if (together) list(seq_len(n)) else split(seq_len(n), group), function(rows) {
     first <- list(data[rows, , drop = FALSE])
     offers <- list(seed = as.integer(task$seed), covariates = covariates[rows, , drop = FALSE],
+                   types = strsplit(task$types, ",", fixed = TRUE)[[1]],
                    group = if (together) factor(group, labels = task$groups))
     started <- cpu_seconds()
     answer <- call_with(fun, first, settings, offers)
@@ -44,7 +48,8 @@ fit_task <- function(fun, task, settings) {
 
 draw_task <- function(fun, task, settings) {
   offers <- lapply(task[c("seed", "truth_seed", "replicate")], as.integer)
-  answer <- call_with(fun, list(), settings, offers)
+  for_graphsel <- names(settings) %in% column_keys
+  answer <- call_with(fun, list(), settings[!for_graphsel], c(offers, settings[for_graphsel]))
   data_set <- as_data_set(answer)
   variables <- seq_len(length(data_set$names) - sum(settings[["covariates"]]))
   c(data_set, as_graphs(answer[["truth"]], data_set$names[variables], data_set$groups))
@@ -53,7 +58,7 @@ draw_task <- function(fun, task, settings) {
 # A fault would strike every task, so it stops the study. A failure is this task's alone.
 serve_task <- function(fun, task) {
   settings <- stats::setNames(lapply(task$setting_values, setting_value), task$setting_names)
-  unknown <- setdiff(task$setting_names, names(formals(fun)))
+  unknown <- setdiff(task$setting_names, c(names(formals(fun)), if (task$task == "draw") column_keys))
   if (length(unknown) > 0 && !"..." %in% names(formals(fun))) {
     return(list(fault = sprintf("the served function has no argument '%s'", unknown[1])))
   }

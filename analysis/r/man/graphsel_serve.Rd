@@ -11,7 +11,8 @@ graphsel_serve(fun)
 \arguments{
 \item{fun}{A method takes a numeric matrix of data, and the study's settings by name. It is called
 for each group in turn, unless it has an argument \code{group}. It may also have the arguments
-\code{covariates} and \code{seed}. It returns a matrix whose nonzero entries are edges; or a list of
+\code{covariates}, \code{types} and \code{seed}.
+It returns a matrix whose nonzero entries are edges; or a list of
 matrices named among \code{selected}, \code{probability}, \code{score}, \code{estimate},
 \code{lower} and \code{upper}; or a data frame with the columns \code{from}, \code{to} and any of
 those.
