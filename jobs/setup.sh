@@ -12,7 +12,7 @@ declare -A packages=(
                 python3-networkx python3-igraph graphviz r-base-core r-cran-hdf5r r-cran-igraph"
     [test]="libcmocka-dev python3-pytest python3-pytest-xdist python3-scipy python3-yaml python3-pip
             python3-setuptools python3-wheel iproute2 procps hostname
-            r-cran-bdgraph r-cran-huge python3-sklearn"
+            r-cran-bdgraph r-cran-huge python3-sklearn r-cran-mass r-cran-survival r-cran-lme4"
     [package]="dpkg-dev file"
     [bench]="r-cran-bdgraph r-cran-glmnet r-cran-glasso time"
     [lint]="git clang-format clang-tidy libomp-dev shellcheck flake8 mypy"

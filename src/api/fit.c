@@ -5,9 +5,19 @@
 
 #include "methods/table.h"
 
-static const char *default_method(const gsel_shape *shape)
+static const char *default_method(const gsel_data *data)
 {
-    return shape->kind == GSEL_BINARY ? "adaptive" : "profile-bayes";
+    if (data->row_weights)
+        return "mixed";
+    if (data->shape.kind == GSEL_BINARY)
+        return data->shape.covariates > 0 ? "mixed" : "adaptive";
+    for (int i = 0; i < data->shape.p; i++)
+        if (data->variables[i].type != GSEL_TYPE_CONTINUOUS)
+            return "mixed";
+    for (size_t at = 0; at < data->shape.covariates * data->shape.n; at++)
+        if (isnan(data->covariates[at]))
+            return "mixed";
+    return "profile-bayes";
 }
 
 static bool is_cancelled(void *fit)
@@ -22,7 +32,7 @@ gsel_status gsel_fit_create(const gsel_data *data, const char *method, gsel_fit 
     *fit = NULL;
     if (!made)
         return gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
-    if (gsel_method_find(method ? method : default_method(&data->shape), &made->method, err) ||
+    if (gsel_method_find(method ? method : default_method(data), &made->method, err) ||
         gsel_settings_init(&made->settings, made->method->settings, &made->arena, err)) {
         gsel_fit_destroy(made);
         return err->code;

@@ -79,6 +79,7 @@ def test_a_constant_item_does_not_stop_a_fit(graphsel, tmp_path):
 
 @pytest.mark.parametrize("path, options, method", [
     (BINARY, ["--group", "group"], "adaptive"),
+    (BINARY, ["--group", "group", "--covariates", "v4"], "mixed"),
     (CONTINUOUS, ["--group", "group"], "profile-bayes"),
     (CONTINUOUS, ["--exclude", "group"], "profile-bayes"),
     (CONTINUOUS, ["--group", "group", "--covariates", "v4"], "profile-bayes"),
@@ -147,7 +148,8 @@ def test_a_closed_pipe_leaves_only_the_results(graphsel, tmp_path):
 
 def test_only_a_plain_file_is_replaced(graphsel, tmp_path):
     os.mkfifo(tmp_path / "pipe")
-    assert "not a file" in graphsel("fit", BINARY, "-o", "pipe", "--force", *QUICK, status=2).stderr
+    done = graphsel("fit", BINARY, "-o", "pipe", "--force", *QUICK, status=2)
+    assert "not an ordinary file" in done.stderr
 
 
 def test_ranks_refuse_bad_data_once(graphsel):

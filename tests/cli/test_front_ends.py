@@ -59,6 +59,22 @@ def test_python_keeps_the_order_of_categories():
     assert results.table().equals(package.fit(coded, group="arm, 1").table())
 
 
+def test_python_passes_types_factors_and_weights():
+    rng = numpy.random.default_rng(1)
+    codes = rng.integers(3, size=(3, 120))
+    frame = pandas.DataFrame({
+        "size": pandas.Categorical.from_codes(codes[0], ["wee", "so-so", "vast"], ordered=True),
+        "rank": pandas.Categorical.from_codes(codes[1], [3, 1, 2], ordered=True),
+        "area": pandas.Categorical(codes[2]),
+        "a, b": ["x", "y"] * 60, "c": [1] * 60 + [2] * 60, "w": rng.random(120)})
+    arguments = {"group": ["a, b", "c"], "row_weights": "w"}
+    results = package.fit(frame, **arguments)
+    assert results.table("columns").type.tolist() == ["ordinal", "ordinal", "nominal"]
+    assert results.table("factors").factor.tolist() == ["a, b", "c"] * 3
+    coded = frame.assign(size=codes[0], rank=codes[1])
+    assert results.table().equals(package.fit(coded, **arguments).table())
+
+
 def test_python_loads_a_study(small_study):
     results = package.load(small_study)
     assert results.info["kind"] == "study" and results.info["seed"] == 7
@@ -111,6 +127,17 @@ worded <- transform(coded, X1 = factor(X1, labels = c("pear", "fig")),
 edges <- graphsel_table(graphsel_fit(worded, group = "arm"))
 stopifnot(identical(unique(edges$group), c("x", "b, c")),
           identical(edges, graphsel_table(graphsel_fit(coded, group = "arm"))))
+
+codes <- matrix(sample(0:2, 360, replace = TRUE), 120)
+typed <- data.frame(size = ordered(codes[, 1], labels = c("wee", "so-so", "vast")),
+                    rank = ordered(codes[, 2], labels = c(3, 1, 2)), area = factor(codes[, 3]),
+                    a = c("x", "y"), b = rep(1:2, each = 60), w = runif(120))
+crossed <- function(frame) graphsel_fit(frame, group = c("a", "b"), row_weights = "w")
+fit <- crossed(typed)
+numbered <- transform(typed, size = codes[, 1], rank = codes[, 2])
+stopifnot(identical(graphsel_table(fit, "columns")$type, c("ordinal", "ordinal", "nominal")),
+          identical(graphsel_table(fit, "factors")$factor, rep(c("a", "b"), 3)),
+          identical(graphsel_table(fit), graphsel_table(crossed(numbered))))
 
 study <- graphsel_load(paths[3])
 summary <- graphsel_table(study)

@@ -19,7 +19,7 @@ HEADERS = {
     "links": "group_a,group_b,probability,prior",
     "vertices": "name,probability,selected",
     "predictors": "name,probability,selected",
-    "effects": "predictor,response,probability",
+    "effects": "predictor,response,probability,estimate,lower,upper",
     "directions": "from,to,forward,backward,identified",
     "likelihood": "name,value",
     "diagnostics": "name,value",

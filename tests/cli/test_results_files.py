@@ -65,6 +65,13 @@ def test_format_1_fits_keep_their_numbers(graphsel, name):
             for row in graphsel.table(DATA / name, "diagnostics")} == stored
 
 
+def test_a_fit_that_stored_no_types_lists_its_columns(graphsel):
+    binary = graphsel.table(DATA / "format1_ising.h5", "columns")
+    assert [list(row.values())[1:] for row in binary] == [["binary", "2", ""]] * 4
+    continuous = graphsel.table(DATA / "format1_dag.h5", "columns")
+    assert [row["type"] for row in continuous] == ["continuous"] * 7
+
+
 def test_a_format_1_study_keeps_its_numbers(graphsel):
     study = DATA / "format1_study.h5"
     means = [float(row["mean"] or "nan") for row in graphsel.table(study, "summary")

@@ -45,6 +45,7 @@ static void test_the_data_choose_the_method(void **state)
         int covariates, q;
         const char *method;
     } cases[] = {{true, 0, 2, "adaptive"},
+                 {true, 1, 2, "mixed"},
                  {false, 0, 1, "profile-bayes"},
                  {false, 1, 1, "profile-bayes"},
                  {false, 1, 2, "profile-bayes"}};
@@ -64,6 +65,66 @@ static void test_the_data_choose_the_method(void **state)
         gsel_fit_destroy(fit);
         gsel_data_destroy(data);
     }
+}
+
+/* Four groups in turn, as two crossed factors. The scales 0 and 1 go together in the odd groups, in
+ * the rows that have weight. */
+typedef struct survey {
+    double values[4 * ROWS][P], sites[4 * ROWS], weights[4 * ROWS];
+    int groups[4 * ROWS];
+    gsel_observations observations;
+} survey;
+
+static void make_survey(survey *made)
+{
+    gsel_rng rng = test_rng(2);
+    for (int row = 0; row < 4 * ROWS; row++) {
+        double *values = made->values[row];
+        made->groups[row] = row % 4;
+        made->weights[row] = row % 3 > 0;
+        made->sites[row] = row % 7 == 0 ? NAN : 10.0 * (row % 5);
+        for (int i = 0; i < P; i++)
+            values[i] = gsel_rng_normal(&rng);
+        values[1] += row % 2 == made->weights[row] ? values[0] : 0;
+        for (int i = 0; i < P - 1; i++)
+            values[i] = (values[i] > -0.5) + (values[i] > 0.5);
+    }
+    made->observations =
+        (gsel_observations){4 * ROWS, P, made->values[0], made->groups, 1, made->sites};
+}
+
+static void test_types_weights_and_factors_are_passed(void **state)
+{
+    (void)state;
+    static survey made;
+    make_survey(&made);
+    gsel_annotations annotations = {(gsel_treatment[P]){[2] = GSEL_AS_NOMINAL},
+                                    (gsel_treatment[]){GSEL_AS_NOMINAL}, made.weights, 2,
+                                    (int[]){0, 0, 0, 1, 1, 0, 1, 1}};
+    gsel_data *data;
+    assert_ok(gsel_data_create_annotated(&made.observations, &annotations, &data, &err));
+    const char *types[P] = {"ordinal", "ordinal", "nominal", "continuous"};
+    for (int i = 0; i < P; i++)
+        assert_string_equal(gsel_data_type(data, i), types[i]);
+    assert_null(gsel_data_type(data, P));
+
+    gsel_fit *fit = make_fit(data, NULL);
+    assert_string_equal(gsel_fit_method(fit), "mixed");
+    assert_ok(gsel_fit_run(fit, &err));
+    size_t length;
+    const double *probability = gsel_fit_array(fit, "factors/probability", &length);
+    assert_int_equal(length, 2 * PAIRS);
+    assert_true(probability[PAIRS] > 0.95 && probability[0] < 0.5);
+    assert_true(gsel_fit_array(fit, "edges/probability", NULL)[0] < 0.5);
+    gsel_fit_destroy(fit);
+    gsel_data_destroy(data);
+
+    gsel_error refusal;
+    made.weights[5] = -1;
+    assert_int_equal(gsel_data_create_annotated(&made.observations, &annotations, &data, &refusal),
+                     GSEL_BAD_INPUT);
+    assert_non_null(strstr(refusal.message, "row 5"));
+    assert_null(data);
 }
 
 typedef struct runner {
@@ -149,7 +210,7 @@ static void test_a_structure_comes_from_memory(void **state)
 static void test_bad_observations_are_refused(void **state)
 {
     (void)state;
-    const double values[] = {0, 1, 1, 0}, infinite[] = {0, 1, INFINITY, 0}, absent[] = {1, NAN};
+    const double values[] = {0, 1, 1, 0}, infinite[] = {0, 1, INFINITY, 0}, endless[] = {1, INFINITY};
     const struct {
         gsel_observations observations;
         const char *mentions;
@@ -160,7 +221,7 @@ static void test_bad_observations_are_refused(void **state)
         {{.rows = 2, .variables = 2, .values = infinite}, "variable 0|row 1"},
         {{2, 2, values, .groups = (int[]){1, 2}}, "group 0 has no rows"},
         {{2, 2, values, .groups = (int[]){0, -1}}, "row 1"},
-        {{2, 2, values, .covariates = 1, .covariate_values = absent}, "covariate 0|row 1"},
+        {{2, 2, values, .covariates = 1, .covariate_values = endless}, "covariate 0|row 1"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         gsel_data *data;
@@ -191,6 +252,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_data_choose_the_method),
+        cmocka_unit_test(test_types_weights_and_factors_are_passed),
         cmocka_unit_test(test_fits_at_once_equal_fits_in_turn),
         cmocka_unit_test(test_another_thread_can_cancel),
         cmocka_unit_test(test_a_structure_comes_from_memory),
