@@ -3,15 +3,6 @@
 #include "base/numeric.h"
 #include "lasso/logistic.h"
 
-const gsel_setting gsel_nodewise_lasso_settings[] = {
-    {.name = "rule",
-     .type = GSEL_CHOICE,
-     .preset = "and",
-     .choices = "and, or",
-     .help = "whether an edge needs both of its regressions to select it, or either"},
-    {0},
-};
-
 /* A task is one regression: a node, and a set of `together` groups. Tasks run in batches, so that
  * only one batch's coefficients are held and the caller is polled in between. */
 typedef struct regressions {
@@ -107,12 +98,14 @@ static gsel_status run_batches(regressions *work, const gsel_job *job, gsel_esti
     return GSEL_OK;
 }
 
-gsel_status gsel_nodewise_lasso_fit(const gsel_job *job, bool stacked, double sharing,
-                                    gsel_estimate *estimate, gsel_error *err)
+gsel_status gsel_nodewise_lasso_fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
+    int q = job->data->shape.q;
+    bool stacked = gsel_settings_find(job->settings, "sharing");
+    double sharing = stacked ? gsel_settings_number_or(job->settings, "sharing", 1 / sqrt(q)) : 1;
     gsel_arena arena = {0};
     regressions work = {.p = job->data->shape.p,
-                        .together = stacked ? job->data->shape.q : 1,
+                        .together = stacked ? q : 1,
                         .tuning = gsel_tuning_read(job->settings),
                         .needs_both = gsel_settings_is(job->settings, "rule", "and")};
     gsel_estimate_add(estimate, GSEL_EDGE_SELECTED);

@@ -4,12 +4,9 @@
 
 #include "fit/method.h"
 
-/* rule */
-extern const gsel_setting gsel_nodewise_lasso_settings[];
-
-/* With `stacked`, a node has one regression over all groups, and otherwise one in each. */
-gsel_status gsel_nodewise_lasso_fit(const gsel_job *job, bool stacked, double sharing,
-                                    gsel_estimate *estimate, gsel_error *err);
+/* Reads `rule`. If the settings have `sharing`, a node has one regression over all groups, and
+ * otherwise one in each. */
+gsel_status gsel_nodewise_lasso_fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err);
 
 gsel_cost gsel_nodewise_lasso_cost(const gsel_shape *shape, const gsel_settings *settings);
 

@@ -1,11 +1,26 @@
-/* Separate logistic lassos (Ravikumar, Wainwright and Lafferty 2010), one per node and group. */
+/* `sl` and `dssl`: a logistic lasso for each node, in each group apart (Ravikumar, Wainwright and
+ * Lafferty 2010) or data-shared over all groups (Ballout and Viallon 2019). */
 #include "lasso/nodewise.h"
 #include "lasso/tuning.h"
 
-static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
-{
-    return gsel_nodewise_lasso_fit(job, false, 1, estimate, err);
-}
+static const gsel_setting rule_settings[] = {
+    {.name = "rule",
+     .type = GSEL_CHOICE,
+     .preset = "and",
+     .choices = "and, or",
+     .help = "whether an edge needs both of its regressions to select it, or either"},
+    {0},
+};
+
+static const gsel_setting sharing_settings[] = {
+    {.name = "sharing",
+     .type = GSEL_REAL,
+     .min = 1e-3,
+     .max = 1e3,
+     .help = "the penalty on a group's own coefficients, relative to that on the shared ones; "
+             "by default 1 / sqrt(groups)"},
+    {0},
+};
 
 const gsel_method gsel_sl = {
     .name = "sl",
@@ -13,7 +28,18 @@ const gsel_method gsel_sl = {
     .kind = GSEL_BINARY,
     .weight_scale = GSEL_LOG_ODDS_RATIO,
     .takes_groups = true,
-    .settings = {gsel_tuning_settings, gsel_nodewise_lasso_settings},
+    .settings = {gsel_tuning_settings, rule_settings},
     .cost = gsel_nodewise_lasso_cost,
-    .fit = fit,
+    .fit = gsel_nodewise_lasso_fit,
+};
+
+const gsel_method gsel_dssl = {
+    .name = "dssl",
+    .summary = "a logistic lasso for each node, with coefficients shared between groups",
+    .kind = GSEL_BINARY,
+    .weight_scale = GSEL_LOG_ODDS_RATIO,
+    .takes_groups = true,
+    .settings = {gsel_tuning_settings, rule_settings, sharing_settings},
+    .cost = gsel_nodewise_lasso_cost,
+    .fit = gsel_nodewise_lasso_fit,
 };
