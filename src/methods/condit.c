@@ -1,5 +1,6 @@
 /* The sparse Gaussian conditional model (Wytock and Kolter 2013). */
 #include "lasso/precision_path.h"
+#include "lasso/tuning.h"
 
 enum { MAX_COVARIATES = 10000 }; /* their correlations are held three times over */
 
@@ -23,7 +24,7 @@ static gsel_cost cost(const gsel_shape *shape, const gsel_settings *settings)
 
 static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
-    return gsel_precision_path_fit(job, true, estimate, err);
+    return gsel_precision_path_fit(job, GSEL_CONDITIONAL, estimate, err);
 }
 
 const gsel_method gsel_condit = {

@@ -1,5 +1,6 @@
 /* The graphical lasso (Friedman, Hastie and Tibshirani 2008). */
 #include "lasso/precision_path.h"
+#include "lasso/tuning.h"
 
 static gsel_cost cost(const gsel_shape *shape, const gsel_settings *settings)
 {
@@ -11,7 +12,7 @@ static gsel_cost cost(const gsel_shape *shape, const gsel_settings *settings)
 
 static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
-    return gsel_precision_path_fit(job, false, estimate, err);
+    return gsel_precision_path_fit(job, GSEL_SPARSE, estimate, err);
 }
 
 const gsel_method gsel_glasso = {

@@ -1,5 +1,6 @@
 /* A sparse precision matrix less one of low rank (Chandrasekaran, Parrilo and Willsky 2012). */
 #include "lasso/precision_path.h"
+#include "lasso/tuning.h"
 
 enum { MAX_VARIABLES = 2500 }; /* every iteration is an eigendecomposition */
 
@@ -31,6 +32,11 @@ static gsel_cost cost(const gsel_shape *shape, const gsel_settings *settings)
                        .bytes = p * (230 * p + 8 * n)};
 }
 
+static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
+{
+    return gsel_precision_path_fit(job, GSEL_LATENT, estimate, err);
+}
+
 const gsel_method gsel_lowrank = {
     .name = "lowrank",
     .summary = "the graphical lasso with latent variables; ignores covariates",
@@ -41,5 +47,5 @@ const gsel_method gsel_lowrank = {
     .settings = {gsel_tuning_settings, own_settings},
     .check = check,
     .cost = cost,
-    .fit = gsel_lowrank_fit,
+    .fit = fit,
 };
