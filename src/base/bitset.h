@@ -52,4 +52,8 @@ static inline int gsel_bitset_next(const uint64_t *set, size_t words, size_t fro
     return -1;
 }
 
+/* Runs over the members in rising order. The body may remove members. */
+#define GSEL_FOR_MEMBERS(member, set, words)                                                       \
+    for (int member = -1; (member = gsel_bitset_next(set, words, member + 1)) >= 0;)
+
 #endif

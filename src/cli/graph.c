@@ -162,7 +162,8 @@ static gsel_status answer(const gsel_arguments *arguments, gsel_algebra *algebra
             assign(&vertices, "from", GSEL_IN_B, err) ||
             assign(&vertices, "given", GSEL_GIVEN, err))
             return err->code;
-        return gsel_algebra_write_separation(algebra, vertices.roles, err);
+        gsel_algebra_write_separation(algebra, vertices.roles);
+        return GSEL_OK;
     }
     if (!gsel_option_given(arguments, "arrows"))
         return gsel_algebra_write(algebra, (gsel_algebra_table)which, err);

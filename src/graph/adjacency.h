@@ -58,14 +58,15 @@ static inline int gsel_adjacency_list(const gsel_adjacency *adjacency, int node,
     return length;
 }
 
-/* Whether a path leads from `start` to `end` through the nodes in `open`, which it uses up. */
+/* Whether a path leads from `start` to `end` through the nodes in `open`, from which it removes
+ * those that it reaches. If `end` is -1, it reaches all that it can. */
 static inline bool gsel_adjacency_reaches(const gsel_adjacency *adjacency, int start, int end,
                                           uint64_t *open)
 {
     uint64_t waiting[GSEL_MAX_WORDS];
     for (size_t word = 0; word < adjacency->words; word++)
         waiting[word] = 0;
-    for (int node = start; !gsel_adjacency_has(adjacency, node, end);) {
+    for (int node = start; end < 0 || !gsel_adjacency_has(adjacency, node, end);) {
         const uint64_t *set = gsel_adjacent(adjacency, node);
         size_t last = 0;
         for (size_t word = 0; word < adjacency->words; word++) {
@@ -84,22 +85,11 @@ static inline bool gsel_adjacency_reaches(const gsel_adjacency *adjacency, int s
 /* Fills `set` with the ends of all paths from `start`. */
 static inline void gsel_adjacency_closure(const gsel_adjacency *adjacency, int start, uint64_t *set)
 {
-    uint64_t waiting[GSEL_MAX_WORDS];
     for (size_t word = 0; word < adjacency->words; word++)
-        waiting[word] = set[word] = 0;
-    for (int node = start;;) {
-        const uint64_t *next = gsel_adjacent(adjacency, node);
-        size_t last = 0;
-        for (size_t word = 0; word < adjacency->words; word++) {
-            waiting[word] |= next[word] & ~set[word];
-            set[word] |= next[word];
-            last = waiting[word] ? word : last;
-        }
-        if (!waiting[last])
-            return;
-        node = (int)last * 64 + __builtin_ctzll(waiting[last]);
-        waiting[last] &= waiting[last] - 1;
-    }
+        set[word] = UINT64_MAX;
+    gsel_adjacency_reaches(adjacency, start, -1, set);
+    for (size_t word = 0; word < adjacency->words; word++)
+        set[word] = ~set[word];
 }
 
 /* Searches from `start` through the nodes in `open`, and removes from `open` those it reaches.

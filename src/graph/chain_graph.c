@@ -2,68 +2,62 @@
 
 #include <math.h>
 
-#include "graph/cover.h"
-
 gsel_chain_graphs gsel_chain_graphs_of(const gsel_graph *graph, gsel_reading reading,
                                        gsel_arena *arena)
 {
     size_t words = gsel_bitset_words(graph->p), pair = 0;
-    uint64_t *dotted = GSEL_NEW(arena, uint64_t, graph->p * words);
-    for (int a = 0; dotted && a < graph->p; a++)
+    gsel_adjacency dotted = {graph->p, words, GSEL_NEW(arena, uint64_t, graph->p * words)};
+    for (int a = 0; dotted.sets && a < graph->p; a++)
         for (int b = a + 1; b < graph->p; b++)
             if (gsel_profile_class(gsel_profile_label(graph, pair++), graph->q) ==
                 GSEL_DOTTED_EDGE) {
-                gsel_bitset_add(dotted + a * words, b);
-                gsel_bitset_add(dotted + b * words, a);
+                gsel_adjacency_toggle(&dotted, a, b);
+                gsel_adjacency_toggle(&dotted, b, a);
             }
-    return (gsel_chain_graphs){reading, graph->p, words, dotted};
+    return (gsel_chain_graphs){reading, dotted, gsel_cover_search_new(dotted, arena)};
 }
 
 /* The far end of a dotted edge that keeps the vertex from being a square, or -1. */
 static int obstacle(const gsel_chain_graphs *graphs, const uint8_t *circles, int vertex)
 {
-    const uint64_t *dotted = graphs->dotted + vertex * graphs->words;
-    int other = gsel_bitset_next(dotted, graphs->words, 0);
-    while (other >= 0 && graphs->reading == GSEL_BIDIRECTED && circles[other])
-        other = gsel_bitset_next(dotted, graphs->words, other + 1);
-    return other;
+    GSEL_FOR_MEMBERS (other, gsel_adjacent(&graphs->dotted, vertex), graphs->dotted.words)
+        if (graphs->reading == GSEL_UNDIRECTED || !circles[other])
+            return other;
+    return -1;
 }
 
 bool gsel_chain_graphs_admit(const gsel_chain_graphs *graphs, const uint8_t *circles, int ends[2])
 {
-    for (ends[0] = 0; ends[0] < graphs->p; ends[0]++)
+    for (ends[0] = 0; ends[0] < graphs->dotted.nodes; ends[0]++)
         if (!circles[ends[0]] && (ends[1] = obstacle(graphs, circles, ends[0])) >= 0)
             return false;
     return true;
 }
 
-gsel_status gsel_chain_graphs_complete(const gsel_chain_graphs *graphs, uint8_t *circles,
-                                       bool *proven, gsel_error *err)
+bool gsel_chain_graphs_complete(const gsel_chain_graphs *graphs, uint8_t *circles)
 {
     if (graphs->reading == GSEL_BIDIRECTED)
-        return gsel_cover_complete(graphs->dotted, graphs->p, circles, proven, err);
-    for (int vertex = 0; vertex < graphs->p; vertex++)
+        return gsel_cover_complete(graphs->covers, circles);
+    for (int vertex = 0; vertex < graphs->dotted.nodes; vertex++)
         circles[vertex] |= obstacle(graphs, circles, vertex) >= 0;
-    *proven = true;
-    return GSEL_OK;
+    return true;
 }
 
-gsel_status gsel_chain_graphs_count(const gsel_chain_graphs *graphs, long double *count,
-                                    gsel_error *err)
+long double gsel_chain_graphs_count(const gsel_chain_graphs *graphs)
 {
     if (graphs->reading == GSEL_BIDIRECTED)
-        return gsel_cover_count(graphs->dotted, graphs->p, count, err);
+        return gsel_cover_count(graphs->covers);
     int free_vertices = 0;
-    for (int vertex = 0; vertex < graphs->p; vertex++)
-        free_vertices += !gsel_bitset_count(graphs->dotted + vertex * graphs->words, graphs->words);
-    *count = ldexpl(1, free_vertices);
-    return GSEL_OK;
+    for (int vertex = 0; vertex < graphs->dotted.nodes; vertex++)
+        free_vertices +=
+            !gsel_bitset_count(gsel_adjacent(&graphs->dotted, vertex), graphs->dotted.words);
+    return ldexpl(1, free_vertices);
 }
 
 /* Counts down in binary. Extra circles never hurt, so each step lands on a compatible graph. */
 bool gsel_chain_graphs_next(const gsel_chain_graphs *graphs, uint8_t *circles)
 {
-    for (int vertex = graphs->p - 1; vertex >= 0; vertex--) {
+    for (int vertex = graphs->dotted.nodes - 1; vertex >= 0; vertex--) {
         if (circles[vertex] && obstacle(graphs, circles, vertex) < 0) {
             circles[vertex] = 0;
             return true;

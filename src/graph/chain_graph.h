@@ -4,13 +4,13 @@
 #ifndef GSEL_GRAPH_CHAIN_GRAPH_H
 #define GSEL_GRAPH_CHAIN_GRAPH_H
 
+#include "graph/cover.h"
 #include "graph/profile.h"
 
 typedef struct gsel_chain_graphs {
     gsel_reading reading;
-    int p;
-    size_t words;
-    uint64_t *dotted; /* [p][words] */
+    gsel_adjacency dotted;
+    gsel_cover_search *covers; /* of the dotted edges */
 } gsel_chain_graphs;
 
 /* Check the arena before use. */
@@ -21,12 +21,10 @@ gsel_chain_graphs gsel_chain_graphs_of(const gsel_graph *graph, gsel_reading rea
 bool gsel_chain_graphs_admit(const gsel_chain_graphs *graphs, const uint8_t *circles, int ends[2]);
 
 /* Adds the fewest circles that make circles[p] compatible; see gsel_cover_complete. */
-gsel_status gsel_chain_graphs_complete(const gsel_chain_graphs *graphs, uint8_t *circles,
-                                       bool *proven, gsel_error *err);
+bool gsel_chain_graphs_complete(const gsel_chain_graphs *graphs, uint8_t *circles);
 
 /* NaN if they are too hard to count. */
-gsel_status gsel_chain_graphs_count(const gsel_chain_graphs *graphs, long double *count,
-                                    gsel_error *err);
+long double gsel_chain_graphs_count(const gsel_chain_graphs *graphs);
 
 /* Steps to the next compatible graph, starting from all circles; false after the last. */
 bool gsel_chain_graphs_next(const gsel_chain_graphs *graphs, uint8_t *circles);

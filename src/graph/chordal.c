@@ -59,8 +59,7 @@ static void direct_component(gsel_chordal *graph, int start, gsel_adjacency *par
         int node = frontier[best];
         frontier[best] = frontier[--count];
         marks[node] = -1;
-        const uint64_t *set = gsel_adjacent(&graph->neighbours, node);
-        for (int other = -1; (other = gsel_bitset_next(set, parents->words, other + 1)) >= 0;) {
+        GSEL_FOR_MEMBERS (other, gsel_adjacent(&graph->neighbours, node), parents->words) {
             if (marks[other] < 0)
                 gsel_adjacency_toggle(parents, node, other);
             else if (marks[other]++ == 0)

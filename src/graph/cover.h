@@ -4,16 +4,17 @@
 #define GSEL_GRAPH_COVER_H
 
 #include "base/arena.h"
-#include "base/bitset.h"
+#include "graph/adjacency.h"
 
-/* `adjacent` is [p][gsel_bitset_words(p)] and symmetric. */
+/* Borrows the graph's sets, which are symmetric. Check the arena before use. */
+typedef struct gsel_cover_search gsel_cover_search;
+gsel_cover_search *gsel_cover_search_new(gsel_adjacency graph, gsel_arena *arena);
 
 /* Adds to cover[p] the fewest vertices that complete it, and of equal choices the first in vertex
- * order. If work runs out it is still a cover, and `proven` says whether it is a least one. */
-gsel_status gsel_cover_complete(const uint64_t *adjacent, int p, uint8_t *cover, bool *proven,
-                                gsel_error *err);
+ * order. If work runs out it is still a cover. Returns whether it is proven to be a least one. */
+bool gsel_cover_complete(gsel_cover_search *search, uint8_t *cover);
 
 /* The number of covers, or NaN if work runs out. */
-gsel_status gsel_cover_count(const uint64_t *adjacent, int p, long double *count, gsel_error *err);
+long double gsel_cover_count(gsel_cover_search *search);
 
 #endif

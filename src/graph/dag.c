@@ -48,8 +48,7 @@ void gsel_dag_compelled(gsel_dag *dag, gsel_adjacency *compelled)
             dag->queue[length++] = node;
     }
     for (int next = 0; next < length; next++) {
-        const uint64_t *children = gsel_adjacent(&dag->children, dag->queue[next]);
-        for (int child = -1; (child = gsel_bitset_next(children, words, child + 1)) >= 0;)
+        GSEL_FOR_MEMBERS (child, gsel_adjacent(&dag->children, dag->queue[next]), words)
             if (--dag->waiting[child] == 0) {
                 compel(dag, child, dag->queue[next], compelled);
                 dag->queue[length++] = child;

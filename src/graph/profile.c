@@ -1,5 +1,7 @@
 #include "graph/profile.h"
 
+#include "graph/components.h"
+
 uint64_t gsel_profile_label(const gsel_graph *graph, size_t pair)
 {
     uint64_t label = 0;
@@ -15,39 +17,20 @@ gsel_edge_class gsel_profile_class(uint64_t label, int q)
     return label == gsel_all_groups(q) ? GSEL_NO_EDGE : GSEL_DOTTED_EDGE;
 }
 
-/* Whether a path leads from A to B without touching a vertex whose role is `barred`. */
-static bool connects(const gsel_graph *graph, int group, const gsel_role *roles, gsel_role barred,
-                     bool *seen, int *queue)
+bool gsel_profile_separates(const gsel_graph *graph, int group, gsel_reading reading,
+                            const gsel_role *roles, int *leaders)
 {
-    int queued = 0;
-    for (int vertex = 0; vertex < graph->p; vertex++) {
-        seen[vertex] = roles[vertex] == GSEL_IN_A || roles[vertex] == barred;
-        if (roles[vertex] == GSEL_IN_A)
-            queue[queued++] = vertex;
-    }
-    for (int next = 0; next < queued; next++)
-        for (int vertex = 0; vertex < graph->p; vertex++) {
-            if (seen[vertex] || !*gsel_graph_edge(graph, group, queue[next], vertex))
-                continue;
-            if (roles[vertex] == GSEL_IN_B)
-                return true;
-            seen[vertex] = true;
-            queue[queued++] = vertex;
-        }
-    return false;
-}
-
-gsel_status gsel_profile_separation(const gsel_graph *graph, gsel_reading reading,
-                                    const gsel_role *roles, uint64_t *groups, gsel_error *err)
-{
-    gsel_arena arena = {0};
-    bool *seen = GSEL_NEW(&arena, bool, graph->p);
-    int *queue = GSEL_NEW(&arena, int, graph->p);
-    gsel_status status = gsel_arena_check(&arena, err);
+    /* No path from A to B may be left once these vertices are taken out. */
     gsel_role barred = reading == GSEL_UNDIRECTED ? GSEL_GIVEN : GSEL_OUTSIDE;
-    *groups = 0;
-    for (int group = 0; status == GSEL_OK && group < graph->q; group++)
-        *groups |= (uint64_t)!connects(graph, group, roles, barred, seen, queue) << group;
-    gsel_arena_free(&arena);
-    return status;
+    gsel_components_reset(leaders, graph->p);
+    for (int a = 0; a < graph->p; a++)
+        for (int b = a + 1; b < graph->p && roles[a] != barred; b++)
+            if (roles[b] != barred && *gsel_graph_edge(graph, group, a, b))
+                gsel_components_join(leaders, a, b);
+    for (int a = 0; a < graph->p; a++)
+        for (int b = 0; b < graph->p && roles[a] == GSEL_IN_A; b++)
+            if (roles[b] == GSEL_IN_B &&
+                gsel_components_find(leaders, a) == gsel_components_find(leaders, b))
+                return false;
+    return true;
 }

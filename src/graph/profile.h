@@ -25,8 +25,8 @@ gsel_edge_class gsel_profile_class(uint64_t label, int q);
 /* A vertex's part in the question whether A is independent of B given S. */
 typedef enum gsel_role { GSEL_OUTSIDE, GSEL_IN_A, GSEL_IN_B, GSEL_GIVEN } gsel_role;
 
-/* The groups where the global Markov property says that it is. */
-gsel_status gsel_profile_separation(const gsel_graph *graph, gsel_reading reading,
-                                    const gsel_role *roles, uint64_t *groups, gsel_error *err);
+/* Whether the global Markov property says that it is, in this group. `leaders` is [p] scratch. */
+bool gsel_profile_separates(const gsel_graph *graph, int group, gsel_reading reading,
+                            const gsel_role *roles, int *leaders);
 
 #endif

@@ -116,7 +116,7 @@ gsel_status gsel_vertices_complete(const gsel_graph *graph, gsel_reading reading
     for (int a = 0; status == GSEL_OK && a < graph->p; a++)
         circles[a] = selected[a] > 0;
     if (status == GSEL_OK)
-        status = gsel_chain_graphs_complete(&graphs, circles, &proven, err);
+        proven = gsel_chain_graphs_complete(&graphs, circles);
     for (int a = 0; status == GSEL_OK && a < graph->p; a++)
         selected[a] = circles[a];
     if (!proven)

@@ -16,6 +16,7 @@ gsel_status gsel_algebra_start(gsel_algebra *algebra, gsel_arena *arena, gsel_er
             2 * strlen(i < graph->p ? graph->names[i] : graph->group_names[i - graph->p]) + 8;
     algebra->line = GSEL_NEW(arena, char, longest);
     algebra->circles = GSEL_NEW(arena, uint8_t, graph->p);
+    algebra->leaders = GSEL_NEW(arena, int, graph->p);
     algebra->chains = gsel_chain_graphs_of(graph, algebra->reading, arena);
     return gsel_arena_check(arena, err);
 }
@@ -140,17 +141,9 @@ static void write_induced(gsel_algebra *algebra)
             }
 }
 
-static gsel_status find_minimal(gsel_algebra *algebra, bool *proven, gsel_error *err)
+static void write_vertices(gsel_algebra *algebra)
 {
-    memset(algebra->circles, 0, algebra->graph.p);
-    return gsel_chain_graphs_complete(&algebra->chains, algebra->circles, proven, err);
-}
-
-static gsel_status write_vertices(gsel_algebra *algebra, gsel_error *err)
-{
-    bool proven;
-    if (find_minimal(algebra, &proven, err))
-        return err->code;
+    bool proven = gsel_chain_graphs_complete(&algebra->chains, algebra->circles);
     gsel_table_header(&algebra->table, "name,shape,proven_minimal");
     for (int vertex = 0; vertex < algebra->graph.p; vertex++) {
         gsel_table_text(&algebra->table, algebra->graph.names[vertex]);
@@ -158,7 +151,6 @@ static gsel_status write_vertices(gsel_algebra *algebra, gsel_error *err)
         gsel_table_number(&algebra->table, proven, 0);
         end_row(algebra);
     }
-    return GSEL_OK;
 }
 
 static void write_fact(gsel_algebra *algebra, const char *name, const char *value)
@@ -175,14 +167,11 @@ static void write_count(gsel_algebra *algebra, const char *name, long double cou
     write_fact(algebra, name, isnan(count) ? "too hard to count" : text);
 }
 
-static gsel_status write_summary(gsel_algebra *algebra, gsel_error *err)
+static void write_summary(gsel_algebra *algebra)
 {
     const gsel_graph *graph = &algebra->graph;
-    bool proven;
-    long double compatible, classes[GSEL_NO_EDGE + 1] = {0};
-    if (find_minimal(algebra, &proven, err) ||
-        gsel_chain_graphs_count(&algebra->chains, &compatible, err))
-        return err->code;
+    bool proven = gsel_chain_graphs_complete(&algebra->chains, algebra->circles);
+    long double classes[GSEL_NO_EDGE + 1] = {0};
     for (size_t pair = 0; pair < gsel_pairs(graph->p); pair++)
         classes[gsel_profile_class(gsel_profile_label(graph, pair), graph->q)]++;
 
@@ -193,20 +182,16 @@ static gsel_status write_summary(gsel_algebra *algebra, gsel_error *err)
     write_count(algebra, "groups", graph->q);
     for (int kind = GSEL_FULL_EDGE; kind <= GSEL_NO_EDGE; kind++)
         write_count(algebra, CLASS_NAMES[kind], classes[kind]);
-    write_count(algebra, "compatible_chain_graphs", compatible);
+    write_count(algebra, "compatible_chain_graphs", gsel_chain_graphs_count(&algebra->chains));
     gsel_table_text(&algebra->table, "minimal_arrows");
     write_circles(algebra);
     end_row(algebra);
     write_fact(algebra, "minimum", proven ? "proven" : "unproven: the work limit was reached");
-    return GSEL_OK;
 }
 
 static gsel_status write_chains(gsel_algebra *algebra, gsel_error *err)
 {
-    long double count;
-    if (gsel_chain_graphs_count(&algebra->chains, &count, err))
-        return err->code;
-    if (!(count <= GSEL_MAX_LISTED))
+    if (!(gsel_chain_graphs_count(&algebra->chains) <= GSEL_MAX_LISTED))
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "there are more than %d compatible chain graphs, too many to list; "
                          "--arrows checks any one",
@@ -225,34 +210,27 @@ static gsel_status write_chains(gsel_algebra *algebra, gsel_error *err)
 
 gsel_status gsel_algebra_write(gsel_algebra *algebra, gsel_algebra_table which, gsel_error *err)
 {
-    switch (which) {
-    case GSEL_ALGEBRA_SUMMARY:
-        return write_summary(algebra, err);
-    case GSEL_ALGEBRA_VERTICES:
-        return write_vertices(algebra, err);
-    case GSEL_ALGEBRA_CHAINS:
-        return write_chains(algebra, err);
-    case GSEL_ALGEBRA_LABELS:
-        write_labels(algebra);
-        return GSEL_OK;
-    case GSEL_ALGEBRA_INDUCED:
-        write_induced(algebra);
-        return GSEL_OK;
-    default:
+    static void (*const writers[])(gsel_algebra *) = {[GSEL_ALGEBRA_SUMMARY] = write_summary,
+                                                      [GSEL_ALGEBRA_LABELS] = write_labels,
+                                                      [GSEL_ALGEBRA_INDUCED] = write_induced,
+                                                      [GSEL_ALGEBRA_VERTICES] = write_vertices};
+    if (which < GSEL_ALGEBRA_SUMMARY)
         return write_statements(algebra, (gsel_markov_property)which, err);
-    }
+    if (which == GSEL_ALGEBRA_CHAINS)
+        return write_chains(algebra, err);
+    writers[which](algebra);
+    return GSEL_OK;
 }
 
-gsel_status gsel_algebra_write_separation(gsel_algebra *algebra, const gsel_role *roles,
-                                          gsel_error *err)
+void gsel_algebra_write_separation(gsel_algebra *algebra, const gsel_role *roles)
 {
-    uint64_t groups;
-    if (gsel_profile_separation(&algebra->graph, algebra->reading, roles, &groups, err))
-        return err->code;
+    const gsel_graph *graph = &algebra->graph;
     gsel_table_header(&algebra->table, "group,separated");
-    for (int group = 0; group < algebra->graph.q; group++)
-        write_fact(algebra, algebra->graph.group_names[group], groups >> group & 1 ? "yes" : "no");
-    return GSEL_OK;
+    for (int group = 0; group < graph->q; group++) {
+        bool apart =
+            gsel_profile_separates(graph, group, algebra->reading, roles, algebra->leaders);
+        write_fact(algebra, graph->group_names[group], apart ? "yes" : "no");
+    }
 }
 
 void gsel_algebra_write_compatibility(gsel_algebra *algebra, const gsel_role *roles)

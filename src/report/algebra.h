@@ -29,17 +29,17 @@ typedef struct gsel_algebra {
     char *line; /* a cell under construction */
     size_t line_length;
     gsel_chain_graphs chains;
-    uint8_t *circles;
+    uint8_t *circles; /* [p]; none at first */
+    int *leaders;     /* [p] scratch */
 } gsel_algebra;
 
-/* Prepares the fields after `table`. */
+/* Prepares the fields after `table`, for one of the calls below. */
 gsel_status gsel_algebra_start(gsel_algebra *algebra, gsel_arena *arena, gsel_error *err);
 
 gsel_status gsel_algebra_write(gsel_algebra *algebra, gsel_algebra_table which, gsel_error *err);
 
 /* For each group, whether the graph separates A from B. */
-gsel_status gsel_algebra_write_separation(gsel_algebra *algebra, const gsel_role *roles,
-                                          gsel_error *err);
+void gsel_algebra_write_separation(gsel_algebra *algebra, const gsel_role *roles);
 
 /* Whether arrows to the vertices in A make a compatible chain graph. */
 void gsel_algebra_write_compatibility(gsel_algebra *algebra, const gsel_role *roles);

@@ -77,8 +77,10 @@ static void lists_each_statement_once(void **state)
 
 static uint64_t separation(gsel_graph graph, gsel_reading reading, const gsel_role *roles)
 {
-    uint64_t levels;
-    assert_ok(gsel_profile_separation(&graph, reading, roles, &levels, &err));
+    uint64_t levels = 0;
+    for (int level = 0; level < graph.q; level++)
+        levels |= (uint64_t)gsel_profile_separates(&graph, level, reading, roles, (int[16]){0})
+                  << level;
     return levels;
 }
 
@@ -141,13 +143,9 @@ static void assert_chain_graphs(gsel_graph graph, gsel_reading reading, unsigned
 {
     gsel_chain_graphs graphs = gsel_chain_graphs_of(&graph, reading, &arena);
     uint8_t circles[16] = {0};
-    bool proven;
-    long double counted;
-    assert_ok(gsel_chain_graphs_complete(&graphs, circles, &proven, &err));
-    assert_true(proven);
+    assert_true(gsel_chain_graphs_complete(&graphs, circles));
     assert_int_equal(as_bits(circles, graph.p), minimal);
-    assert_ok(gsel_chain_graphs_count(&graphs, &counted, &err));
-    assert_int_equal((int)counted, count);
+    assert_int_equal((int)gsel_chain_graphs_count(&graphs), count);
     memset(circles, 1, sizeof circles);
     do {
         assert_true(gsel_chain_graphs_admit(&graphs, circles, (int[2]){0}));
@@ -212,9 +210,7 @@ static void a_hard_cover_is_valid_and_unproven(void **state)
         graph.edges[pair] = gsel_rng_uniform(&rng) < 0.02;
     gsel_chain_graphs graphs = gsel_chain_graphs_of(&graph, GSEL_BIDIRECTED, &arena);
     uint8_t circles[P] = {0};
-    bool proven;
-    assert_ok(gsel_chain_graphs_complete(&graphs, circles, &proven, &err));
-    assert_false(proven);
+    assert_false(gsel_chain_graphs_complete(&graphs, circles));
     assert_true(gsel_chain_graphs_admit(&graphs, circles, (int[2]){0}));
 }
 
