@@ -4,51 +4,36 @@
 #include <stdio.h>
 #include <string.h>
 
-static void append_list(gsel_error *err, const char *format, va_list arguments)
-{
-    static const char cut[] = " ... (and more)";
-    size_t used = strlen(err->message), room = sizeof err->message - used;
-    if ((size_t)vsnprintf(err->message + used, room, format, arguments) >= room)
-        memcpy(err->message + sizeof err->message - sizeof cut, cut, sizeof cut);
-}
-
-GSEL_PRINTF(2) static void append(gsel_error *err, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    append_list(err, format, arguments);
-    va_end(arguments);
-}
-
 gsel_status gsel_fail(gsel_error *err, gsel_status code, const char *format, ...)
 {
+    static const char cut[] = " ... (and more)";
     va_list arguments;
     va_start(arguments, format);
-    err->message[0] = '\0';
-    append_list(err, format, arguments);
+    size_t length = vsnprintf(err->message, sizeof err->message, format, arguments);
     va_end(arguments);
+    if (length >= sizeof err->message)
+        memcpy(err->message + sizeof err->message - sizeof cut, cut, sizeof cut);
     return err->code = code;
 }
 
 gsel_status gsel_fail_also(gsel_error *err, gsel_status code, const char *format, ...)
 {
+    gsel_error before = *err;
+    char line[sizeof err->message + 1]; /* so that one too long is marked as cut */
     va_list arguments;
     va_start(arguments, format);
-    if (err->message[0])
-        append(err, "\n");
-    append_list(err, format, arguments);
+    vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    return err->code = code;
+    return gsel_fail(err, code, "%s%s%s", before.message, before.message[0] ? "\n" : "", line);
 }
 
 gsel_status gsel_fail_at(gsel_error *err, const char *format, ...)
 {
     gsel_error cause = *err;
+    char place[sizeof err->message];
     va_list arguments;
     va_start(arguments, format);
-    err->message[0] = '\0';
-    append_list(err, format, arguments);
+    vsnprintf(place, sizeof place, format, arguments);
     va_end(arguments);
-    append(err, ": %s", cause.message);
-    return err->code;
+    return gsel_fail(err, cause.code, "%s: %s", place, cause.message);
 }
