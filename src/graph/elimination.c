@@ -54,12 +54,15 @@ static void find_target(gsel_bucket *bucket, const gsel_bucket *buckets, const i
             bucket->parents[i++] = target->parents[j];
 }
 
-int gsel_eliminate(uint64_t *neighbours, int count, gsel_bucket *buckets, int *scratch)
+int gsel_eliminate(uint64_t *neighbours, int count, const uint64_t *wanted, gsel_bucket *buckets,
+                   int *scratch)
 {
     size_t words = gsel_bitset_words(count);
     int *degrees = scratch, taken = 0;
     for (int vertex = 0; vertex < count; vertex++)
-        degrees[vertex] = gsel_bitset_count(neighbours + vertex * words, words);
+        degrees[vertex] = wanted && !gsel_bitset_has(wanted, vertex)
+                              ? TAKEN
+                              : gsel_bitset_count(neighbours + vertex * words, words);
     for (int vertex; degrees[vertex = least(degrees, count)] <= GSEL_MAX_WIDTH;)
         buckets[taken++] = take(neighbours, words, degrees, vertex);
 

@@ -19,8 +19,10 @@ typedef struct gsel_bucket {
 
 /* Takes vertices of least degree first, until all are gone or each has more than GSEL_MAX_WIDTH
  * neighbours; returns how many it took. `neighbours` holds one bit set per vertex, and is used up.
- * `scratch` holds `count` ints. */
-int gsel_eliminate(uint64_t *neighbours, int count, gsel_bucket *buckets, int *scratch);
+ * Unless NULL, `wanted` is the set to take, which has no edges out of it. `scratch` holds `count`
+ * ints. */
+int gsel_eliminate(uint64_t *neighbours, int count, const uint64_t *wanted, gsel_bucket *buckets,
+                   int *scratch);
 
 /* The subsets of a mask in increasing order, from 0 and back to 0. */
 static inline uint32_t gsel_next_subset(uint32_t subset, uint32_t mask)

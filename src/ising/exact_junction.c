@@ -17,31 +17,17 @@ void gsel_junction_init(gsel_junction *junction, int p, gsel_arena *arena)
     junction->covariance = GSEL_NEW(arena, double, stride *stride);
 }
 
-/* Leaves the buckets in the graph's own vertex numbers. */
 static bool eliminate(gsel_junction *junction, const gsel_exact_graph *graph, uint32_t vertices)
 {
-    int names[GSEL_EXACT_MAX_P], places[GSEL_EXACT_MAX_P], scratch[GSEL_EXACT_MAX_P], count = 0;
-    for (uint32_t left = vertices; left; left &= left - 1) {
-        names[count] = __builtin_ctz(left);
-        places[names[count]] = count;
-        count++;
-    }
-    uint64_t neighbours[GSEL_EXACT_MAX_P] = {0};
-    for (int i = 0; i < count; i++)
-        for (uint32_t left = graph->neighbours[names[i]] & vertices; left; left &= left - 1)
-            neighbours[i] |= UINT64_C(1) << places[__builtin_ctz(left)];
-
-    junction->count = count;
-    if (gsel_eliminate(neighbours, count, junction->buckets, scratch) < count)
-        return false;
-    for (gsel_bucket *bucket = junction->buckets; bucket < junction->buckets + count; bucket++) {
-        if (bucket->width > GSEL_EXACT_MAX_WIDTH)
+    uint64_t neighbours[GSEL_EXACT_MAX_P], wanted = vertices;
+    int scratch[GSEL_EXACT_MAX_P], end = 32 - __builtin_clz(vertices);
+    for (int vertex = 0; vertex < end; vertex++)
+        neighbours[vertex] = graph->neighbours[vertex] & vertices;
+    junction->count = gsel_eliminate(neighbours, end, &wanted, junction->buckets, scratch);
+    for (int i = 0; i < junction->count; i++)
+        if (junction->buckets[i].width > GSEL_EXACT_MAX_WIDTH)
             return false;
-        bucket->vertex = names[bucket->vertex];
-        for (int i = 0; i < bucket->width; i++)
-            bucket->parents[i] = names[bucket->parents[i]];
-    }
-    return true;
+    return junction->count == __builtin_popcount(vertices);
 }
 
 static void number_features(gsel_junction *junction, const gsel_exact_graph *graph, int index)

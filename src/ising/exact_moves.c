@@ -85,21 +85,21 @@ static double edge_evidence(const gsel_exact_update *update, int group, int a, i
 
 /* The pattern of one pair in groups [first, first + count), given everything else. */
 typedef struct conditional {
-    int first, count;
     double log_factors[GSEL_MAX_LINKED_GROUPS], chances[GSEL_MAX_LINKED_GROUPS];
     double weights[1 << GSEL_MAX_LINKED_GROUPS]; /* of the patterns */
     double occupied;                             /* the chance that it is not empty */
 } conditional;
 
-static void weigh_patterns(const gsel_exact_update *update, int a, int b, conditional *given)
+static void weigh_patterns(const gsel_exact_update *update, int a, int b, int first, int count,
+                           conditional *given)
 {
     const double *prior = update->prior.of->patterns(update->prior.context, update->step->chain);
     double odds[GSEL_MAX_LINKED_GROUPS];
-    for (int i = 0; i < given->count; i++) {
-        given->log_factors[i] = edge_evidence(update, given->first + i, a, b);
+    for (int i = 0; i < count; i++) {
+        given->log_factors[i] = edge_evidence(update, first + i, a, b);
         odds[i] = exp(GSEL_MIN(given->log_factors[i], 600));
     }
-    double total = gsel_weigh_patterns(prior, given->count, odds, given->weights, given->chances);
+    double total = gsel_weigh_patterns(prior, count, odds, given->weights, given->chances);
     given->occupied = total / (total + given->weights[0]);
 }
 
@@ -123,9 +123,7 @@ static void update_pattern(const gsel_exact_update *update, int a, int b, int fi
     if (!old && gsel_rng_uniform(&chain->rngs->moves) > rate)
         return;
     conditional given;
-    given.first = first;
-    given.count = count;
-    weigh_patterns(update, a, b, &given);
+    weigh_patterns(update, a, b, first, count, &given);
     if (update->evidence->outcome)
         return;
 

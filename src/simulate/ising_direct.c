@@ -116,7 +116,7 @@ static int plan(const gsel_ising_model *model, gsel_bucket *buckets, bool *left,
             gsel_bitset_add(neighbours + vertex * words, model->neighbours[at]);
             gsel_components_join(leaders, vertex, model->neighbours[at]);
         }
-    int taken = gsel_eliminate(neighbours, p, buckets, scratch);
+    int taken = gsel_eliminate(neighbours, p, NULL, buckets, scratch);
     for (int vertex = 0; vertex < p; vertex++)
         untaken[gsel_components_find(leaders, vertex)]++;
     for (int i = 0; i < taken; i++)
