@@ -188,15 +188,14 @@ static void note_copied_predictors(const run *self, gsel_estimate *estimate)
         }
 }
 
-static void report_model(const run *self, const gsel_covariate_request *request,
-                         gsel_estimate *estimate)
+static void report_model(const run *self, gsel_estimate *estimate)
 {
     const gsel_reduced_data *columns = &self->columns;
     bool own = self->model.own_predictors;
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "own_predictors", own);
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "max_predictors",
                              self->model.max_predictors);
-    if (own && request->sets == GSEL_SETS_AUTO)
+    if (own && gsel_settings_is(self->job->settings, "predictors", "auto"))
         gsel_estimate_note(estimate,
                            "One set of predictors for all responses would leave some effects out, "
                            "and show them as edges. Each response was given its own predictors.");
@@ -240,7 +239,7 @@ gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request
     if (!self.model.own_predictors)
         report_best(&self, estimate);
     if (!request->screens)
-        report_model(&self, request, estimate);
+        report_model(&self, estimate);
     note_copied_predictors(&self, estimate);
     status = gsel_draws_report(&self.draws, estimate, err);
     if (status == GSEL_OK)

@@ -4,8 +4,9 @@
 
 /* These are part of the model, or of its choice: see "The target" in docs/maths/obfbf.md. */
 enum {
-    CAP_MARGIN = 9,  /* how far the cap should stand above the number of predictors that act */
-    SPARE_PAIRS = 4, /* keeps an edge's odds well below 1 among very few responses */
+    CAP_MARGIN = 9,   /* how far the cap should stand above the number of predictors that act */
+    SPARE_PAIRS = 4,  /* keeps an edge's odds well below 1 among very few responses */
+    OWN_PRIOR_DF = 3, /* with own predictors: the least for which the prior covariance has a mean */
     PILOT_BURN_IN = 24,
     PILOT_SWEEPS = 16,
     SECOND_PILOT_SWEEPS = 256,
@@ -152,8 +153,8 @@ static gsel_covariate_model own_model(const chooser *from)
     gsel_covariate_model model = common_model(from, shape->covariates);
     model.own_predictors = true;
     model.max_predictors = GSEL_MIN(cap_limit(shape, from->job->settings), shape->covariates);
-    model.prior_df = GSEL_OWN_PRIOR_DF;
-    model.score = gsel_score_wishart(from->columns, GSEL_OWN_PRIOR_DF, 1, 0,
+    model.prior_df = OWN_PRIOR_DF;
+    model.score = gsel_score_wishart(from->columns, OWN_PRIOR_DF, 1, 0,
                                      clique_cap(shape, from->job->settings), from->arena);
     return model;
 }
@@ -252,6 +253,16 @@ static bool misses_effects(const gsel_reduced_data *columns, const double *share
     return false;
 }
 
+/* Own predictors have one score, so a request to change the score keeps the set shared. */
+static bool may_leave_shared(const chooser *from)
+{
+    const gsel_covariate_request *request = from->request;
+    return gsel_settings_is(from->job->settings, "predictors", "auto") &&
+           request->training == GSEL_TRAINING_RESIDUAL && request->prior_scale == 0 &&
+           request->coefficient_scale == 0 &&
+           (request->prior_df == 0 || request->prior_df == OWN_PRIOR_DF);
+}
+
 gsel_status gsel_covariate_choose_model(const gsel_job *job, const gsel_covariate_request *request,
                                         const gsel_reduced_data *columns,
                                         gsel_covariate_model *model, gsel_arena *arena,
@@ -259,7 +270,7 @@ gsel_status gsel_covariate_choose_model(const gsel_job *job, const gsel_covariat
 {
     chooser from = {job, request, columns, arena};
     bool has_predictors = columns->varying_predictors > 0, cap_binds = false;
-    if (request->sets == GSEL_SETS_OWN && has_predictors) {
+    if (gsel_settings_is(job->settings, "predictors", "own") && has_predictors) {
         *model = own_model(&from);
         return gsel_arena_check(arena, err);
     }
@@ -269,7 +280,7 @@ gsel_status gsel_covariate_choose_model(const gsel_job *job, const gsel_covariat
 
     double *shared = GSEL_NEW(arena, double, columns->predictors);
     gsel_status status = settle_cap(&from, model, shared, &cap_binds, err);
-    if (status != GSEL_OK || request->sets == GSEL_SETS_SHARED)
+    if (status != GSEL_OK || !may_leave_shared(&from))
         return status;
     gsel_covariate_model own = own_model(&from);
     double *effects = GSEL_NEW(arena, double, ((size_t)columns->predictors * columns->responses));

@@ -5,27 +5,15 @@
 #include "decomposable/model.h"
 #include "fit/method.h"
 
-enum {
-    GSEL_COVARIATE_LEAST_ROWS = 8,
-    /* With own predictors: the least for which the prior covariance has a mean. */
-    GSEL_OWN_PRIOR_DF = 3,
-};
+enum { GSEL_COVARIATE_LEAST_ROWS = 8 };
 
 /* `predictors`, the caps and the priors on sets. */
 extern const gsel_setting gsel_covariate_settings[];
-
-/* In the order of the `predictors` setting's choices. */
-typedef enum gsel_predictor_sets {
-    GSEL_SETS_AUTO,
-    GSEL_SETS_SHARED,
-    GSEL_SETS_OWN
-} gsel_predictor_sets;
 
 /* What a method's own settings ask for. */
 typedef struct gsel_covariate_request {
     bool directed;
     bool screens; /* only the predictors matter, so no response is refused or remarked on */
-    gsel_predictor_sets sets;
     gsel_training training;
     double prior_df;                       /* 0 for the fractional score */
     double prior_scale, coefficient_scale; /* 0 if left to the data */

@@ -95,9 +95,8 @@ void gsel_path_moves_learn(gsel_path_moves *paths, const gsel_adjacency *links, 
 {
     size_t nodes = links->nodes;
     for (size_t to = 0; to < nodes; to++)
-        for (size_t word = 0; word < links->words; word++)
-            for (uint64_t bits = gsel_adjacent(links, (int)to)[word]; bits; bits &= bits - 1)
-                paths->presence[to * nodes + word * 64 + __builtin_ctzll(bits)]++;
+        GSEL_FOR_MEMBERS (from, gsel_adjacent(links, (int)to), links->words)
+            paths->presence[to * nodes + from]++;
     if (age % BATCH == BATCH - 1)
         close_batch(paths, nodes);
     if (age - paths->state->revised >= GSEL_MAX(SHORTEST_PERIOD, age / 8))

@@ -18,14 +18,10 @@ static inline double gsel_set_prior_odds(const gsel_set_prior *prior, int others
     return (prior->a + others) / (prior->b + prior->candidates - others - 1);
 }
 
-static inline double gsel_log_beta(double a, double b)
-{
-    return gsel_log_gamma(a) + gsel_log_gamma(b) - gsel_log_gamma(a + b);
-}
-
 static inline double gsel_set_prior_log(const gsel_set_prior *prior, int size)
 {
-    return gsel_log_beta(prior->a + size, prior->b + prior->candidates - size);
+    double a = prior->a + size, b = prior->b + prior->candidates - size;
+    return gsel_log_gamma(a) + gsel_log_gamma(b) - gsel_log_gamma(a + b);
 }
 
 /* A graph's edges are those of a spanning forest and the rest, which close cycles. */

@@ -100,13 +100,3 @@ void gsel_regression_start(gsel_regression *regression, int size, double ridge)
         gsel_regression_flip(regression, regression->members[i]);
     regression->state->flips = 0;
 }
-
-void gsel_regression_start_responses(gsel_regression *regression, double ridge, double diagonal)
-{
-    const gsel_reduced_data *columns = regression->columns;
-    memcpy(regression->rows, columns->response_products,
-           (size_t)columns->responses * columns->width * sizeof(double));
-    for (int v = 0; v < columns->responses; v++)
-        gsel_regression_row(regression, v)[columns->predictors + v] += diagonal;
-    gsel_regression_start(regression, regression->state->size, ridge);
-}

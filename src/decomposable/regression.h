@@ -40,10 +40,6 @@ static inline double *gsel_regression_row(const gsel_regression *regression, int
  * with their plain products. */
 void gsel_regression_start(gsel_regression *regression, int size, double ridge);
 
-/* The same with the present members, for targets that are all the responses. `diagonal` is added to
- * each one's sum of squares. */
-void gsel_regression_start_responses(gsel_regression *regression, double ridge, double diagonal);
-
 /* False for a constant predictor and for one that the members determine. */
 static inline bool gsel_regression_can_add(const gsel_regression *regression, int predictor)
 {

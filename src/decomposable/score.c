@@ -55,7 +55,8 @@ static double product(const gsel_scorer *scorer, int u, int v)
     return scorer->products[u * scorer->stride + v];
 }
 
-bool gsel_scorer_factor(const gsel_scorer *scorer, int size)
+/* Factors the first `size` nodes of the node list; false if their block is singular. */
+static bool factor_nodes(const gsel_scorer *scorer, int size)
 {
     for (int i = 0; i < size; i++)
         for (int j = 0; j <= i; j++)
@@ -68,7 +69,7 @@ int gsel_scorer_factor_node(const gsel_scorer *scorer, const gsel_adjacency *par
 {
     int count = gsel_adjacency_list(parents, node, scorer->node_list);
     scorer->node_list[count] = node;
-    return gsel_scorer_factor(scorer, count + 1) ? count : -1;
+    return factor_nodes(scorer, count + 1) ? count : -1;
 }
 
 static bool can_grow(const gsel_scorer *scorer, int given, int v)
@@ -80,7 +81,7 @@ static bool can_grow(const gsel_scorer *scorer, int given, int v)
 double gsel_scorer_take_child(const gsel_scorer *scorer, int given, int v)
 {
     scorer->node_list[given] = v;
-    if (!can_grow(scorer, given, v) || !gsel_scorer_factor(scorer, given + 1))
+    if (!can_grow(scorer, given, v) || !factor_nodes(scorer, given + 1))
         return 0;
     double root = scorer->factor[given * (given + 2)];
     return root * root;

@@ -53,9 +53,6 @@ typedef struct gsel_scorer {
     double *solved;   /* [max_clique] scratch */
 } gsel_scorer;
 
-/* Factors the first `size` nodes of the node list; false if their block is singular. */
-bool gsel_scorer_factor(const gsel_scorer *scorer, int size);
-
 /* Makes the node list the node's parents and then itself, and factors it. Returns the number of
  * parents, or -1 if the block is singular. */
 int gsel_scorer_factor_node(const gsel_scorer *scorer, const gsel_adjacency *parents, int node);

@@ -1,5 +1,7 @@
 /* Moves of the one set of predictors that acts on all responses, with every parameter integrated
  * out: the Gibbs draw (11) for each predictor, and a swap of one member for any other predictor. */
+#include <string.h>
+
 #include "decomposable/flip_gains.h"
 #include "decomposable/moves.h"
 
@@ -8,8 +10,13 @@ enum { FLIPS_PER_REBUILD = 64 };
 /* Starting from the data again stops rounding errors from building up. */
 static void rebuild(gsel_covariate_chain *chain)
 {
-    gsel_regression_start_responses(&chain->regression, chain->model->ridge,
-                                    chain->model->prior_scale);
+    const gsel_reduced_data *columns = chain->model->columns;
+    gsel_regression *regression = &chain->regression;
+    memcpy(regression->rows, columns->response_products,
+           (size_t)columns->responses * columns->width * sizeof(double));
+    for (int v = 0; v < columns->responses; v++)
+        gsel_regression_row(regression, v)[columns->predictors + v] += chain->model->prior_scale;
+    gsel_regression_start(regression, regression->state->size, chain->model->ridge);
 }
 
 static void flip(gsel_covariate_chain *chain, int predictor)

@@ -84,6 +84,7 @@ static void plan_shared_predictors(gsel_chain_state *state, const gsel_step *ste
 static void visit_shared_predictors(gsel_covariate_chain *chain, const gsel_step *step)
 {
     gsel_chain_state *state = chain->state;
+    chain->scorer.predictors = chain->regression.state->size;
     plan_shared_predictors(state, step);
     if (step->age % state->predictor_period == 0) {
         state->predictor_updates++;
@@ -137,9 +138,6 @@ void gsel_covariate_chain_sweep(gsel_covariate_chain *chain, const gsel_step *st
     if (step->sweep == 0)
         memset(chain->sums, 0, chain->at.end * sizeof *chain->sums);
     chain->scorer.tempering = gsel_tempering_power(step, (double)model->columns->n);
-    if (!model->own_predictors)
-        chain->scorer.predictors = chain->regression.state->size;
-
     if (model->own_predictors)
         gsel_update_own_predictors(chain);
     else

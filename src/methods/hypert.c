@@ -17,15 +17,10 @@ static const gsel_setting settings[] = {
 static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
     gsel_covariate_request request = {
-        .sets = (gsel_predictor_sets)gsel_settings_number(job->settings, "predictors"),
         .prior_df = gsel_settings_number(job->settings, "prior_df"),
         .prior_scale = gsel_settings_number_or(job->settings, "prior_scale", 0),
         .coefficient_scale = gsel_settings_number_or(job->settings, "coefficient_scale", 0),
     };
-    bool changed = request.prior_df != GSEL_OWN_PRIOR_DF || request.prior_scale > 0 ||
-                   request.coefficient_scale > 0;
-    if (request.sets == GSEL_SETS_AUTO && changed)
-        request.sets = GSEL_SETS_SHARED;
     return gsel_covariate_fit(job, &request, estimate, err);
 }
 

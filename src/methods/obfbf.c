@@ -16,11 +16,8 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
 {
     gsel_covariate_request request = {
         .directed = gsel_settings_is(job->settings, "graph", "dag"),
-        .sets = (gsel_predictor_sets)gsel_settings_number(job->settings, "predictors"),
         .training = (gsel_training)gsel_settings_number(job->settings, "training"),
     };
-    if (request.sets == GSEL_SETS_AUTO && request.training != GSEL_TRAINING_RESIDUAL)
-        request.sets = GSEL_SETS_SHARED;
     return gsel_covariate_fit(job, &request, estimate, err);
 }
 
