@@ -1,9 +1,19 @@
 #include "base/numeric.h"
+#include "external/program.h"
 #include "report/paper_table.h"
 #include "report/summary.h"
 
 /* A larger sweep would bury the end of a job's log. */
 enum { MAX_ARMS_SHOWN = 256 };
+
+/* An outside method may only rank pairs, and would then have no row. */
+static const char *headline_metrics(const gsel_outline *outline)
+{
+    for (int method = 0; method < outline->method_count; method++)
+        if (gsel_is_program_name(outline->method_names[method]))
+            return "mcc,f1,auc";
+    return "mcc,f1";
+}
 
 static gsel_status write_headline(FILE *out, gsel_study_results *results, gsel_error *err)
 {
@@ -12,7 +22,7 @@ static gsel_status write_headline(FILE *out, gsel_study_results *results, gsel_e
     fprintf(out, "Mean (sd) over %d replicate%s, seed %d\n\n", outline->replicates,
             outline->replicates == 1 ? "" : "s", outline->seed);
     gsel_study_table study = {.table = {.out = out}, .results = results};
-    gsel_status status = gsel_study_table_choose(&study, "mcc,f1", err);
+    gsel_status status = gsel_study_table_choose(&study, headline_metrics(outline), err);
     if (status == GSEL_OK)
         status = gsel_paper_table(&study, designs, err);
     if (gsel_study_table_finish(&study, status, err))

@@ -13,19 +13,13 @@ methods <- list(
   },
   glasso = function(data) {
     s <- cor(data)
-    path <- lapply(exp(seq(log(0.6), log(0.01), length = 100)), function(rho) glasso::glasso(s, rho)$wi)
+    penalties <- exp(seq(log(0.6), log(0.01), length = 100))
+    path <- lapply(penalties, function(rho) glasso::glasso(s, rho)$wi)
     bic <- sapply(path, function(k) n * (sum(s * k) - log(det(k))) + log(n) * sum(k != 0) / 2)
     list(selected = path[[which.min(bic)]] != 0, score = Reduce(`+`, lapply(path, `!=`, 0)))
-  },
-  glmnet = function(data) {
-    weights <- sapply(seq_len(p), function(node) {
-      path <- glmnet::glmnet(data[, -node], data[, node])
-      append(path$beta[, which.min(n * log(deviance(path)) + log(n) * path$df)], 0, node - 1)
-    })
-    list(selected = weights != 0, score = abs(weights))
   }
 )
-replicates <- c(nothing = 20000, tests = 20000, glasso = 600, glmnet = 600)
+replicates <- c(nothing = 20000, tests = 20000, glasso = 2000)
 
 all_in_r <- function(method, count) {
   precision <- toeplitz(c(1, 0.5, 0.4, rep(0, p - 3)))

@@ -45,7 +45,7 @@ def write(folder, *methods, **changes):
 
 def values(graphsel, metric, method="mine", results="out.h5"):
     return [float(row["value"]) for row in graphsel.table(results, "replicates")
-            if row["metric"] == metric and row["method"] == method]
+            if (row["metric"], row["method"], row["status"]) == (metric, method, "ok")]
 
 
 def lines(path):
@@ -69,7 +69,8 @@ def test_a_program_gets_the_simulated_data_and_is_scored_as_score_would(graphsel
 def test_scores_alone_give_a_ranking_and_no_selection(graphsel, tmp_path):
     script = "printf 'from,to,score\\nv1,v2,3\\nv2,v3,2\\nv3,v4,1\\n' > \"$2\""
     data = {"model": "profile", "nodes": 4, "groups": 2, "shifted": 0}
-    graphsel("run", write(tmp_path, shell_method(tmp_path, script), data=data), "-o", "out.h5")
+    study = write(tmp_path, shell_method(tmp_path, script), data=data)
+    assert "mine" in graphsel("run", study, "-o", "out.h5").stdout
     # Five of the six pairs are edges, and two of those tie with the sixth.
     assert values(graphsel, "auc") == [0.8] * 5 and values(graphsel, "mcc") == []
 
@@ -111,6 +112,31 @@ def test_a_failure_is_one_tasks_and_can_be_retried(fault, graphsel, tmp_path):
     graphsel("run", study, "-o", "out.h5", "--retry-failed")
     assert len(lines(tmp_path / "calls")) == 1
     studies.assert_same_bits(tmp_path / "whole.h5", tmp_path / "out.h5")
+
+
+def test_the_protocol_as_documented_and_replies_that_break_it(graphsel, tmp_path):
+    (tmp_path / "serve.py").write_text("""import os, struct
+def item(name, count, values, kind=0):
+    return name + struct.pack(f"=xii{len(values)}d", kind, count, *values)
+def sized(body):
+    return struct.pack("=i", len(body)) + body
+REPLIES = {b"sound": sized(item(b"selected", 16, [0, 1] + [0] * 14)),
+           b"empty": sized(b""), b"unended": sized(b"selected"), b"negative": b"\\xff" * 4,
+           b"short": sized(item(b"selected", 16, [1])), b"few": sized(item(b"selected", 1, [1])),
+           b"texts": sized(item(b"failure", 2 ** 31 - 1, [1], kind=1)), b"partial": b"\\x10"}
+requests, replies = (open(os.environ["GRAPHSEL_CHANNEL"] + name, mode)
+                     for name, mode in [("/requests", "rb"), ("/replies", "wb")])
+reply = sized(b"")
+while replies.write(reply) and not replies.flush() and (size := requests.read(4)):
+    request = requests.read(*struct.unpack("=i", size))
+    reply = REPLIES[request.partition(b"setting_values")[2][9:].partition(bytes(1))[0]]
+""")
+    broken = ["empty", "unended", "negative", "short", "few", "texts", "partial"]
+    method = {"label": "mine", "command": [sys.executable, "-S", "serve.py"], "timeout": 1}
+    study = write(tmp_path, method, replicates=1, sweep={"mine.reply": [*broken, "sound"]})
+    graphsel("run", study, "-o", "out.h5", "--threads=1", status=1)
+    assert [row["mine.reply"] for row in graphsel.table("out.h5", "failures")] == broken
+    assert values(graphsel, "sensitivity") == [1 / 3]
 
 
 @pytest.mark.parametrize("entry, message", [
