@@ -252,6 +252,21 @@ static gsel_status report(const void *context, gsel_estimate *estimate, gsel_err
 }
 
 const gsel_likelihood gsel_centred_logistic = {
-    create_centred, open_block, update_intercepts, impute, correlate, report, ROWS_IN_HAND};
+    .create = create_centred,
+    .open = open_block,
+    .update_nuisance = update_intercepts,
+    .impute = impute,
+    .correlate = correlate,
+    .report = report,
+    .rows_in_hand = ROWS_IN_HAND,
+};
+
 const gsel_likelihood gsel_uncentred_logistic = {
-    create_uncentred, open_block, update_intercepts, impute, correlate, report, ROWS_IN_HAND};
+    .create = create_uncentred,
+    .open = open_block,
+    .update_nuisance = update_intercepts,
+    .impute = impute,
+    .correlate = correlate,
+    .report = report,
+    .rows_in_hand = ROWS_IN_HAND,
+};

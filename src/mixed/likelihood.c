@@ -5,6 +5,7 @@
 #include "mixed/bayes_factors.h"
 #include "mixed/effects.h"
 #include "mixed/impute.h"
+#include "mixed/joint_flips.h"
 #include "mixed/nuisance.h"
 
 const gsel_setting gsel_scoring_settings[] = {
@@ -15,7 +16,7 @@ const gsel_setting gsel_scoring_settings[] = {
 };
 
 /* Tuning. A block's probabilities should stay in the processor's cache. */
-enum { ROWS_IN_HAND = 1 << 15, IMPUTATION_PERIOD = 4 };
+enum { ROWS_IN_HAND = 1 << 14, IMPUTATION_PERIOD = 4 };
 static const float WEIGHT_UNIT = 0.25f;
 
 /* One chain's data, with its gaps filled. */
@@ -41,6 +42,7 @@ typedef struct open_block {
     int first_node, first_column;
     gsel_line (*lines)[GSEL_MAX_LANES]; /* [q] */
     gsel_lanes *guesses, *powers;       /* [q] */
+    gsel_flip_workspace flips;
 } open_block;
 
 typedef struct mixed {
@@ -145,6 +147,18 @@ static gsel_regressions open_nodes(void *context, const gsel_block *block)
         }
     return (gsel_regressions){
         own, focus, slopes, log_ratios, assign, WEIGHT_UNIT, (const gsel_lanes *)own->guesses};
+}
+
+static void flip_jointly(void *context, const gsel_block *block)
+{
+    const gsel_selection *selection = ((const mixed *)context)->selection;
+    open_block *own = block->regressions.context;
+    int end = gsel_block_start(selection, block->step->block + 1);
+    for (int node = own->first_node; node < end; node++)
+        if (gsel_columns_of(selection, node) == 1)
+            gsel_joint_flips(&(gsel_flip_node){
+                selection, block, node, own->regressions + (node - own->first_node) * selection->q,
+                own->inflations, &own->flips});
 }
 
 static void update_nuisance(void *context, const gsel_block *block)
@@ -259,9 +273,22 @@ static size_t add_states(mixed *self, gsel_state_kind kind, gsel_sampler *sample
     return cells;
 }
 
+static double *pooled_products(const gsel_scored_data *scores, gsel_simd simd, gsel_arena *arena)
+{
+    size_t cells = (size_t)scores->ranked->columns * scores->ranked->columns;
+    double *pooled = GSEL_NEW(arena, double, cells), *own = GSEL_NEW(arena, double, cells);
+    for (int x = 0; x < scores->q && !arena->failed; x++) {
+        gsel_sources_multiply(scores, gsel_scored_sources(scores, x), x, simd, own);
+        for (size_t cell = 0; cell < cells; cell++)
+            pooled[cell] += own[cell];
+    }
+    return pooled;
+}
+
 static void add_blocks(mixed *self, size_t cells, gsel_arena *arena)
 {
     size_t q = self->selection->q;
+    const double *cross = pooled_products(&self->pilot.scores, self->job->simd, arena);
     self->blocks = GSEL_NEW(arena, open_block, self->job->team.threads);
     for (int thread = 0; thread < self->job->team.threads && !arena->failed; thread++)
         self->blocks[thread] = (open_block){
@@ -271,7 +298,8 @@ static void add_blocks(mixed *self, size_t cells, gsel_arena *arena)
             GSEL_NEW(arena, gsel_mixed_regression, self->selection->nodes_per_block * q),
             .lines = gsel_arena_alloc(arena, q * GSEL_MAX_LANES, sizeof(gsel_line)),
             .guesses = GSEL_NEW(arena, gsel_lanes, q),
-            .powers = GSEL_NEW(arena, gsel_lanes, q)};
+            .powers = GSEL_NEW(arena, gsel_lanes, q),
+            .flips = gsel_flip_workspace_new(&self->pilot.scores, cross, arena)};
 }
 
 static void *create(const gsel_selection *selection, gsel_sampler *sampler, gsel_arena *arena)
@@ -289,10 +317,12 @@ static void *create(const gsel_selection *selection, gsel_sampler *sampler, gsel
         self->pilot =
             gsel_pilot_fit(job, &self->ranked, &self->neighbours,
                            choice > 0 ? (gsel_score_kind)(choice - 1) : GSEL_SCORINGS, arena);
+    if (arena->failed)
+        return self;
     bool has_gaps = gsel_data_missing(job->data) > 0;
-    add_blocks(
-        self, add_states(self, has_gaps ? GSEL_PER_BLOCK_GATHERED : GSEL_PER_BLOCK, sampler, arena),
-        arena);
+    size_t cells =
+        add_states(self, has_gaps ? GSEL_PER_BLOCK_GATHERED : GSEL_PER_BLOCK, sampler, arena);
+    add_blocks(self, cells, arena);
     for (int chain = 0; chain < self->chains && !arena->failed; chain++)
         self->data[chain].sources = self->pilot.scores.sources;
     if (has_gaps && !arena->failed)
@@ -342,5 +372,13 @@ static gsel_status report(const void *context, gsel_estimate *estimate, gsel_err
     return gsel_mixed_bayes_factors(self->job, &self->pilot, self->data->sources, estimate, err);
 }
 
-const gsel_likelihood gsel_mixed_likelihood = {create,    open_nodes, update_nuisance, impute,
-                                               correlate, report,     ROWS_IN_HAND};
+const gsel_likelihood gsel_mixed_likelihood = {
+    .create = create,
+    .open = open_nodes,
+    .move_terms = flip_jointly,
+    .update_nuisance = update_nuisance,
+    .impute = impute,
+    .correlate = correlate,
+    .report = report,
+    .rows_in_hand = ROWS_IN_HAND,
+};

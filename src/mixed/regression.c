@@ -94,32 +94,63 @@ static void add_intercept_terms(gsel_line *line)
     line->quadratic = GSEL_INTERCEPT_PRECISION * (squares - pivot_sum * mean_pivot);
 }
 
+/* Finishes a line that has its source and pivots. `statistic` is NULL if it is not known. */
+static void complete(gsel_line *line, int part, const float *statistic)
+{
+    gsel_mixed_regression *regression = line->regression;
+    const gsel_outcome *outcome = regression->outcome;
+    const gsel_row_kernels *kernels = regression->work->kernels;
+    const float *values = line->direction.source->values, *weights = outcome->row_weights;
+    const float *ones = regression->sources[regression->work->columns - 1].values;
+    size_t height = outcome->height;
+    gsel_mixed_load(regression);
+    line->linear = statistic
+                       ? *statistic
+                       : kernels->product(outcome->responses + part * height, values, ones, height);
+    if (outcome->discrete) {
+        line->direction.steps = outcome->steps + part * outcome->levels;
+        add_intercept_terms(line);
+    } else {
+        double kappa = regression->coefficients.intercepts[GSEL_KAPPA];
+        line->linear -= kernels->product(weights, values, regression->cells, height) / kappa;
+        line->quadratic = kernels->product(weights, values, values, height) / kappa;
+    }
+}
+
 gsel_line gsel_line_of_weight(gsel_mixed_regression *regression, int part, int source)
 {
-    const gsel_outcome *outcome = regression->outcome;
-    const gsel_workspace *work = regression->work;
+    const gsel_guide *guide = regression->guide;
     const gsel_score_column *from = &regression->sources[source];
-    size_t at = (size_t)part * work->columns + source, height = outcome->height;
-    gsel_line line = {regression, &regression->coefficients.weights[at], .direction.source = from};
-    if (!gsel_outcome_varies(outcome))
-        return line;
-    gsel_mixed_load(regression);
-    const float *ones = regression->sources[work->columns - 1].values;
-    line.linear = from->has_gaps ? work->kernels->product(outcome->responses + part * height,
-                                                          from->values, ones, height)
-                                 : regression->guide->statistics[at];
-    if (outcome->discrete) {
-        line.direction.steps = outcome->steps + part * outcome->levels;
-        line.direction.pivots = regression->guide->pivots + at * outcome->levels;
-        add_intercept_terms(&line);
-    } else {
-        const float *weights = outcome->row_weights;
-        double kappa = regression->coefficients.intercepts[GSEL_KAPPA];
-        line.linear -=
-            work->kernels->product(weights, from->values, regression->cells, height) / kappa;
-        line.quadratic =
-            work->kernels->product(weights, from->values, from->values, height) / kappa;
+    size_t at = (size_t)part * regression->work->columns + source;
+    gsel_line line = {
+        regression, &regression->coefficients.weights[at],
+        .direction = {from, .pivots = guide->pivots + at * regression->outcome->levels}};
+    if (gsel_outcome_varies(regression->outcome))
+        complete(&line, part, from->has_gaps ? NULL : &guide->statistics[at]);
+    return line;
+}
+
+gsel_line gsel_line_of_weights(gsel_mixed_regression *regression, const int *columns,
+                               const float *shares, int count, gsel_score_column *combined,
+                               float *pivots)
+{
+    int levels = regression->outcome->levels;
+    gsel_predictors *list = &regression->work->predictors;
+    memset(pivots, 0, levels * sizeof *pivots);
+    combined->largest = 0;
+    list->ends[0] = count;
+    for (int i = 0; i < count; i++) {
+        const gsel_score_column *source = &regression->sources[columns[i]];
+        list->values[i] = source->values;
+        list->weights[i] = shares[i];
+        combined->largest += fabsf(shares[i]) * source->largest;
+        for (int k = 1; k < levels; k++)
+            pivots[k] += shares[i] * regression->guide->pivots[columns[i] * levels + k];
     }
+    regression->work->kernels->combine(list, 0, combined->values, regression->outcome->height);
+    gsel_line line = {regression, .direction = {combined, .pivots = pivots}};
+    if (gsel_outcome_varies(regression->outcome))
+        complete(&line, 0, NULL);
     return line;
 }
 
@@ -133,14 +164,9 @@ gsel_line gsel_line_of_intercepts(gsel_mixed_regression *regression, const float
     return line;
 }
 
-static bool is_within_reach(const gsel_line *line, float t)
-{
-    return fabsf(t) * line->direction.reach < GSEL_LONGEST_REACH;
-}
-
 static void lower_intercepts(const gsel_line *line, float t, float *intercepts)
 {
-    for (int k = 1; line->direction.pivots && k < line->regression->outcome->levels; k++)
+    for (int k = 1; k < line->regression->outcome->levels; k++)
         intercepts[k] -= t * line->direction.pivots[k];
 }
 
@@ -169,7 +195,7 @@ gsel_line_slopes gsel_line_slopes_at(const gsel_line *line, float t)
     const gsel_mixed_regression *regression = line->regression;
     const gsel_row_kernels *kernels = regression->work->kernels;
     gsel_cumulants sums = {0};
-    if (!is_within_reach(line, t)) {
+    if (!gsel_line_reaches(line, t)) {
         gsel_mixed_regression copy = copy_after(line, t);
         fill_cells(&copy, false);
         sums = kernels->cumulants(copy.outcome, copy.cells, &line->direction, 0);
@@ -184,7 +210,7 @@ float gsel_line_log_ratio(const gsel_line *line, float t)
 {
     const gsel_mixed_regression *regression = line->regression;
     double growth = 0;
-    if (!is_within_reach(line, t))
+    if (!gsel_line_reaches(line, t))
         growth = log_normalisers_after(line, t) - log_normalisers_after(line, 0);
     else if (line->direction.reach > 0)
         growth = regression->work->kernels->growth(regression->outcome, regression->cells,
@@ -200,7 +226,7 @@ void gsel_line_move(const gsel_line *line, float t, float weight)
     if (line->weight)
         *line->weight = weight;
     lower_intercepts(line, t, regression->coefficients.intercepts);
-    if (!is_within_reach(line, t) || !gsel_outcome_varies(outcome))
+    if (!gsel_line_reaches(line, t) || !gsel_outcome_varies(outcome))
         regression->loaded = false;
     else if (!outcome->discrete)
         kernels->add(t, line->direction.source->values, regression->cells, outcome->height);

@@ -79,13 +79,25 @@ void gsel_mixed_load(gsel_mixed_regression *regression);
  * until the regression moves. */
 typedef struct gsel_line {
     gsel_mixed_regression *regression;
-    float *weight; /* that the step adds to; NULL for a move of the intercepts */
+    float *weight; /* that the step adds to, if there is just one */
     gsel_direction direction;
     double linear, quadratic;
 } gsel_line;
 
 /* For the weight of column `source` in the node's column `part`. */
 gsel_line gsel_line_of_weight(gsel_mixed_regression *regression, int part, int source);
+
+/* For several weights of a node that has one column: a step t adds t * shares[i] to that of
+ * columns[i]. The line keeps its source in `combined`, whose values must have room, and its pivots
+ * in pivots[levels]. It serves only steps that it reaches, and the caller moves the weights. */
+gsel_line gsel_line_of_weights(gsel_mixed_regression *regression, const int *columns,
+                               const float *shares, int count, gsel_score_column *combined,
+                               float *pivots);
+
+static inline bool gsel_line_reaches(const gsel_line *line, float t)
+{
+    return fabsf(t) * line->direction.reach < GSEL_LONGEST_REACH;
+}
 
 /* For a discrete regression's intercepts, which a step of 1 lowers by move[levels]. */
 gsel_line gsel_line_of_intercepts(gsel_mixed_regression *regression, const float *move);

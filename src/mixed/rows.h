@@ -47,6 +47,7 @@ typedef struct gsel_row_kernels {
                               const gsel_direction *direction, double *covariances);
 
     float (*product)(const float *a, const float *b, const float *c, size_t height); /* summed */
+    void (*combine)(const gsel_predictors *predictors, float offset, float *sums, size_t height);
     void (*add)(float scale, const float *x, float *y, size_t height);
 } gsel_row_kernels;
 

@@ -56,14 +56,19 @@ GSEL_INLINE double load_discrete(const gsel_outcome *outcome, const float *inter
     return sum;
 }
 
+static void combine(const gsel_predictors *predictors, float offset, float *sums, size_t height)
+{
+    FOR_ROWS (at, height)
+        vstore(sums + at, offset + predictor_of(predictors, 0, at));
+}
+
 static double load(const gsel_outcome *outcome, const float *intercepts,
                    const gsel_predictors *predictors, bool wants_sum, float *cells)
 {
     if (outcome->discrete)
         return WITH_LEVELS(outcome->levels, load_discrete, outcome, intercepts, predictors,
                            wants_sum, cells);
-    FOR_ROWS (at, outcome->height)
-        vstore(cells + at, intercepts[0] + predictor_of(predictors, 0, at));
+    combine(predictors, intercepts[0], cells, outcome->height);
     return 0;
 }
 
@@ -230,4 +235,4 @@ static void add(float scale, const float *x, float *y, size_t height)
 }
 
 const gsel_row_kernels GSEL_KERNEL(gsel_rows) = {
-    load, growth, cumulants, step, level_covariances, product, add};
+    load, growth, cumulants, step, level_covariances, product, combine, add};

@@ -39,6 +39,13 @@ double gsel_held_squares(const gsel_held *held, int variable)
     return project(held, variable, spare_row(held, 0));
 }
 
+double gsel_held_regress(const gsel_held *held, int variable, double *slopes)
+{
+    double left = project(held, variable, slopes);
+    gsel_cholesky_backward(held->factor, held->count, held->room, slopes);
+    return left;
+}
+
 void gsel_held_add(gsel_held *held, int variable)
 {
     double left = gsel_held_squares(held, variable);

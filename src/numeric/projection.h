@@ -29,4 +29,7 @@ typedef struct gsel_residual_products {
 gsel_residual_products gsel_held_residuals(const gsel_held *held, int a, int b);
 double gsel_held_squares(const gsel_held *held, int variable);
 
+/* The same, and fills slopes[count] with the variable's regression on those held. */
+double gsel_held_regress(const gsel_held *held, int variable, double *slopes);
+
 #endif

@@ -10,7 +10,6 @@ enum { TRIAL_PERIOD = 2 };
 
 typedef struct chain_state {
     gsel_learned prior;
-    double empty_chance; /* of a term, under those parameters */
     gsel_rng rng;
     double link_sums[];
 } chain_state;
@@ -55,7 +54,6 @@ void *gsel_learned_chains_create(gsel_prior_plan plan, gsel_sampler *sampler, gs
         state->prior.empty_extra = plan.empty_extra;
         state->prior.slab_limit = plan.slab_limit;
         gsel_learned_start(&state->prior, &state->rng);
-        state->empty_chance = gsel_learned_empty_chance(&state->prior);
         sampler->counts = gsel_learned_counts(&state->prior);
     }
     sampler->leeway = LINK_LEEWAY;
@@ -65,8 +63,8 @@ void *gsel_learned_chains_create(gsel_prior_plan plan, gsel_sampler *sampler, gs
 gsel_term_prior gsel_learned_chains_present(const void *context, int chain)
 {
     const gsel_learned *prior = gsel_learned_of(context, chain);
-    return (gsel_term_prior){prior->slab, prior->shared_weights,
-                             state_of(context, chain)->empty_chance, prior->all_empty};
+    return (gsel_term_prior){prior->slab, prior->shared_weights, gsel_learned_empty_chance(prior),
+                             prior->all_empty};
 }
 
 double gsel_learned_chains_log_density(const void *context, int chain, gsel_term_state term)
@@ -114,7 +112,7 @@ void gsel_learned_chains_count(void *context, const gsel_block *block, int64_t *
     }
     if (block->siblings)
         ((gsel_term_counts *)counts)->extra_terms +=
-            count_eligible(block, state_of(self, block->step->chain)->empty_chance);
+            count_eligible(block, gsel_learned_empty_chance(prior));
     if (count > 0)
         gsel_membership_weigh(trial_of(self, block), on_trial, count, (gsel_term_counts *)counts);
 }
@@ -125,7 +123,6 @@ void gsel_learned_chains_update(void *context, const gsel_step *step, const int6
     chain_state *state = state_of(self, step->chain);
     gsel_learned_update(&state->prior, self->plan.terms, counts, step->phase < GSEL_LATE,
                         &state->rng);
-    state->empty_chance = gsel_learned_empty_chance(&state->prior);
     if (step->phase == GSEL_LATE || (step->phase == GSEL_KEPT && step->age % TRIAL_PERIOD == 0))
         gsel_learned_announce_trial(&state->prior, &state->rng);
     if (step->phase == GSEL_KEPT)

@@ -15,6 +15,8 @@ typedef struct gsel_likelihood {
 
     /* The rest may be NULL. */
 
+    /* Moves of the terms that this likelihood knows to be worth making, after every sweep. */
+    void (*move_terms)(void *context, const gsel_block *block);
     /* Moves the block's own parameters, such as intercepts. */
     void (*update_nuisance)(void *context, const gsel_block *block);
     /* Redraws a chain's missing values, if the data have any. It may read every block's states. */

@@ -53,6 +53,8 @@ static void update_block(void *model, const gsel_step *step, int64_t *counts)
     gsel_block block = gsel_selection_block(selection, step);
     block.regressions = self->likelihood->open(self->context, &block);
     gsel_selection_sweep(selection, &block);
+    if (self->likelihood->move_terms && step->phase != GSEL_START)
+        self->likelihood->move_terms(self->context, &block);
     if (gsel_selection_pauses(selection, step)) {
         int responses = selection->first_columns[end] - selection->first_columns[first];
         for (int place = 0; place < responses; place++)
