@@ -30,6 +30,13 @@ void gsel_team_gather(const gsel_team *team, void *items, size_t item_size, size
         team->gather(team, items, item_size, count);
 }
 
+void gsel_team_pass(const gsel_team *team, int from, int to, void *bytes, size_t size)
+{
+    if (from != to && size > 0 && (team->rank == from || team->rank == to))
+        team->exchange(team->context, team->rank == from, team->rank == from ? to : from, bytes,
+                       size);
+}
+
 /* A sum in which one rank alone is not zero. */
 void gsel_team_broadcast(const gsel_team *team, int root, void *bytes, size_t size)
 {

@@ -3,6 +3,7 @@
 #ifndef GSEL_BASE_TEAM_H
 #define GSEL_BASE_TEAM_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,6 +20,8 @@ typedef struct gsel_team {
     void (*sum)(void *context, int64_t *values, size_t count);
     /* Rank r holds the items from gsel_team_first(team, count, r) on; afterwards all hold all. */
     void (*gather)(const struct gsel_team *team, void *items, size_t item_size, size_t count);
+    /* Not collective: sends to `peer` or receives from it, which makes the opposite call. */
+    void (*exchange)(void *context, bool sends, int peer, void *bytes, size_t size);
 } gsel_team;
 
 #define GSEL_TEAM_OF(count) ((gsel_team){.threads = (count), .ranks = 1})
@@ -37,6 +40,9 @@ void gsel_team_for(const gsel_team *team, size_t count, gsel_team_body *body, vo
 
 void gsel_team_sum(const gsel_team *team, int64_t *values, size_t count);
 void gsel_team_gather(const gsel_team *team, void *items, size_t item_size, size_t count);
+
+/* Copies one rank's `bytes` to another's. Other ranks may make the call too, and do nothing. */
+void gsel_team_pass(const gsel_team *team, int from, int to, void *bytes, size_t size);
 
 void gsel_team_broadcast(const gsel_team *team, int root, void *bytes, size_t size);
 

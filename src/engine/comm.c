@@ -86,11 +86,29 @@ static void team_gather(const gsel_team *team, void *items, size_t item_size, si
     free(firsts);
 }
 
+static void team_exchange(void *context, bool sends, int peer, void *bytes, size_t size)
+{
+    const size_t most = 1 << 27;
+    MPI_Comm comm = *(MPI_Comm *)context;
+    for (size_t done = 0; done < size; done += most) {
+        char *part = (char *)bytes + done;
+        int count = (int)GSEL_MIN(most, size - done);
+        MPI_Request request;
+        IN_TURN(sends ? MPI_Isend(part, count, MPI_BYTE, peer, 0, comm, &request)
+                      : MPI_Irecv(part, count, MPI_BYTE, peer, 0, comm, &request));
+        await(&request);
+    }
+}
+
 static gsel_team team_of(MPI_Comm comm, int threads)
 {
     MPI_Comm *kept = or_abort(malloc(sizeof(MPI_Comm)));
     *kept = comm;
-    gsel_team team = {.threads = threads, .context = kept, .sum = team_sum, .gather = team_gather};
+    gsel_team team = {.threads = threads,
+                      .context = kept,
+                      .sum = team_sum,
+                      .gather = team_gather,
+                      .exchange = team_exchange};
     MPI_Comm_rank(comm, &team.rank);
     MPI_Comm_size(comm, &team.ranks);
     return team;

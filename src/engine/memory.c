@@ -40,15 +40,24 @@ static double array_bytes(const gsel_shape *shape, const char *name)
     return sizeof(double) * values;
 }
 
-/* What a rank will add to the data that it holds. */
-static double working_bytes(const gsel_method *method, const gsel_job *job, int rank)
+/* A rank uses the memory of its own chains only, though it maps that of all. */
+static double sampler_bytes(const gsel_method *method, const gsel_job *job, int ranks)
 {
-    const gsel_shape *shape = &job->data->shape;
-    double own = method->cost(shape, job->settings).bytes;
+    gsel_settings own = *job->settings;
+    for (int i = 0; i < own.count; i++)
+        if (strcmp(own.values[i].setting->name, "chains") == 0)
+            own.values[i].number = ceil(own.values[i].number / ranks);
+    return method->cost(&job->data->shape, &own).bytes;
+}
+
+/* What a rank, one of `ranks`, will add to the data that it holds. */
+static double working_bytes(const gsel_method *method, const gsel_job *job, int rank, int ranks)
+{
+    double own = sampler_bytes(method, job, method->spans_ranks ? ranks : 1);
     if (rank > 0)
         return method->spans_ranks ? own : 0;
     /* The samplers, which are the methods that span ranks, also compare every two groups. */
-    return own + array_bytes(shape, method->spans_ranks ? "" : "edges/");
+    return own + array_bytes(&job->data->shape, method->spans_ranks ? "" : "edges/");
 }
 
 /* Infinite if the file is absent or says "max". */
@@ -131,9 +140,10 @@ gsel_status gsel_memory_check(const gsel_session *session, const gsel_method *me
                               const gsel_job *job, double allowed, gsel_error *err)
 {
     int rank = session->team.rank, ranks = session->ranks_on_node;
-    double working = working_bytes(method, job, rank);
-    double on_node = ranks * (program_bytes + data_bytes(&job->data->shape)) + working +
-                     (ranks - 1) * working_bytes(method, job, 1);
+    double mapped = working_bytes(method, job, rank, 1);
+    double on_node = ranks * (program_bytes + data_bytes(&job->data->shape)) +
+                     working_bytes(method, job, rank, session->team.ranks) +
+                     (ranks - 1) * working_bytes(method, job, 1, session->team.ranks);
     char where[64] = "";
     if (ranks > 1)
         snprintf(where, sizeof where, " for the %d ranks on one node", ranks);
@@ -141,7 +151,7 @@ gsel_status gsel_memory_check(const gsel_session *session, const gsel_method *me
     gsel_status status = GSEL_OK;
     if (allowed == 0)
         status =
-            check_node(on_node, where, err) ? err->code : check_address_space(working, job, err);
+            check_node(on_node, where, err) ? err->code : check_address_space(mapped, job, err);
     else if (on_node > allowed)
         status = refuse(on_node, where, "--memory allows", allowed, err);
     status = gsel_team_agree(&session->team, status, err);

@@ -16,23 +16,28 @@ static bool checkpoint_due(void *context)
     return gsel_clock() >= ((gsel_watch *)context)->next_checkpoint;
 }
 
-static gsel_status save(void *context, const gsel_span *spans, int count, gsel_error *err)
+static bool open_checkpoint(void *context, bool saving, size_t size)
 {
-    gsel_watch *watch = context;
-    gsel_status status = gsel_checkpoint_save(&watch->checkpoint, spans, count, err);
-    watch->next_checkpoint = gsel_clock() + watch->interval;
-    return status;
+    gsel_checkpoint *checkpoint = &((gsel_watch *)context)->checkpoint;
+    if (!saving && !checkpoint->found)
+        return false;
+    if (!saving)
+        fprintf(stderr, "Resuming from %s\n", checkpoint->path);
+    gsel_checkpoint_begin(checkpoint, saving, size);
+    return true;
 }
 
-static gsel_status load(void *context, const gsel_span *spans, int count, bool *found,
-                        gsel_error *err)
+static void transfer(void *context, void *bytes, size_t size)
 {
-    const gsel_checkpoint *checkpoint = &((gsel_watch *)context)->checkpoint;
-    *found = checkpoint->found;
-    if (!*found)
-        return GSEL_OK;
-    fprintf(stderr, "Resuming from %s\n", checkpoint->path);
-    return gsel_checkpoint_load(checkpoint, spans, count, err);
+    gsel_checkpoint_transfer(&((gsel_watch *)context)->checkpoint, bytes, size);
+}
+
+static gsel_status close_checkpoint(void *context, gsel_error *err)
+{
+    gsel_watch *watch = context;
+    gsel_status status = gsel_checkpoint_end(&watch->checkpoint, err);
+    watch->next_checkpoint = gsel_clock() + watch->interval;
+    return status;
 }
 
 static gsel_status read_interval(double *interval, gsel_error *err)
@@ -74,8 +79,13 @@ gsel_status gsel_watch_open(gsel_watch *watch, gsel_session *session, const char
     checkpoint->simd = session->simd;
     watch->progress = gsel_progress_start();
     watch->next_checkpoint = gsel_clock() + watch->interval;
-    watch->monitor =
-        (gsel_monitor){watch, gsel_signals_want_stop, progress, checkpoint_due, save, load};
+    watch->monitor = (gsel_monitor){watch,
+                                    .stop = gsel_signals_want_stop,
+                                    .progress = progress,
+                                    .checkpoint_due = checkpoint_due,
+                                    .open = open_checkpoint,
+                                    .transfer = transfer,
+                                    .close = close_checkpoint};
     return status;
 }
 

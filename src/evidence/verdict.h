@@ -20,6 +20,8 @@ typedef enum gsel_verdict {
 
 /* `edge` is a place in [group][pair]. Without Bayes factors, the probability alone decides. */
 gsel_verdict gsel_verdict_of(const gsel_estimate *estimate, size_t edge);
+/* The same if the edge had this probability. */
+gsel_verdict gsel_verdict_at(const gsel_estimate *estimate, size_t edge, double probability);
 const char *gsel_verdict_name(gsel_verdict verdict);
 
 #endif

@@ -8,11 +8,6 @@
 #include "fit/estimate.h"
 #include "graph/graph.h"
 
-typedef struct gsel_span {
-    void *bytes;
-    size_t size;
-} gsel_span;
-
 /* The caller's view of a running fit. Any function may be NULL. All are called from the thread that
  * called the method: `stop` on every rank, the others on rank 0. None can change the result. */
 typedef struct gsel_monitor {
@@ -20,12 +15,13 @@ typedef struct gsel_monitor {
     bool (*stop)(void *context);
     void (*progress)(void *context, double fraction_done);
 
-    /* A checkpoint is the spans' bytes in order. One is saved when due and before stopping. */
+    /* A checkpoint is saved when due and before stopping. It is a run of `size` bytes, which are
+     * transferred in order between `open` and `close`; the last reports any failure. `open` returns
+     * false if there is none to load. */
     bool (*checkpoint_due)(void *context);
-    gsel_status (*save)(void *context, const gsel_span *spans, int count, gsel_error *err);
-    /* Fills the spans and sets `found` if there is a checkpoint; otherwise leaves them alone. */
-    gsel_status (*load)(void *context, const gsel_span *spans, int count, bool *found,
-                        gsel_error *err);
+    bool (*open)(void *context, bool saving, size_t size);
+    void (*transfer)(void *context, void *bytes, size_t size);
+    gsel_status (*close)(void *context, gsel_error *err);
 } gsel_monitor;
 
 /* Borrows every pointer. */

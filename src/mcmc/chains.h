@@ -9,10 +9,10 @@
  * chain usually reach the default tolerance. */
 double gsel_chains_expected_sweeps(const gsel_settings *settings, double burn_in, double usual);
 
-/* Fills the tracked fields, the edges' errors and selection, the trace, and the diagnostics
- * that docs/maths/errors-and-stopping.md lists. Afterwards rank 0 holds every
- * chain block's states. `ready` is the status of the sampler's set-up, so that a failure on one
- * rank ends them all. */
+/* On rank 0, fills the tracked fields, the edges' errors and selection, and the trace; afterwards
+ * that rank holds every state that is not private. Every rank gets the diagnostics that
+ * docs/maths/errors-and-stopping.md lists. `ready` is the status of the sampler's set-up, so that a
+ * failure on one rank ends them all. */
 gsel_status gsel_chains_run(const gsel_sampler *sampler, gsel_status ready, gsel_estimate *estimate,
                             gsel_error *err);
 

@@ -6,12 +6,12 @@ enum { MAX_CHAINS = 64, START_SWEEPS = 8 };
 
 const gsel_setting gsel_chain_settings[] = {
     {"chains", GSEL_INTEGER, "4", 1, MAX_CHAINS, .help = "chains, started apart"},
-    {"burn_in", GSEL_INTEGER, NULL, 0, 1e9,
+    {"burn_in", GSEL_INTEGER, NULL, 0, GSEL_MOST_SWEEPS,
      .help = "sweeps discarded from each chain; by default the method chooses"},
-    {"sweeps", GSEL_INTEGER, NULL, 1, 1e9,
+    {"sweeps", GSEL_INTEGER, NULL, 1, GSEL_MOST_SWEEPS,
      .help = "sweeps kept from each chain; by default as many as `tolerance` needs, up to a cap"},
     {"tolerance", GSEL_REAL, "0.01", 0, 1, true,
-     .help = "the largest Monte Carlo error allowed in a probability"},
+     .help = "the Monte Carlo error allowed in a probability"},
     {0},
 };
 

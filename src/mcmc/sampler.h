@@ -3,12 +3,15 @@
  * A chain has blocks that are independent given its shared parameters: runs of nodes in a
  * node-conditional model, or one block for a whole graph. A chain block is one block of one chain.
  * A sweep updates every chain block, on whichever rank and thread, sums their integer counts, and
- * then updates the chain's shared parameters from those sums, identically on every rank. */
+ * then updates the chain's shared parameters from those sums, identically on every rank that works
+ * on the chain. Chains never read or write each other's states. */
 #ifndef GSEL_MCMC_SAMPLER_H
 #define GSEL_MCMC_SAMPLER_H
 
 #include "base/layout.h"
 #include "fit/method.h"
+
+enum { GSEL_MOST_SWEEPS = 1000000000 };
 
 /* chains, burn_in, sweeps and tolerance. */
 extern const gsel_setting gsel_chain_settings[];
@@ -40,12 +43,14 @@ gsel_step gsel_step_at(int64_t age, int64_t burn_in);
 
 typedef enum gsel_state_kind {
     GSEL_PER_BLOCK, /* an item for each chain block, current only on the rank that owns it */
-    GSEL_PER_BLOCK_GATHERED, /* the same, but brought to all ranks before each shared update */
-    GSEL_PER_CHAIN,          /* an item for each chain, the same on every rank */
+    GSEL_PER_BLOCK_PRIVATE,  /* the same, but not brought to rank 0 after the run */
+    GSEL_PER_BLOCK_GATHERED, /* as the first, but a shared update sees all of its chain's items */
+    GSEL_PER_CHAIN,          /* an item for each chain, current on the ranks that work on it */
 } gsel_state_kind;
 
 /* Memory without pointers. A sampler's states determine the rest of its run, so they are all that
- * a checkpoint holds of it. */
+ * a checkpoint holds of it. Every rank has addresses for all items, but a page takes memory only
+ * once it is written to, so leave large items to be filled at age 0. */
 typedef struct gsel_state {
     char *bytes;
     size_t items, item_size;
@@ -99,6 +104,7 @@ typedef struct gsel_sampler {
     int64_t burn_in;      /* the default */
     int64_t max_sweeps;   /* the cap on kept sweeps when `sweeps` is not given */
     int64_t least_batch;  /* sweeps between calls of `collect`, unless `sweeps` is less; 0 for 16 */
+    int64_t longest_stay; /* sweeps for which a chain may stay in a rare state; 0 for 16 */
     double sweep_seconds; /* a rough time for one sweep of one chain; it never changes a result */
 
     void *model;
@@ -108,7 +114,8 @@ typedef struct gsel_sampler {
     /* May be NULL. The step's block does not apply. */
     void (*update_shared)(void *model, const gsel_step *step, const int64_t *counts);
     /* Adds gsel_fixed of the chain block's sums since the last call to sums[probabilities], and
-     * clears them. Block 0 also brings those of its chain's shared update. */
+     * clears them. Block 0 also brings those of its chain's shared update. Threads may collect
+     * different chains at once. */
     void (*collect)(void *model, const gsel_step *step, int64_t *sums);
 } gsel_sampler;
 

@@ -27,7 +27,7 @@ const gsel_method gsel_adaptive = {
     .name = "adaptive",
     .summary = "learns the density, the size of weights and how far groups share them; the default "
                "for binary data",
-    .revision = 1,
+    .revision = 2,
     .kind = GSEL_BINARY,
     .weight_scale = GSEL_LOG_ODDS_RATIO,
     .takes_groups = true,

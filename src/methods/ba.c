@@ -40,7 +40,7 @@ static gsel_status check_linked(const gsel_shape *shape, const gsel_settings *se
 const gsel_method gsel_ba = {
     .name = "ba",
     .summary = "Bayesian node-conditional regressions, with independent edges",
-    .revision = 1,
+    .revision = 2,
     .kind = GSEL_BINARY,
     .weight_scale = GSEL_LOG_ODDS_RATIO,
     .takes_groups = true,
@@ -55,7 +55,7 @@ const gsel_method gsel_ba = {
 const gsel_method gsel_bal = {
     .name = "bal",
     .summary = "Bayesian node-conditional regressions, with a prior that links the groups",
-    .revision = 1,
+    .revision = 2,
     .kind = GSEL_BINARY,
     .weight_scale = GSEL_LOG_ODDS_RATIO,
     .takes_groups = true,

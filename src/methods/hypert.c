@@ -27,7 +27,7 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
 const gsel_method gsel_hypert = {
     .name = "hypert",
     .summary = "a Gaussian graph and its predictors under a hyper-inverse Wishart prior",
-    .revision = 1,
+    .revision = 2,
     .kind = GSEL_CONTINUOUS,
     .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_covariates = true,

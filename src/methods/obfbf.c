@@ -24,7 +24,7 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
 const gsel_method gsel_obfbf = {
     .name = "obfbf",
     .summary = "objective Bayes choice of a Gaussian graph and of the predictors to adjust for",
-    .revision = 1,
+    .revision = 2,
     .kind = GSEL_CONTINUOUS,
     .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_covariates = true,

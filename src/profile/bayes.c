@@ -74,7 +74,7 @@ const gsel_method gsel_profile_bayes = {
     .name = "profile-bayes",
     .summary =
         "a Gaussian profile graph that learns what groups share; the default for continuous data",
-    .revision = 1,
+    .revision = 2,
     .kind = GSEL_CONTINUOUS,
     .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_groups = true,

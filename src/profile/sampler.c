@@ -15,6 +15,8 @@
 enum { BURN_IN = 128, EARLY_SWEEPS = 24, MOST_SWEEPS = 100000 };
 /* Weights and scales remember their past for tens of sweeps, which shorter batches would hide. */
 enum { LEAST_BATCH = 64 };
+/* A weight that several groups have come to share can last this long. */
+enum { LONGEST_STAY = 256 };
 enum {
     SCALE_PERIOD = 2,
     EARLY_JUMP_PERIOD = 4,
@@ -245,6 +247,7 @@ static gsel_status prepare(model *self, gsel_arena *arena, gsel_error *err)
                                 .prior_plan.slab_variance = GSEL_PROFILE_SLAB_CENTRE};
     self->selection = gsel_selection_new(plan, &self->sampler, arena);
     self->sampler.burn_in = BURN_IN;
+    self->sampler.longest_stay = LONGEST_STAY;
     self->sampler.least_batch = GSEL_MAX(self->sampler.least_batch, LEAST_BATCH);
     self->sampler.sweep_seconds = gsel_profile_sweep_seconds(&job->data->shape);
     self->draws = gsel_draws_new(&self->sampler, 0, arena);

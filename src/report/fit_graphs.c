@@ -1,10 +1,15 @@
 #include "report/fit_graphs.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/numeric.h"
 #include "evidence/verdict.h"
+#include "mcmc/stopping.h"
 #include "report/view.h"
 
-enum { EDGES_SHOWN = 16, DIFFERENCES_SHOWN = 15, LINKS_SHOWN = 15, MAX_SHOWN = 16 };
+enum { EDGES_SHOWN = 16, DIFFERENCES_SHOWN = 15, LINKS_SHOWN = 15, UNSETTLED_SHOWN = 10 };
+enum { MAX_SHOWN = 16 };
 
 /* The highest-scoring positions offered so far, best first; of equals, the earlier. */
 typedef struct leaders {
@@ -249,4 +254,80 @@ void gsel_describe_links(gsel_page *page, const gsel_fit_record *fit)
         "Linked groups tend to have the same edges. A probability near its prior says little.");
     if (best.offered > best.count)
         gsel_page_say(page, "The links table has %zu more.", best.offered - best.count);
+}
+
+static gsel_limits limits_of(const gsel_estimate *estimate, size_t edge)
+{
+    return gsel_probability_limits(estimate->fields[GSEL_EDGE_PROBABILITY][edge],
+                                   estimate->fields[GSEL_EDGE_MCSE][edge]);
+}
+
+/* Whether the edge's verdict or its selection differs between the limits of its probability. */
+static bool could_change(const gsel_estimate *estimate, size_t edge)
+{
+    gsel_limits limits = limits_of(estimate, edge);
+    return (limits.lower > 0.5) != (limits.upper > 0.5) ||
+           gsel_verdict_at(estimate, edge, limits.lower) !=
+               gsel_verdict_at(estimate, edge, limits.upper);
+}
+
+static void write_unsettled(gsel_page *page, const gsel_view *view, const leaders *worst)
+{
+    gsel_table *table = &page->table;
+    size_t pairs = gsel_pairs(view->shape.p);
+    gsel_table_header(table, "group,from,to,probability,limits,verdict,could change");
+    for (size_t i = 0; i < worst->count; i++) {
+        size_t edge = worst->positions[i];
+        gsel_limits limits = limits_of(view->estimate, edge);
+        gsel_table_text(table, view->group_names[edge / pairs]);
+        gsel_view_name(view, GSEL_AXIS_PAIR, edge % pairs, table);
+        gsel_table_number(table, gsel_view_value(view, GSEL_EDGE_PROBABILITY, edge), 3);
+        write_interval(page, limits.lower, limits.upper);
+        gsel_table_text(table, gsel_verdict_name(gsel_verdict_of(view->estimate, edge)));
+        gsel_table_text(table, could_change(view->estimate, edge) ? "yes" : "no");
+        gsel_table_end_row(table);
+    }
+    gsel_page_end_table(page);
+    if (worst->offered > worst->count)
+        gsel_page_say(page, "The edges table gives the others' errors, as mcse.");
+}
+
+static double tolerance_of(const gsel_fit_record *fit)
+{
+    for (size_t i = 0; i < fit->setting_count; i++)
+        if (strcmp(fit->setting_names[i], "tolerance") == 0)
+            return strtod(fit->setting_values[i], NULL);
+    return NAN;
+}
+
+void gsel_describe_unsettled(gsel_page *page, const gsel_fit_record *fit)
+{
+    gsel_view view = gsel_view_of_fit(fit);
+    if (!gsel_view_has(&view, GSEL_EDGE_MCSE))
+        return;
+    double tolerance = tolerance_of(fit);
+    leaders worst = {.room = UNSETTLED_SHOWN};
+    size_t edges = view.shape.q * gsel_pairs(view.shape.p), changeable = 0;
+    for (size_t edge = 0; edge < edges; edge++) {
+        double mcse = gsel_view_value(&view, GSEL_EDGE_MCSE, edge);
+        if (!gsel_probability_is_unsettled(gsel_view_value(&view, GSEL_EDGE_PROBABILITY, edge),
+                                           mcse, tolerance))
+            continue;
+        bool changes = could_change(&fit->estimate, edge);
+        changeable += changes;
+        offer(&worst, edge, changes + mcse); /* those that could change come first */
+    }
+    if (worst.offered == 0) {
+        gsel_page_say(page, "No edge's error is above the tolerance so far.");
+        return;
+    }
+    gsel_page_say(page, "%zu of %zu edge probabilities %s unsettled. %s", worst.offered, edges,
+                  worst.offered == 1 ? "is" : "are",
+                  changeable == 0
+                      ? "Within the Monte Carlo limits, no verdict or selection could change."
+                      : gsel_page_text(page,
+                                       "Within the Monte Carlo limits, the verdict or selection of "
+                                       "%zu could change.",
+                                       changeable));
+    write_unsettled(page, &view, &worst);
 }

@@ -12,4 +12,7 @@ void gsel_describe_edges(gsel_page *page, const gsel_fit_record *fit);
 void gsel_describe_differences(gsel_page *page, const gsel_fit_record *fit);
 void gsel_describe_links(gsel_page *page, const gsel_fit_record *fit);
 
+/* The edges whose Monte Carlo error is too large, and whether their verdicts could change. */
+void gsel_describe_unsettled(gsel_page *page, const gsel_fit_record *fit);
+
 #endif

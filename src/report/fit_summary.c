@@ -2,11 +2,13 @@
 #include <string.h>
 
 #include "fit/levels.h"
+#include "mcmc/stopping.h"
 #include "report/fit_graphs.h"
 #include "report/summary.h"
 #include "report/view.h"
 
 enum { NAMES_SHOWN = 30 };
+static const double NEARLY_THERE = 4; /* times as many sweeps would do */
 
 static const char *plural(size_t count)
 {
@@ -133,8 +135,36 @@ static void describe_likelihood(gsel_page *page, const gsel_estimate *estimate)
     gsel_page_end_table(page);
 }
 
-static void describe_convergence(gsel_page *page, const gsel_estimate *estimate)
+/* To two significant digits. */
+static double round_up_roughly(double number)
 {
+    double unit = pow(10, fmax(floor(log10(number)) - 1, 0));
+    return ceil(number / unit) * unit;
+}
+
+static void advise_on_length(gsel_page *page, const gsel_estimate *estimate)
+{
+    double needed = gsel_estimate_scalar(estimate, "sweeps_needed");
+    gsel_page_say(page, gsel_estimate_scalar(estimate, "hit_cap") > 0
+                            ? "The chains reached their cap on sweeps."
+                            : "The chains were too short.");
+    if (gsel_estimate_scalar(estimate, "rhat") > GSEL_STUCK_APART)
+        gsel_page_say(page, "They are stuck apart: they give different answers, and so may another "
+                            "seed. Only a much longer run can tell which is right, with "
+                            "--set sweeps=N.");
+    else if (isnan(needed))
+        gsel_page_say(page, "Run longer with --set sweeps=N.");
+    else
+        gsel_page_say(page, "They are %s: --set sweeps=%.0f should be enough.",
+                      needed <= NEARLY_THERE * gsel_estimate_scalar(estimate, "sweeps")
+                          ? "nearly there"
+                          : "moving, but have far to go",
+                      round_up_roughly(needed));
+}
+
+static void describe_convergence(gsel_page *page, const gsel_fit_record *fit)
+{
+    const gsel_estimate *estimate = &fit->estimate;
     double converged = gsel_estimate_scalar(estimate, "converged");
     double mcse = gsel_estimate_scalar(estimate, "max_mcse"),
            ratio = gsel_estimate_scalar(estimate, "rhat"); /* the name that every file has */
@@ -151,12 +181,10 @@ static void describe_convergence(gsel_page *page, const gsel_estimate *estimate)
         "%s after %.0f sweeps per chain: the largest Monte Carlo error of a probability is %.4f%s.",
         converged ? "Converged" : "NOT converged", gsel_estimate_scalar(estimate, "sweeps"), mcse,
         isnan(ratio) ? "" : gsel_page_text(page, ", and the chains' spread ratio is %.3f", ratio));
-    if (!converged)
-        gsel_page_say(page,
-                      "%s Another seed may give other answers; run longer with --set sweeps=N.",
-                      gsel_estimate_scalar(estimate, "hit_cap") > 0
-                          ? "The chains reached their cap on sweeps."
-                          : "The chains were too short.");
+    if (converged)
+        return;
+    advise_on_length(page, estimate);
+    gsel_describe_unsettled(page, fit);
 }
 
 gsel_status gsel_fit_summary(FILE *out, gsel_format format, const gsel_fit_record *fit,
@@ -176,6 +204,6 @@ gsel_status gsel_fit_summary(FILE *out, gsel_format format, const gsel_fit_recor
     describe_profile(&page, &view);
     describe_predictors(&page, &view);
     describe_likelihood(&page, &fit->estimate);
-    describe_convergence(&page, &fit->estimate);
+    describe_convergence(&page, fit);
     return gsel_page_finish(&page, err);
 }

@@ -32,7 +32,7 @@ static void add_states(gsel_selection *selection, gsel_state_kind terms_kind, gs
     gsel_layout terms = {0}, rest = {0};
     place_state(selection, &terms, &rest);
     gsel_state all_terms = gsel_sampler_add_state(sampler, terms.size, terms_kind, arena);
-    gsel_state all_rest = gsel_sampler_add_state(sampler, rest.size, GSEL_PER_BLOCK, arena);
+    gsel_state all_rest = gsel_sampler_add_state(sampler, rest.size, GSEL_PER_BLOCK_PRIVATE, arena);
     selection->states = GSEL_NEW(arena, gsel_block_state, all_terms.items);
     for (size_t item = 0; item < all_terms.items && !arena->failed; item++) {
         terms = gsel_state_layout(&all_terms, item);
@@ -119,8 +119,8 @@ gsel_selection gsel_selection_new(gsel_selection_plan plan, gsel_sampler *sample
     if (selection.columns > p)
         count_siblings(&selection, sampler->blocks, arena);
     add_scratch(&selection, job->team.threads, arena);
-    add_states(&selection, plan.gathered ? GSEL_PER_BLOCK_GATHERED : GSEL_PER_BLOCK, sampler,
-               arena);
+    add_states(&selection, plan.gathered ? GSEL_PER_BLOCK_GATHERED : GSEL_PER_BLOCK_PRIVATE,
+               sampler, arena);
     plan.prior_plan.terms = gsel_pairs(p) * (nodes ? 2 : 1);
     plan.prior_plan.block_terms = selection.block_terms;
     selection.prior =

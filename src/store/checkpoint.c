@@ -8,9 +8,8 @@
 #include <zlib.h>
 
 #include "base/numeric.h"
-#include "store/output.h"
 
-/* The file is this, the spans' bytes, and a CRC-32 of both. */
+/* The file is this, the run's bytes, and a CRC-32 of both. */
 typedef struct header {
     char format[32]; /* a sampler's state is laid out for one version */
     gsel_stream identity;
@@ -19,14 +18,6 @@ typedef struct header {
 
 #define SIGNATURE "graphsel checkpoint "
 static const char format[32] = SIGNATURE GSEL_VERSION;
-
-static uint64_t total_size(const gsel_span *spans, int count)
-{
-    uint64_t size = 0;
-    for (int i = 0; i < count; i++)
-        size += spans[i].size;
-    return size;
-}
 
 static bool rest_is_whole(FILE *file, const header *head)
 {
@@ -91,52 +82,61 @@ gsel_status gsel_checkpoint_open(gsel_checkpoint *checkpoint, const char *output
     return GSEL_OK;
 }
 
-static bool put(FILE *file, const void *bytes, size_t size, uint32_t *crc)
+static void require(gsel_checkpoint *checkpoint, bool succeeded)
 {
-    if (size == 0)
-        return true;
-    *crc = crc32_z(*crc, bytes, size);
-    return fwrite(bytes, size, 1, file) == 1;
+    if (succeeded || checkpoint->passage.failed)
+        return;
+    checkpoint->passage.failed = true;
+    checkpoint->passage.problem = errno;
 }
 
-gsel_status gsel_checkpoint_save(const gsel_checkpoint *checkpoint, const gsel_span *spans,
-                                 int count, gsel_error *err)
+void gsel_checkpoint_begin(gsel_checkpoint *checkpoint, bool saving, size_t size)
 {
-    header head = {.identity = checkpoint->identity,
-                   .simd = checkpoint->simd,
-                   .size = total_size(spans, count)};
+    memset(&checkpoint->passage, 0, sizeof checkpoint->passage);
+    checkpoint->passage.saving = saving;
+    if (!saving)
+        checkpoint->passage.file = fopen(checkpoint->path, "rb");
+    else if (gsel_draft_begin(&checkpoint->passage.draft, checkpoint->output, ".checkpoint",
+                              &checkpoint->passage.arena))
+        checkpoint->passage.file = fopen(checkpoint->passage.draft.path, "wb");
+    require(checkpoint, checkpoint->passage.file);
+
+    header head = {.identity = checkpoint->identity, .simd = checkpoint->simd, .size = size};
     memcpy(head.format, format, sizeof format);
-    uint32_t crc = 0;
-    gsel_arena arena = {0};
-    gsel_draft draft;
-    bool begun = gsel_draft_begin(&draft, checkpoint->output, ".checkpoint", &arena);
-    FILE *file = begun ? fopen(draft.path, "wb") : NULL;
-    bool ok = file && put(file, &head, sizeof head, &crc);
-    for (int i = 0; i < count; i++)
-        ok = ok && put(file, spans[i].bytes, spans[i].size, &crc);
-    ok = ok && fwrite(&crc, sizeof crc, 1, file) == 1;
-    ok = gsel_draft_end(&draft, file && fclose(file) == 0 && ok);
-    if (!ok)
-        gsel_fail(err, GSEL_IO_FAILED, "cannot write %s: %s", checkpoint->path, strerror(errno));
-    gsel_arena_free(&arena);
-    return ok ? GSEL_OK : err->code;
+    gsel_checkpoint_transfer(checkpoint, &head, sizeof head);
+    require(checkpoint, head.size == size);
 }
 
-gsel_status gsel_checkpoint_load(const gsel_checkpoint *checkpoint, const gsel_span *spans,
-                                 int count, gsel_error *err)
+void gsel_checkpoint_transfer(gsel_checkpoint *checkpoint, void *bytes, size_t size)
 {
-    header head;
-    FILE *file = fopen(checkpoint->path, "rb");
-    bool ok =
-        file && fread(&head, sizeof head, 1, file) == 1 && head.size == total_size(spans, count);
-    for (int i = 0; i < count; i++)
-        ok = ok && (spans[i].size == 0 || fread(spans[i].bytes, spans[i].size, 1, file) == 1);
-    if (file)
-        fclose(file);
-    return ok ? GSEL_OK
-              : gsel_fail(err, GSEL_IO_FAILED,
-                          "%s does not fit this build's sampler; remove it to start again",
-                          checkpoint->path);
+    if (checkpoint->passage.failed || size == 0)
+        return;
+    if (checkpoint->passage.saving) {
+        checkpoint->passage.crc = crc32_z(checkpoint->passage.crc, bytes, size);
+        require(checkpoint, fwrite(bytes, size, 1, checkpoint->passage.file) == 1);
+    } else {
+        require(checkpoint, fread(bytes, size, 1, checkpoint->passage.file) == 1);
+    }
+}
+
+gsel_status gsel_checkpoint_end(gsel_checkpoint *checkpoint, gsel_error *err)
+{
+    uint32_t crc = checkpoint->passage.crc;
+    gsel_checkpoint_transfer(checkpoint, &crc, sizeof crc);
+    if (checkpoint->passage.file)
+        require(checkpoint, fclose(checkpoint->passage.file) == 0);
+    if (checkpoint->passage.saving)
+        require(checkpoint,
+                gsel_draft_end(&checkpoint->passage.draft, !checkpoint->passage.failed));
+    gsel_arena_free(&checkpoint->passage.arena);
+    if (!checkpoint->passage.failed)
+        return GSEL_OK;
+    if (checkpoint->passage.saving)
+        return gsel_fail(err, GSEL_IO_FAILED, "cannot write %s: %s", checkpoint->path,
+                         strerror(checkpoint->passage.problem));
+    return gsel_fail(err, GSEL_IO_FAILED,
+                     "%s does not fit this build's sampler; remove it to start again",
+                     checkpoint->path);
 }
 
 void gsel_checkpoint_close(gsel_checkpoint *checkpoint, bool remove)

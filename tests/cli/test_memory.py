@@ -44,7 +44,8 @@ def test_the_need_is_near_the_peak(graphsel, tmp_path, shape):
 
 def test_ranks_on_a_node_share_its_memory(graphsel, tmp_path):
     write_data(tmp_path, 500, 2, 30, False)
-    assert 1.5 < megabytes_needed(graphsel, ranks=2) / megabytes_needed(graphsel) <= 2
+    # Each has the program and the data, but only its own chains.
+    assert 1.1 < megabytes_needed(graphsel, ranks=2) / megabytes_needed(graphsel) < 1.7
 
 
 def test_a_fit_too_large_for_any_node_is_refused(graphsel, tmp_path):

@@ -2,6 +2,7 @@
 import csv
 import io
 import re
+import shutil
 import subprocess
 from itertools import combinations, product
 
@@ -89,6 +90,9 @@ def test_summary_shows_the_reversed_edge_and_a_verdict_on_convergence(graphsel, 
     assert re.search(r'=1\+1 +say "hi", twice +@home +-1 +-\d', differences)
     assert "== Links between groups ==" in summary
     assert "NOT converged after 150 sweeps" in summary
+    assert re.search(r"--set sweeps=\d+ should be enough", summary)
+    unsettled = sum(float(edge["mcse"]) >= 1e-4 for edge in graphsel.table(hostile_fit, "edges"))
+    assert 0 < unsettled <= int(re.search(r"(\d+) of 135 edge probabilities", summary)[1]) < 135
 
 
 @pytest.mark.parametrize("method, reason", [("ba", "The nearest is"), ("sl", "no probabilities")])
@@ -130,3 +134,24 @@ def test_lost_output_is_a_failure(graphsel, hostile_fit):
         done = subprocess.run(graphsel.argv("report", hostile_fit), stdout=full,
                               stderr=subprocess.PIPE, text=True)
     assert done.returncode == 1 and "cannot write" in done.stderr
+
+
+@pytest.mark.parametrize("ratio, needed, probability, words", [
+    (1.002, 300, 0.70, ["nearly there: --set sweeps=300 ", "no verdict or selection could"]),
+    (1.002, 91234, 0.48, ["far to go: --set sweeps=92000 ", "selection of 1 could change"]),
+    (2.2, 91234, 0.85, ["stuck apart", "selection of 1 could change"])])
+def test_the_summary_says_how_far_a_run_is_from_converging(graphsel, hostile_fit, tmp_path, ratio,
+                                                           needed, probability, words):
+    shutil.copy(hostile_fit, tmp_path / "edited.h5")
+    with h5py.File(tmp_path / "edited.h5", "r+") as file:
+        names = list(file["diagnostics/name"].asstr())
+        for name, value in [("rhat", ratio), ("sweeps_needed", needed)]:
+            file["diagnostics/value"][names.index(name)] = value
+        file["edges/mcse"][...] = 0
+        for name, value in [("mcse", 0.03), ("probability", probability), ("bayes_factor", 10)]:
+            file["edges"][name][1, 2] = value
+    summary = graphsel("report", "edited.h5", "--table", "summary").stdout
+    convergence = summary.split("== Convergence ==")[1]
+    assert "1 of 135 edge probabilities is unsettled" in convergence
+    assert all(phrase in convergence for phrase in words)
+    assert f" {probability:.3f} " in convergence

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "support/caller.h"
 #include "support/check.h"
 
 enum { P = 6, ROWS = 200, COVARIATES = 3 };
@@ -246,48 +247,12 @@ static void wanting_weights_changes_no_probability(void **state)
     gsel_estimate_free(&without);
 }
 
-/* A caller that stops a fit at every other question, and keeps its checkpoint in memory. */
-typedef struct caller {
-    int questions;
-    char *checkpoint;
-    gsel_arena arena;
-} caller;
-
-static bool stop_every_other_time(void *context)
-{
-    return ((caller *)context)->questions++ % 2 == 0;
-}
-
-static gsel_status save(void *context, const gsel_span *spans, int count, gsel_error *err)
-{
-    caller *self = context;
-    size_t size = 0;
-    for (int i = 0; i < count; i++)
-        size += spans[i].size;
-    gsel_arena_free(&self->arena);
-    char *to = self->checkpoint = GSEL_NEW(&self->arena, char, size);
-    for (int i = 0; i < count; i++)
-        to = mempcpy(to, spans[i].bytes, spans[i].size);
-    return gsel_arena_check(&self->arena, err);
-}
-
-static gsel_status load(void *context, const gsel_span *spans, int count, bool *found,
-                        gsel_error *err)
-{
-    (void)err;
-    const char *from = ((caller *)context)->checkpoint;
-    *found = from;
-    for (int i = 0; from && i < count; from += spans[i++].size)
-        memcpy(spans[i].bytes, from, spans[i].size);
-    return GSEL_OK;
-}
-
 static void a_fit_stops_on_request_and_resumes_to_the_same_bits(void **state)
 {
     subject *self = *state;
-    caller user = {0};
+    test_caller user = {.stop_period = 2};
     gsel_job job = job_of(self);
-    job.monitor = (gsel_monitor){&user, .stop = stop_every_other_time, .save = save, .load = load};
+    job.monitor = test_monitor(&user);
     for (int stops = 0; stops < (user.checkpoint ? 2 : 1); stops++) {
         gsel_estimate estimate;
         gsel_error err = {0};
