@@ -217,8 +217,7 @@ gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request
 {
     gsel_arena arena = {0};
     run self = {.job = job};
-    gsel_status status =
-        gsel_reduced_init(&self.columns, job->data, request->screens, job->simd, &arena, err);
+    gsel_status status = gsel_reduced_init(&self.columns, job->data, job->simd, &arena, err);
     status = gsel_team_agree(&job->team, status, err);
     if (status != GSEL_OK)
         goto out;
@@ -238,8 +237,7 @@ gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request
         gsel_estimate_select(estimate, GSEL_PREDICTOR_PROBABILITY, GSEL_PREDICTOR_SELECTED);
     if (!self.model.own_predictors)
         report_best(&self, estimate);
-    if (!request->screens)
-        report_model(&self, estimate);
+    report_model(&self, estimate);
     note_copied_predictors(&self, estimate);
     status = gsel_draws_report(&self.draws, estimate, err);
     if (status == GSEL_OK)

@@ -13,7 +13,6 @@ extern const gsel_setting gsel_covariate_settings[];
 /* What a method's own settings ask for. */
 typedef struct gsel_covariate_request {
     bool directed;
-    bool screens; /* only the predictors matter, so no response is refused or remarked on */
     gsel_training training;
     double prior_df;                       /* 0 for the fractional score */
     double prior_scale, coefficient_scale; /* 0 if left to the data */

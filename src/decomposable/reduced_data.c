@@ -106,17 +106,6 @@ static gsel_status check_determined(const gsel_reduced_data *columns, const gsel
                      column_name(data, column));
 }
 
-static void make_constant(gsel_reduced_data *columns, int column)
-{
-    size_t width = columns->width, response = column - columns->predictors;
-    memset(columns->values + (size_t)column * columns->rows, 0, columns->rows * sizeof(double));
-    memset(columns->response_products + response * width, 0, width * sizeof(double));
-    for (int other = 0; other < columns->responses; other++)
-        columns->response_products[other * width + column] = 0;
-    columns->constant[column] = true;
-    columns->varying_responses--;
-}
-
 double gsel_reduced_bytes(const gsel_shape *shape)
 {
     double predictors = shape->covariates, width = predictors + shape->p, n = (double)shape->n;
@@ -125,8 +114,8 @@ double gsel_reduced_bytes(const gsel_shape *shape)
     return sizeof(double) * (width * (fmin(n, width) + shape->p + chunk) + cached);
 }
 
-gsel_status gsel_reduced_init(gsel_reduced_data *columns, const gsel_data *data, bool set_aside,
-                              gsel_simd simd, gsel_arena *arena, gsel_error *err)
+gsel_status gsel_reduced_init(gsel_reduced_data *columns, const gsel_data *data, gsel_simd simd,
+                              gsel_arena *arena, gsel_error *err)
 {
     int predictors = data->shape.covariates, responses = data->shape.p;
     size_t n = data->shape.n, width = predictors + responses, rows = GSEL_MIN(n, width);
@@ -155,15 +144,9 @@ gsel_status gsel_reduced_init(gsel_reduced_data *columns, const gsel_data *data,
     multiply(columns, predictors, responses, columns->width, columns->response_products);
     if (columns->predictor_products)
         multiply(columns, 0, predictors, predictors, columns->predictor_products);
-    for (int column = predictors; column < columns->width; column++) {
-        gsel_error ignored;
-        if (columns->constant[column] ||
-            check_determined(columns, data, column, set_aside ? &ignored : err) == GSEL_OK)
-            continue;
-        if (!set_aside)
+    for (int column = predictors; column < columns->width; column++)
+        if (!columns->constant[column] && check_determined(columns, data, column, err))
             return err->code;
-        make_constant(columns, column);
-    }
     return GSEL_OK;
 }
 

@@ -19,10 +19,9 @@ typedef struct gsel_reduced_data {
     gsel_simd simd;
 } gsel_reduced_data;
 
-/* Refuses values that are not finite, and a response that other columns determine, unless
- * asked to `set_aside` such a response as constant. */
-gsel_status gsel_reduced_init(gsel_reduced_data *columns, const gsel_data *data, bool set_aside,
-                              gsel_simd simd, gsel_arena *arena, gsel_error *err);
+/* Refuses values that are not finite, and a response that other columns determine. */
+gsel_status gsel_reduced_init(gsel_reduced_data *columns, const gsel_data *data, gsel_simd simd,
+                              gsel_arena *arena, gsel_error *err);
 
 /* What gsel_reduced_init allocates. */
 double gsel_reduced_bytes(const gsel_shape *shape);

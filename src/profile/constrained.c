@@ -41,20 +41,6 @@ static void add_scaled(const gsel_constrained *fit, double scale, const double *
     GSEL_DISPATCH(fit->job->simd, gsel_axpy)(scale, x, y, count);
 }
 
-/* In place, on the first size * size entries of fit->factor. */
-static bool cholesky(gsel_constrained *fit, int size)
-{
-    if (size < LAPACK_FROM)
-        return gsel_cholesky(fit->factor, size, size);
-    double *diagonal = fit->column;
-    for (int i = 0; i < size; i++)
-        diagonal[i] = fit->factor[i * size + i];
-    bool definite = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', size, fit->factor, size) == 0;
-    for (int i = 0; i < size; i++) /* gsel_cholesky's test for a pivot that is rounding error */
-        definite &= fit->factor[i * size + i] * fit->factor[i * size + i] > 1e-13 * diagonal[i];
-    return definite;
-}
-
 /* Factorises the matrix with `shift` taken off its diagonal. */
 static bool factorise(gsel_constrained *fit, const double *matrix, double shift)
 {
@@ -62,7 +48,7 @@ static bool factorise(gsel_constrained *fit, const double *matrix, double shift)
     memcpy(fit->factor, matrix, (size_t)p * p * sizeof *matrix);
     for (int a = 0; a < p; a++)
         fit->factor[a * p + a] -= shift;
-    return cholesky(fit, p);
+    return gsel_cholesky_fast(fit->factor, p, p);
 }
 
 static bool invert(gsel_constrained *fit)
@@ -110,7 +96,7 @@ static double update_undirected(gsel_constrained *fit, int a, const int *neighbo
         for (int j = 0; j <= i; j++)
             fit->factor[i * degree + j] = fit->covariance[neighbours[i] * p + neighbours[j]];
     }
-    if (!cholesky(fit, degree))
+    if (!gsel_cholesky_fast(fit->factor, degree, degree))
         return NAN;
     gsel_cholesky_solve(fit->factor, degree, degree, fit->slopes);
     memset(fit->column, 0, p * sizeof *fit->column);
@@ -132,7 +118,7 @@ static double update_bidirected(gsel_constrained *fit, int a, const int *neighbo
                 rows, 2 * p, 0, fit->factor, GSEL_MAX(degree, 1));
     for (int i = 0; i < degree; i++)
         fit->slopes[i] = rows[(2 * i + 1) * p + a];
-    if (!cholesky(fit, degree))
+    if (!gsel_cholesky_fast(fit->factor, degree, degree))
         return NAN;
     gsel_cholesky_solve(fit->factor, degree, degree, fit->slopes);
 

@@ -169,6 +169,8 @@ static void draw_row(gsel_imputer *imputer, int level, size_t i, double *state, 
     for (size_t gap = gaps->row_start[i]; gap < gaps->row_start[i + 1]; gap++)
         values[gaps->variables[gap]] += state[gap];
     memcpy(residuals, values, p * sizeof *values);
+    if (imputer->explained)
+        GSEL_DISPATCH(simd, gsel_axpy)(-1, imputer->explained + i * p, residuals, p);
     for (int k = 0; k < basis->rank; k++) {
         GSEL_DISPATCH(simd, gsel_axpy)(-design[k * basis->rows], coordinates + k * p, residuals, p);
         freedom -= design[k * basis->rows] * design[k * basis->rows];
@@ -206,12 +208,12 @@ void gsel_imputer_draw_values(gsel_imputer *imputer, int level, double *state, g
     gsel_mirror_lower(cross, p);
 }
 
-void gsel_gaps_fill(const gsel_gaps *gaps, const double *state, double *values)
+void gsel_gaps_fill(const gsel_gaps *gaps, const double *state, bool latent_too, double *values)
 {
     const gsel_sample *sample = gaps->sample;
     for (int level = 0; level < sample->q; level++)
         for (size_t i = gaps->level_start[level]; i < gaps->level_start[level + 1]; i++)
             for (size_t gap = gaps->row_start[i]; gap < gaps->row_start[i + 1]; gap++)
-                if (!gsel_sample_is_unknown(sample, level, gaps->variables[gap]))
+                if (latent_too || !gsel_sample_is_unknown(sample, level, gaps->variables[gap]))
                     values[gaps->variables[gap] * sample->n + gaps->rows[i]] += state[gap];
 }

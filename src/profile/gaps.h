@@ -29,6 +29,9 @@ typedef struct gsel_imputer {
     /* [p][p]. Row a is the regression of a on the others, as a row of a concentration matrix. */
     double *concentration;
     double *cross; /* [p][p] */
+    /* [rows with gaps][p], or NULL: effects to take from the sample's residuals before
+     * `concentration` applies. They stay in `cross`. */
+    const double *explained;
     double *factor, *batch, *row;
 } gsel_imputer;
 
@@ -40,7 +43,7 @@ void gsel_imputer_draw_regressions(gsel_imputer *imputer, int level, gsel_rng *r
 /* Redraws a level's gaps given `concentration`, and leaves the completed residuals' `cross`. */
 void gsel_imputer_draw_values(gsel_imputer *imputer, int level, double *state, gsel_rng *rng);
 
-/* Adds a chain's imputation to values[p][n], but for latent variables. */
-void gsel_gaps_fill(const gsel_gaps *gaps, const double *state, double *values);
+/* Adds a chain's imputation to values[p][n], and that of latent variables only if asked. */
+void gsel_gaps_fill(const gsel_gaps *gaps, const double *state, bool latent_too, double *values);
 
 #endif

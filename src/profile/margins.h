@@ -4,11 +4,12 @@
 
 #include "profile/degenerate.h"
 
-/* `transform`. */
+/* `transform` and `tails`. */
 extern const gsel_setting gsel_margin_settings[];
 
-/* The job's sample, with columns that are far from normal replaced by their normal scores, and with
- * degenerate ones set aside, which fills found[p]. Notes what it did in the estimate. */
+/* The job's sample, with columns that are far from normal replaced by their normal scores, with
+ * degenerate ones set aside, which fills found[p], and with allowance for heavy tails. Notes what
+ * it did in the estimate. */
 gsel_status gsel_margins_sample(gsel_sample *sample, const gsel_job *job, gsel_redundancy *found,
                                 gsel_estimate *estimate, gsel_arena *arena, gsel_error *err);
 

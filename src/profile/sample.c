@@ -30,9 +30,7 @@ void gsel_basis_remove(const gsel_basis *basis, gsel_simd simd, double *y)
         memset(y, 0, rows * sizeof *y);
 }
 
-/* Copies a column, shifted and scaled into [-1, 1] so that no square overflows. Returns the scale.
- */
-static double copy_bounded(const double *from, size_t rows, double *to)
+double gsel_copy_bounded(const double *from, size_t rows, double *to)
 {
     double low = INFINITY, high = -INFINITY;
     for (size_t row = 0; row < rows; row++) {
@@ -54,7 +52,7 @@ static void divide(double *column, size_t rows, double divisor)
 bool gsel_basis_extend(gsel_basis *basis, gsel_simd simd, const double *from)
 {
     double *column = basis->columns + basis->rank * basis->rows;
-    copy_bounded(from, basis->rows, column);
+    gsel_copy_bounded(from, basis->rows, column);
     /* The second pass restores the orthogonality that cancellation costs the first. */
     gsel_basis_remove(basis, simd, column);
     gsel_basis_remove(basis, simd, column);
@@ -174,7 +172,7 @@ void gsel_sample_set_column(gsel_sample *sample, int variable, const double *col
 {
     size_t n = sample->n;
     double *values = sample->values + variable * n, *residuals = sample->residuals + variable * n;
-    double scale = copy_bounded(column, n, values), mean = 0;
+    double scale = gsel_copy_bounded(column, n, values), mean = 0;
     for (const gsel_basis *level = sample->levels; level < sample->levels + sample->q; level++) {
         gsel_basis_fill(level, values + level->first, sample->scratch);
         memcpy(residuals + level->first, values + level->first, level->rows * sizeof *values);
@@ -208,13 +206,30 @@ void gsel_sample_multiply(gsel_sample *sample)
                             gsel_sample_cross(sample, level));
 }
 
+void gsel_sample_forget_covariates(gsel_sample *sample, const gsel_job *without)
+{
+    sample->job = without;
+    for (int x = 0; x < sample->q; x++) {
+        gsel_basis *level = &sample->levels[x];
+        level->rank = 1;
+        for (int a = 0; a < sample->p; a++) {
+            size_t at = a * sample->n + level->first;
+            if (!gsel_sample_varies(sample, x, a))
+                continue;
+            memcpy(sample->residuals + at, sample->values + at, level->rows * sizeof(double));
+            gsel_basis_remove(level, without->simd, sample->residuals + at);
+        }
+    }
+    gsel_sample_multiply(sample);
+}
+
 gsel_status gsel_sample_init(gsel_sample *sample, const gsel_job *job, gsel_arena *arena,
                              gsel_error *err)
 {
     const gsel_data *data = job->data;
     int p = data->shape.p, q = data->shape.q;
     size_t n = data->shape.n;
-    *sample = (gsel_sample){.job = job, .p = p, .q = q, .n = n};
+    *sample = (gsel_sample){.job = job, .p = p, .q = q, .n = n, .inflation = 1};
     for (int level = 0; level < q; level++)
         sample->levels[level] =
             gsel_basis_new(job, data->group_start[level], gsel_data_rows(data, level), arena);

@@ -16,6 +16,10 @@ static inline gsel_reading gsel_job_reading(const gsel_job *job)
 
 enum { GSEL_SPARE_ROWS = 3 }; /* a mean, and two degrees of freedom for a correlation */
 
+/* Copies a column, shifted and scaled into [-1, 1] so that no square overflows. Returns the scale.
+ */
+double gsel_copy_bounded(const double *from, size_t rows, double *to);
+
 /* Orthonormal columns that span the intercept and the covariates over a run of rows. */
 typedef struct gsel_basis {
     size_t first, rows;
@@ -55,6 +59,7 @@ typedef struct gsel_sample {
     double *unit;      /* [p] */
     double *cross; /* [q][p][p]: the residuals' cross-products; 0 where a variable is constant */
     uint64_t *unknown; /* [p]: the levels where a variable was hardly observed, or set aside */
+    double inflation;  /* of the variance of a correlation, by heavy tails; 1 without them */
     double *scratch;
 } gsel_sample;
 
@@ -73,6 +78,10 @@ gsel_status gsel_sample_init(gsel_sample *sample, const gsel_job *job, gsel_aren
  * the cross-products up to date. */
 void gsel_sample_set_column(gsel_sample *sample, int variable, const double *column);
 void gsel_sample_multiply(gsel_sample *sample);
+
+/* Leaves only each level's mean removed from the values. `without` is the job less its covariates.
+ * Silent variables stay so. */
+void gsel_sample_forget_covariates(gsel_sample *sample, const gsel_job *without);
 
 /* Makes the variable constant at this level, so that the likelihood ignores it there. */
 void gsel_sample_silence(gsel_sample *sample, int level, int a);

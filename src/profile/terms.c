@@ -25,19 +25,12 @@ gsel_terms gsel_terms_new(const gsel_data *data, gsel_arena *arena)
 {
     size_t candidates = data->shape.covariates;
     return (gsel_terms){.data = data,
-                        .list = GSEL_NEW(arena, gsel_term, (candidates * CURVES)),
+                        .list = GSEL_NEW(arena, gsel_covariate_term, (candidates * CURVES)),
                         .adjusted = GSEL_NEW(arena, bool, candidates),
                         .curved = GSEL_NEW(arena, bool, candidates)};
 }
 
-void gsel_terms_clear(gsel_terms *terms)
-{
-    terms->count = 0;
-    memset(terms->adjusted, 0, terms->data->shape.covariates * sizeof(bool));
-    memset(terms->curved, 0, terms->data->shape.covariates * sizeof(bool));
-}
-
-void gsel_terms_add(gsel_terms *terms, gsel_term term)
+void gsel_terms_add(gsel_terms *terms, gsel_covariate_term term)
 {
     terms->list[terms->count++] = term;
     terms->adjusted[term.covariate] = true;
@@ -58,7 +51,7 @@ static maker maker_new(const gsel_data *data, gsel_arena *arena)
                    GSEL_NEW(arena, double, data->shape.n)};
 }
 
-static void make_column(maker *self, gsel_term term, double *column)
+static void make_column(maker *self, gsel_covariate_term term, double *column)
 {
     size_t n = self->data->shape.n;
     const double *x = self->data->covariates + term.covariate * n;
@@ -161,7 +154,7 @@ typedef struct evidence {
 
 /* Each variable has a likelihood ratio statistic, summed over levels. Their largest finds a term
  * that acts on a few variables, and their sum one that acts weakly on many. */
-static evidence weigh(search *self, gsel_term term)
+static evidence weigh(search *self, gsel_covariate_term term)
 {
     const gsel_sample *sample = self->sample;
     int p = sample->p, levels = 0;
@@ -190,12 +183,13 @@ static evidence weigh(search *self, gsel_term term)
 
 /* The strongest of the covariate's first `curves` terms whose p-value is below `level`, or else a
  * term with curve -1. */
-static gsel_term strongest(search *self, int covariate, int curves, double level, double *total)
+static gsel_covariate_term strongest(search *self, int covariate, int curves, double level,
+                                     double *total)
 {
-    gsel_term best = {covariate, -1};
+    gsel_covariate_term best = {covariate, -1};
     *total = 0;
-    for (gsel_term term = {covariate, self->terms->adjusted[covariate]}; term.curve < curves;
-         term.curve++) {
+    for (gsel_covariate_term term = {covariate, self->terms->adjusted[covariate]};
+         term.curve < curves; term.curve++) {
         evidence found = weigh(self, term);
         if (found.p_value < level && found.total > *total) {
             *total = found.total;
@@ -205,7 +199,7 @@ static gsel_term strongest(search *self, int covariate, int curves, double level
     return best;
 }
 
-static void take(search *self, gsel_term term)
+static void take(search *self, gsel_covariate_term term)
 {
     gsel_sample *sample = self->sample;
     gsel_simd simd = sample->job->simd;
@@ -233,11 +227,11 @@ static void follow_up(search *self, int covariate, double first_level)
     double total;
     if (!self->terms->adjusted[covariate]) {
         if (strongest(self, covariate, FIRST_CURVES, first_level, &total).curve >= 0)
-            take(self, (gsel_term){covariate, GSEL_LINEAR_TERM});
+            take(self, (gsel_covariate_term){covariate, GSEL_LINEAR_TERM});
         return;
     }
     while (self->terms->count < self->most) {
-        gsel_term best = strongest(self, covariate, CURVES, FALSE_ALARM / CURVES, &total);
+        gsel_covariate_term best = strongest(self, covariate, CURVES, FALSE_ALARM / CURVES, &total);
         if (best.curve < 0)
             return;
         take(self, best);

@@ -7,14 +7,14 @@
 
 enum { GSEL_LINEAR_TERM = 0 };
 
-typedef struct gsel_term {
+typedef struct gsel_covariate_term {
     int covariate, curve;
-} gsel_term;
+} gsel_covariate_term;
 
 /* Borrows the data, whose covariates are the candidates. A curve always follows its line. */
 typedef struct gsel_terms {
     const gsel_data *data;
-    gsel_term *list;
+    gsel_covariate_term *list;
     int count;
     bool *adjusted, *curved; /* [covariates] */
 } gsel_terms;
@@ -22,8 +22,7 @@ typedef struct gsel_terms {
 /* An empty list. Check the arena before use. */
 gsel_terms gsel_terms_new(const gsel_data *data, gsel_arena *arena);
 
-void gsel_terms_clear(gsel_terms *terms);
-void gsel_terms_add(gsel_terms *terms, gsel_term term);
+void gsel_terms_add(gsel_terms *terms, gsel_covariate_term term);
 
 /* The same rows with the terms as their covariates, each under its covariate's name. Borrows the
  * other columns. Check the arena before use. */

@@ -12,7 +12,7 @@ OWNERS = {"mpi.h": {"engine"}, "hdf5.h": {"store"}, "yaml.h": {"study"},
           "sprng/sprng.h": {"base"}}
 # Still to be put right. Neither list may grow.
 TANGLED = {"decomposable", "lasso", "likelihood", "prior", "select"}
-DOUBLED = {"gsel_block", "gsel_logistic_fit", "gsel_term"}
+DOUBLED = {"gsel_block", "gsel_logistic_fit"}
 
 
 def includes():

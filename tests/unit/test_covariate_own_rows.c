@@ -69,7 +69,7 @@ static void effects_match_enumeration(void **state)
     gsel_axpy_generic(1, data.covariates, data.covariates + data.shape.n, data.shape.n);
     gsel_arena arena = {0};
     gsel_reduced_data columns;
-    assert_ok(gsel_reduced_init(&columns, &data, false, gsel_simd_best(), &arena, &err));
+    assert_ok(gsel_reduced_init(&columns, &data, gsel_simd_best(), &arena, &err));
     gsel_covariate_model model = {.columns = &columns,
                                   .score = gsel_score_wishart(&columns, 3, 1, 0, RESPONSES, &arena),
                                   .own_predictors = true,

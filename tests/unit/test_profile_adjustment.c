@@ -144,6 +144,154 @@ static void more_covariates_may_act_than_there_are_rows(void **state)
         assert_true(estimate.fields[GSEL_EFFECT_PROBABILITY][j * P + j / EACH] > 0.5);
 }
 
+/* An indicator for each of many sites, which shift every variable a little. */
+static void many_weak_confounders_leave_no_edges(void **state)
+{
+    (void)state;
+    enum { P = 10, ROWS = 200, SITES = 25 };
+    gsel_rng rng = test_rng(1);
+    make_chain((gsel_shape){.p = P, .q = 1, .covariates = SITES}, ROWS, 0.5, &rng);
+    for (int site = 0; site < SITES; site++) {
+        double shift = 0.7 * gsel_rng_normal(&rng);
+        for (int row = 0; row < ROWS; row++) {
+            data.covariates[site * ROWS + row] = row % SITES == site;
+            for (int a = 0; a < P && row % SITES == site; a++)
+                variable(a)[row] += a % 3 ? shift : -shift;
+        }
+    }
+    fit(SHORT);
+    assert_true(notes_say("selected together"));
+    assert_int_equal(wrong_pairs(), 0);
+    data.shape.covariates = 0;
+    fit(SHORT);
+    assert_true(wrong_pairs() > 3);
+}
+
+static void a_covariate_may_act_in_opposite_ways_in_two_groups(void **state)
+{
+    (void)state;
+    gsel_rng rng = test_rng(1);
+    make_chain((gsel_shape){.p = 6, .q = 2, .covariates = 60}, 200, 0.5, &rng);
+    for (size_t row = 0; row < data.shape.n; row++)
+        for (int a = 0; a < 6; a += 2)
+            variable(a)[row] += (row < 200 ? 1.5 : -1.5) * data.covariates[row];
+    fit(SHORT);
+    assert_int_equal(wrong_pairs(), 0);
+    for (int a = 0; a < 6; a += 2)
+        assert_near(estimate.fields[GSEL_EFFECT_PROBABILITY][a], 1, 0.01);
+}
+
+/* An effect of 0.75 on noise of variance 1 is 0.6 standard deviations of the response. */
+static void effects_are_standardised(void **state)
+{
+    (void)state;
+    gsel_rng rng = test_rng(1);
+    for (int covariates = 2; covariates < 400; covariates += 200) {
+        make_chain((gsel_shape){.p = 3, .q = 2, .covariates = covariates}, 1000, 0.5, &rng);
+        for (size_t row = 0; row < data.shape.n; row++) {
+            variable(1)[row] = 7 * (variable(1)[row] - 0.75 * data.covariates[row]);
+            data.covariates[row] *= 100;
+        }
+        fit(SHORT);
+        double *const *fields = estimate.fields;
+        assert_near(fields[GSEL_EFFECT_ESTIMATE][1], -0.6, 0.04);
+        assert_near(fields[GSEL_EFFECT_UPPER][1] - fields[GSEL_EFFECT_LOWER][1], 0.06, 0.02);
+        assert_near(fields[GSEL_EFFECT_ESTIMATE][0], 0, 0.02);
+        assert_true(fields[GSEL_EFFECT_LOWER][0] <= 0 && fields[GSEL_EFFECT_UPPER][0] >= 0);
+    }
+}
+
+static void make_tails_heavy(gsel_rng *rng)
+{
+    for (size_t row = 0; row < data.shape.n; row++) {
+        double size = sqrt(3 / gsel_rng_chi_square(rng, 3));
+        for (int a = 0; a < data.shape.p; a++)
+            variable(a)[row] *= size;
+    }
+}
+
+static double count_above(gsel_field field, double above)
+{
+    double count = 0;
+    for (size_t i = 0; i < gsel_estimate_field_length(&estimate, field); i++)
+        count += estimate.fields[field][i] > above;
+    return count;
+}
+
+/* Of 15 variables in two equal groups, 182 pairs have no edge. */
+static void heavy_tails_invent_no_edges_or_differences(void **state)
+{
+    (void)state;
+    enum { SETS = 8, EDGES = 28, OTHERS = 182 };
+    gsel_rng rng = test_rng(1);
+    double wrong = 0, wrong_if_normal = 0, differences = 0, supported = 0;
+    for (int set = 0; set < SETS; set++) {
+        make_chain((gsel_shape){.p = 15, .q = 2}, 150, 0.6, &rng);
+        make_tails_heavy(&rng);
+        for (size_t cell = 0; set % 2 && cell < 15 * data.shape.n; cell++)
+            data.values[cell] = gsel_rng_below(&rng, 20) ? data.values[cell] : NAN;
+        fit("chains=2 sweeps=32");
+        assert_true(notes_say("heavy tails"));
+        wrong += wrong_pairs();
+        differences += count_above(GSEL_DIFFERENCE_SELECTED, 0);
+        supported += count_above(GSEL_EDGE_BAYES_FACTOR, 3) - EDGES;
+        fit("chains=2 sweeps=32 tails=normal");
+        wrong_if_normal += wrong_pairs();
+    }
+    assert_true(wrong < SETS / 2.0 && wrong_if_normal > SETS);
+    assert_near(differences, 0, 0);
+    assert_true(supported < 0.05 * SETS * OTHERS);
+}
+
+static void normal_rows_are_not_called_heavy(void **state)
+{
+    (void)state;
+    gsel_rng rng = test_rng(1);
+    for (int set = 0; set < 24; set++) {
+        make_chain((gsel_shape){.p = 4 + 8 * (set % 3), .q = 2}, set % 4 < 2 ? 12 : 300, 0.9, &rng);
+        for (size_t cell = 0; set % 2 && cell < data.shape.p * data.shape.n; cell++)
+            data.values[cell] = gsel_rng_below(&rng, 8) ? data.values[cell] : NAN;
+        fit("chains=1 burn_in=0 sweeps=1");
+        assert_false(notes_say("heavy tails"));
+    }
+}
+
+/* A group's own estimates of the units would make these weights differ with certainty. */
+static void close_sums_on_other_scales_are_not_differences(void **state)
+{
+    (void)state;
+    gsel_rng rng = test_rng(1);
+    for (int set = 0; set < 4; set++) {
+        make_chain((gsel_shape){.p = 8, .q = 2}, 200, 0.3, &rng);
+        for (size_t row = 0; row < data.shape.n; row++) {
+            variable(6)[row] = variable(0)[row] + variable(3)[row] + 0.05 * variable(6)[row];
+            variable(7)[row] = variable(1)[row] - variable(4)[row] + 0.05 * variable(7)[row];
+            for (int a = 0; a < 8 && row >= 200; a++)
+                variable(a)[row] *= 1 + 0.1 * a * set;
+        }
+        fit(SHORT);
+        assert_near(count_above(GSEL_DIFFERENCE_PROBABILITY, 0.8), 0, 0);
+    }
+}
+
+/* Near copies stand in for each other, so the posterior has several modes. */
+static void seeds_agree_on_collinear_variables(void **state)
+{
+    (void)state;
+    gsel_rng rng = test_rng(1);
+    make_chain((gsel_shape){.p = 12, .q = 1}, 50, 0.4, &rng);
+    for (size_t row = 0; row < data.shape.n; row++)
+        for (int a = 1; a < 6; a++)
+            variable(a)[row] = variable(0)[row] + 0.03 * a * variable(a)[row];
+    fit("");
+    gsel_estimate other = test_fit("profile-bayes", "", &data, 2);
+    assert_near(gsel_estimate_scalar(&estimate, "converged"), 1, 0);
+    for (size_t pair = 0; pair < gsel_pairs(12); pair++)
+        assert_near(other.fields[GSEL_EDGE_PROBABILITY][pair],
+                    estimate.fields[GSEL_EDGE_PROBABILITY][pair], 0.05);
+    gsel_estimate_free(&other);
+}
+
 static void copies_do_not_stop_the_choice_of_covariates(void **state)
 {
     (void)state;
@@ -243,6 +391,13 @@ int main(void)
         cmocka_unit_test_teardown(a_confounder_leaves_no_edges_however_it_acts, release),
         cmocka_unit_test_teardown(a_ring_gets_no_chord, release),
         cmocka_unit_test_teardown(more_covariates_may_act_than_there_are_rows, release),
+        cmocka_unit_test_teardown(many_weak_confounders_leave_no_edges, release),
+        cmocka_unit_test_teardown(a_covariate_may_act_in_opposite_ways_in_two_groups, release),
+        cmocka_unit_test_teardown(effects_are_standardised, release),
+        cmocka_unit_test_teardown(heavy_tails_invent_no_edges_or_differences, release),
+        cmocka_unit_test_teardown(normal_rows_are_not_called_heavy, release),
+        cmocka_unit_test_teardown(close_sums_on_other_scales_are_not_differences, release),
+        cmocka_unit_test_teardown(seeds_agree_on_collinear_variables, release),
         cmocka_unit_test_teardown(copies_do_not_stop_the_choice_of_covariates, release),
         cmocka_unit_test_teardown(a_missing_covariate_is_named, release),
         cmocka_unit_test_teardown(a_skewed_variable_still_separates_close_neighbours, release),

@@ -1,0 +1,113 @@
+/* One chain's graph, and the moves on it. With the weights integrated out, its state is a mark for
+ * each pair in each group, and the parameters of the prior on those marks. */
+#ifndef GSEL_GAUSSIAN_CHAIN_H
+#define GSEL_GAUSSIAN_CHAIN_H
+
+#include "base/bitset.h"
+#include "base/simd.h"
+#include "gaussian/rates.h"
+#include "gaussian/regression.h"
+#include "mcmc/sampler.h"
+#include "prior/learned.h"
+
+/* A mark is GSEL_ABSENT_MARK, or GSEL_OWN_MARK plus the group's label. */
+enum {
+    GSEL_ABSENT_MARK,
+    GSEL_OWN_MARK,
+    GSEL_FIRST_SHARED_MARK,
+    GSEL_MOST_MARKS = GSEL_FIRST_SHARED_MARK + GSEL_MAX_SHARED
+};
+
+/* What all chains have in common. */
+typedef struct gsel_graph_model {
+    int p, q;
+    size_t pairs;
+    gsel_simd simd;
+    bool undirected, learned;
+    double slab_variance, notch; /* tau, and c of (3); that is 0 for a normal slab */
+    double edge_prior;           /* unless the prior is learned */
+    const gsel_term *ends;       /* [pairs] */
+} gsel_graph_model;
+
+enum { GSEL_SET_ROOM = 16 }; /* GSEL_MAX_SETS in whole vectors */
+
+/* The prior (5) of a pair's marks at the present parameters. */
+typedef struct gsel_mark_prior {
+    int marks, sets;
+    double shares[GSEL_SET_ROOM];
+    double chances[GSEL_MAX_GROUPS][GSEL_MOST_MARKS][GSEL_SET_ROOM];
+    /* The learned subsets that are worth moving as blocks. */
+    int subsets;
+    uint64_t members[GSEL_MAX_SETS];
+} gsel_mark_prior;
+
+/* One thread's memory. Nothing in it outlasts a sweep. */
+typedef struct gsel_graph_workspace {
+    gsel_mark_prior prior;
+    gsel_collapsed *regressions; /* [p] */
+    gsel_move moves[3];
+    gsel_due due;
+    uint32_t *on_trial; /* [pairs] */
+    gsel_arena arena;   /* for what grows; a failure ends the fit once the chains have run */
+} gsel_graph_workspace;
+
+/* A view of one chain during a sweep. It borrows everything. */
+typedef struct gsel_graph_chain {
+    const gsel_graph_model *model;
+    const gsel_products *products;
+    gsel_graph_workspace *work;
+    double power; /* of the likelihood: 1, except early in burn-in */
+
+    /* The state. */
+    gsel_rng *rng;
+    gsel_learned *learned;
+    double *link_sums;  /* [pairs of groups] */
+    uint8_t *marks;     /* [pairs][q] */
+    uint64_t *occupied; /* the pairs that have an edge in some group */
+    gsel_rates rates;
+} gsel_graph_chain;
+
+#define GSEL_FOR_EDGES(pair, chain)                                                                \
+    for (int pair = -1;                                                                            \
+         (pair = gsel_bitset_next((chain)->occupied, gsel_bitset_words((chain)->model->pairs),     \
+                                  pair + 1)) >= 0;)
+
+static inline uint8_t *gsel_marks_of(const gsel_graph_chain *chain, size_t pair)
+{
+    return chain->marks + pair * chain->model->q;
+}
+
+/* The groups that have this mark. */
+static inline uint64_t gsel_marked(const uint8_t *marks, int q, int mark)
+{
+    uint64_t groups = 0;
+    for (int x = 0; x < q; x++)
+        groups |= (uint64_t)(marks[x] == mark) << x;
+    return groups;
+}
+
+/* The groups that have the same weight as one that has the edge. */
+static inline uint64_t gsel_sharers(const uint8_t *marks, int q, int group)
+{
+    return marks[group] == GSEL_OWN_MARK ? UINT64_C(1) << group
+                                         : gsel_marked(marks, q, marks[group]);
+}
+
+/* Builds every variable's regression from the marks, under a slab of this variance. The moves below
+ * need that at the model's slab, and keep it so. */
+GSEL_DECLARE_KERNEL(void, gsel_build_regressions,
+                    (const gsel_graph_chain *chain, double slab_variance));
+
+/* Visits the sites that are due, and adds the pass to the sums. */
+GSEL_DECLARE_KERNEL(void, gsel_visit_sites, (const gsel_graph_chain *chain));
+
+/* Offers weights to their sources' neighbours (20). Undirected graphs only. */
+GSEL_DECLARE_KERNEL(void, gsel_swap_sources, (const gsel_graph_chain *chain));
+
+/* The log of the ratio by which the likelihood would change if the group gave up the pair's first
+ * shared weight, or took it. If `makes`, the change is made. Another group must have that weight.
+ */
+GSEL_DECLARE_KERNEL(double, gsel_switch_group,
+                    (const gsel_graph_chain *chain, size_t pair, int group, bool makes));
+
+#endif
