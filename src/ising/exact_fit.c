@@ -123,7 +123,7 @@ static void set_up(exact_model *model, gsel_sampler *sampler, gsel_arena *arena)
     GSEL_DISPATCH(job->simd, gsel_packed_correlate)(&model->columns, correlations);
     model->correlated = gsel_correlated_pairs_find(model->p, correlations, arena);
     for (int group = 0; group < model->q; group++)
-        gsel_exact_table_fill(&tables[group], job->data, group,
+        gsel_exact_table_fill(&tables[group], &model->columns, group,
                               gsel_settings_number(job->settings, "prior_count"));
     for (int thread = 0; thread < job->team.threads; thread++)
         gsel_exact_evidence_init(&model->evidences[thread], model->p, tables, job->simd, arena);

@@ -1,5 +1,6 @@
 #include "ising/exact_laplace.h"
 
+#include "base/bitset.h"
 #include "base/numeric.h"
 #include "numeric/cholesky.h"
 
@@ -41,25 +42,16 @@ static double log_saturated_constant(const double *cells, int count, double tota
     return sum;
 }
 
-static size_t count_both(const gsel_data *data, int group, int a, int b)
-{
-    const uint8_t *first = data->binary + a * data->shape.n;
-    const uint8_t *second = data->binary + b * data->shape.n;
-    size_t count = 0;
-#pragma omp simd reduction(+ : count)
-    for (size_t row = data->group_start[group]; row < data->group_start[group + 1]; row++)
-        count += first[row] & second[row];
-    return count;
-}
-
-void gsel_exact_table_fill(gsel_exact_table *table, const gsel_data *data, int group,
+void gsel_exact_table_fill(gsel_exact_table *table, const gsel_packed *columns, int group,
                            double prior_count)
 {
-    size_t rows = gsel_data_rows(data, group), ones[GSEL_EXACT_MAX_P];
+    size_t rows = columns->groups[group].rows, words = columns->groups[group].words;
+    const uint64_t *sets = columns->ones + gsel_packed_at(columns, group, 0);
+    size_t ones[GSEL_EXACT_MAX_P];
     double total = table->total = rows + prior_count;
     table->prior_count = prior_count;
-    for (int a = 0; a < data->shape.p; a++) {
-        ones[a] = count_both(data, group, a, a);
+    for (int a = 0; a < columns->p; a++) {
+        ones[a] = gsel_bitset_count(sets + a * words, words);
         table->prior_means[a] = prior_mean(ones[a], rows);
         double prior_ones = prior_count * table->prior_means[a];
         double prior_zeros = prior_count - prior_ones;
@@ -70,7 +62,7 @@ void gsel_exact_table_fill(gsel_exact_table *table, const gsel_data *data, int g
             log_saturated_constant(sides, 2, total) - log_prior_constant(table, a, a);
 
         for (int b = 0; b < a; b++) {
-            size_t both = count_both(data, group, a, b);
+            size_t both = gsel_bitset_overlap(sets + a * words, sets + b * words, words);
             double mean = table->prior_means[b];
             double cells[] = {rows + both - ones[a] - ones[b] + prior_zeros * (1 - mean),
                               ones[a] - both + prior_ones * (1 - mean),

@@ -3,8 +3,8 @@
 #ifndef GSEL_ISING_EXACT_LAPLACE_H
 #define GSEL_ISING_EXACT_LAPLACE_H
 
-#include "fit/data.h"
 #include "ising/exact_junction.h"
+#include "likelihood/packed.h"
 
 typedef double gsel_exact_matrix[GSEL_EXACT_MAX_P][GSEL_EXACT_MAX_P];
 
@@ -18,7 +18,7 @@ typedef struct gsel_exact_table {
     gsel_exact_matrix mode, shift;
 } gsel_exact_table;
 
-void gsel_exact_table_fill(gsel_exact_table *table, const gsel_data *data, int group,
+void gsel_exact_table_fill(gsel_exact_table *table, const gsel_packed *columns, int group,
                            double prior_count);
 
 typedef enum gsel_laplace_outcome {

@@ -24,6 +24,12 @@ static bench *bench_new(const char *words, int seed)
     return self;
 }
 
+static void fill_table(bench *self, double prior_count)
+{
+    gsel_packed columns = gsel_pack(&self->data, &self->data.arena);
+    gsel_exact_table_fill(&self->table, &columns, 0, prior_count);
+}
+
 static void bench_free(bench *self)
 {
     gsel_truth_free(&self->truth);
@@ -112,7 +118,7 @@ static void parts_add_up_to_the_whole_graph(void **state)
     gsel_rng rng = test_rng(2);
     bench *self = bench_new("nodes=14 groups=1 main_effect=-4,0", 1);
     gsel_laplace *whole = &self->evidence.laplace;
-    gsel_exact_table_fill(&self->table, &self->data, 0, 1);
+    fill_table(self, 1);
     for (int trial = 0; trial < 400; trial++) {
         gsel_exact_graph graph = random_graph(14, 0.08 + trial % 4 * 0.06, &rng);
         double gain = gsel_exact_gain(&self->evidence, 0, &graph);
@@ -144,8 +150,7 @@ static void the_mode_is_found_on_degenerate_data(void **state)
     for (size_t i = 0; i < 2 * GSEL_COUNT(designs); i++) {
         bench *self = bench_new(designs[i / 2], 1);
         gsel_laplace *fit = &self->evidence.laplace;
-        gsel_exact_table_fill(&self->table, &self->data, 0,
-                              i % 2 && self->data.shape.n < 1000 ? 0.001 : 4);
+        fill_table(self, i % 2 && self->data.shape.n < 1000 ? 0.001 : 4);
         for (int trial = 0; trial < 20; trial++) {
             gsel_exact_graph graph = random_graph(10, (trial + 1) / 20.0, &rng);
             assert_int_equal(gsel_laplace_fit(fit, &self->table, &graph, 1023), GSEL_LAPLACE_OK);
@@ -165,7 +170,7 @@ static void the_chain_matches_a_sum_over_all_graphs(void **state)
     (void)state;
     enum { P = 6, PAIRS = 15 };
     bench *self = bench_new("nodes=6 groups=1 samples=60 weight=2.2 centred=true", 4);
-    gsel_exact_table_fill(&self->table, &self->data, 0, 4);
+    fill_table(self, 4);
     double total = 0, sums[PAIRS] = {0};
     for (unsigned edges = 0; edges < 1U << PAIRS; edges++) {
         gsel_exact_graph graph = {0};
