@@ -48,7 +48,7 @@ static int multiply_observed(const work *job, scratch *own, int size)
     int first = gsel_bitset_next(own->rows, answers->words, 0), count = 0, room = own->all.room;
     memset(own->cross, 0, (size_t)size * room * sizeof *own->cross);
     memset(own->sums, 0, size * sizeof *own->sums);
-    for (int row = first; row >= 0; row = gsel_bitset_next(own->rows, answers->words, row + 1)) {
+    GSEL_FOR_MEMBERS (row, own->rows, answers->words) {
         count++;
         for (int i = 0; i < size; i++) {
             /* Subtracting one of the values keeps a constant exactly so. */

@@ -25,12 +25,7 @@ GSEL_INLINE void subtract_rows(gsel_lasso *lasso, const int *columns, const doub
 
 GSEL_INLINE void subtract_row(gsel_lasso *lasso, int column, double weight)
 {
-    const double *row = gram_row(lasso, column);
-    double *gradient = lasso->gradient;
-    int size = lasso->size;
-#pragma omp simd
-    for (int i = 0; i < size; i++)
-        gradient[i] -= weight * row[i];
+    GSEL_KERNEL(gsel_axpy)(-weight, gram_row(lasso, column), lasso->gradient, lasso->size);
 }
 
 static int list_active(gsel_lasso *lasso)

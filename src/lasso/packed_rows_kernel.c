@@ -6,27 +6,25 @@
 
 enum { PARTS = GSEL_MAX_LANES / GSEL_LANES, BATCH = 4 };
 
-typedef uint32_t vword __attribute__((vector_size(4 * GSEL_LANES)));
-
-GSEL_INLINE vword first_bit(void)
+GSEL_INLINE vbits first_bit(void)
 {
-    return (vword){0} + 1;
+    return (vbits){0} + 1;
 }
 
-GSEL_INLINE vfloat bit_value(vword words, vword bit)
+GSEL_INLINE vfloat bit_value(vbits words, vbits bit)
 {
     return vfloat_of((vint)(words & bit));
 }
 
 /* 1 / bit_value for a set bit: negating a float's exponent inverts a power of two. */
-GSEL_INLINE vfloat bit_inverse(vword bit)
+GSEL_INLINE vfloat bit_inverse(vbits bit)
 {
-    return (vfloat)(0x7f000000u - (vword)bit_value(bit, bit));
+    return (vfloat)(0x7f000000u - (vbits)bit_value(bit, bit));
 }
 
-GSEL_INLINE vword load_words(const gsel_packed_rows *packed, size_t first_row, int column, int part)
+GSEL_INLINE vbits load_words(const gsel_packed_rows *packed, size_t first_row, int column, int part)
 {
-    vword words;
+    vbits words;
     size_t place = (first_row / GSEL_TILE_ROWS * packed->p + column) * GSEL_MAX_LANES;
     memcpy(&words, packed->bits + place + part * GSEL_LANES, sizeof words);
     return words;
@@ -41,12 +39,12 @@ GSEL_INLINE void sum_batch(const gsel_packed_rows *packed, size_t first_row, int
                            vfloat (*scaled)[PARTS], const int *columns, int count, double *sums)
 {
     vfloat total[BATCH][PARTS] = {0};
-    vword words[BATCH][PARTS];
+    vbits words[BATCH][PARTS];
 #pragma GCC unroll 16
     for (int k = 0; k < BATCH * PARTS; k++)
         words[k / PARTS][k % PARTS] =
             load_words(packed, first_row, columns[GSEL_MIN(k / PARTS, count - 1)], k % PARTS);
-    vword bit = first_bit();
+    vbits bit = first_bit();
     for (int t = 0; t < depth; t++, bit += bit) {
 #pragma GCC unroll 16
         for (int k = 0; k < BATCH * PARTS; k++)
@@ -70,7 +68,7 @@ void GSEL_KERNEL(gsel_packed_rows_sum)(const gsel_packed_rows *packed, const flo
     for (size_t first = 0; first < packed->rows; first += GSEL_TILE_ROWS) {
         int depth = tile_depth(packed, first);
         vfloat scaled[32][PARTS];
-        vword bit = first_bit();
+        vbits bit = first_bit();
         for (int t = 0; t < depth; t++, bit += bit) {
             for (int part = 0; part < PARTS; part++)
                 scaled[t][part] =
@@ -87,8 +85,8 @@ void GSEL_KERNEL(gsel_packed_rows_mask)(const gsel_packed_rows *packed, const fl
     for (size_t first = 0; first < packed->rows; first += GSEL_TILE_ROWS) {
         int depth = tile_depth(packed, first);
         for (int part = 0; part < PARTS; part++) {
-            vword words = load_words(packed, first, column, part);
-            vword bit = first_bit();
+            vbits words = load_words(packed, first, column, part);
+            vbits bit = first_bit();
             for (int t = 0; t < depth; t++, bit += bit) {
                 size_t row = first + (t * PARTS + part) * GSEL_LANES;
                 vstore(masked + row, (vfloat)((vint)vload(values + row) & ((words & bit) == bit)));
@@ -104,7 +102,7 @@ GSEL_INLINE void add_slopes(const gsel_packed_rows *packed, size_t first_row, in
     for (int t = 0; t < depth; t++)
         sums[t] = vsplat(0);
     for (int done = 0; done < logit->count; done += BATCH) {
-        vword words[BATCH];
+        vbits words[BATCH];
         vfloat slopes[BATCH];
 #pragma GCC unroll 4
         for (int k = 0; k < BATCH; k++) {
@@ -112,7 +110,7 @@ GSEL_INLINE void add_slopes(const gsel_packed_rows *packed, size_t first_row, in
             words[k] = load_words(packed, first_row, logit->columns[real ? done + k : done], part);
             slopes[k] = vsplat(real ? logit->slopes[done + k] : 0);
         }
-        vword bit = first_bit();
+        vbits bit = first_bit();
         for (int t = 0; t < depth; t++, bit += bit) {
             vfloat sum = sums[t];
 #pragma GCC unroll 4
@@ -129,11 +127,11 @@ static void evaluate_part(const gsel_packed_rows *packed, size_t first_row, int 
     int depth = tile_depth(packed, first_row);
     vfloat margins[32], odds[32], residual = {0}, curvature = {0}, loss = {0};
     add_slopes(packed, first_row, part, depth, logit, margins);
-    vword response = load_words(packed, first_row, logit->response, part);
+    vbits response = load_words(packed, first_row, logit->response, part);
     float intercept = (float)logit->intercept;
     /* Two short loops keep more rows in flight than one long one. The cap keeps products of tiny
      * residuals and 2^-t clear of subnormal numbers, which are slow. */
-    vword bit = first_bit();
+    vbits bit = first_bit();
     for (int t = 0; t < depth; t++, bit += bit) {
         vfloat predictor = intercept + margins[t] * bit_inverse(bit);
         margins[t] = vselect((response & bit) == bit, predictor, -predictor);
