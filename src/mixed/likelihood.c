@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "mixed/bayes_factors.h"
+#include "mixed/dispersion.h"
 #include "mixed/effects.h"
 #include "mixed/impute.h"
 #include "mixed/joint_flips.h"
@@ -285,10 +286,9 @@ static double *pooled_products(const gsel_scored_data *scores, gsel_simd simd, g
     return pooled;
 }
 
-static void add_blocks(mixed *self, size_t cells, gsel_arena *arena)
+static void add_blocks(mixed *self, size_t cells, const double *cross, gsel_arena *arena)
 {
     size_t q = self->selection->q;
-    const double *cross = pooled_products(&self->pilot.scores, self->job->simd, arena);
     self->blocks = GSEL_NEW(arena, open_block, self->job->team.threads);
     for (int thread = 0; thread < self->job->team.threads && !arena->failed; thread++)
         self->blocks[thread] = (open_block){
@@ -319,10 +319,15 @@ static void *create(const gsel_selection *selection, gsel_sampler *sampler, gsel
                            choice > 0 ? (gsel_score_kind)(choice - 1) : GSEL_SCORINGS, arena);
     if (arena->failed)
         return self;
+    const double *cross = pooled_products(&self->pilot.scores, job->simd, arena);
+    if (selection->prior.of->learns)
+        self->pilot.scores.power =
+            (float)(1 / gsel_mixed_dispersion(&self->pilot, &self->neighbours, cross, job->simd,
+                                              arena));
     bool has_gaps = gsel_data_missing(job->data) > 0;
     size_t cells =
         add_states(self, has_gaps ? GSEL_PER_BLOCK_GATHERED : GSEL_PER_BLOCK, sampler, arena);
-    add_blocks(self, cells, arena);
+    add_blocks(self, cells, cross, arena);
     for (int chain = 0; chain < self->chains && !arena->failed; chain++)
         self->data[chain].sources = self->pilot.scores.sources;
     if (has_gaps && !arena->failed)
@@ -368,6 +373,8 @@ static gsel_status report(const void *context, gsel_estimate *estimate, gsel_err
     const mixed *self = context;
     gsel_estimate_note(estimate, notes[self->pilot.scores.scoring]);
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "scoring", self->pilot.scores.scoring);
+    gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "dispersion",
+                             1 / self->pilot.scores.power);
     report_effects(self, estimate);
     return gsel_mixed_bayes_factors(self->job, &self->pilot, self->data->sources, estimate, err);
 }

@@ -83,9 +83,11 @@ static double update_continuous(gsel_mixed_regression *regression, gsel_rng *rng
 {
     continuous_sums sums = sum_rows(regression);
     float *own = regression->coefficients.intercepts;
+    double power = regression->work->power;
     double kappa = own[GSEL_KAPPA], curvature = sums.rows / kappa + GSEL_INTERCEPT_PRECISION;
     double gradient = sums.u - sums.m / kappa - GSEL_INTERCEPT_PRECISION * own[GSEL_ALPHA];
-    double shift = gradient / curvature + (rng ? gsel_rng_normal(rng) / sqrt(curvature) : 0);
+    double shift =
+        gradient / curvature + (rng ? gsel_rng_normal(rng) / sqrt(power * curvature) : 0);
     own[GSEL_ALPHA] += (float)shift;
     regression->work->kernels->add((float)shift,
                                    regression->sources[regression->work->columns - 1].values,
@@ -97,7 +99,7 @@ static double update_continuous(gsel_mixed_regression *regression, gsel_rng *rng
     for (int step = 0; step < (rng ? KAPPA_STEPS : 1); step++) {
         double proposal = rng ? kappa * exp(spread * walk_step(rng)) : mode;
         double proposed = kappa_log_density(sums, proposal);
-        if (!rng || log(gsel_rng_uniform(rng)) < proposed - present) {
+        if (!rng || log(gsel_rng_uniform(rng)) < power * (proposed - present)) {
             kappa = proposal;
             present = proposed;
         }

@@ -33,6 +33,7 @@ gsel_workspace gsel_workspace_new(const gsel_scored_data *scores, gsel_simd simd
     return (gsel_workspace){
         GSEL_DISPATCH(simd, &gsel_rows),
         scores->columns,
+        scores->power,
         {.columns = GSEL_NEW(arena, int, weights),
          .values = GSEL_NEW(arena, const float *, weights),
          .weights = GSEL_NEW(arena, float, weights)},
@@ -202,8 +203,9 @@ gsel_line_slopes gsel_line_slopes_at(const gsel_line *line, float t)
     } else if (line->direction.reach > 0) {
         sums = kernels->cumulants(regression->outcome, regression->cells, &line->direction, t);
     }
-    return (gsel_line_slopes){(float)(line->linear - t * line->quadratic - sums.mean),
-                              (float)(line->quadratic + sums.variance), sums.third};
+    float power = regression->work->power;
+    return (gsel_line_slopes){power * (float)(line->linear - t * line->quadratic - sums.mean),
+                              power * (float)(line->quadratic + sums.variance), power * sums.third};
 }
 
 float gsel_line_log_ratio(const gsel_line *line, float t)
@@ -215,7 +217,7 @@ float gsel_line_log_ratio(const gsel_line *line, float t)
     else if (line->direction.reach > 0)
         growth = regression->work->kernels->growth(regression->outcome, regression->cells,
                                                    &line->direction, t);
-    return (float)(t * (line->linear - t * line->quadratic / 2) - growth);
+    return regression->work->power * (float)(t * (line->linear - t * line->quadratic / 2) - growth);
 }
 
 void gsel_line_move(const gsel_line *line, float t, float weight)

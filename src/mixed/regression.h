@@ -10,9 +10,6 @@
 #define GSEL_INTERCEPT_PRECISION (1 / 25.0)
 #define GSEL_EFFECT_PRECISION 1.0
 
-/* A continuous regression's two "intercepts". A discrete one has each level's less the first's. */
-enum { GSEL_ALPHA, GSEL_KAPPA, GSEL_CONTINUOUS_INTERCEPTS };
-
 typedef struct gsel_coefficients {
     float *intercepts;
     float *weights; /* [the node's columns][all columns] */
@@ -39,6 +36,7 @@ typedef struct gsel_guide {
 typedef struct gsel_workspace {
     const gsel_row_kernels *kernels;
     int columns;
+    float power; /* as in gsel_scored_data */
     gsel_predictors predictors;
     gsel_coefficients coefficients;
     float *cells;

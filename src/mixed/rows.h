@@ -9,6 +9,9 @@
 
 #include "mixed/scores.h"
 
+/* A continuous regression's two "intercepts". A discrete one has each level's less the first's. */
+enum { GSEL_ALPHA, GSEL_KAPPA, GSEL_CONTINUOUS_INTERCEPTS };
+
 /* The nonzero weights of a regression. Those of its column f end at ends[f]. */
 typedef struct gsel_predictors {
     int ends[GSEL_MOST_LEVELS];
@@ -45,6 +48,11 @@ typedef struct gsel_row_kernels {
     /* The covariance of what the direction adds with each level's indicator, summed over rows. */
     void (*level_covariances)(const gsel_outcome *outcome, const float *cells,
                               const gsel_direction *direction, double *covariances);
+
+    /* For one of the node's columns: the square of each row's weighted residual, and its weight
+     * times the variance that the model gives it. */
+    void (*residuals)(const gsel_outcome *outcome, const float *cells, const float *intercepts,
+                      int part, float *squares, float *variances);
 
     float (*product)(const float *a, const float *b, const float *c, size_t height); /* summed */
     void (*combine)(const gsel_predictors *predictors, float offset, float *sums, size_t height);

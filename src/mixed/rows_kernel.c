@@ -220,6 +220,28 @@ static void level_covariances(const gsel_outcome *outcome, const float *cells,
         covariances[k] = vsum(sums[k]);
 }
 
+static void residuals(const gsel_outcome *outcome, const float *cells, const float *intercepts,
+                      int part, float *squares, float *variances)
+{
+    const float *steps = outcome->steps + part * outcome->levels;
+    FOR_ROWS (at, outcome->height) {
+        vfloat mean = {0}, variance = {0}, weight = vload(outcome->row_weights + at);
+        for (int k = 1; k < outcome->levels; k++) {
+            vfloat chance = vload(cells + at * outcome->levels + k * GSEL_LANES);
+            mean += chance * steps[k];
+            variance += chance * steps[k] * steps[k];
+        }
+        variance -= mean * mean;
+        if (!outcome->discrete) {
+            variance = vsplat(1 / intercepts[GSEL_KAPPA]);
+            mean = vload(cells + at) * variance;
+        }
+        vfloat residual = vload(outcome->responses + part * outcome->height + at) - weight * mean;
+        vstore(squares + at, residual * residual);
+        vstore(variances + at, weight * variance);
+    }
+}
+
 static float product(const float *a, const float *b, const float *c, size_t height)
 {
     vfloat sum = {0};
@@ -235,4 +257,4 @@ static void add(float scale, const float *x, float *y, size_t height)
 }
 
 const gsel_row_kernels GSEL_KERNEL(gsel_rows) = {
-    load, growth, cumulants, step, level_covariances, product, combine, add};
+    load, growth, cumulants, step, level_covariances, residuals, product, combine, add};

@@ -229,7 +229,8 @@ gsel_scored_data gsel_scored_new(const gsel_ranked_data *ranked, gsel_score_kind
                                (int)q,
                                ranked->columns + 1,
                                GSEL_NEW(arena, gsel_score_column, q * (ranked->columns + 1)),
-                               GSEL_NEW(arena, gsel_outcome, q * ranked->count)};
+                               GSEL_NEW(arena, gsel_outcome, q * ranked->count),
+                               .power = 1};
     for (int node = 0; node < ranked->count; node++)
         most = GSEL_MAX(most, (size_t)ranked->nodes[node].distinct);
     scorer self = {&scores,

@@ -50,6 +50,7 @@ typedef struct gsel_scored_data {
     int q, columns;             /* those of `ranked`, and then a column of ones */
     gsel_score_column *sources; /* [q][columns] */
     gsel_outcome *outcomes;     /* [nodes][q] */
+    float power;                /* of the likelihood; it starts at 1 */
 } gsel_scored_data;
 
 /* `spreads` gives each variable's columns their pooled standard deviations (4). If it is NULL they

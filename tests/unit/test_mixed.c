@@ -202,6 +202,29 @@ static void row_weights_choose_the_rows_that_count(void **state)
     assert_true(found.missed == 0 && found.false_edges == 0);
 }
 
+/* With a scale s for each row, the score's variance grows by E[s^4] / E[s^2]^2. Normal scores take
+ * away only part of that. */
+static void heavy_tails_raise_the_dispersion_and_normal_ones_do_not(void **state)
+{
+    (void)state;
+    enum { P = 8, ROWS = 2000 };
+    for (int heavy = 0; heavy < 2; heavy++) {
+        gsel_data data = new_data(P, 0, 1, (size_t[]){ROWS});
+        gsel_rng rng = test_rng(5);
+        for (size_t row = 0; row < ROWS; row++) {
+            double latent = gsel_rng_normal(&rng);
+            double scale = heavy ? sqrt(3 / gsel_rng_chi_square(&rng, 3)) : 1;
+            for (int a = 0; a < P; a++)
+                data.values[a * ROWS + row] =
+                    scale * (latent = 0.4 * latent + gsel_rng_normal(&rng));
+        }
+        gsel_estimate fit = test_fit("mixed", "chains=1 sweeps=1", &data, 1);
+        assert_near(gsel_estimate_scalar(&fit, "dispersion"), heavy ? 1.6 : 1, heavy ? 0.25 : 0.06);
+        gsel_estimate_free(&fit);
+        gsel_data_free(&data);
+    }
+}
+
 static void copies_and_constants_get_finite_answers(void **state)
 {
     (void)state;
@@ -232,6 +255,7 @@ int main(void)
         cmocka_unit_test(unequal_floors_and_many_zeros_show_no_difference),
         cmocka_unit_test(a_confounder_with_gaps_is_adjusted_for_and_its_effects_are_reported),
         cmocka_unit_test(row_weights_choose_the_rows_that_count),
+        cmocka_unit_test(heavy_tails_raise_the_dispersion_and_normal_ones_do_not),
         cmocka_unit_test(copies_and_constants_get_finite_answers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
