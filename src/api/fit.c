@@ -5,6 +5,19 @@
 
 #include "methods/table.h"
 
+/* mixed fills the gaps in covariates, but keeps them all in, which takes rows. */
+static bool has_gaps_in_few_covariates(const gsel_data *data)
+{
+    enum { ROWS_PER_COVARIATE = 4 };
+    const gsel_shape *shape = &data->shape;
+    if ((size_t)shape->covariates * shape->q * ROWS_PER_COVARIATE > shape->n)
+        return false;
+    for (size_t at = 0; at < shape->covariates * shape->n; at++)
+        if (isnan(data->covariates[at]))
+            return true;
+    return false;
+}
+
 static const char *default_method(const gsel_data *data)
 {
     if (data->row_weights)
@@ -14,10 +27,7 @@ static const char *default_method(const gsel_data *data)
     for (int i = 0; i < data->shape.p; i++)
         if (data->variables[i].type != GSEL_TYPE_CONTINUOUS)
             return "mixed";
-    for (size_t at = 0; at < data->shape.covariates * data->shape.n; at++)
-        if (isnan(data->covariates[at]))
-            return "mixed";
-    return "profile-bayes";
+    return has_gaps_in_few_covariates(data) ? "mixed" : "profile-bayes";
 }
 
 static bool is_cancelled(void *fit)

@@ -194,6 +194,12 @@ def test_the_levels_of_a_covariate_need_their_encoding(graphsel, rng):
     assert graphsel.table("fit.h5", "predictors")[2]["name"] == "site=Zürich"
 
 
+def test_a_gap_among_very_many_covariates_is_refused(graphsel, rng):
+    frame = named(tables.factor(rng, 40, 30))
+    frame.loc[3, "v9"] = None
+    assert "--complete-rows" in refusal(graphsel, frame, "--covariates=v4:v30")
+
+
 def test_a_covariate_of_amounts_stays_one_column(graphsel, rng):
     frame = named(tables.factor(rng, 200, 3)).assign(
         dose=rng.integers(1, 5, 200), snp=rng.integers(3, size=200))
