@@ -1,5 +1,4 @@
 #include <ctype.h>
-#include <strings.h>
 
 #include "cli/command.h"
 #include "cli/help.h"
@@ -112,11 +111,17 @@ static gsel_status describe_all(gsel_format format, gsel_error *err)
 
 static gsel_status describe_named(const char *name, gsel_format format, gsel_error *err)
 {
-    for (const gsel_simulator *const *model = gsel_simulators; *model; model++)
-        if (strcasecmp((*model)->name, name) == 0)
-            return describe_model(*model, format, err);
     const gsel_method *method;
-    return gsel_method_find(name, &method, err) ? err->code : describe_method(method, format, err);
+    const gsel_simulator *model;
+    gsel_error unknown;
+    bool is_model = gsel_simulator_find(name, &model, &unknown) == GSEL_OK;
+    if (gsel_method_find(name, &method, is_model ? &unknown : err) != GSEL_OK)
+        return is_model ? describe_model(model, format, err) : err->code;
+    gsel_status status = describe_method(method, format, err);
+    if (status != GSEL_OK || !is_model)
+        return status;
+    putchar('\n');
+    return describe_model(model, format, err);
 }
 
 static gsel_status run(const gsel_arguments *arguments, gsel_error *err)

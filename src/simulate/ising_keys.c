@@ -1,5 +1,6 @@
 #include "base/numeric.h"
 #include "simulate/ising_design.h"
+#include "simulate/keys.h"
 
 enum {
     DEFAULT_NODES = 10,
@@ -49,29 +50,6 @@ static bool has(const gsel_ising_design *ising, const char *key)
     return gsel_settings_find(ising->keys, key)->text;
 }
 
-static double of_group(const gsel_value *list, int group)
-{
-    return list->numbers[list->count > 1 ? group : 0];
-}
-
-static gsel_status check_per_group(const gsel_value *list, int q, gsel_error *err)
-{
-    if (list->count == 1 || list->count == q)
-        return GSEL_OK;
-    return gsel_fail(err, GSEL_BAD_INPUT,
-                     "%s has %d values; give one, or one for each of %d groups",
-                     list->setting->name, list->count, q);
-}
-
-static gsel_status check_range(const gsel_value *range, gsel_error *err)
-{
-    if (range->count <= 2 && range->number <= range->numbers[range->count - 1])
-        return GSEL_OK;
-    return gsel_fail(err, GSEL_BAD_INPUT,
-                     "%s must be one number, or the lower and upper end of a range, not '%s'",
-                     range->setting->name, range->text);
-}
-
 static gsel_status read_shape(gsel_ising_design *ising, const gsel_graph *file, gsel_error *err)
 {
     const gsel_value *samples = gsel_settings_find(ising->keys, "samples");
@@ -93,12 +71,12 @@ static gsel_status read_shape(gsel_ising_design *ising, const gsel_graph *file, 
     if (q > GSEL_MAX_GROUPS)
         return gsel_fail(err, GSEL_BAD_INPUT, "samples lists %d groups; the limit is %d", q,
                          GSEL_MAX_GROUPS);
-    if (check_per_group(samples, q, err))
+    if (gsel_check_per_group(samples, q, err))
         return err->code;
 
     ising->shape = (gsel_shape){.kind = GSEL_BINARY, .p = p, .q = q};
     for (int group = 0; group < q; group++)
-        ising->shape.n += ising->rows[group] = (size_t)of_group(samples, group);
+        ising->shape.n += ising->rows[group] = (size_t)gsel_of_group(samples, group);
     if (ising->shape.n > GSEL_MAX_ROWS)
         return gsel_fail(err, GSEL_BAD_INPUT, "samples add up to %zu rows; the limit is %d",
                          ising->shape.n, GSEL_MAX_ROWS);
@@ -123,11 +101,11 @@ static gsel_status read_family(gsel_ising_design *ising, const gsel_graph *file,
         return gsel_fail(err, GSEL_BAD_INPUT, "density applies only to `graph: random`");
 
     const gsel_value *density = gsel_settings_find(ising->keys, "density");
-    if (density->text && check_per_group(density, ising->shape.q, err))
+    if (density->text && gsel_check_per_group(density, ising->shape.q, err))
         return err->code;
     for (int group = 0; group < ising->shape.q; group++) {
         ising->edges[group] =
-            (size_t)(density->text ? round(of_group(density, group) * gsel_pairs(p)) : p - 1);
+            (size_t)(density->text ? round(gsel_of_group(density, group) * gsel_pairs(p)) : p - 1);
         if (ising->edges[group] > MAX_EDGES)
             return gsel_fail(err, GSEL_BAD_INPUT, "density gives %zu edges; the limit is %d",
                              ising->edges[group], MAX_EDGES);
@@ -226,8 +204,8 @@ gsel_status gsel_ising_design_read(const gsel_design *design, gsel_ising_design 
     *ising = (gsel_ising_design){.keys = design->keys, .weights = design->weights};
     if (read_shape(ising, design->graph, err) || read_family(ising, design->graph, err) ||
         read_sharing(ising, design->graph, err) ||
-        check_range(gsel_settings_find(design->keys, "main_effect"), err) ||
-        check_range(gsel_settings_find(design->keys, "weight"), err) ||
+        gsel_check_range(gsel_settings_find(design->keys, "main_effect"), err) ||
+        gsel_check_range(gsel_settings_find(design->keys, "weight"), err) ||
         (design->weights && check_weights(ising, design->graph, err)))
         return err->code;
     bool sequential = gsel_settings_is(design->keys, "sampler", "sequential");

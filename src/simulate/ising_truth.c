@@ -2,12 +2,7 @@
 #include <string.h>
 
 #include "simulate/ising_design.h"
-
-static double draw_in_range(const gsel_value *range, gsel_rng *rng)
-{
-    double low = range->numbers[0], high = range->numbers[range->count - 1];
-    return low + (high - low) * gsel_rng_uniform(rng);
-}
+#include "simulate/keys.h"
 
 /* Chooses an exact share of the items, at random, as they go by. */
 typedef struct lottery {
@@ -52,7 +47,7 @@ static void draw_weights(const gsel_ising_design *ising, const uint8_t *users, g
     for (size_t pair = 0; pair < pairs; pair++) {
         if (users[pair] == 0)
             continue;
-        double weight = draw_in_range(range, rng);
+        double weight = gsel_draw_in_range(range, rng);
         if (wins(&negative, rng))
             weight = -weight;
         size_t last = 0;
@@ -95,6 +90,6 @@ gsel_status gsel_ising_design_draw(const gsel_ising_design *ising, gsel_stream s
     rng = gsel_rng_start(gsel_stream_named(stream, "main effects"));
     const gsel_value *range = gsel_settings_find(ising->keys, "main_effect");
     for (int vertex = 0; vertex < p; vertex++)
-        main_effects[vertex] = draw_in_range(range, &rng);
+        main_effects[vertex] = gsel_draw_in_range(range, &rng);
     return GSEL_OK;
 }

@@ -4,10 +4,12 @@
 
 #include "base/spelling.h"
 
-extern const gsel_simulator gsel_ising_simulator, gsel_profile_simulator, gsel_covariate_simulator;
+extern const gsel_simulator gsel_ising_simulator, gsel_profile_simulator, gsel_covariate_simulator,
+    gsel_mixed_simulator;
 
 const gsel_simulator *const gsel_simulators[] = {&gsel_ising_simulator, &gsel_profile_simulator,
-                                                 &gsel_covariate_simulator, NULL};
+                                                 &gsel_covariate_simulator, &gsel_mixed_simulator,
+                                                 NULL};
 
 gsel_status gsel_simulator_find(const char *name, const gsel_simulator **simulator, gsel_error *err)
 {

@@ -1,0 +1,17 @@
+# Counts that are 95% zeros. With no differences, read `false_difference`; with six, read
+# `differences_found`.
+seed: 2021
+replicates: 40
+weights: true
+data:
+  model: mixed
+  nodes: 12
+  counts: 12
+  zeros: 0.95
+  redraw_graph: true
+methods:
+  - {name: mixed, tolerance: 0.03}
+sweep:
+  data.truth: [field, latent]
+  data.samples: [100, 400, 2000]
+  data.differences: [0, 6]

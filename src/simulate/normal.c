@@ -1,0 +1,33 @@
+#include "simulate/normal.h"
+
+#include "base/numeric.h"
+
+static const double FARTHEST = 7;
+enum { HALVINGS = 44 };
+
+double gsel_portable_density(double z)
+{
+    return gsel_portable_exp(-z * z / 2) / sqrt(2 * M_PI);
+}
+
+/* Marsaglia (2004, Journal of Statistical Software 11, issue 4). */
+double gsel_portable_area(double z)
+{
+    double sum = z, term = z, before = 0;
+    for (int odd = 3; sum != before; odd += 2) {
+        before = sum;
+        term *= z * z / odd;
+        sum += term;
+    }
+    return 0.5 + sum * gsel_portable_density(z);
+}
+
+double gsel_portable_quantile(double area)
+{
+    double low = -FARTHEST, high = FARTHEST;
+    for (int i = 0; i < HALVINGS; i++) {
+        double middle = (low + high) / 2;
+        *(gsel_portable_area(middle) < area ? &low : &high) = middle;
+    }
+    return (low + high) / 2;
+}
