@@ -212,8 +212,7 @@ static void report_model(const run *self, gsel_estimate *estimate)
                                         constant));
 }
 
-gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request *request,
-                               gsel_estimate *estimate, gsel_error *err)
+gsel_status gsel_covariate_fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
     gsel_arena arena = {0};
     run self = {.job = job};
@@ -221,7 +220,7 @@ gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request
     status = gsel_team_agree(&job->team, status, err);
     if (status != GSEL_OK)
         goto out;
-    status = gsel_covariate_choose_model(job, request, &self.columns, &self.model, &arena, err);
+    status = gsel_covariate_choose_model(job, &self.columns, &self.model, &arena, err);
     status = gsel_team_agree(&job->team, status, err);
     if (status != GSEL_OK)
         goto out;

@@ -6,7 +6,6 @@
 
 gsel_cost gsel_covariate_cost(const gsel_shape *shape, const gsel_settings *settings);
 
-gsel_status gsel_covariate_fit(const gsel_job *job, const gsel_covariate_request *request,
-                               gsel_estimate *estimate, gsel_error *err);
+gsel_status gsel_covariate_fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err);
 
 #endif

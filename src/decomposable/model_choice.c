@@ -13,7 +13,7 @@ enum {
 };
 static const double FOREST_DISCOUNT = 0.5, LIKELY_EFFECT = 0.9, CERTAIN_EFFECT = 0.9999;
 
-enum { MOST_EFFECTS = 20000000 }; /* a limit on the input */
+enum { LEAST_ROWS = 8, MOST_EFFECTS = 20000000 }; /* limits on the input */
 
 const gsel_setting gsel_covariate_settings[] = {
     {"predictors", GSEL_CHOICE, "auto", .choices = "auto, shared, own",
@@ -34,9 +34,14 @@ const gsel_setting gsel_covariate_settings[] = {
     {0},
 };
 
-static bool cap_is_given(const gsel_settings *settings)
+static bool has_value(const gsel_settings *settings, const char *name)
 {
-    return gsel_settings_find(settings, "max_predictors")->text != NULL;
+    return gsel_settings_find(settings, name)->text;
+}
+
+static bool is_wishart(const gsel_settings *settings)
+{
+    return gsel_settings_find(settings, "prior_df");
 }
 
 static int clique_cap(const gsel_shape *shape, const gsel_settings *settings)
@@ -59,15 +64,15 @@ static int first_cap(const gsel_shape *shape, const gsel_settings *settings)
 {
     int limit = cap_limit(shape, settings), n = (int)shape->n;
     int usual = GSEL_MIN(shape->covariates + CAP_MARGIN, GSEL_MIN(n / 4, (int)(2 * sqrt(n))));
-    return cap_is_given(settings) ? limit : GSEL_MIN(usual, limit);
+    return has_value(settings, "max_predictors") ? limit : GSEL_MIN(usual, limit);
 }
 
 gsel_status gsel_covariate_check(const gsel_shape *shape, const gsel_settings *settings,
                                  gsel_error *err)
 {
-    if (shape->n < GSEL_COVARIATE_LEAST_ROWS)
+    if (shape->n < LEAST_ROWS)
         return gsel_fail(err, GSEL_BAD_INPUT, "needs at least %d rows, and these data have %zu",
-                         GSEL_COVARIATE_LEAST_ROWS, shape->n);
+                         LEAST_ROWS, shape->n);
     int cap = cap_limit(shape, settings), clique = GSEL_MAX(clique_cap(shape, settings), 2);
     if (cap + clique >= (int)shape->n)
         return gsel_fail(err, GSEL_BAD_INPUT,
@@ -84,7 +89,6 @@ gsel_status gsel_covariate_check(const gsel_shape *shape, const gsel_settings *s
 /* Borrows every pointer. */
 typedef struct chooser {
     const gsel_job *job;
-    const gsel_covariate_request *request;
     const gsel_reduced_data *columns;
     gsel_arena *arena;
 } chooser;
@@ -98,11 +102,11 @@ typedef struct chooser {
  * ends that. In a decomposable graph only edges that join components need it, since the others have
  * few places to go. A DAG's edge may go anywhere, so all are halved, by an edge_b that also keeps
  * the odds below 1; and once more, to share the odds between the two directions. */
-static gsel_graph_prior graph_prior(const chooser *from)
+static gsel_graph_prior graph_prior(const chooser *from, bool directed)
 {
     const gsel_settings *settings = from->job->settings;
     double pairs = (double)gsel_pairs(GSEL_MAX(from->columns->varying_responses, 2));
-    bool directed = from->request->directed, given = gsel_settings_find(settings, "edge_b")->text;
+    bool given = has_value(settings, "edge_b");
     return (gsel_graph_prior){.edges = {gsel_settings_number(settings, "edge_a"),
                                         gsel_settings_number_or(settings, "edge_b", pairs), pairs},
                               .odds_rate = directed || given ? 0 : pairs + SPARE_PAIRS,
@@ -113,10 +117,11 @@ static gsel_covariate_model common_model(const chooser *from, double usual_predi
 {
     const gsel_settings *settings = from->job->settings;
     const gsel_reduced_data *columns = from->columns;
+    bool directed = !is_wishart(settings) && gsel_settings_is(settings, "graph", "dag");
     return (gsel_covariate_model){
         .columns = columns,
-        .directed = from->request->directed,
-        .graph_prior = graph_prior(from),
+        .directed = directed,
+        .graph_prior = graph_prior(from, directed),
         .predictor_prior = {gsel_settings_number(settings, "predictor_a"),
                             gsel_settings_number_or(settings, "predictor_b", usual_predictor_b),
                             GSEL_MAX(columns->varying_predictors, 1)},
@@ -128,21 +133,21 @@ static gsel_covariate_model common_model(const chooser *from, double usual_predi
  * would show as edges; so scales that were not given follow it. */
 static gsel_covariate_model shared_model(const chooser *from, int cap, int found, double variance)
 {
-    const gsel_covariate_request *request = from->request;
-    int clique = clique_cap(&from->job->data->shape, from->job->settings);
+    const gsel_settings *settings = from->job->settings;
+    int clique = clique_cap(&from->job->data->shape, settings);
     gsel_covariate_model model = common_model(from, 1);
     model.max_predictors = cap;
-    if (request->prior_df > 0) {
-        model.prior_df = request->prior_df;
+    if (is_wishart(settings)) {
+        model.prior_df = gsel_settings_number(settings, "prior_df");
         model.prior_scale =
-            request->prior_scale > 0 ? request->prior_scale : fmin(1, model.prior_df * variance);
-        model.ridge = request->coefficient_scale > 0 ? 1 / request->coefficient_scale
-                                                     : fmin(1, (found + 1) * variance);
+            gsel_settings_number_or(settings, "prior_scale", fmin(1, model.prior_df * variance));
+        double asked = gsel_settings_number(settings, "coefficient_scale");
+        model.ridge = isnan(asked) ? fmin(1, (found + 1) * variance) : 1 / asked;
         model.score = gsel_score_wishart(from->columns, model.prior_df, model.prior_scale, cap,
                                          clique, from->arena);
     } else {
-        model.score =
-            gsel_score_fractional(from->columns, request->training, cap, clique, from->arena);
+        gsel_training training = (gsel_training)gsel_settings_number(settings, "training");
+        model.score = gsel_score_fractional(from->columns, training, cap, clique, from->arena);
     }
     return model;
 }
@@ -254,33 +259,33 @@ static bool misses_effects(const gsel_reduced_data *columns, const double *share
 }
 
 /* Own predictors have one score, so a request to change the score keeps the set shared. */
-static bool may_leave_shared(const chooser *from)
+static bool may_leave_shared(const gsel_settings *settings)
 {
-    const gsel_covariate_request *request = from->request;
-    return gsel_settings_is(from->job->settings, "predictors", "auto") &&
-           request->training == GSEL_TRAINING_RESIDUAL && request->prior_scale == 0 &&
-           request->coefficient_scale == 0 &&
-           (request->prior_df == 0 || request->prior_df == OWN_PRIOR_DF);
+    if (!gsel_settings_is(settings, "predictors", "auto"))
+        return false;
+    if (!is_wishart(settings))
+        return gsel_settings_is(settings, "training", "residual");
+    return gsel_settings_number(settings, "prior_df") == OWN_PRIOR_DF &&
+           !has_value(settings, "prior_scale") && !has_value(settings, "coefficient_scale");
 }
 
-gsel_status gsel_covariate_choose_model(const gsel_job *job, const gsel_covariate_request *request,
-                                        const gsel_reduced_data *columns,
+gsel_status gsel_covariate_choose_model(const gsel_job *job, const gsel_reduced_data *columns,
                                         gsel_covariate_model *model, gsel_arena *arena,
                                         gsel_error *err)
 {
-    chooser from = {job, request, columns, arena};
+    chooser from = {job, columns, arena};
     bool has_predictors = columns->varying_predictors > 0, cap_binds = false;
     if (gsel_settings_is(job->settings, "predictors", "own") && has_predictors) {
         *model = own_model(&from);
         return gsel_arena_check(arena, err);
     }
     *model = shared_model(&from, first_cap(&job->data->shape, job->settings), 0, 1);
-    if (!has_predictors || cap_is_given(job->settings))
+    if (!has_predictors || has_value(job->settings, "max_predictors"))
         return gsel_arena_check(arena, err);
 
     double *shared = GSEL_NEW(arena, double, columns->predictors);
     gsel_status status = settle_cap(&from, model, shared, &cap_binds, err);
-    if (status != GSEL_OK || !may_leave_shared(&from))
+    if (status != GSEL_OK || !may_leave_shared(job->settings))
         return status;
     gsel_covariate_model own = own_model(&from);
     double *effects = GSEL_NEW(arena, double, ((size_t)columns->predictors * columns->responses));

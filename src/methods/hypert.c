@@ -14,16 +14,6 @@ static const gsel_setting settings[] = {
     {0},
 };
 
-static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
-{
-    gsel_covariate_request request = {
-        .prior_df = gsel_settings_number(job->settings, "prior_df"),
-        .prior_scale = gsel_settings_number_or(job->settings, "prior_scale", 0),
-        .coefficient_scale = gsel_settings_number_or(job->settings, "coefficient_scale", 0),
-    };
-    return gsel_covariate_fit(job, &request, estimate, err);
-}
-
 const gsel_method gsel_hypert = {
     .name = "hypert",
     .summary = "a Gaussian graph and its predictors under a hyper-inverse Wishart prior",
@@ -35,5 +25,5 @@ const gsel_method gsel_hypert = {
     .settings = {settings, gsel_covariate_settings, gsel_chain_settings},
     .check = gsel_covariate_check,
     .cost = gsel_covariate_cost,
-    .fit = fit,
+    .fit = gsel_covariate_fit,
 };

@@ -12,15 +12,6 @@ static const gsel_setting settings[] = {
     {0},
 };
 
-static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
-{
-    gsel_covariate_request request = {
-        .directed = gsel_settings_is(job->settings, "graph", "dag"),
-        .training = (gsel_training)gsel_settings_number(job->settings, "training"),
-    };
-    return gsel_covariate_fit(job, &request, estimate, err);
-}
-
 const gsel_method gsel_obfbf = {
     .name = "obfbf",
     .summary = "objective Bayes choice of a Gaussian graph and of the predictors to adjust for",
@@ -32,5 +23,5 @@ const gsel_method gsel_obfbf = {
     .settings = {settings, gsel_covariate_settings, gsel_chain_settings},
     .check = gsel_covariate_check,
     .cost = gsel_covariate_cost,
-    .fit = fit,
+    .fit = gsel_covariate_fit,
 };
