@@ -93,11 +93,6 @@ static double sweep_seconds(const gsel_shape *shape)
     return 3e-9 * shape->q * pow(shape->p, 4.6);
 }
 
-static const char *prior_name(const gsel_settings *settings)
-{
-    return gsel_settings_find(settings, "link_prior") ? "linking" : "independent";
-}
-
 static void set_up(exact_model *model, gsel_sampler *sampler, gsel_arena *arena)
 {
     const gsel_job *job = sampler->job;
@@ -110,7 +105,7 @@ static void set_up(exact_model *model, gsel_sampler *sampler, gsel_arena *arena)
         (atomic_int *)gsel_sampler_add_state(sampler, sizeof(atomic_int), GSEL_PER_CHAIN, arena)
             .bytes;
     model->draws = gsel_draws_new(sampler, 0, arena);
-    model->prior.of = gsel_prior_named(prior_name(job->settings), job->simd);
+    model->prior.of = gsel_prior_named(gsel_prior_listed(job->settings), job->simd);
     model->prior.context =
         model->prior.of->create((gsel_prior_plan){.terms = pairs}, sampler, arena);
     model->probabilities = sampler->probabilities;
@@ -185,7 +180,7 @@ gsel_status gsel_exact_check(const gsel_shape *shape, const gsel_settings *setti
                          "the exact likelihood takes at most %d variables, and there are %d; use "
                          "adaptive, ba or bal",
                          GSEL_EXACT_MAX_P, shape->p);
-    return gsel_prior_check(prior_name(settings), shape, err);
+    return gsel_prior_check(gsel_prior_listed(settings), shape, err);
 }
 
 gsel_cost gsel_exact_cost(const gsel_shape *shape, const gsel_settings *settings)

@@ -11,30 +11,18 @@ static const gsel_setting slab_settings[] = {
     {0},
 };
 
-static gsel_status fit_under(const char *prior, const gsel_job *job, gsel_estimate *estimate,
-                             gsel_error *err)
+static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
-    gsel_nodewise_model model = {&gsel_uncentred_logistic, gsel_prior_named(prior, job->simd),
+    const gsel_prior *prior = gsel_prior_named(gsel_prior_listed(job->settings), job->simd);
+    gsel_nodewise_model model = {&gsel_uncentred_logistic, prior,
                                  .prior_plan.slab_variance =
                                      gsel_settings_number(job->settings, "slab_variance")};
     return gsel_nodewise_fit(job, model, estimate, err);
 }
 
-static gsel_status fit_independent(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
+static gsel_status check(const gsel_shape *shape, const gsel_settings *settings, gsel_error *err)
 {
-    return fit_under("independent", job, estimate, err);
-}
-
-static gsel_status fit_linked(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
-{
-    return fit_under("linking", job, estimate, err);
-}
-
-static gsel_status check_linked(const gsel_shape *shape, const gsel_settings *settings,
-                                gsel_error *err)
-{
-    (void)settings;
-    return gsel_prior_check("linking", shape, err);
+    return gsel_prior_check(gsel_prior_listed(settings), shape, err);
 }
 
 const gsel_method gsel_ba = {
@@ -49,7 +37,7 @@ const gsel_method gsel_ba = {
     .settings = {gsel_independent_settings, slab_settings, gsel_chain_settings},
     .likelihood = &gsel_uncentred_logistic,
     .cost = gsel_nodewise_cost,
-    .fit = fit_independent,
+    .fit = fit,
 };
 
 const gsel_method gsel_bal = {
@@ -63,7 +51,7 @@ const gsel_method gsel_bal = {
     .spans_ranks = true,
     .settings = {gsel_linking_settings, slab_settings, gsel_chain_settings},
     .likelihood = &gsel_uncentred_logistic,
-    .check = check_linked,
+    .check = check,
     .cost = gsel_nodewise_cost,
-    .fit = fit_linked,
+    .fit = fit,
 };

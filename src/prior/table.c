@@ -28,6 +28,11 @@ const gsel_prior *gsel_prior_named(const char *name, gsel_simd simd)
     }
 }
 
+const char *gsel_prior_listed(const gsel_settings *settings)
+{
+    return gsel_settings_find(settings, "link_prior") ? "linking" : "independent";
+}
+
 gsel_status gsel_prior_check(const char *name, const gsel_shape *shape, gsel_error *err)
 {
     int most = gsel_prior_named(name, GSEL_SIMD_GENERIC)->max_groups;

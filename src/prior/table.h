@@ -10,6 +10,9 @@ const gsel_prior *gsel_prior_at(int row, gsel_simd simd);
 /* An unknown name is a bug. */
 const gsel_prior *gsel_prior_named(const char *name, gsel_simd simd);
 
+/* For a method that lists gsel_linking_settings or gsel_independent_settings: that prior's name. */
+const char *gsel_prior_listed(const gsel_settings *settings);
+
 /* For a method's `check`: refuses more groups than the prior takes. */
 gsel_status gsel_prior_check(const char *name, const gsel_shape *shape, gsel_error *err);
 
