@@ -168,12 +168,12 @@ static double *correlate(const gsel_data *data, int given, gsel_arena *arena)
     return sample;
 }
 
-gsel_status gsel_precision_path_fit(const gsel_job *job, gsel_precision_model kind,
+gsel_status gsel_precision_path_fit(const gsel_job *job, bool with_covariates,
                                     gsel_estimate *estimate, gsel_error *err)
 {
     const gsel_shape *shape = &job->data->shape;
     gsel_arena arena = {0};
-    int given = kind == GSEL_CONDITIONAL ? shape->covariates : 0, size = given + shape->p;
+    int given = with_covariates ? shape->covariates : 0, size = given + shape->p;
     precision_path path = {.estimate = estimate,
                            .tuning = gsel_tuning_read(job->settings),
                            .n = (double)shape->n,
@@ -183,12 +183,12 @@ gsel_status gsel_precision_path_fit(const gsel_job *job, gsel_precision_model ki
                            .best = INFINITY,
                            .converged = true};
     gsel_latent model = {0};
-    if (kind == GSEL_LATENT)
+    path.sparse = &model.sparse;
+    path.latent = gsel_settings_find(job->settings, "rank_penalty") ? &model : NULL;
+    if (path.latent)
         model = gsel_latent_new(path.sample, size, job->simd, &arena);
     else
         model.sparse = gsel_graphical_new(path.sample, given, size, job->simd, &arena);
-    path.sparse = &model.sparse;
-    path.latent = kind == GSEL_LATENT ? &model : NULL;
 
     gsel_estimate_add(estimate, GSEL_EDGE_SELECTED);
     gsel_estimate_add(estimate, GSEL_EDGE_SCORE);

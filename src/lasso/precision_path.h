@@ -6,14 +6,8 @@
 
 #define GSEL_PRECISION_TOLERANCE 2e-5
 
-/* A sparse matrix alone; given the covariates; or less one of low rank, by `rank_penalty`. */
-typedef enum gsel_precision_model {
-    GSEL_SPARSE,
-    GSEL_CONDITIONAL,
-    GSEL_LATENT
-} gsel_precision_model;
-
-gsel_status gsel_precision_path_fit(const gsel_job *job, gsel_precision_model kind,
+/* If the settings have `rank_penalty`, latent variables take a part of low rank. */
+gsel_status gsel_precision_path_fit(const gsel_job *job, bool with_covariates,
                                     gsel_estimate *estimate, gsel_error *err);
 
 #endif

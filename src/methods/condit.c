@@ -24,7 +24,7 @@ static gsel_cost cost(const gsel_shape *shape, const gsel_settings *settings)
 
 static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
-    return gsel_precision_path_fit(job, GSEL_CONDITIONAL, estimate, err);
+    return gsel_precision_path_fit(job, true, estimate, err);
 }
 
 const gsel_method gsel_condit = {

@@ -1,4 +1,4 @@
-/* One line per method, in the order that users see. Each is defined in its own file. */
+/* One line per method, in the order that users see. Variants of one method share a file. */
 
 /* Binary data */
 GSEL_METHOD(gsel_adaptive)
