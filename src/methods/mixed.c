@@ -8,7 +8,7 @@
 static const double SLAB_CENTRE = 0.03, SLAB_LIMIT = 0.25, EMPTY_EXTRA_PER_VARIABLE = 0.25;
 
 /* Every covariate is in every regression, and each pair of columns has a pivot for every level. */
-enum { MOST_COVARIATES = 500, MOST_COLUMNS = 2000 };
+enum { MOST_COVARIATES = 500, ROWS_PER_COVARIATE = 2, MOST_COLUMNS = 2000 };
 
 static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
@@ -31,11 +31,13 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
 
 static gsel_status check(const gsel_shape *shape, const gsel_settings *settings, gsel_error *err)
 {
-    if (shape->covariates > MOST_COVARIATES)
+    size_t most = GSEL_MIN(MOST_COVARIATES, shape->n / shape->q / ROWS_PER_COVARIATE);
+    if ((size_t)shape->covariates > most)
         return gsel_fail(err, GSEL_BAD_INPUT,
-                         "it adjusts for every covariate, and takes at most %d, counting one for "
-                         "each level of a nominal one; there are %d",
-                         MOST_COVARIATES, shape->covariates);
+                         "it adjusts for every covariate, and these rows can carry %zu, counting "
+                         "one for each level of a nominal one; there are %d. Name fewer, or give "
+                         "--method profile-bayes, which selects among them",
+                         most, shape->covariates);
     return gsel_prior_check_choice(shape, settings, err);
 }
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/bitset.h"
 #include "likelihood/inflation.h"
 
 void gsel_imputations_place(const gsel_scored_data *scores, gsel_layout *layout,
@@ -12,9 +11,9 @@ void gsel_imputations_place(const gsel_scored_data *scores, gsel_layout *layout,
         size_t height = gsel_scored_outcome(scores, 0, i / scores->columns)->height;
         gsel_score_column *copy = &sources[i];
         *copy = scores->sources[i];
-        if (copy->has_gaps)
+        if (copy->gap_count > 0)
             copy->values = GSEL_PLACE(layout, float, height);
-        if (copy->has_gaps && copy->table_length > 0)
+        if (copy->gap_count > 0 && copy->table_length > 0)
             copy->codes = GSEL_PLACE(layout, int32_t, height);
     }
 }
@@ -24,7 +23,7 @@ void gsel_imputations_start(const gsel_scored_data *scores, const gsel_score_col
     for (int i = 0; i < scores->q * scores->columns; i++) {
         size_t rows = gsel_scored_outcome(scores, 0, i / scores->columns)->rows;
         const gsel_score_column *copy = &sources[i];
-        if (!copy->has_gaps)
+        if (copy->gap_count == 0)
             continue;
         memcpy(copy->values, scores->sources[i].values, rows * sizeof *copy->values);
         for (size_t row = 0; copy->codes && row < rows; row++)
@@ -97,9 +96,8 @@ void gsel_impute_node(const gsel_mixed_regression *regression, float *inflations
     if (outcome->gap_count == 0 || (outcome->discrete && outcome->levels == 0))
         return;
     const gsel_predictors *list = gsel_mixed_list(regression);
-    size_t words = gsel_bitset_words(outcome->rows);
-    for (int row = -1; (row = gsel_bitset_next(outcome->gaps, words, row + 1)) >= 0;)
-        (outcome->discrete ? draw_level : draw_value)(regression, list, row, rng);
+    for (size_t i = 0; i < outcome->gap_count; i++)
+        (outcome->discrete ? draw_level : draw_value)(regression, list, outcome->gaps[i], rng);
     if (inflations)
         inflate(outcome, list, inflations, responses);
 }

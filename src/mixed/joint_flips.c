@@ -87,6 +87,7 @@ static void find_lines(flip *self)
         self->lines[x] =
             gsel_line_of_weights(&at->regressions[x], self->columns, self->shares, self->count,
                                  &at->work->sources[x], at->work->pivots[x]);
+        gsel_line_expand(&self->lines[x]);
         if (at->inflations)
             inflation = fmaxf(inflation,
                               at->inflations[(x * responses + own) * responses + self->columns[0]]);

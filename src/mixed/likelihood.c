@@ -86,7 +86,9 @@ static void slopes(void *context, int group, unsigned lanes, const float *weight
 {
     const open_block *self = context;
     GSEL_FOR_LANES (lane, lanes) {
-        const gsel_line *line = &self->lines[group][lane];
+        gsel_line *line = &self->lines[group][lane];
+        if (line->series_limit == 0)
+            gsel_line_expand(line);
         gsel_line_slopes own = gsel_line_slopes_at(line, weights[lane] - *line->weight);
         float power = self->powers[group][lane];
         out->gradient[lane] = power * own.gradient;

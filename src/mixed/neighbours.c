@@ -28,9 +28,9 @@ static void allow_for_gaps(const gsel_scored_data *scores, int group, double *cr
             const gsel_outcome *second = gsel_scored_outcome(scores, j, group);
             if (first->gap_count + second->gap_count == 0)
                 continue;
-            size_t both =
-                first->rows - first->gap_count - second->gap_count +
-                gsel_bitset_overlap(first->gaps, second->gaps, gsel_bitset_words(first->rows));
+            size_t both = first->rows - first->gap_count - second->gap_count +
+                          gsel_bitset_overlap(first->gap_set, second->gap_set,
+                                              gsel_bitset_words(first->rows));
             for (int a = 0; a < first->columns; a++)
                 for (int b = 0; b < second->columns; b++)
                     cross[(first->first_column + a) * count + second->first_column + b] *=

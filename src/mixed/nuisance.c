@@ -8,11 +8,12 @@ static const double KAPPA_SHAPE = 1, KAPPA_RATE = 0.1;
 static const double WALK_LENGTH = 2.2, WALK_SCATTER = 0.7;
 enum { KAPPA_STEPS = 4, MOST_HALVINGS = 8 };
 
-double gsel_lines_climb(const gsel_line *lines, int count, double precision)
+double gsel_lines_climb(gsel_line *lines, int count, double precision)
 {
     float weight = lines->weight ? *lines->weight : 0;
     double gradient = -precision * weight, curvature = precision;
     for (int i = 0; i < count; i++) {
+        gsel_line_expand(&lines[i]);
         gsel_line_slopes slopes = gsel_line_slopes_at(&lines[i], 0);
         gradient += slopes.gradient;
         curvature += slopes.curvature;

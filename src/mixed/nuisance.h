@@ -9,7 +9,7 @@
 
 /* Steps toward the mode along a line, whose weight has a normal prior of this precision. The
  * `count` lines share that weight. Returns the gain in log likelihood. */
-double gsel_lines_climb(const gsel_line *lines, int count, double precision);
+double gsel_lines_climb(gsel_line *lines, int count, double precision);
 
 /* The same for each of them in turn. The covariates are the columns from `first_covariate` on, but
  * for the node's own. */

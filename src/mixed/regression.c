@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+/* A series serves a step if its next term should be under this, which is below the rounding of a
+ * pass over many rows. */
+static const float SERIES_ERROR = 1e-3f, LONGEST_SERIES_REACH = 4;
+
+/* Tuning: a pass over this many rows costs about as much as looking up one. */
+enum { ROWS_PER_GAP = 16 };
+
 static size_t count_intercepts(const gsel_outcome *outcome)
 {
     return outcome->discrete ? outcome->levels : GSEL_CONTINUOUS_INTERCEPTS;
@@ -95,19 +102,34 @@ static void add_intercept_terms(gsel_line *line)
     line->quadratic = GSEL_INTERCEPT_PRECISION * (squares - pivot_sum * mean_pivot);
 }
 
-/* Finishes a line that has its source and pivots. `statistic` is NULL if it is not known. */
+/* The sum of the responses times the source. `observed` is that sum without the source's imputed
+ * rows, or NULL if it is not known. */
+static double statistic_of(const gsel_line *line, int part, const float *observed)
+{
+    const gsel_mixed_regression *regression = line->regression;
+    const gsel_outcome *outcome = regression->outcome;
+    const gsel_score_column *source = line->direction.source;
+    const float *responses = outcome->responses + part * outcome->height;
+    if (!observed || source->gap_count * ROWS_PER_GAP > outcome->rows)
+        return regression->work->kernels->product(
+            responses, source->values, regression->sources[regression->work->columns - 1].values,
+            outcome->height);
+    double sum = *observed;
+    for (size_t i = 0; i < source->gap_count; i++)
+        sum += responses[source->gaps[i]] * source->values[source->gaps[i]];
+    return sum;
+}
+
+/* Finishes a line that has its source and pivots. */
 static void complete(gsel_line *line, int part, const float *statistic)
 {
     gsel_mixed_regression *regression = line->regression;
     const gsel_outcome *outcome = regression->outcome;
     const gsel_row_kernels *kernels = regression->work->kernels;
     const float *values = line->direction.source->values, *weights = outcome->row_weights;
-    const float *ones = regression->sources[regression->work->columns - 1].values;
     size_t height = outcome->height;
     gsel_mixed_load(regression);
-    line->linear = statistic
-                       ? *statistic
-                       : kernels->product(outcome->responses + part * height, values, ones, height);
+    line->linear = statistic_of(line, part, statistic);
     if (outcome->discrete) {
         line->direction.steps = outcome->steps + part * outcome->levels;
         add_intercept_terms(line);
@@ -127,7 +149,7 @@ gsel_line gsel_line_of_weight(gsel_mixed_regression *regression, int part, int s
         regression, &regression->coefficients.weights[at],
         .direction = {from, .pivots = guide->pivots + at * regression->outcome->levels}};
     if (gsel_outcome_varies(regression->outcome))
-        complete(&line, part, from->has_gaps ? NULL : &guide->statistics[at]);
+        complete(&line, part, &guide->statistics[at]);
     return line;
 }
 
@@ -191,12 +213,47 @@ static double log_normalisers_after(const gsel_line *line, float t)
     return fill_cells(&copy, true);
 }
 
+/* The sixth cumulant is taken as large as if the moments went on growing as from the second to the
+ * fourth, which they do for a rare level; for others it is smaller. */
+void gsel_line_expand(gsel_line *line)
+{
+    const gsel_mixed_regression *regression = line->regression;
+    if (line->direction.reach == 0)
+        return;
+    line->series =
+        regression->work->kernels->series(regression->outcome, regression->cells, &line->direction);
+    float fourth = line->series.fourth_moment, sixth = fourth * fourth / line->series.cumulants[1];
+    line->series_limit = 720 * SERIES_ERROR / sixth;
+}
+
+/* A series says little of levels that are all but impossible now, so the reach is limited too. */
+static bool is_short(const gsel_line *line, float t)
+{
+    float cube = t * t * t;
+    return cube * cube < line->series_limit &&
+           fabsf(t) * line->direction.reach < LONGEST_SERIES_REACH;
+}
+
+/* The series' derivative of this order, at t. */
+static float series_at(const gsel_growth_series *series, int order, float t)
+{
+    static const float inverses[GSEL_SERIES_ORDER + 1] = {1, 1 / 2.0f, 1 / 3.0f, 1 / 4.0f,
+                                                          1 / 5.0f};
+    float sum = 0;
+    for (int k = GSEL_SERIES_ORDER; k >= order; k--)
+        sum = (k > 0 ? series->cumulants[k - 1] : 0) + sum * t * inverses[k - order];
+    return sum;
+}
+
 gsel_line_slopes gsel_line_slopes_at(const gsel_line *line, float t)
 {
     const gsel_mixed_regression *regression = line->regression;
     const gsel_row_kernels *kernels = regression->work->kernels;
     gsel_cumulants sums = {0};
-    if (!gsel_line_reaches(line, t)) {
+    if (is_short(line, t)) {
+        sums = (gsel_cumulants){series_at(&line->series, 1, t), series_at(&line->series, 2, t),
+                                series_at(&line->series, 3, t)};
+    } else if (!gsel_line_reaches(line, t)) {
         gsel_mixed_regression copy = copy_after(line, t);
         fill_cells(&copy, false);
         sums = kernels->cumulants(copy.outcome, copy.cells, &line->direction, 0);
@@ -212,7 +269,9 @@ float gsel_line_log_ratio(const gsel_line *line, float t)
 {
     const gsel_mixed_regression *regression = line->regression;
     double growth = 0;
-    if (!gsel_line_reaches(line, t))
+    if (is_short(line, t))
+        growth = series_at(&line->series, 0, t);
+    else if (!gsel_line_reaches(line, t))
         growth = log_normalisers_after(line, t) - log_normalisers_after(line, 0);
     else if (line->direction.reach > 0)
         growth = regression->work->kernels->growth(regression->outcome, regression->cells,

@@ -24,7 +24,7 @@ void gsel_coefficients_copy(const gsel_outcome *outcome, int columns, gsel_coeff
 typedef struct gsel_guide {
     gsel_coefficients fitted;
     /* For each weight: */
-    float *statistics; /* the sum of the responses times the source, unless that has gaps */
+    float *statistics; /* the sum of the responses times the source, where that is observed */
     float *pivots;     /* [levels] each */
     float *spreads;    /* its standard error with the rest held; for covariates only */
     /* [levels - 1][levels]: moves of the intercepts, about uncorrelated and of one standard error.
@@ -80,6 +80,10 @@ typedef struct gsel_line {
     float *weight; /* that the step adds to, if there is just one */
     gsel_direction direction;
     double linear, quadratic;
+    /* Once the line is expanded, steps whose sixth power is under the limit need no pass over the
+     * rows. */
+    gsel_growth_series series;
+    float series_limit;
 } gsel_line;
 
 /* For the weight of column `source` in the node's column `part`. */
@@ -99,6 +103,9 @@ static inline bool gsel_line_reaches(const gsel_line *line, float t)
 
 /* For a discrete regression's intercepts, which a step of 1 lowers by move[levels]. */
 gsel_line gsel_line_of_intercepts(gsel_mixed_regression *regression, const float *move);
+
+/* Worth its pass over the rows if several short steps are to be tried. */
+void gsel_line_expand(gsel_line *line);
 
 /* The first derivative of the log likelihood after a step, and minus the second and third. */
 typedef struct gsel_line_slopes {

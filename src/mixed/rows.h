@@ -33,6 +33,13 @@ typedef struct gsel_cumulants {
     float mean, variance, third;
 } gsel_cumulants;
 
+/* The same to a higher order, at the present probabilities: the Taylor series of the growth. */
+enum { GSEL_SERIES_ORDER = 5 };
+typedef struct gsel_growth_series {
+    float cumulants[GSEL_SERIES_ORDER];
+    float fourth_moment; /* about the mean */
+} gsel_growth_series;
+
 typedef struct gsel_row_kernels {
     /* Fills the cells. If asked, returns the sum of the logs of the rows' normalisers. */
     double (*load)(const gsel_outcome *outcome, const float *intercepts,
@@ -43,6 +50,8 @@ typedef struct gsel_row_kernels {
                     const gsel_direction *direction, float t); /* of that sum (10) */
     gsel_cumulants (*cumulants)(const gsel_outcome *outcome, const float *cells,
                                 const gsel_direction *direction, float t);
+    gsel_growth_series (*series)(const gsel_outcome *outcome, const float *cells,
+                                 const gsel_direction *direction);
     void (*step)(const gsel_outcome *outcome, float *cells, const gsel_direction *direction,
                  float t);
     /* The covariance of what the direction adds with each level's indicator, summed over rows. */

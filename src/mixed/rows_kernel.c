@@ -74,7 +74,7 @@ static double load(const gsel_outcome *outcome, const float *intercepts,
 
 /* Where the factors exp(t (step x - pivot)) of (10) come from. A source with few values has them in
  * one vector for each level, which spares an exponential for every row. */
-typedef enum factor_kind { ONES, TABLED, COMPUTED } factor_kind;
+typedef enum factor_kind { TABLED, COMPUTED } factor_kind;
 
 typedef struct stepped_rows {
     const gsel_outcome *outcome;
@@ -117,9 +117,8 @@ GSEL_INLINE vfloat masses_at(const stepped_rows *rows, const vfloat *tables, siz
     vint codes = kind == TABLED ? (vint)vload((const float *)source->codes + at) : (vint){0};
     vfloat scores = vload(source->values + at), total = masses[0] = vload(cells);
     FOR_LEVELS (k, 1, levels) {
-        vfloat factor = kind == ONES     ? vsplat(1)
-                        : kind == TABLED ? vlookup(tables[k], codes)
-                                         : vexp(rows->t * added_at(rows->direction, k, scores));
+        vfloat factor = kind == TABLED ? vlookup(tables[k], codes)
+                                       : vexp(rows->t * added_at(rows->direction, k, scores));
         total += masses[k] = vload(cells + k * GSEL_LANES) * factor;
     }
     return total;
@@ -164,7 +163,7 @@ GSEL_INLINE gsel_cumulants cumulants_of(const stepped_rows *rows, const float *r
             second += part *= added;
             third += part * added;
         }
-        vfloat inverse = kind == ONES ? vsplat(1) : 1 / total, weight = vload(row_weights + at);
+        vfloat inverse = 1 / total, weight = vload(row_weights + at);
         vfloat mean = first * inverse, variance = second * inverse - mean * mean;
         sums[0] += weight * mean;
         sums[1] += weight * variance;
@@ -178,9 +177,45 @@ static gsel_cumulants cumulants(const gsel_outcome *outcome, const float *cells,
                                 const gsel_direction *direction, float t)
 {
     stepped_rows rows = {outcome, cells, direction, t};
-    if (t == 0)
-        return WITH_LEVELS(outcome->levels, cumulants_of, &rows, outcome->row_weights, ONES);
     return WITH_FACTORS(cumulants_of, &rows, outcome->row_weights);
+}
+
+GSEL_INLINE gsel_growth_series series_of(const gsel_outcome *outcome, const float *cells,
+                                         const gsel_direction *direction, int levels)
+{
+    vfloat means = {0}, seconds = {0}, thirds = {0}, fourths = {0}, squares = {0}, fifths = {0};
+    FOR_ROWS (at, outcome->height) {
+        const float *chances = cells + at * levels;
+        vfloat scores = vload(direction->source->values + at), added[GSEL_MOST_LEVELS], mean = {0};
+        added[0] = (vfloat){0};
+        FOR_LEVELS (k, 1, levels)
+            mean += vload(chances + k * GSEL_LANES) * (added[k] = added_at(direction, k, scores));
+        vfloat second = {0}, third = {0}, fourth = {0}, fifth = {0}; /* moments about the mean */
+        FOR_LEVELS (k, 0, levels) {
+            vfloat distance = added[k] - mean, square = distance * distance;
+            vfloat part = vload(chances + k * GSEL_LANES) * square, cube = part * distance;
+            second += part;
+            third += cube;
+            fourth += part * square;
+            fifth += cube * square;
+        }
+        vfloat weight = vload(outcome->row_weights + at);
+        means += weight * mean;
+        seconds += weight * second;
+        thirds += weight * third;
+        fourths += weight * fourth;
+        squares += weight * second * second;
+        fifths += weight * (fifth - 10 * second * third);
+    }
+    vquad low = vsums(means, seconds, thirds, fourths),
+          high = vsums(squares, fifths, fifths, fifths);
+    return (gsel_growth_series){{low[0], low[1], low[2], low[3] - 3 * high[0], high[1]}, low[3]};
+}
+
+static gsel_growth_series series(const gsel_outcome *outcome, const float *cells,
+                                 const gsel_direction *direction)
+{
+    return WITH_LEVELS(outcome->levels, series_of, outcome, cells, direction);
 }
 
 GSEL_INLINE void step_into(const stepped_rows *rows, float *cells, factor_kind kind, int levels)
@@ -257,4 +292,4 @@ static void add(float scale, const float *x, float *y, size_t height)
 }
 
 const gsel_row_kernels GSEL_KERNEL(gsel_rows) = {
-    load, growth, cumulants, step, level_covariances, residuals, product, combine, add};
+    load, growth, cumulants, series, step, level_covariances, residuals, product, combine, add};

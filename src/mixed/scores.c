@@ -115,24 +115,26 @@ static void start_outcome(const scorer *self, int group)
     size_t height = gsel_round_up(rows, GSEL_MAX_LANES),
            levels = node->discrete ? node->distinct : 0;
     gsel_outcome *outcome = &self->outcomes[group];
-    *outcome = (gsel_outcome){node->first_column,
-                              node->columns,
-                              node->discrete,
-                              self->data->row_weights != NULL,
-                              rows,
-                              height,
-                              .row_weights = GSEL_NEW(self->arena, float, height),
-                              .gaps = GSEL_NEW(self->arena, uint64_t, gsel_bitset_words(rows)),
-                              .responses = GSEL_NEW(self->arena, float, node->columns *height),
-                              .ranks = GSEL_NEW(self->arena, int, levels),
-                              .counts = GSEL_NEW(self->arena, double, levels),
-                              .steps = GSEL_NEW(self->arena, float, node->columns *levels)};
+    *outcome =
+        (gsel_outcome){node->first_column,
+                       node->columns,
+                       node->discrete,
+                       self->data->row_weights != NULL,
+                       rows,
+                       height,
+                       .row_weights = GSEL_NEW(self->arena, float, height),
+                       .gaps = GSEL_NEW(self->arena, int32_t, rows - count_group(self, group)),
+                       .gap_set = GSEL_NEW(self->arena, uint64_t, gsel_bitset_words(rows)),
+                       .responses = GSEL_NEW(self->arena, float, node->columns *height),
+                       .ranks = GSEL_NEW(self->arena, int, levels),
+                       .counts = GSEL_NEW(self->arena, double, levels),
+                       .steps = GSEL_NEW(self->arena, float, node->columns *levels)};
     for (size_t row = 0; row < rows && !self->arena->failed; row++) {
         if (node->ranks[first + row] >= 0) {
             outcome->total += outcome->row_weights[row] = self->row_weights[first + row];
         } else {
-            gsel_bitset_add(outcome->gaps, row);
-            outcome->gap_count++;
+            gsel_bitset_add(outcome->gap_set, row);
+            outcome->gaps[outcome->gap_count++] = (int32_t)row;
         }
     }
     if (node->discrete && !self->arena->failed)
@@ -150,8 +152,9 @@ static void fill_column(const scorer *self, int part, int group, double scale, d
     *source = (gsel_score_column){.values = GSEL_NEW(self->arena, float, outcome->height),
                                   .largest =
                                       outcome->discrete ? 0 : (float)(FARTHEST_IMPUTATION * spread),
-                                  .has_gaps = outcome->gap_count > 0};
-    if (outcome->discrete && !source->has_gaps)
+                                  .gaps = outcome->gaps,
+                                  .gap_count = outcome->gap_count};
+    if (outcome->discrete && outcome->gap_count == 0)
         source->codes = GSEL_NEW(self->arena, int32_t, outcome->height);
     float first = outcome->levels > 0 ? (float)(scale * self->by_rank[outcome->ranks[0]]) : 0;
     for (int level = 0; level < outcome->levels; level++) {

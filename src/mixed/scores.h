@@ -17,9 +17,10 @@ typedef enum gsel_score_kind {
 /* One column in one group, as a predictor. Arrays over rows are padded with zeros to whole vectors.
  */
 typedef struct gsel_score_column {
-    float *values; /* 0 in a gap that is not imputed */
-    float largest; /* size that a value can have */
-    bool has_gaps;
+    float *values;       /* 0 in a gap that is not imputed */
+    float largest;       /* size that a value can have */
+    const int32_t *gaps; /* the rows that have no observed value */
+    size_t gap_count;
     /* If it has few values and all are known, each is table[code]. Otherwise `codes` is NULL. */
     int32_t *codes;
     int table_length;
@@ -33,7 +34,8 @@ typedef struct gsel_outcome {
     size_t rows, height; /* without and with the padding */
     float *row_weights;  /* 0 in a gap */
     double total;        /* of those */
-    uint64_t *gaps;      /* a set of rows */
+    uint64_t *gap_set;
+    int32_t *gaps; /* the same rows, listed */
     size_t gap_count;
     /* [columns][height]: a row's weight times its step, or if continuous times its score. */
     float *responses;
