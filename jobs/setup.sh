@@ -7,12 +7,13 @@ set -euo pipefail
 
 declare -A packages=(
     [build]="gcc libc6-dev make cmake pkgconf libopenmpi-dev openmpi-bin libhdf5-dev zlib1g-dev
-             libopenblas-dev liblapacke-dev libyaml-dev libsprng2-dev libcsv-dev"
+             libopenblas-dev liblapacke-dev libyaml-dev libsprng2-dev libcsv-dev libreadstat-dev"
     [analysis]="python3 python3-h5py python3-matplotlib python3-numpy python3-pandas
                 python3-networkx python3-igraph graphviz r-base-core r-cran-hdf5r r-cran-igraph"
     [test]="libcmocka-dev python3-pytest python3-pytest-xdist python3-scipy python3-yaml python3-pip
             python3-setuptools python3-wheel iproute2 procps hostname
-            r-cran-bdgraph r-cran-huge python3-sklearn r-cran-mass r-cran-survival r-cran-lme4"
+            r-cran-bdgraph r-cran-huge python3-sklearn r-cran-mass r-cran-survival r-cran-lme4
+            r-cran-haven r-cran-qgraph"
     [package]="dpkg-dev file"
     [bench]="r-cran-bdgraph r-cran-glmnet r-cran-glasso time"
     [lint]="git clang-format clang-tidy libomp-dev shellcheck flake8 mypy"

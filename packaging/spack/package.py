@@ -8,7 +8,7 @@ class Graphsel(CMakePackage):  # type: ignore[misc]
     has_code = False  # built from a checkout, with `spack dev-build`
     version("0.1.0")
 
-    # SPRNG 2 and libcsv come from the system: Spack's SPRNG is version 5, with another interface.
+    # SPRNG 2, libcsv and ReadStat come from the system. Spack's SPRNG has another interface.
     depends_on("c", type="build")
     depends_on("cmake@3.18:", type="build")
     depends_on("pkgconfig", type="build")
