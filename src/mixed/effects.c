@@ -63,7 +63,8 @@ void gsel_effects_add(const gsel_scored_data *scores, const gsel_mixed_regressio
                       gsel_effect_sums *sums)
 {
     const gsel_ranked_data *ranked = scores->ranked;
-    for (int covariate = ranked->data->shape.p; covariate < ranked->count; covariate++)
+    const gsel_effect_sums *end = sums + ranked->data->shape.covariates;
+    for (int covariate = ranked->data->shape.p; sums < end; covariate++)
         for (int part = 0; part < ranked->nodes[covariate].columns; part++, sums++) {
             double effect = effect_on_node(scores, regressions, covariate, part);
             *sums = (gsel_effect_sums){sums->draws + 1, sums->sum + effect,

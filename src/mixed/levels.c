@@ -1,6 +1,7 @@
 #include "mixed/levels.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "numeric/distributions.h"
@@ -46,6 +47,18 @@ static int find_distinct(const double *column, size_t n, double *values)
         count = sorted;
     }
     return (int)count;
+}
+
+size_t gsel_count_ranks(const gsel_ranked_node *node, size_t first, size_t end, double *counts)
+{
+    size_t answers = 0;
+    memset(counts, 0, node->distinct * sizeof *counts);
+    for (size_t row = first; row < end; row++)
+        if (node->ranks[row] >= 0) {
+            counts[node->ranks[row]]++;
+            answers++;
+        }
+    return answers;
 }
 
 static double normal_density(double share_below)
@@ -109,14 +122,9 @@ static int find_bins(const double *counts, int distinct, double total, double *b
 static void treat_many_values(gsel_ranked_node *node, bool ordinal, size_t n, double *counts,
                               double *scratch)
 {
-    double total = 0, most = 0;
+    double total = (double)gsel_count_ranks(node, 0, n, counts), most = 0;
     for (int k = 0; k < node->distinct; k++)
-        counts[k] = 0;
-    for (size_t row = 0; row < n; row++)
-        if (node->ranks[row] >= 0) {
-            most = fmax(most, ++counts[node->ranks[row]]);
-            total++;
-        }
+        most = fmax(most, counts[k]);
     node->discrete = ordinal || most >= HEAVY_SHARE * total;
     node->has_steps = !node->discrete && is_near_normal(node, counts, total, scratch);
     if (!node->discrete)
@@ -184,7 +192,8 @@ gsel_ranked_data gsel_rank_data(const gsel_data *data, gsel_arena *arena)
 {
     int p = data->shape.p;
     gsel_ranked_data ranked = {
-        data, .nodes = GSEL_NEW(arena, gsel_ranked_node, p + data->shape.covariates)};
+        data, .nodes = GSEL_NEW(arena, gsel_ranked_node,
+                                p + (1 + GSEL_MOST_CURVES) * data->shape.covariates)};
     double *column = GSEL_NEW(arena, double, data->shape.n);
     double *scratch = GSEL_NEW(arena, double, data->shape.n);
     while (!arena->failed &&
@@ -199,4 +208,12 @@ gsel_ranked_data gsel_rank_data(const gsel_data *data, gsel_arena *arena)
             ranked.responses = ranked.columns;
     }
     return ranked;
+}
+
+void gsel_ranked_append(gsel_ranked_data *ranked, const double *column, double *scratch,
+                        gsel_arena *arena)
+{
+    gsel_ranked_node *node = &ranked->nodes[ranked->count++];
+    *node = rank_column(column, ranked->data->shape.n, 0, scratch, arena);
+    node->first_column = ranked->columns++;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "mixed/bayes_factors.h"
+#include "mixed/curves.h"
 #include "mixed/dispersion.h"
 #include "mixed/effects.h"
 #include "mixed/impute.h"
@@ -312,6 +313,7 @@ static void *create(const gsel_selection *selection, gsel_sampler *sampler, gsel
         return NULL;
     *self = (mixed){job, selection, sampler->chains, gsel_rank_data(job->data, arena),
                     .data = GSEL_NEW(arena, completed, sampler->chains)};
+    gsel_add_curves(&self->ranked, arena);
     if (!arena->failed)
         self->neighbours = gsel_likely_neighbours_find(&self->ranked, job->simd, arena);
     int choice = (int)gsel_settings_number(job->settings, "scores");

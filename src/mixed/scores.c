@@ -38,24 +38,11 @@ static float *scale_row_weights(const gsel_data *data, gsel_arena *arena)
     return weights;
 }
 
-/* Returns the number of answers in the rows from `first` to `end`. */
-static size_t count_ranks(const gsel_ranked_node *node, size_t first, size_t end, double *counts)
-{
-    size_t answers = 0;
-    memset(counts, 0, node->distinct * sizeof *counts);
-    for (size_t row = first; row < end; row++)
-        if (node->ranks[row] >= 0) {
-            counts[node->ranks[row]]++;
-            answers++;
-        }
-    return answers;
-}
-
 /* A group without answers borrows the pooled counts, so that its values can be imputed. */
 static size_t count_group(const scorer *self, int group)
 {
     const size_t *start = self->data->group_start + group;
-    size_t answers = count_ranks(self->node, start[0], start[1], self->counts);
+    size_t answers = gsel_count_ranks(self->node, start[0], start[1], self->counts);
     if (answers == 0)
         memcpy(self->counts, self->pooled, self->node->distinct * sizeof *self->counts);
     return answers;
@@ -196,7 +183,7 @@ static void score_node(scorer *self, int index, const double *spreads)
     const gsel_ranked_node *node = self->node = &self->scores->ranked->nodes[index];
     bool covariate = index >= self->data->shape.p;
     gsel_score_kind scoring = covariate ? GSEL_STEPS : self->scores->scoring;
-    size_t answers = count_ranks(node, 0, self->data->shape.n, self->pooled);
+    size_t answers = gsel_count_ranks(node, 0, self->data->shape.n, self->pooled);
     if (scoring == GSEL_POOLED || (scoring == GSEL_STEPS && !node->has_steps))
         gsel_scores_of_counts(self->pooled, node->distinct, self->pooled_scores);
     self->outcomes = self->scores->outcomes + (size_t)index * self->scores->q;

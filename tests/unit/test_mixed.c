@@ -181,6 +181,23 @@ static void a_confounder_with_gaps_is_adjusted_for_and_its_effects_are_reported(
     assert_true(found.missed == 0 && found.false_edges <= 2 && found.differences == 0);
 }
 
+static void a_skewed_or_u_shaped_confounder_leaves_no_false_edges(void **state)
+{
+    (void)state;
+    mistakes found = {0};
+    for (int seed = 0; seed < 4; seed++) {
+        gsel_data data = item_data(8, 600, 0, 0.8, seed);
+        for (size_t row = 0; row < data.shape.n; row++) {
+            double effect = data.covariates[row], side = row % 2 ? 1 : -1;
+            data.covariates[row] =
+                seed % 2 ? exp(1.5 * effect) : side * sqrt(fmax(effect + 2.5, 0));
+        }
+        gsel_estimate fit = test_fit("mixed", "chains=2 sweeps=150", &data, seed);
+        add_mistakes(&found, &data, &fit);
+    }
+    assert_true(found.missed == 0 && found.false_edges <= 2 && found.differences == 0);
+}
+
 /* Rows of weight 0 are as good as absent, and the weights' unit does not matter. */
 static void row_weights_choose_the_rows_that_count(void **state)
 {
@@ -254,6 +271,7 @@ int main(void)
         cmocka_unit_test(reversing_scales_and_relabelling_levels_change_only_signs),
         cmocka_unit_test(unequal_floors_and_many_zeros_show_no_difference),
         cmocka_unit_test(a_confounder_with_gaps_is_adjusted_for_and_its_effects_are_reported),
+        cmocka_unit_test(a_skewed_or_u_shaped_confounder_leaves_no_false_edges),
         cmocka_unit_test(row_weights_choose_the_rows_that_count),
         cmocka_unit_test(heavy_tails_raise_the_dispersion_and_normal_ones_do_not),
         cmocka_unit_test(copies_and_constants_get_finite_answers),
