@@ -36,17 +36,36 @@ static gsel_status report_study(gsel_report *report, const char *path, gsel_erro
     return status;
 }
 
+static gsel_status read_style(const gsel_arguments *arguments, gsel_report *report, gsel_error *err)
+{
+    int spread = 0;
+    if (gsel_format_find(gsel_option_text(arguments, "format"), &report->format, err) ||
+        gsel_option_integer(arguments, "digits", 1, GSEL_MAX_DIGITS, &report->digits, err) ||
+        gsel_option_choice(arguments, "spread", "sd, mcse", &spread, err))
+        return err->code;
+    report->shows_mcse = spread;
+    if (report->digits && report->format == GSEL_FORMAT_CSV)
+        return gsel_fail(err, GSEL_BAD_INPUT, "CSV always has full precision; leave out --digits");
+    return GSEL_OK;
+}
+
 static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
 {
     const char *path = arguments->operands[0];
     gsel_report report = {.out = stdout,
                           .table = gsel_option_text(arguments, "table"),
                           .metrics = gsel_option_text(arguments, "metrics")};
+    gsel_arena arena = {0};
+    const char **conditions = GSEL_NEW(&arena, const char *, arguments->given_count + 1);
+    for (int use = 0; conditions && gsel_option_use(arguments, "where", use); use++)
+        conditions[use] = gsel_option_use(arguments, "where", use);
+    report.conditions = conditions;
     gsel_h5_kind kind;
-    if (gsel_format_find(gsel_option_text(arguments, "format"), &report.format, err) ||
-        gsel_h5_kind_of(path, &kind, err))
-        return err->code;
-    return kind == GSEL_H5_FIT ? report_fit(&report, path, err) : report_study(&report, path, err);
+    bool failed = gsel_arena_check(&arena, err) || read_style(arguments, &report, err) ||
+                  gsel_h5_kind_of(path, &kind, err) ||
+                  (kind == GSEL_H5_FIT ? report_fit : report_study)(&report, path, err);
+    gsel_arena_free(&arena);
+    return failed ? err->code : GSEL_OK;
 }
 
 const gsel_command gsel_report_command = {
@@ -71,6 +90,15 @@ const gsel_command gsel_report_command = {
             {.name = "metrics",
              .value = "A,B,..",
              .help = "only these metrics of a study, such as mcc,f1"},
+            {.name = "where",
+             .value = "KEY=VALUE",
+             .repeats = true,
+             .help = "only this method or swept value of a study, such as method=bal; repeat a key "
+                     "for several"},
+            {.name = "digits", .value = "N", .help = "decimal places, from 1 to 6"},
+            {.name = "spread",
+             .value = "NAME",
+             .help = "what follows each mean of a study's summary: sd (the default) or mcse"},
             {0}},
     .run = run,
 };

@@ -43,6 +43,7 @@ static gsel_status score(const gsel_graph_table *truth_file, const gsel_graph_ta
         .shape = {.p = file->graph.p, .q = file->graph.q},
         .fields = {[GSEL_EDGE_PROBABILITY] = file->numbers[GSEL_GRAPH_PROBABILITY],
                    [GSEL_EDGE_SCORE] = file->numbers[GSEL_GRAPH_SCORE],
+                   [GSEL_EDGE_ESTIMATE] = file->numbers[GSEL_GRAPH_WEIGHT],
                    [GSEL_EDGE_LOWER] = file->numbers[GSEL_GRAPH_LOWER],
                    [GSEL_EDGE_UPPER] = file->numbers[GSEL_GRAPH_UPPER]}};
     double *selected = gsel_estimate_add(&estimate, GSEL_EDGE_SELECTED);
@@ -63,7 +64,8 @@ static void keep_ranking_metrics(const char *path, double *values)
     fprintf(stderr, "%s ranks pairs but selects none; add a column `selected` for more metrics.\n",
             path);
     for (int metric = 0; metric < GSEL_COMMON_METRICS; metric++)
-        if (metric != GSEL_METRIC_AUC && metric != GSEL_METRIC_COVERAGE)
+        if (metric <= GSEL_METRIC_PRECISION || metric == GSEL_METRIC_FALSE_EDGES ||
+            metric == GSEL_METRIC_FDR)
             values[metric] = NAN;
 }
 
@@ -99,8 +101,10 @@ const gsel_command gsel_score_command = {
     .max_operands = 2,
     .summary = "Score any program's estimate with the metrics of a study",
     .details = "Both are graph files, with the columns group,from,to. The estimate may also have "
-               "`selected`, `probability` (for auc and brier), and `lower` and `upper` (for "
-               "coverage), as the table `edges` does. A `score` ranks pairs for auc, highest "
+               "`selected`, `probability` (for auc, auc_pr and brier), `estimate` (for bias and "
+               "rmse), and `lower` and `upper` (for "
+               "coverage and interval_width), as the table `edges` does. A `score` ranks pairs for "
+               "auc, highest "
                "first, and selects none.",
     .options = options,
     .run = run,

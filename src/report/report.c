@@ -32,12 +32,18 @@ static void write_columns(gsel_table *table, const gsel_fit_columns *columns)
 gsel_status gsel_report_fit(gsel_report *report, const gsel_fit_record *fit, gsel_error *err)
 {
     const char *name = report->table ? report->table : "edges";
-    if (report->metrics)
-        return gsel_fail(err, GSEL_BAD_INPUT, "--metrics applies to a study; this is a fit");
+    if (report->metrics || *report->conditions || report->shows_mcse)
+        return gsel_fail(err, GSEL_BAD_INPUT, "--%s applies to a study; this is a fit",
+                         report->metrics      ? "metrics"
+                         : report->shows_mcse ? "spread"
+                                              : "where");
+    if (strcmp(name, "summary") == 0 && report->digits)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "--digits does not apply to a fit's summary; choose a --table");
     if (strcmp(name, "summary") == 0)
         return gsel_fit_summary(report->out, report->format, fit, err);
 
-    gsel_table table = {.out = report->out, .format = report->format};
+    gsel_table table = {.out = report->out, .format = report->format, .digits = report->digits};
     if (strcmp(name, "columns") == 0) {
         write_columns(&table, &fit->columns);
     } else if (strcmp(name, "diagnostics") == 0) {
@@ -60,9 +66,15 @@ gsel_status gsel_report_fit(gsel_report *report, const gsel_fit_record *fit, gse
 gsel_status gsel_report_study(gsel_report *report, gsel_study_results *results, gsel_error *err)
 {
     const char *name = report->table ? report->table : "summary";
-    gsel_study_table study = {.table = {.out = report->out, .format = report->format},
-                              .results = results};
+    gsel_study_table study = {
+        .table = {.out = report->out, .format = report->format, .digits = report->digits},
+        .results = results,
+        .shows_mcse = report->shows_mcse};
     gsel_status status = gsel_study_table_choose(&study, report->metrics, err);
+    for (const char *const *condition = report->conditions; *condition && status == GSEL_OK;
+         condition++)
+        if (gsel_where_add(&study.where, *condition, &study.arena, err) != GSEL_OK)
+            status = gsel_fail_at(err, "--where");
     if (status == GSEL_OK && strcmp(name, "summary") == 0 && report->format != GSEL_FORMAT_CSV)
         status = gsel_paper_table(&study, results->outline.designs, err);
     else if (status == GSEL_OK)

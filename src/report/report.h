@@ -9,9 +9,12 @@
 typedef struct gsel_report {
     FILE *out;
     gsel_format format;
-    const char *table;   /* NULL for the default */
-    const char *metrics; /* names separated by commas; NULL for all */
-    bool empty;          /* set if the table had no rows */
+    const char *table;             /* NULL for the default */
+    const char *metrics;           /* names separated by commas; NULL for all */
+    const char *const *conditions; /* of --where, ending with NULL */
+    int digits;                    /* as in gsel_table */
+    bool shows_mcse;               /* beside each mean of a summary, in place of the sd */
+    bool empty;                    /* set if the table had no rows */
 } gsel_report;
 
 gsel_status gsel_report_fit(gsel_report *report, const gsel_fit_record *fit, gsel_error *err);

@@ -21,6 +21,7 @@ static gsel_status find_metric(const gsel_outline *outline, const char *name, in
 gsel_status gsel_study_table_choose(gsel_study_table *study, const char *names, gsel_error *err)
 {
     const gsel_outline *outline = &study->results->outline;
+    study->where = (gsel_where){.outline = outline};
     char *rest = names ? gsel_arena_printf(&study->arena, "%s", names) : NULL;
     study->metrics =
         GSEL_NEW(&study->arena, int, names ? strlen(names) + 1 : (size_t)outline->metric_count);
@@ -125,6 +126,8 @@ static void write_pair(gsel_study_table *study, const gsel_tally *a, const gsel_
 {
     const gsel_outline *outline = &study->results->outline;
     gsel_table *table = &study->table;
+    if (!gsel_where_has(&study->where, a->arm) || !gsel_where_has(&study->where, b->arm))
+        return;
     for (int i = 0; i < study->metric_count; i++) {
         gsel_moments moments = gsel_metric_moments(a, b, study->metrics[i]);
         if (moments.n == 0)
@@ -138,6 +141,7 @@ static void write_pair(gsel_study_table *study, const gsel_tally *a, const gsel_
         gsel_table_text(table, outline->metric_names[study->metrics[i]]);
         gsel_table_number(table, moments.mean, 3);
         gsel_table_number(table, moments.mcse, 4);
+        gsel_table_number(table, moments.n, 0);
         gsel_table_end_row(table);
     }
 }
@@ -168,7 +172,7 @@ static gsel_status write_paired(gsel_study_table *study, gsel_error *err)
     gsel_tally *tallies = GSEL_NEW(&study->arena, gsel_tally, outline->variants);
     gsel_status status = gsel_arena_check(&study->arena, err);
     gsel_key_names(&study->table, outline);
-    gsel_table_header(&study->table, "method_a,method_b,metric,difference,mcse");
+    gsel_table_header(&study->table, "method_a,method_b,metric,difference,mcse,n");
     for (size_t design = 0; status == GSEL_OK && design < outline->designs; design++)
         status = write_design_pairs(study, design, tallies, err);
     for (size_t i = 0; tallies && i < outline->variants; i++)
@@ -191,6 +195,8 @@ static gsel_status write_arms(gsel_study_table *study, size_t which, gsel_error 
     gsel_key_names(&study->table, &study->results->outline);
     gsel_table_header(&study->table, arm_tables[which].columns);
     for (size_t arm = 0; arm < study->results->outline.arms; arm++) {
+        if (!gsel_where_has(&study->where, arm))
+            continue;
         if (gsel_study_results_read(study->results, arm, GSEL_STORE_METRICS, &study->tally, err))
             return err->code;
         arm_tables[which].write_arm(study);
@@ -206,8 +212,10 @@ static gsel_status list_design(gsel_study_table *study, const gsel_listing *list
     gsel_status status = gsel_outline_names(outline, design, &names, err);
     gsel_view view = gsel_view_of_arm(outline, &study->tally, &names);
     for (size_t variant = 0; status == GSEL_OK && variant < outline->variants; variant++) {
-        status = gsel_study_results_read(study->results, design * outline->variants + variant,
-                                         GSEL_STORE_MEANS, &study->tally, err);
+        size_t arm = design * outline->variants + variant;
+        if (!gsel_where_has(&study->where, arm))
+            continue;
+        status = gsel_study_results_read(study->results, arm, GSEL_STORE_MEANS, &study->tally, err);
         if (status == GSEL_OK)
             gsel_listing_rows(listing, &view, &study->table);
     }

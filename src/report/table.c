@@ -221,6 +221,8 @@ void gsel_table_number(gsel_table *table, double value, int decimals)
     }
     if (decimals == GSEL_SIGNIFICANT && value == round(value))
         decimals = 0;
+    if (decimals > 0 && table->digits > 0)
+        decimals = table->digits;
     const char *shown = text;
     if (decimals == GSEL_SIGNIFICANT || fabs(value) >= 1e15)
         snprintf(text, sizeof text, "%.6g", value);
@@ -259,7 +261,7 @@ gsel_status gsel_table_finish(gsel_table *table, gsel_error *err)
     gsel_status status = gsel_arena_check(&table->arena, err);
     gsel_bytes_free(&table->held);
     gsel_arena_free(&table->arena);
-    *table = (gsel_table){.out = table->out, .format = table->format};
+    *table = (gsel_table){.out = table->out, .format = table->format, .digits = table->digits};
     return status != GSEL_OK ? status : gsel_output_check(table->out, err);
 }
 

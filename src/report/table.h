@@ -32,6 +32,7 @@ gsel_markup gsel_format_markup(gsel_format format);
 typedef struct gsel_table {
     FILE *out;
     gsel_format format;
+    int digits; /* decimal places that replace those of every fraction; 0 leaves them */
 
     size_t column, columns, rows; /* the next cell's column; the header's length; rows ended */
     gsel_bytes held;              /* cells held back until the columns' widths are known */
@@ -47,7 +48,7 @@ void gsel_table_text(gsel_table *table, const char *text);
 /* Text that lines up as a number does, such as "0.91 (0.04)". */
 void gsel_table_figure(gsel_table *table, const char *text);
 
-enum { GSEL_SIGNIFICANT = -1 };
+enum { GSEL_SIGNIFICANT = -1, GSEL_MAX_DIGITS = 6 };
 
 /* CSV gets full precision; the other formats get `decimals` places, at most 6, or six
  * significant digits. NaN is an empty cell. */

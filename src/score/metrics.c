@@ -15,6 +15,11 @@ const char *const gsel_common_metric_names[GSEL_COMMON_METRICS] = {
     [GSEL_METRIC_COVERAGE] = "coverage",
     [GSEL_METRIC_FALSE_DIFFERENCE] = "false_difference",
     [GSEL_METRIC_DIFFERENCES_FOUND] = "differences_found",
+    [GSEL_METRIC_FDR] = "fdr",
+    [GSEL_METRIC_AUC_PR] = "auc_pr",
+    [GSEL_METRIC_BIAS] = "bias",
+    [GSEL_METRIC_RMSE] = "rmse",
+    [GSEL_METRIC_INTERVAL_WIDTH] = "interval_width",
 };
 
 int gsel_metrics_count(const gsel_scoring *scoring)
@@ -41,7 +46,7 @@ static void score_selection(blocks truth, const double *selected, double *values
 {
     for (int metric = GSEL_METRIC_MCC; metric <= GSEL_METRIC_PRECISION; metric++)
         values[metric] = 0;
-    values[GSEL_METRIC_FALSE_EDGES] = 0;
+    values[GSEL_METRIC_FALSE_EDGES] = values[GSEL_METRIC_FDR] = 0;
     for (size_t start = 0; start < truth.count * truth.length; start += truth.length) {
         gsel_recovery counts =
             gsel_recovery_count(truth.edges + start, selected + start, truth.length);
@@ -51,7 +56,9 @@ static void score_selection(blocks truth, const double *selected, double *values
         values[GSEL_METRIC_SPECIFICITY] += gsel_recovery_specificity(counts);
         values[GSEL_METRIC_PRECISION] += gsel_recovery_precision(counts);
         values[GSEL_METRIC_FALSE_EDGES] += counts.false_positives;
+        values[GSEL_METRIC_FDR] += gsel_recovery_fdr(counts);
     }
+    values[GSEL_METRIC_FDR] /= truth.count;
     for (int metric = GSEL_METRIC_MCC; metric <= GSEL_METRIC_PRECISION; metric++)
         values[metric] /= truth.count;
 }
@@ -59,12 +66,13 @@ static void score_selection(blocks truth, const double *selected, double *values
 static gsel_status score_ranking(blocks truth, const double *scores, double *values,
                                  gsel_curves *curves, gsel_error *err)
 {
-    double area = 0;
+    double area = 0, average_precision = 0;
     for (size_t start = 0; start < truth.count * truth.length; start += truth.length) {
         gsel_roc roc;
         if (gsel_roc_find(truth.edges + start, scores + start, truth.length, &roc, err))
             return err->code;
         area += roc.area;
+        average_precision += roc.average_precision;
         for (int point = 0; point < GSEL_ROC_POINTS; point++)
             curves->roc_sensitivity[point] += roc.sensitivity[point];
     }
@@ -72,6 +80,7 @@ static gsel_status score_ranking(blocks truth, const double *scores, double *val
         curves->roc_sensitivity[point] /= truth.count;
     curves->has_roc = true;
     values[GSEL_METRIC_AUC] = area / truth.count;
+    values[GSEL_METRIC_AUC_PR] = average_precision / truth.count;
     return GSEL_OK;
 }
 
@@ -102,6 +111,30 @@ static double coverage(const double *weights, const double *lower, const double 
         covered += weights[i] != 0 && lower[i] <= weights[i] && weights[i] <= upper[i];
     }
     return gsel_share(covered, nonzero);
+}
+
+static void score_weights(const double *weights, double *const *fields, size_t count,
+                          double *values)
+{
+    const double *estimates = fields[GSEL_EDGE_ESTIMATE];
+    const double *lower = fields[GSEL_EDGE_LOWER], *upper = fields[GSEL_EDGE_UPPER];
+    double nonzero = 0, errors = 0, squares = 0, widths = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (weights[i] == 0)
+            continue;
+        double error = estimates ? estimates[i] - weights[i] : 0;
+        nonzero++;
+        errors += weights[i] > 0 ? error : -error;
+        squares += error * error;
+        widths += lower && upper ? upper[i] - lower[i] : 0;
+    }
+    nonzero = fmax(nonzero, 1);
+    if (estimates) {
+        values[GSEL_METRIC_BIAS] = errors / nonzero;
+        values[GSEL_METRIC_RMSE] = sqrt(squares / nonzero);
+    }
+    if (lower && upper)
+        values[GSEL_METRIC_INTERVAL_WIDTH] = widths / nonzero;
 }
 
 static void score_differences(const gsel_truth *truth, const double *selected, double *values)
@@ -143,6 +176,8 @@ gsel_status gsel_metrics_score(const gsel_scoring *scoring, const gsel_truth *tr
     if (truth->weights && fields[GSEL_EDGE_LOWER] && fields[GSEL_EDGE_UPPER])
         values[GSEL_METRIC_COVERAGE] =
             coverage(truth->weights, fields[GSEL_EDGE_LOWER], fields[GSEL_EDGE_UPPER], slots);
+    if (truth->weights)
+        score_weights(truth->weights, fields, slots, values);
     if (truth->weights && graph->q > 1 && fields[GSEL_DIFFERENCE_SELECTED])
         score_differences(truth, fields[GSEL_DIFFERENCE_SELECTED], values);
     if (scoring && scoring->score && fields[GSEL_EDGE_SELECTED])

@@ -20,6 +20,13 @@ typedef enum gsel_metric {
     GSEL_METRIC_COVERAGE,          /* the share of nonzero weights inside their intervals */
     GSEL_METRIC_FALSE_DIFFERENCE,  /* 1 if any two equal weights were said to differ */
     GSEL_METRIC_DIFFERENCES_FOUND, /* the share of unequal weights that were */
+    /* Per group, like the first. */
+    GSEL_METRIC_FDR,
+    GSEL_METRIC_AUC_PR,
+    /* Over the nonzero weights of all groups; 0 if there is none. */
+    GSEL_METRIC_BIAS, /* in the direction of the weight's sign, so shrinkage is negative */
+    GSEL_METRIC_RMSE,
+    GSEL_METRIC_INTERVAL_WIDTH,
     GSEL_COMMON_METRICS
 } gsel_metric;
 

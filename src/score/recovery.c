@@ -41,6 +41,11 @@ double gsel_recovery_mcc(gsel_recovery counts)
     return margins > 0 ? (tp * tn - fp * fn) / sqrt(margins) : 0;
 }
 
+double gsel_recovery_fdr(gsel_recovery counts)
+{
+    return counts.false_positives / fmax(counts.true_positives + counts.false_positives, 1);
+}
+
 double gsel_recovery_precision(gsel_recovery counts)
 {
     double chosen = counts.true_positives + counts.false_positives;

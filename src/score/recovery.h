@@ -22,6 +22,7 @@ double gsel_recovery_sensitivity(gsel_recovery counts); /* 1 if nothing is true 
 double gsel_recovery_specificity(gsel_recovery counts); /* 1 if everything is true */
 double gsel_recovery_f1(gsel_recovery counts);          /* 1 if nothing is true or selected */
 double gsel_recovery_mcc(gsel_recovery counts);         /* 0 if a margin is empty */
+double gsel_recovery_fdr(gsel_recovery counts);         /* 0 if nothing is selected */
 
 /* If nothing is selected: 1 if nothing is true, else 0. */
 double gsel_recovery_precision(gsel_recovery counts);

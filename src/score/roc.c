@@ -71,7 +71,7 @@ gsel_status gsel_roc_find(const uint8_t *truth, const double *scores, size_t cou
     size_t present = 0;
     for (size_t i = 0; i < count; i++)
         present += truth[i];
-    *roc = (gsel_roc){.sensitivity[GSEL_ROC_POINTS - 1] = 1};
+    *roc = (gsel_roc){.average_precision = 1, .sensitivity[GSEL_ROC_POINTS - 1] = 1};
     if (present == 0 || present == count) {
         draw_segment(&(pen){.roc = roc, .all_false = 1, .all_true = 1}, 1, 1);
         return GSEL_OK;
@@ -87,10 +87,13 @@ gsel_status gsel_roc_find(const uint8_t *truth, const double *scores, size_t cou
             place_false_item(thresholds, distinct, rank_of(scores[i]));
 
     pen at = {.roc = roc, .all_false = count - present, .all_true = present};
+    double precisions = 0;
     for (size_t i = 0; i < distinct; i++) {
         draw_segment(&at, thresholds[i].false_just_above, 0);
         draw_segment(&at, thresholds[i].false_here, thresholds[i].true_here);
+        precisions += thresholds[i].true_here * at.true_seen / (at.true_seen + at.false_seen);
     }
+    roc->average_precision = precisions / at.all_true;
     roc->area /= at.all_false * at.all_true;
     gsel_arena_free(&arena);
     return GSEL_OK;

@@ -16,6 +16,9 @@ static inline double gsel_roc_rate(int point)
 
 typedef struct gsel_roc {
     double area; /* exact, not from the grid */
+    /* The area under the precision-recall curve: the mean, over true items, of the precision among
+     * all that score as high. 1 if no item is true. */
+    double average_precision;
     double sensitivity[GSEL_ROC_POINTS];
 } gsel_roc;
 

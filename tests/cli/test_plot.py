@@ -96,11 +96,27 @@ def test_curves_are_those_of_the_tables(graphsel, small_study):
                                                     for name in ("probability", "truth")])
 
 
+def test_a_chart_takes_labels_and_log_axes(small_study, tmp_path):
+    assert command.main([str(small_study), "-o", str(tmp_path / "figure.svg"), "--title=Speed",
+                         "--metric=seconds", "--xlabel=Rows", "--ylabel=Time", "--label=sl=Lasso",
+                         "--label=data.nodes=Items", "--yscale=log"]) == 0
+    words = svg_words(tmp_path / "figure.svg")
+    assert all(word in words for word in ["Speed", "Rows", "Time", "Lasso", "Items4"])
+    assert "mathdefault" not in words
+    with h5py.File(small_study) as file:
+        figure = curves.metric(Study(file, []), "seconds", None)
+    curves.adjust_axes(figure, {"xscale": "log", "yscale": "log"})
+    for axes in figure.axes:
+        assert axes.get_xscale() == axes.get_yscale() == "log"
+        assert [label.get_text() for label in axes.get_xticklabels()] == ["40", "80"]
+
+
 @pytest.mark.parametrize("results, option, message", [
     ("collider_fit", "--kind=roc", "this is a fit"),
     ("collider_fit", "--kind=links", "no links/probability"),
     ("small_study", "--metric=mmc", "its metrics are"),
     ("small_study", "--where=data.nodes=6", "it takes 4, 5"),
+    ("small_study", "--label=lasso=L", "no method or swept key 'lasso'"),
     ("small_study", "--key=nodes", "it has method, data.nodes"),
 ])
 def test_an_impossible_figure_says_why(request, capsys, tmp_path, results, option, message):

@@ -26,7 +26,7 @@ def frame(graphsel, small_study):
 @pytest.mark.parametrize("name, columns", [
     ("summary", "method,metric,mean,sd,mcse,n,failed"),
     ("replicates", "replicate,method,status,metric,value"),
-    ("paired", "method_a,method_b,metric,difference,mcse"),
+    ("paired", "method_a,method_b,metric,difference,mcse,n"),
     ("edges", "method,group,from,to,probability,selected,estimate,lower,upper,mcse,truth"),
     ("links", "method,group_a,group_b,probability,prior"),
     ("diagnostics", "method,name,value"),
@@ -82,9 +82,37 @@ def test_methods_run_down_and_cells_across(graphsel, small_study, frame, style, 
     text = graphsel("report", small_study, "--format", style, "--metrics", "mcc").stdout
     rows = [[cell.strip() for cell in re.split(separator, line) if cell.strip()]
             for line in text.splitlines() if "mcc" in line or "method" in line]
-    assert rows[0] == ["nodes", "metric", "method", "samples 40", "samples 80"] and len(rows) == 7
+    assert rows[0] == ["nodes", "metric", "method", "samples 40", "samples 80", "max mcse", "n"]
+    assert len(rows) == 7
     last = frame("summary").query("method == 'sl' and metric == 'mcc' and `data.nodes` == '5'")
-    assert rows[-1] == ["5", "mcc", "sl", *map("{:.3f} ({:.3f})".format, last["mean"], last.sd)]
+    assert rows[-1] == ["5", "mcc", "sl", *map("{:.3f} ({:.3f})".format, last["mean"], last.sd),
+                        f"{last.mcse.max():.4f}", "4"]
+
+
+def test_digits_and_standard_errors_are_chosen(graphsel, small_study, frame):
+    text = graphsel("report", small_study, "--metrics=f1", "--digits=2", "--spread=mcse",
+                    "--where=method=sl", "--where=data.samples=80").stdout
+    rows = [re.split(r"\s\s+", line) for line in text.splitlines()[:3]]
+    kept = frame("summary").query("method == 'sl' and metric == 'f1' and `data.samples` == '80'")
+    assert rows == [["nodes", "metric", "method", "samples 80", "n"],
+                    *([nodes, "f1", "sl", f"{mean:.2f} ({mcse:.2f})", "4"] for nodes, mean, mcse
+                      in zip(kept["data.nodes"], kept["mean"], kept.mcse))]
+    edges = graphsel("report", small_study, "--table=edges", "--digits=5").stdout
+    assert {len(places) for places in re.findall(r"\d\.(\d+)", edges)} == {5}
+
+
+@pytest.mark.parametrize("name", ["summary", "replicates", "paired", "edges", "roc"])
+def test_where_keeps_rows_and_changes_none(graphsel, small_study, name):
+    def rows(*conditions):
+        return graphsel("report", small_study, "--table", name, "--format=csv",
+                        *(f"--where={condition}" for condition in conditions)).stdout.splitlines()
+
+    whole = rows()
+    assert rows("data.nodes=5", "bal.slab_variance=2") == whole[:1] + [
+        row for row in whole if re.match(r"5,\d+,2?,", row)]
+    assert rows("data.nodes=4", "data.nodes=5") == whole
+    assert "did you mean 'sl'" in graphsel("report", small_study, "--where=method=sk",
+                                           status=2).stderr
 
 
 def test_a_long_sweep_continues_in_further_tables(graphsel, tmp_path):
@@ -119,6 +147,7 @@ def test_failed_tasks_are_counted_and_given_their_reasons(graphsel):
             if row["status"] == "failed"} == {""}
     done = graphsel("report", study)
     assert "3 failed" in done.stdout and "3 of 12 tasks failed" in done.stdout
+    assert re.search(r"3 failed &.* & 0 to 3 ", graphsel("report", study, "--format=latex").stdout)
 
 
 def test_a_mistyped_metric_gets_the_nearest(graphsel, small_study):

@@ -78,7 +78,7 @@ def test_scores_match_a_count_by_hand(graphsel, tmp_path):
     # In x, of 6 pairs: one edge found, one missed and one invented. In y all is right.
     assert scores(graphsel, "truth.csv", "guess.csv") == pytest.approx({
         "mcc": (2 / 8 + 1) / 2, "f1": 0.75, "sensitivity": 0.75, "specificity": (3 / 4 + 1) / 2,
-        "precision": 0.75, "false_edges": 1})
+        "precision": 0.75, "false_edges": 1, "fdr": 0.25})
     pooled = scores(graphsel, "truth.csv", "guess.csv", "--pool-groups")
     assert pooled["mcc"] == pytest.approx((2 * 8 - 1) / math.sqrt(3 * 3 * 9 * 9))
 
@@ -104,7 +104,8 @@ def test_a_score_ranks_pairs_and_selects_none(graphsel, tmp_path):
     # Of the 2 x 4 contrasts of an edge with a non-edge, b-c loses to a-c alone: pairs that are not
     # listed rank last, even beside negative scores.
     (tmp_path / "ranks.csv").write_text("from,to,score\na,b,3\na,c,-1\nb,c,-2\n")
-    assert scores(graphsel, "truth.csv", "ranks.csv") == {"auc": 7 / 8}
+    assert scores(graphsel, "truth.csv", "ranks.csv") == pytest.approx(
+        {"auc": 7 / 8, "auc_pr": (1 + 2 / 3) / 2})
     (tmp_path / "both.csv").write_text("from,to,score,selected\na,b,3,1\na,c,-1,0\nb,c,-2,0\n")
     scored = scores(graphsel, "truth.csv", "both.csv")
     assert (scored["auc"], scored["sensitivity"], scored["specificity"]) == (7 / 8, 0.5, 1)

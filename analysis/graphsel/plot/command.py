@@ -44,6 +44,12 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--key", help="the swept key along the axis (default: the last)")
     parser.add_argument("--where", action="append", default=[], metavar="KEY=VALUE",
                         help="keep only this method or swept value, such as method=bal")
+    parser.add_argument("--label", action="append", default=[], metavar="OLD=NEW",
+                        help="show a study's method or swept key under another name")
+    parser.add_argument("--title", default="")
+    for axis in "xy":
+        parser.add_argument(f"--{axis}label", help=f"the label of a study's {axis} axis")
+        parser.add_argument(f"--{axis}scale", choices=["linear", "log"])
     options = parser.parse_args(arguments)
     if options.output.suffix.lower() not in _FORMATS:
         parser.error(f"{options.output}: the name must end in one of {', '.join(_FORMATS)}")
@@ -53,26 +59,36 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return options
 
 
+def _axis_settings(options: argparse.Namespace) -> dict[str, str]:
+    return {name: value for name in ("xlabel", "ylabel", "xscale", "yscale")
+            if (value := getattr(options, name)) is not None}
+
+
 def _draw_fit(file: h5py.File, options: argparse.Namespace) -> tuple[Figure, str]:
-    if options.kind in _OF_STUDY or options.where or options.key:
+    if options.kind in _OF_STUDY or options.where or options.key or options.label \
+            or _axis_settings(options):
         raise GraphselError(f"this is a fit; its figures are {', '.join(_OF_ESTIMATE)}, "
-                            "and take no --key or --where")
+                            "and take no --key, --where, --label or settings of axes")
     estimate = read_fit(file)
     return _OF_ESTIMATE[options.kind or "graphs"][0](estimate), estimate.title
 
 
 def _draw_study(file: h5py.File, options: argparse.Namespace) -> tuple[Figure, str]:
-    study = Study(file, options.where)
+    study = Study(file, options.where, options.label)
     if options.kind in _OF_ESTIMATE:
+        if _axis_settings(options):
+            raise GraphselError(f"a figure of {options.kind} takes no settings of axes")
         draw, path = _OF_ESTIMATE[options.kind]
         estimate = study.estimate(path)
         return draw(estimate), estimate.title
-    caution = study.caution(study.arms)
     if options.kind == "roc":
-        return curves.roc(study), caution
-    if options.kind == "calibration":
-        return curves.calibration(study), caution
-    return curves.metric(study, options.metric, options.key), caution
+        figure = curves.roc(study)
+    elif options.kind == "calibration":
+        figure = curves.calibration(study)
+    else:
+        figure = curves.metric(study, options.metric, options.key)
+    curves.adjust_axes(figure, _axis_settings(options))
+    return figure, study.caution(study.arms)
 
 
 def _extent(figure: Figure, dots: float) -> Any:
@@ -87,6 +103,7 @@ def _plot(options: argparse.Namespace) -> None:
     with store.opened_with_journal(options.results) as file:
         is_fit = store.attributes(file)["kind"] == "fit"
         figure, title = (_draw_fit if is_fit else _draw_study)(file, options)
+    title = f"{options.title}\n{title}"
     if title.strip():
         figure.text(0.5, 1, style.label(title.strip(), 80), ha="center", va="bottom", size=11)
     dots = min(_DOTS_PER_INCH, math.sqrt(_MAX_PIXELS / figure.get_size_inches().prod()))

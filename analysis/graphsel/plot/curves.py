@@ -5,8 +5,10 @@ from typing import Any, Iterator
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import AutoLocator, FixedLocator, LogLocator, NullFormatter
 
 from ..errors import GraphselError
 from . import style
@@ -98,8 +100,42 @@ def metric(study: Study, name: str, key: str | None) -> Figure:
             order = np.argsort(numbers[places])
             axes.errorbar(numbers[places][order], means[order], margins[order], **chart.style(line))
     for axes in chart.panels:
-        _set_ticks(axes, study.values[key], numbers)
-    return chart.finish(f"a value of {name}", xlabel=key, ylabel=f"{name}, with 95% interval")
+        _set_ticks(axes, [study.shown(key, value) for value in study.values[key]], numbers)
+    return chart.finish(f"a value of {name}", xlabel=study.labels.get(key, key),
+                        ylabel=f"{name}, with 95% interval")
+
+
+def _label_log_axis(axis: Axis) -> None:
+    """Plain numbers, because Matplotlib's powers of ten are mathematical text, which is off."""
+    if axis.get_scale() != "log" or isinstance(axis.get_major_locator(), FixedLocator):
+        return
+    low, high = axis.get_view_interval()
+    steps = (1,) if high > 300 * low else (1, 2, 5) if high > 4 * low else range(1, 10)
+    axis.set_major_locator(LogLocator(subs=tuple(steps)) if high > 2 * low else AutoLocator())
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(NullFormatter())
+
+
+def adjust_axes(figure: Figure, settings: dict[str, str]) -> None:
+    """Applies labels and scales, such as xlabel and yscale, to every panel."""
+    for axes in figure.axes:
+        ticks, names = axes.get_xticks(), [label.get_text() for label in axes.get_xticklabels()]
+        is_named = isinstance(axes.xaxis.get_major_locator(), FixedLocator)
+        if settings.get("xscale") == "log" and is_named \
+                and ((numbers := _numbers(names)) is None or numbers.min() <= 0):
+            raise GraphselError("a log axis needs a key whose values are positive numbers")
+        axes.set(**settings)
+        for axis in "xy":
+            if settings.get(f"{axis}scale") == "log":
+                axes.set_aspect("auto")
+                axes.autoscale(axis=axis)
+        if is_named and "xscale" in settings:
+            axes.set_xticks(ticks, names)
+            axes.tick_params(axis="x", which="minor", bottom=False, labelbottom=False)
+        _label_log_axis(axes.xaxis)
+        _label_log_axis(axes.yaxis)
+    if settings.get("yscale") == "log" and all(axes.dataLim.y1 <= 0 for axes in figure.axes):
+        raise GraphselError("a log axis needs positive values, and this figure has none")
 
 
 def roc(study: Study) -> Figure:

@@ -17,9 +17,12 @@ _FAILED = 2
 
 
 class Study:
-    """`arms` holds those that meet every KEY=VALUE in `where`; `method` counts as a key."""
+    """`arms` holds those that meet a KEY=VALUE of each key in `where`.
 
-    def __init__(self, file: h5py.File, where: Sequence[str]) -> None:
+    `method` counts as a key. Each OLD=NEW in `labels` renames a method or a key.
+    """
+
+    def __init__(self, file: h5py.File, where: Sequence[str], labels: Sequence[str] = ()) -> None:
         self.file = file
         self.keys: list[str] = store.values(file["sweep/keys"])
         self.data_keys = [key for key, owner in zip(self.keys, file["sweep/method"][()])
@@ -30,8 +33,16 @@ class Study:
             self.values[key] = store.values(file[f"sweep/values/{number}"])
             self.positions[key] = file[f"arms/values/{number}"][()]
         chosen = np.ones(len(self.positions["method"]), dtype=bool)
-        for condition in where:
-            chosen &= self._meets(*condition.partition("=")[::2])
+        conditions = [condition.partition("=")[::2] for condition in where]
+        for key in dict(conditions):
+            chosen &= np.any([self._meets(key, value) for name, value in conditions if name == key],
+                             axis=0)
+        self.labels = dict(label.partition("=")[::2] for label in labels)
+        for name in self.labels.keys() - {*self.keys, *self.values["method"]}:
+            raise GraphselError(f"--label: the study has no method or swept key '{name}'")
+        if len({self.shown("method", name) for name in self.values["method"]}) \
+                < len(self.values["method"]):
+            raise GraphselError("--label gives two methods one name")
         self.arms: list[int] = np.flatnonzero(chosen).tolist()
         if not self.arms:
             raise GraphselError("nothing in the study meets every --where")
@@ -47,10 +58,14 @@ class Study:
         # One method's setting rules out no other method.
         return np.isin(self.positions[key], [self.values[key].index(value), -1])
 
+    def shown(self, key: str, value: str) -> str:
+        return self.labels.get(value, value) if key == "method" else value
+
     def describe(self, arm: int, keys: Collection[str]) -> str:
-        return ", ".join(("" if key == "method" else key.rpartition(".")[2] + " ") + values[at]
+        return ", ".join(self.shown(key, values[at]) if key == "method"
+                         else f"{self.labels.get(key, key.rpartition('.')[2])} {values[at]}"
                          for key, values in self.values.items()
-                         if key in keys and (at := self.positions[key][arm]) >= 0)
+                         if key in keys and (at := self.positions[key][arm]) >= 0 and values[at])
 
     def grouped(self, apart_from: Collection[str] = ()) -> dict[str, dict[str, list[int]]]:
         """Arms by cell and then by method, joining those that differ only in the keys given."""
