@@ -57,3 +57,11 @@ void gsel_arena_free(gsel_arena *arena)
     }
     *arena = (gsel_arena){0};
 }
+
+const char **gsel_arena_copy_texts(gsel_arena *arena, const char *const *texts, int count)
+{
+    const char **copies = GSEL_NEW(arena, const char *, count);
+    for (int i = 0; copies && i < count; i++)
+        copies[i] = gsel_arena_printf(arena, "%s", texts[i]);
+    return copies;
+}

@@ -19,6 +19,7 @@ void *gsel_arena_alloc(gsel_arena *arena, size_t count, size_t size);
 
 char *gsel_arena_printf(gsel_arena *arena, const char *format, ...) GSEL_PRINTF(2);
 char *gsel_arena_vprintf(gsel_arena *arena, const char *format, va_list arguments);
+const char **gsel_arena_copy_texts(gsel_arena *arena, const char *const *texts, int count);
 
 /* GSEL_NO_MEMORY if any allocation so far has failed. */
 gsel_status gsel_arena_check(const gsel_arena *arena, gsel_error *err);

@@ -131,7 +131,7 @@ const char *gsel_option_use(const gsel_arguments *arguments, const char *name, i
 
 /* Options are checked as settings are, so that both accept and refuse in the same words. */
 static gsel_status read_as_setting(const gsel_arguments *arguments, gsel_setting setting,
-                                   int *value, gsel_error *err)
+                                   double *value, gsel_error *err)
 {
     const char *text = gsel_option_text(arguments, setting.name);
     if (!text)
@@ -143,8 +143,17 @@ static gsel_status read_as_setting(const gsel_arguments *arguments, gsel_setting
     if (status == GSEL_OK)
         status = gsel_settings_set(&settings, setting.name, text, &arena, err);
     if (status == GSEL_OK)
-        *value = (int)settings.values[0].number;
+        *value = settings.values[0].number;
     gsel_arena_free(&arena);
+    return status;
+}
+
+static gsel_status read_whole(const gsel_arguments *arguments, gsel_setting setting, int *value,
+                              gsel_error *err)
+{
+    double number = *value;
+    gsel_status status = read_as_setting(arguments, setting, &number, err);
+    *value = (int)number;
     return status;
 }
 
@@ -152,6 +161,13 @@ gsel_status gsel_option_integer(const gsel_arguments *arguments, const char *nam
                                 int *value, gsel_error *err)
 {
     gsel_setting setting = {.name = name, .type = GSEL_INTEGER, .min = min, .max = max};
+    return read_whole(arguments, setting, value, err);
+}
+
+gsel_status gsel_option_share(const gsel_arguments *arguments, const char *name, double *value,
+                              gsel_error *err)
+{
+    gsel_setting setting = {.name = name, .type = GSEL_REAL, .max = 1, .exclusive = true};
     return read_as_setting(arguments, setting, value, err);
 }
 
@@ -159,5 +175,5 @@ gsel_status gsel_option_choice(const gsel_arguments *arguments, const char *name
                                const char *choices, int *position, gsel_error *err)
 {
     gsel_setting setting = {.name = name, .type = GSEL_CHOICE, .choices = choices};
-    return read_as_setting(arguments, setting, position, err);
+    return read_whole(arguments, setting, position, err);
 }

@@ -71,6 +71,10 @@ static inline bool gsel_option_given(const gsel_arguments *arguments, const char
 gsel_status gsel_option_integer(const gsel_arguments *arguments, const char *name, int min, int max,
                                 int *value, gsel_error *err);
 
+/* Above 0 and below 1; likewise. */
+gsel_status gsel_option_share(const gsel_arguments *arguments, const char *name, double *value,
+                              gsel_error *err);
+
 /* The position among `choices`, which are separated by ", ". Leaves it alone if not given. */
 gsel_status gsel_option_choice(const gsel_arguments *arguments, const char *name,
                                const char *choices, int *position, gsel_error *err);

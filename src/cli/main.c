@@ -13,15 +13,21 @@
 #include "report/table.h"
 
 extern const gsel_command gsel_run_command, gsel_merge_command, gsel_simulate_command,
-    gsel_fit_command, gsel_report_command, gsel_export_command, gsel_score_command,
-    gsel_graph_command, gsel_methods_command;
+    gsel_fit_command, gsel_power_command, gsel_report_command, gsel_export_command,
+    gsel_score_command, gsel_graph_command, gsel_methods_command;
 
 /* In the order that users see. Each is defined in its own file. */
-static const gsel_command *const commands[] = {&gsel_run_command,      &gsel_merge_command,
-                                               &gsel_simulate_command, &gsel_fit_command,
-                                               &gsel_report_command,   &gsel_export_command,
-                                               &gsel_score_command,    &gsel_graph_command,
-                                               &gsel_methods_command,  NULL};
+static const gsel_command *const commands[] = {&gsel_run_command,
+                                               &gsel_merge_command,
+                                               &gsel_simulate_command,
+                                               &gsel_fit_command,
+                                               &gsel_power_command,
+                                               &gsel_report_command,
+                                               &gsel_export_command,
+                                               &gsel_score_command,
+                                               &gsel_graph_command,
+                                               &gsel_methods_command,
+                                               NULL};
 
 /* Exported by threaded builds of OpenBLAS only. */
 extern int blas_thread_shutdown_(void) __attribute__((weak));

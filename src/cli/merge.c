@@ -40,9 +40,10 @@ const gsel_command gsel_merge_command = {
     .operands = "PART.h5..",
     .min_operands = 1,
     .max_operands = INT_MAX,
-    .summary = "Join the shards of a study",
-    .details = "The result is what one run of the whole study gives. Gaps, overlaps and parts of "
-               "different studies or revisions are refused. The parts are left as they are.",
+    .summary = "Join the shards of a study, or studies with other methods or cells",
+    .details =
+        "The result is what one run of the whole study gives. Gaps, overlapping shards, and parts "
+        "with another model, seed or revision are refused. The parts are left as they are.",
     .options = options,
     .run = run,
 };

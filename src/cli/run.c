@@ -1,15 +1,15 @@
 #include <stdio.h>
 
 #include "cli/run_modes.h"
-#include "dataset/graph_file.h"
-#include "engine/farm.h"
 #include "engine/signals.h"
-#include "engine/trial.h"
+#include "engine/study_run.h"
 #include "report/summary.h"
-#include "store/study_output.h"
+#include "store/fitted_file.h"
 
 static const gsel_option options[] = {
-    {"output", "OUT.h5", "The results file; the same command again resumes it", .letter = 'o'},
+    {"output", "OUT.h5",
+     "The results file; the same command again resumes it. With --only, that task's fit",
+     .letter = 'o'},
     {"replicates", "N", .help = "Override the study's number of replicates; more extend the file"},
     {"seed", "N", .help = "Override the study's seed"},
     {"shard", "I/N", .help = "Run part I of N, counted from 0, for `graphsel merge` to join"},
@@ -64,7 +64,7 @@ static gsel_status load(const gsel_arguments *arguments, const gsel_team *world,
                                     .shows_output = gsel_option_given(arguments, "only"),
                                     .monitor.stop = gsel_signals_want_stop,
                                     .encoding = gsel_option_text(arguments, "encoding"),
-                                    .read_graph = gsel_graph_file_load_weighted};
+                                    .read_fit = gsel_fitted_file_read};
     gsel_status status = gsel_study_load(study, path, &overrides, err);
     if (status == GSEL_OK)
         status = read_shard(gsel_option_text(arguments, "shard"), &study->outline, err);
@@ -72,63 +72,8 @@ static gsel_status load(const gsel_arguments *arguments, const gsel_team *world,
     return status == GSEL_OK ? check_ranks_agree(world, study, path, err) : status;
 }
 
-static void announce(const gsel_study_output *output, const gsel_study *study)
-{
-    size_t done = output->results.ledger.done, tasks = gsel_outline_tasks(&output->outline);
-    if (study->repeats_data)
-        fputs("The generator gave the same data for two seeds; does it set a seed of its own?\n",
-              stderr);
-    if (output->edited_labels)
-        fprintf(stderr, "Running %s again, since a script has changed.\n", output->edited_labels);
-    if (output->old_copy)
-        fprintf(stderr, "The earlier results are kept in %s.\n", output->old_copy);
-    if (output->outline.replicates > study->outline.replicates)
-        fprintf(stderr, "%s was begun with %d replicates, and keeps them.\n", output->path,
-                output->outline.replicates);
-    if (done > 0 && done < tasks)
-        fprintf(stderr, "Resuming %s: %zu of %zu tasks are done.\n", output->path, done, tasks);
-    else if (output->resumes && output->match.revision)
-        fprintf(stderr,
-                "%s is finished, and was left as it is; --force runs it again at the "
-                "present revisions.\n",
-                output->path);
-    else if (done > 0)
-        fprintf(stderr, "%s already holds every task.\n", output->path);
-}
-
-static gsel_status open_output(const gsel_arguments *arguments, gsel_session *session,
-                               const gsel_study *study, gsel_study_output *output, gsel_error *err)
-{
-    const char *path = gsel_option_text(arguments, "output");
-    bool force = gsel_option_given(arguments, "force"), writes = session->team.rank == 0;
-    gsel_status status = GSEL_OK;
-    gsel_reruns reruns = {.failed = gsel_option_given(arguments, "retry-failed"), .edited = true};
-    if (writes)
-        status = gsel_study_output_claim(output, path, &study->outline, force, reruns, err);
-    if (writes && status == GSEL_OK)
-        status =
-            gsel_trial_of_programs(study, output->resumes ? &output->results.outline : NULL, err);
-    if (gsel_team_agree(&session->team, status, err) != GSEL_OK)
-        return err->code;
-    const char *simd = output->resumes ? output->results.simd : NULL;
-    if (gsel_session_resume_simd(session, simd, path, err) != GSEL_OK) {
-        if (!force)
-            return err->code;
-        output->resumes = false;
-    }
-    if (writes)
-        status = gsel_study_output_begin(output, gsel_simd_name(session->simd), err);
-    if (writes && status == GSEL_OK)
-        announce(output, study);
-    return gsel_team_agree(&session->team, status, err);
-}
-
 static gsel_status conclude(gsel_study_output *output, gsel_error *err)
 {
-    if (gsel_study_output_finish(output, err) != GSEL_OK)
-        return gsel_fail_also(err, err->code,
-                              "Every task is saved, partly in %s; run the same command to finish.",
-                              output->journal_path);
     if (gsel_study_summary(stdout, output->path, err) != GSEL_OK)
         return err->code;
     if (output->results.ledger.failed == 0)
@@ -143,9 +88,11 @@ static gsel_status run_study(const gsel_arguments *arguments, gsel_session *sess
                              const gsel_study *study, gsel_error *err)
 {
     gsel_study_output output = {0};
-    gsel_status status = open_output(arguments, session, study, &output, err);
-    if (status == GSEL_OK)
-        status = gsel_farm_run(session, study, &output.results.ledger, &output.journal, err);
+    gsel_run_request request = {
+        .path = gsel_option_text(arguments, "output"),
+        .force = gsel_option_given(arguments, "force"),
+        .reruns = {.failed = gsel_option_given(arguments, "retry-failed"), .edited = true}};
+    gsel_status status = gsel_study_run(session, study, request, &output, err);
     if (status == GSEL_OK && session->team.rank == 0)
         status = conclude(&output, err);
     gsel_study_output_close(&output);
@@ -157,9 +104,8 @@ static gsel_status check_options(const gsel_arguments *arguments, const gsel_stu
 {
     bool only = gsel_option_given(arguments, "only"), plan = gsel_option_given(arguments, "plan");
     const char *output = gsel_option_text(arguments, "output");
-    if (only && (plan || output || gsel_option_given(arguments, "shard")))
-        return gsel_fail(err, GSEL_BAD_INPUT,
-                         "--only prints one task's metrics; leave out -o, --plan and --shard");
+    if (only && (plan || gsel_option_given(arguments, "shard")))
+        return gsel_fail(err, GSEL_BAD_INPUT, "--only runs one task; leave out --plan and --shard");
     if (!only && gsel_option_given(arguments, "write-data"))
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "--write-data needs --only; `graphsel simulate` writes every data set");

@@ -6,6 +6,8 @@
 #include "report/arm_columns.h"
 #include "report/report.h"
 #include "store/data_set_files.h"
+#include "store/fit_output.h"
+#include "store/lock.h"
 #include "study/task.h"
 #include "study/where.h"
 
@@ -39,12 +41,40 @@ static gsel_status find_task(const gsel_arguments *arguments, const gsel_outline
             task->arm = arm;
     if (arms == 1 && task->first >= 0)
         return GSEL_OK;
+    if (arms == 0)
+        return gsel_fail(err, GSEL_BAD_INPUT, "--only: no listed cell has all of these values");
     const char *keys = gsel_outline_describe(outline, task->arm, false, arena);
     return gsel_fail(err, GSEL_BAD_INPUT,
                      "--only must name one task: give it once for each of, say, replicate=%d, "
                      "method=%s%s%s",
                      task->first < 0 ? 0 : task->first, gsel_arm_label(outline, task->arm),
                      *keys ? ", " : "", keys);
+}
+
+static gsel_status save_fit(const char *path, bool force, const gsel_outline *outline,
+                            const gsel_task *task, gsel_tasks which, gsel_arena *arena,
+                            gsel_error *err)
+{
+    if (!task->estimate.fields[GSEL_EDGE_SELECTED])
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "this method selects no graph, so it has no fit to save");
+    gsel_fit_record record = gsel_fit_record_of(task->arm.method, &task->job, outline->seed);
+    /* `graphsel fit` on the same data and seed would use other streams. */
+    record.request = gsel_stream_numbered(record.request, task->job.stream.key[0]);
+    gsel_fit_fingerprint(&record, record.revision, record.fingerprint);
+    record.estimate = task->estimate;
+    record.columns = gsel_fit_columns_of(&task->data, arena);
+    const char *cell = gsel_outline_describe(outline, which.arm, true, arena);
+    record.source = gsel_arena_printf(arena, "replicate %d of a study%s%s", which.first,
+                                      *cell ? " with " : "", cell);
+    gsel_lock lock = {0};
+    gsel_fit_output existing = {0};
+    bool failed = gsel_arena_check(arena, err) || gsel_lock_take(&lock, path, err) ||
+                  (!force && gsel_fit_output_claim(&existing, path, &record, err)) ||
+                  gsel_fit_file_write(path, &record, err);
+    gsel_estimate_free(&existing.stored.estimate);
+    gsel_lock_release(&lock);
+    return failed ? err->code : GSEL_OK;
 }
 
 gsel_status gsel_run_only(const gsel_arguments *arguments, const gsel_session *session,
@@ -57,6 +87,8 @@ gsel_status gsel_run_only(const gsel_arguments *arguments, const gsel_session *s
     gsel_arena arena = {0};
     gsel_tasks task = {0};
     gsel_tally tally = {0};
+    gsel_task kept = {0};
+    const char *output = gsel_option_text(arguments, "output");
     gsel_status status = find_task(arguments, outline, &task, &arena, err);
     if (status == GSEL_OK && folder.path && team->rank == 0)
         status = gsel_folder_write_data_set(&folder, gsel_outline_design(outline, task.arm),
@@ -65,15 +97,20 @@ gsel_status gsel_run_only(const gsel_arguments *arguments, const gsel_session *s
         status = gsel_tally_reset(&tally, outline, task, err);
     status = gsel_team_agree(team, status, err);
 
-    gsel_job resources = {
-        .team = *team, .simd = session->simd, .monitor.stop = gsel_signals_want_stop};
+    gsel_job resources = {.team = *team,
+                          .simd = session->simd,
+                          .wants_weights = output,
+                          .monitor.stop = gsel_signals_want_stop};
     if (status == GSEL_OK)
-        status = gsel_task_run(study, &resources, &tally, 0, err);
+        status = gsel_task_run_and_keep(study, &resources, &tally, 0, &kept, err);
     if (status == GSEL_OK && tally.status[0] == GSEL_TASK_FAILED)
         status = gsel_fail(err, GSEL_NO_FIT, "the task failed: %s", tally.reasons[0]);
     if (status == GSEL_OK && team->rank == 0)
         status = gsel_report_metrics(GSEL_FORMAT_CSV, outline->metric_names, tally.metrics,
                                      outline->metric_count, err);
+    if (status == GSEL_OK && output && team->rank == 0)
+        status = save_fit(output, folder.force, outline, &kept, task, &arena, err);
+    gsel_task_free(&kept);
     gsel_tally_free(&tally);
     gsel_arena_free(&arena);
     return status;

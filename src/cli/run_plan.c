@@ -12,9 +12,9 @@ static const double process_bytes = 6e7, bytes_per_replicate = 180;
 
 static void print_counts(const gsel_outline *outline, const gsel_plan *plan)
 {
-    double cells = 1;
+    double cells = GSEL_MAX(outline->cells, 1);
     for (int key = 0; key < outline->key_count; key++)
-        cells *= outline->keys[key].count;
+        cells *= outline->keys[key].listed ? 1 : outline->keys[key].count;
     printf("cells       %.0f\nmethods     %d\nreplicates  %d\ntasks       %zu", cells,
            outline->method_count, outline->replicates, plan->all.tasks);
     if (outline->shards > 1)

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "csv/field.h"
-#include "dataset/graph_file.h"
 #include "store/data_set_files.h"
+#include "store/fitted_file.h"
 #include "study/study.h"
 
 static const gsel_option options[] = {
@@ -59,7 +59,7 @@ static gsel_status run(const gsel_arguments *arguments, gsel_error *err)
     gsel_study_options overrides = {.seed = gsel_option_text(arguments, "seed"),
                                     .replicates = gsel_option_text(arguments, "replicates"),
                                     .encoding = gsel_option_text(arguments, "encoding"),
-                                    .read_graph = gsel_graph_file_load_weighted};
+                                    .read_fit = gsel_fitted_file_read};
     gsel_study study;
     gsel_status status = gsel_study_load(&study, arguments->operands[0], &overrides, err);
     gsel_folder target = {gsel_option_text(arguments, "output"),

@@ -63,7 +63,7 @@ static inline gsel_graph gsel_data_order(const gsel_data *data)
 gsel_status gsel_graph_file_load(const char *path, const char *encoding, const gsel_data *names,
                                  gsel_graph *graph, gsel_arena *arena, gsel_error *err);
 
-/* The same with the weights of its edges: a gsel_graph_reader. */
+/* The same with the weights of its edges. */
 gsel_status gsel_graph_file_load_weighted(const char *path, const char *encoding,
                                           const gsel_data *names, gsel_named_graph *loaded,
                                           gsel_arena *arena, gsel_error *err);

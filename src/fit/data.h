@@ -93,6 +93,14 @@ static inline double gsel_data_value(const gsel_data *data, size_t variable, siz
     return data->binary[at] == GSEL_MISSING ? NAN : (double)data->binary[at];
 }
 
+/* The same for a variable or, numbered after those, a covariate. */
+static inline double gsel_column_value(const gsel_data *data, int column, size_t row)
+{
+    int p = data->shape.p;
+    return column < p ? gsel_data_value(data, column, row)
+                      : data->covariates[(column - p) * data->shape.n + row];
+}
+
 static inline bool gsel_data_observed(const gsel_data *data, size_t variable, size_t row)
 {
     size_t at = variable * data->shape.n + row;

@@ -37,6 +37,7 @@ const gsel_field_layout gsel_field_layouts[GSEL_FIELDS] = {
     [GSEL_LINK_PRIOR] = {"links/prior", {GSEL_AXIS_GROUP_PAIR}},
     [GSEL_VERTEX_SELECTED] = {"vertices/selected", {GSEL_AXIS_VARIABLE}},
     [GSEL_VERTEX_PROBABILITY] = {"vertices/probability", {GSEL_AXIS_VARIABLE}},
+    [GSEL_SCORE_SPREAD] = {"scores/spread", {GSEL_AXIS_VARIABLE}},
     [GSEL_PREDICTOR_SELECTED] = {"predictors/selected", {GSEL_AXIS_COVARIATE}},
     [GSEL_PREDICTOR_PROBABILITY] = {"predictors/probability", {GSEL_AXIS_COVARIATE}},
     [GSEL_PREDICTOR_BEST] = {"predictors/best", {GSEL_AXIS_COVARIATE}},

@@ -47,6 +47,8 @@ typedef enum gsel_field {
     /* [variable]: whether it depends on the group, which makes it a circle. */
     GSEL_VERTEX_SELECTED,
     GSEL_VERTEX_PROBABILITY,
+    /* [variable]: the standard deviation of the scores that its weights multiply. */
+    GSEL_SCORE_SPREAD,
     /* [covariate] */
     GSEL_PREDICTOR_SELECTED,
     GSEL_PREDICTOR_PROBABILITY,

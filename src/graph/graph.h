@@ -39,6 +39,10 @@ typedef struct gsel_named_graph {
     const char *name; /* made from the contents; the resolved study uses it for the path */
     gsel_graph graph;
     const double *weights; /* [q][pairs], 0 where there is no edge; NULL if the file has none */
+    /* If the file is a fit's. The model is NULL in a study that was read back. */
+    const char **covariate_names;
+    int covariates;
+    const struct gsel_fitted_model *fitted;
 } gsel_named_graph;
 
 /* Empty graphs, in the arena's memory; check the arena before use. */

@@ -364,6 +364,16 @@ static void report_effects(const mixed *self, gsel_estimate *estimate)
         }
 }
 
+/* (4); for a nominal variable, the largest of its columns'. */
+static void report_spreads(const mixed *self, gsel_estimate *estimate)
+{
+    double *spreads = gsel_estimate_add(estimate, GSEL_SCORE_SPREAD);
+    for (int a = 0; spreads && a < estimate->shape.p; a++)
+        for (int part = 0; part < self->ranked.nodes[a].columns; part++)
+            spreads[a] = fmax(spreads[a],
+                              self->neighbours.spreads[self->ranked.nodes[a].first_column + part]);
+}
+
 static gsel_status report(const void *context, gsel_estimate *estimate, gsel_error *err)
 {
     static const char *const notes[GSEL_SCORINGS] = {
@@ -380,6 +390,7 @@ static gsel_status report(const void *context, gsel_estimate *estimate, gsel_err
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "dispersion",
                              1 / self->pilot.scores.power);
     report_effects(self, estimate);
+    report_spreads(self, estimate);
     return gsel_mixed_bayes_factors(self->job, &self->pilot, self->data->sources, estimate, err);
 }
 

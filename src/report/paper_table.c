@@ -214,7 +214,7 @@ gsel_status gsel_paper_table(gsel_study_table *study, size_t designs, gsel_error
     const gsel_outline *outline = &study->results->outline;
     band shown = {.study = study, .outline = outline, .across = -1};
     for (int key = 0; key < outline->key_count; key++)
-        if (outline->keys[key].method == GSEL_DATA_KEY)
+        if (outline->keys[key].method == GSEL_DATA_KEY && !outline->keys[key].listed)
             shown.across = key;
     size_t values = shown.across < 0 ? 1 : outline->keys[shown.across].count;
     shown.entries =

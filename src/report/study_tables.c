@@ -6,6 +6,7 @@
 #include "base/spelling.h"
 #include "report/arm_columns.h"
 #include "report/moments.h"
+#include "report/power_tables.h"
 
 static gsel_status find_metric(const gsel_outline *outline, const char *name, int *metric,
                                gsel_error *err)
@@ -247,7 +248,16 @@ gsel_status gsel_study_table_write(gsel_study_table *study, const char *name, gs
             return write_arms(study, which, err);
     if (strcmp(name, "paired") == 0)
         return write_paired(study, err);
-    const gsel_listing *listing =
-        gsel_listing_find(name, true, "summary, replicates, paired, failures, diagnostics", err);
+    const gsel_power *power = &study->results->power;
+    bool is_curve = strcmp(name, "power-curve") == 0;
+    if (is_curve || strcmp(name, "power") == 0) {
+        if (!power->target)
+            return gsel_fail(err, GSEL_BAD_INPUT,
+                             "only a finished file from `graphsel power` has this table");
+        (is_curve ? gsel_power_curve_table : gsel_power_table)(&study->table, power);
+        return GSEL_OK;
+    }
+    const gsel_listing *listing = gsel_listing_find(
+        name, true, "summary, replicates, paired, failures, diagnostics, power, power-curve", err);
     return listing ? write_listing(study, listing, err) : err->code;
 }

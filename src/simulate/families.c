@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "fit/data.h"
 #include "graph/components.h"
 
 size_t gsel_graph_list(const gsel_graph *graph, int group, gsel_edge *edges)
@@ -112,4 +113,20 @@ void gsel_family_draw(const gsel_family *family, gsel_rng *rng, gsel_edge *edges
         draw_scale_free(family->p, rng, edges);
         break;
     }
+}
+
+gsel_status gsel_family_check_file(const gsel_graph *file, int p, int q, gsel_error *err)
+{
+    if (file && (file->p < 2 || file->p > GSEL_MAX_VARIABLES || file->q > GSEL_MAX_GROUPS))
+        return gsel_fail(err, GSEL_BAD_INPUT, "graph must name 2 to %d nodes and at most %d groups",
+                         GSEL_MAX_VARIABLES, GSEL_MAX_GROUPS);
+    if (file && p != file->p)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "nodes is %d, but the graph file names %d; a row with `from` alone names "
+                         "a node that has no edges",
+                         p, file->p);
+    if (file && file->q > 1 && q != file->q)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "groups is %d, but the graph file has %d; leave the key out", q, file->q);
+    return GSEL_OK;
 }

@@ -30,6 +30,9 @@ typedef struct gsel_family {
     const gsel_graph *given; /* of GSEL_FAMILY_GIVEN: group 0, on at most p vertices */
 } gsel_family;
 
+/* Refuses a graph file that cannot be the truth of p variables in q groups; `file` may be NULL. */
+gsel_status gsel_family_check_file(const gsel_graph *file, int p, int q, gsel_error *err);
+
 /* The number of edges in a group's graph. */
 size_t gsel_family_size(const gsel_family *family, int group);
 

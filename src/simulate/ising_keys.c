@@ -57,17 +57,8 @@ static gsel_status read_shape(gsel_ising_design *ising, const gsel_graph *file, 
     int p = (int)gsel_settings_number_or(ising->keys, "nodes", file ? file->p : DEFAULT_NODES);
     int q =
         (int)gsel_settings_number_or(ising->keys, "groups", listed > 1 ? listed : SCENARIO_GROUPS);
-    if (file && (file->p < 2 || file->p > GSEL_MAX_VARIABLES || file->q > GSEL_MAX_GROUPS))
-        return gsel_fail(err, GSEL_BAD_INPUT, "graph must name 2 to %d nodes and at most %d groups",
-                         GSEL_MAX_VARIABLES, GSEL_MAX_GROUPS);
-    if (file && p != file->p)
-        return gsel_fail(err, GSEL_BAD_INPUT,
-                         "nodes is %d, but the graph file names %d; a row with `from` alone names "
-                         "a node that has no edges",
-                         p, file->p);
-    if (file && file->q > 1 && q != file->q)
-        return gsel_fail(err, GSEL_BAD_INPUT,
-                         "groups is %d, but the graph file has %d; leave the key out", q, file->q);
+    if (gsel_family_check_file(file, p, q, err) != GSEL_OK)
+        return err->code;
     if (q > GSEL_MAX_GROUPS)
         return gsel_fail(err, GSEL_BAD_INPUT, "samples lists %d groups; the limit is %d", q,
                          GSEL_MAX_GROUPS);

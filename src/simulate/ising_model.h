@@ -39,6 +39,14 @@ static inline double gsel_ising_intercept(const gsel_ising_model *model, int ver
     return intercept;
 }
 
+/* Fills the model's lists from one group of a graph, whose `weights` are [q][pairs]. */
+void gsel_ising_list_neighbours(const gsel_graph *graph, const double *weights, int group,
+                                gsel_ising_model *model, gsel_arena *arena);
+
+/* Draws exactly where it can, and otherwise from a chain. */
+void gsel_ising_draw_joint(const gsel_ising_model *model, int thinning, gsel_ising_rows rows,
+                           gsel_arena *arena);
+
 /* Walks each tree of a forest from its first leaf; a variable depends only on the one before. */
 void gsel_ising_draw_sequential(const gsel_ising_model *model, gsel_ising_rows rows,
                                 gsel_arena *arena);

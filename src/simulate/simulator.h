@@ -10,6 +10,7 @@ typedef struct gsel_design {
     const gsel_settings *keys;
     const gsel_graph *graph; /* the file that the GSEL_GRAPH key names, or NULL */
     const double *weights;   /* [graph->q][pairs] if that file has weights, or NULL */
+    const struct gsel_fitted_model *fitted; /* if that file is a fit's, or NULL */
 } gsel_design;
 
 typedef struct gsel_simulator {
@@ -17,14 +18,14 @@ typedef struct gsel_simulator {
     /* Raised whenever the same keys and streams would give other data or another score, so that a
      * stored study never mixes the two. */
     int revision;
-    const gsel_setting *keys[GSEL_MAX_SETTING_LISTS]; /* always include `redraw_graph` */
+    const gsel_setting
+        *keys[GSEL_MAX_SETTING_LISTS]; /* with `redraw_graph`, if the truth is random */
 
     /* Refuses keys that do not go together, naming one of them first. */
     gsel_status (*shape)(const gsel_design *design, gsel_shape *shape, gsel_error *err);
     /* The truth comes from truth_stream alone. Every design is given the same streams, so that the
      * cells of a sweep are paired: more rows must leave the first rows of each group as they were,
-     * and more gaps must only hide more values. Both outputs start zeroed; names stay NULL unless
-     * the design has its own. */
+     * and more gaps must only hide more values. Both outputs start zeroed; names stay NULL. */
     gsel_status (*draw)(const gsel_design *design, gsel_stream truth_stream,
                         gsel_stream data_stream, gsel_truth *truth, gsel_data *data,
                         gsel_error *err);

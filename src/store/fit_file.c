@@ -8,6 +8,7 @@
 
 #include "base/numeric.h"
 #include "store/h5.h"
+#include "store/margins_file.h"
 
 static const struct {
     const char *axis, *names, *values;
@@ -76,6 +77,8 @@ gsel_fit_record gsel_fit_record_of(const gsel_method *method, const gsel_job *jo
 {
     const gsel_data *data = job->data;
     gsel_fit_record record = {.estimate.shape = data->shape,
+                              .data = data,
+                              .takes_any_type = method->takes_any_type,
                               .names = data->names,
                               .group_names = data->group_names,
                               .covariate_names = data->covariate_names,
@@ -179,6 +182,8 @@ gsel_status gsel_fit_file_write(const char *path, const gsel_fit_record *record,
     gsel_h5 file;
     gsel_h5_create(&file, path, GSEL_H5_FIT, err);
     write_description(&file, record);
+    if (record->data)
+        gsel_margins_write(&file, record->data, estimate, record->takes_any_type);
     write_scalars(&file, estimate, GSEL_DIAGNOSTICS);
     write_scalars(&file, estimate, GSEL_LIKELIHOOD);
     for (gsel_field field = 0; field < GSEL_FIELDS; field++)

@@ -9,6 +9,8 @@ enum { GSEL_FINGERPRINT_SIZE = 33 };
 
 typedef struct gsel_fit_record {
     gsel_estimate estimate;
+    const gsel_data *data; /* whose margins are written; NULL in a record that was read */
+    bool takes_any_type;   /* as the method does; likewise not read */
     const char *const *names, *const *group_names, *const *covariate_names;
     const char *const *factor_names; /* [estimate.factors] */
     gsel_fit_columns columns;

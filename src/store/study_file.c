@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "csv/name_index.h"
+#include "store/power_file.h"
 #include "store/study_arrays.h"
 #include "store/study_outline.h"
 
@@ -91,6 +92,8 @@ gsel_status gsel_study_file_write(const char *path, const gsel_study_contents *c
         gsel_h5_write_strings(file, GSEL_REASONS_PATH, (gsel_h5_axis){"reason", out.reasons.count},
                               out.reasons.names);
     }
+    if (contents->power)
+        gsel_power_write(file, contents->power);
     gsel_h5_set_integer(file, "tasks", (int64_t)gsel_outline_tasks(contents->outline));
     gsel_h5_set_integer(file, "tasks_done", (int64_t)out.done);
     return gsel_h5_close(file);

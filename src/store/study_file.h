@@ -2,7 +2,7 @@
 #ifndef GSEL_STORE_STUDY_FILE_H
 #define GSEL_STORE_STUDY_FILE_H
 
-#include "study/tally.h"
+#include "study/power.h"
 
 /* Adds what there is of the tally's arm to it. */
 typedef gsel_status gsel_tally_filler(void *context, gsel_tally *tally, gsel_error *err);
@@ -13,6 +13,7 @@ typedef struct gsel_study_contents {
     size_t failed;           /* tasks */
     gsel_tally_filler *fill; /* NULL if every task is pending */
     void *context;
+    const gsel_power *power; /* or NULL */
 } gsel_study_contents;
 
 /* Replaces `path` in one step, or leaves it alone. */

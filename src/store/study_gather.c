@@ -40,7 +40,13 @@ static gsel_status move_metrics(gsel_tally *tally, const gsel_outline *from, con
 static gsel_status keep(gsel_gathering *gathering, const gsel_tally *tally, gsel_error *err)
 {
     gsel_tasks tasks = {tally->arm, tally->first, tally->step, tally->replicates};
-    gsel_ledger_enter(&gathering->ledger, tasks, tally->status);
+    if (!gsel_ledger_enter(&gathering->ledger, tasks, tally->status)) {
+        for (int place = 0; place < tasks.count; place++)
+            gathering->repeated +=
+                tally->status[place] != GSEL_TASK_PENDING &&
+                gsel_ledger_has(&gathering->ledger, tasks.arm, tasks.first + place * tasks.step);
+        return GSEL_OK;
+    }
     gsel_bytes frames = {0};
     gsel_journal_frame(&frames, gathering->outline, tally);
     gsel_status status =
@@ -90,8 +96,8 @@ gsel_status gsel_gathering_contents(gsel_gathering *gathering, const char *simd,
         return err->code;
     if (copied.done != gathering->ledger.done)
         return gsel_fail(err, GSEL_IO_FAILED, "cannot read back %s", gathering->scratch.path);
-    *contents = (gsel_study_contents){gathering->outline, simd, copied.failed, fill_from_scratch,
-                                      gathering};
+    *contents = (gsel_study_contents){gathering->outline, simd,      copied.failed,
+                                      fill_from_scratch,  gathering, NULL};
     return GSEL_OK;
 }
 

@@ -13,6 +13,7 @@ typedef struct gsel_gathering {
     bool drops_failed;
     const bool *dropped_methods; /* [the source's method_count], or NULL */
     gsel_ledger ledger;          /* what has been added */
+    size_t repeated;             /* tasks that it had already, whose arms were passed over */
     gsel_journal scratch;
     gsel_journal_reader reader;
     gsel_arena arena;
@@ -23,7 +24,8 @@ gsel_status gsel_gathering_open(gsel_gathering *gathering, const gsel_outline *o
                                 const char *output, gsel_error *err);
 
 /* The outline must have all of the source's arms, replicates and metrics. `arms` is as in
- * gsel_match. A source that repeats a task leaves the ledger short of its count. */
+ * gsel_match. A source that repeats only some of an arm's tasks leaves the ledger short of its
+ * count. */
 gsel_status gsel_gathering_add(gsel_gathering *gathering, gsel_study_results *source,
                                const size_t *arms, gsel_error *err);
 

@@ -53,6 +53,9 @@ static void write_sweep(gsel_h5 *file, const gsel_outline *outline, gsel_arena *
         owners[key] = swept->method;
         gsel_h5_write_strings(file, numbered("sweep/values", key, "").text,
                               (gsel_h5_axis){"value", swept->count}, swept->values);
+        if (swept->listed)
+            gsel_h5_write(file, integers(numbered("cells", key, "").text, "cell", outline->cells),
+                          swept->listed);
         for (size_t arm = 0; arm < outline->arms; arm++)
             column[arm] = gsel_outline_value(outline, arm, key);
         gsel_h5_write(file, integers(numbered("arms/values", key, "").text, "arm", outline->arms),
@@ -96,6 +99,10 @@ static void write_graphs(gsel_h5 *file, const gsel_outline *outline, gsel_arena 
         path_text edges = numbered("graphs", i, "/edges"),
                   weights = numbered("graphs", i, "/weights");
         gsel_h5_write(file, by_pair(edges.text, GSEL_H5_UINT8, graph), graph->edges);
+        if (outline->graphs[i].covariates > 0)
+            gsel_h5_write_strings(file, numbered("graphs", i, "/covariates").text,
+                                  (gsel_h5_axis){"covariate", outline->graphs[i].covariates},
+                                  outline->graphs[i].covariate_names);
         if (outline->graphs[i].weights)
             gsel_h5_write(file, by_pair(weights.text, GSEL_H5_DOUBLE, graph),
                           outline->graphs[i].weights);
@@ -192,6 +199,17 @@ static void read_sweep(gsel_h5 *file, gsel_outline *outline, gsel_arena *arena)
         *swept = (gsel_swept_key){.name = names[key], .method = owners[key]};
         swept->values = gsel_h5_read_strings(file, numbered("sweep/values", key, "").text, 1,
                                              GSEL_MAX_ARMS, &swept->count, arena);
+        path_text listed = numbered("cells", key, "");
+        if (!gsel_h5_has(file, listed.text))
+            continue;
+        size_t cells =
+            outline->cells ? (size_t)outline->cells : gsel_h5_length(file, listed.text, 0);
+        if (gsel_h5_require(file,
+                            cells >= 1 && cells <= GSEL_MAX_ARMS && swept->method == GSEL_DATA_KEY,
+                            listed.text))
+            outline->cells = (int)cells;
+        swept->listed =
+            read_integers(file, integers(listed.text, "cell", cells), 0, swept->count - 1, arena);
     }
     if (file->status == GSEL_OK)
         gsel_h5_require(file, gsel_outline_count(outline), "sweep");
@@ -212,6 +230,11 @@ static void read_graphs(gsel_h5 *file, gsel_outline *outline, gsel_arena *arena)
         path_text edges = numbered("graphs", i, "/edges"),
                   weights = numbered("graphs", i, "/weights");
         graph->edges = gsel_h5_read(file, by_pair(edges.text, GSEL_H5_UINT8, graph), arena);
+        path_text covariates = numbered("graphs", i, "/covariates");
+        if (gsel_h5_has(file, covariates.text))
+            outline->graphs[i].covariate_names =
+                gsel_h5_read_strings(file, covariates.text, 0, GSEL_MAX_COVARIATES,
+                                     &outline->graphs[i].covariates, arena);
         if (gsel_h5_has(file, weights.text))
             outline->graphs[i].weights =
                 gsel_h5_read(file, by_pair(weights.text, GSEL_H5_DOUBLE, graph), arena);

@@ -148,8 +148,8 @@ static gsel_status fold_journal(gsel_study_output *output, const gsel_outline *o
                                 gsel_error *err)
 {
     gsel_study_results *results = &output->results;
-    gsel_study_contents contents = {outline, results->simd, results->ledger.failed,
-                                    fill_from_results, results};
+    gsel_study_contents contents = {outline,           results->simd, results->ledger.failed,
+                                    fill_from_results, results,       NULL};
     return gsel_study_output_replace(output, &contents, err);
 }
 
@@ -182,7 +182,7 @@ static gsel_status keep_old_copy(gsel_study_output *output, gsel_error *err)
     while (output->old_copy && access(output->old_copy, F_OK) == 0);
     gsel_study_results *results = &output->results;
     gsel_study_contents contents = {&results->outline, results->simd, results->ledger.failed,
-                                    fill_from_results, results};
+                                    fill_from_results, results,       NULL};
     return gsel_arena_check(&output->arena, err)
                ? err->code
                : gsel_study_file_write(output->old_copy, &contents, err);
@@ -260,6 +260,15 @@ gsel_status gsel_study_output_finish(gsel_study_output *output, gsel_error *err)
         return GSEL_OK;
     gsel_journal_close(&output->journal);
     return reopen(output, err) == GSEL_OK ? fold_journal(output, &output->outline, err) : err->code;
+}
+
+gsel_status gsel_study_output_add_power(gsel_study_output *output, const gsel_power *power,
+                                        gsel_error *err)
+{
+    gsel_study_results *results = &output->results;
+    gsel_study_contents contents = {&results->outline, results->simd, results->ledger.failed,
+                                    fill_from_results, results,       power};
+    return gsel_study_output_replace(output, &contents, err);
 }
 
 void gsel_study_output_close(gsel_study_output *output)

@@ -48,6 +48,10 @@ gsel_status gsel_study_output_begin(gsel_study_output *output, const char *simd,
 /* Moves the journal into the file. */
 gsel_status gsel_study_output_finish(gsel_study_output *output, gsel_error *err);
 
+/* Adds the answer of a power analysis to the finished file. It stays until the study changes. */
+gsel_status gsel_study_output_add_power(gsel_study_output *output, const gsel_power *power,
+                                        gsel_error *err);
+
 /* Writes results that come from elsewhere, in place of begin and finish. */
 gsel_status gsel_study_output_replace(gsel_study_output *output,
                                       const gsel_study_contents *contents, gsel_error *err);

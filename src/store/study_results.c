@@ -1,6 +1,7 @@
 #include "store/study_results.h"
 
 #include "base/numeric.h"
+#include "store/power_file.h"
 #include "store/study_outline.h"
 
 static void enter_stored_tasks(gsel_study_results *results)
@@ -21,6 +22,7 @@ static gsel_status open_file(gsel_study_results *results, const char *path, gsel
     if (file->kind != GSEL_H5_STUDY)
         return gsel_fail(err, GSEL_BAD_INPUT, "%s holds a fit, not a study", path);
     gsel_study_outline_read(file, &results->outline, &results->arena);
+    gsel_power_read(file, &results->power, &results->arena);
     results->simd = gsel_h5_text(file, "simd", &results->arena);
     results->reasons = gsel_h5_read_strings(file, GSEL_REASONS_PATH, 1, GSEL_MAX_TASKS,
                                             &results->reason_count, &results->arena);

@@ -4,11 +4,13 @@
 
 #include "store/journal.h"
 #include "store/study_arrays.h"
+#include "study/power.h"
 
 /* Must not move while open. */
 typedef struct gsel_study_results {
     gsel_outline outline;
     const char *simd;
+    gsel_power power;
     gsel_ledger ledger;
     gsel_journal_reader journal;
     gsel_h5 file;

@@ -28,7 +28,8 @@ static int line_named_by(const gsel_loading *loading, int owner, const char *mes
         for (int key = 0; key < outline->key_count; key++) {
             const gsel_swept_key *swept = &outline->keys[key];
             if (swept->method == owner && strcmp(strrchr(swept->name, '.') + 1, word) == 0)
-                return gsel_node_find(loading->sweep, swept->name)->line;
+                return swept->listed ? loading->cells->line
+                                     : gsel_node_find(loading->sweep, swept->name)->line;
         }
         if (gsel_node_find(section, word))
             return gsel_node_find(section, word)->line;

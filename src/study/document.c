@@ -28,7 +28,10 @@ void gsel_document_blame(gsel_document *document, int line, const char *format, 
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    gsel_fail_also(document->err, GSEL_BAD_INPUT, "%s:%d: %s", document->path, line, message);
+    if (line > 0)
+        gsel_fail_also(document->err, GSEL_BAD_INPUT, "%s:%d: %s", document->path, line, message);
+    else
+        gsel_fail_also(document->err, GSEL_BAD_INPUT, "%s", message);
 }
 
 static int event_line(const parser *in)
@@ -207,6 +210,36 @@ gsel_status gsel_document_read(gsel_document *document)
 gsel_status gsel_document_parse(gsel_document *document, const char *text)
 {
     return read_root(document, NULL, text);
+}
+
+gsel_node *gsel_node_new(gsel_node_kind kind, gsel_arena *arena)
+{
+    gsel_node *node = GSEL_NEW(arena, gsel_node, 1);
+    if (node)
+        *node = (gsel_node){kind, .text = ""};
+    return node;
+}
+
+gsel_node *gsel_node_text(const char *text, gsel_arena *arena)
+{
+    gsel_node *node = text ? gsel_node_new(GSEL_NODE_TEXT, arena) : NULL;
+    if (node)
+        node->text = text;
+    return node;
+}
+
+gsel_node *gsel_node_add(gsel_node *parent, const char *key, const gsel_node *item,
+                         gsel_arena *arena)
+{
+    gsel_node *copy = parent && item && !arena->failed ? GSEL_NEW(arena, gsel_node, 1) : NULL;
+    if (!copy)
+        return NULL;
+    *copy = *item;
+    copy->key = key;
+    copy->next = NULL;
+    *(parent->last ? &parent->last->next : &parent->first) = copy;
+    parent->count++;
+    return parent->last = copy;
 }
 
 const gsel_node *gsel_node_find(const gsel_node *map, const char *key)

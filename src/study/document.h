@@ -13,6 +13,7 @@ typedef struct gsel_node {
     const char *text; /* "" unless it is text */
     int count;
     const struct gsel_node *first, *next; /* its own items; its parent's next one */
+    struct gsel_node *last;               /* of those that gsel_node_add added */
 } gsel_node;
 
 /* The caller sets the first three and zeroes the rest. */
@@ -29,7 +30,7 @@ gsel_status gsel_document_read(gsel_document *document);
 /* The same from text; the path only names it in messages. */
 gsel_status gsel_document_parse(gsel_document *document, const char *text);
 
-/* Adds "PATH:LINE: message" to the error. */
+/* Adds "PATH:LINE: message" to the error, or without a line the message alone. */
 void gsel_document_blame(gsel_document *document, int line, const char *format, ...) GSEL_PRINTF(3);
 
 /* Whether the node is a map. Blames it if not, showing `example`, and blames any repeated key. */
@@ -38,6 +39,15 @@ bool gsel_document_map(gsel_document *document, const gsel_node *node, const cha
 
 /* Text, or a list of texts joined by commas. Anything else is blamed, and gives NULL. */
 const char *gsel_document_value(gsel_document *document, const gsel_node *node, const char *what);
+
+/* For a tree that no file holds. These give NULL once memory has run out, and then accept it. */
+gsel_node *gsel_node_new(gsel_node_kind kind, gsel_arena *arena);
+gsel_node *gsel_node_text(const char *text, gsel_arena *arena);
+
+/* Adds a copy of `item` to a map under `key`, or with a NULL key to a list, and returns the copy.
+ */
+gsel_node *gsel_node_add(gsel_node *parent, const char *key, const gsel_node *item,
+                         gsel_arena *arena);
 
 /* NULL if the key is absent or `map` is NULL. */
 const gsel_node *gsel_node_find(const gsel_node *map, const char *key);

@@ -2,6 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "dataset/graph_file.h"
+#include "simulate/fitted_model.h"
 #include "study/loading.h"
 
 const char *gsel_settings_graph_path(const gsel_settings *settings)
@@ -18,7 +20,8 @@ const char *gsel_settings_graph_path(const gsel_settings *settings)
 static const char *beside_study(const gsel_loading *loading, const char *path, gsel_arena *arena)
 {
     const char *study_path = loading->document.path, *slash = strrchr(study_path, '/');
-    int folder = slash && *path != '/' ? (int)(slash + 1 - study_path) : 0;
+    int folder =
+        slash && *path != '/' && !loading->options->tree ? (int)(slash + 1 - study_path) : 0;
     return gsel_arena_printf(arena, "%.*s%s", folder, study_path, path);
 }
 
@@ -29,8 +32,8 @@ static gsel_status read_beside_study(gsel_loading *loading, const char *path,
     const char *full = beside_study(loading, path, &loading->scratch);
     if (!full)
         return gsel_arena_check(&loading->scratch, err);
-    return loading->options->read_graph(full, loading->options->encoding, names, file,
-                                        &loading->study->arena, err);
+    return gsel_graph_file_load_weighted(full, loading->options->encoding, names, file,
+                                         &loading->study->arena, err);
 }
 
 static void list_scripts(const gsel_program *program, gsel_bytes *paths)
@@ -79,6 +82,9 @@ static const char *name_by_contents(const gsel_named_graph *file, gsel_arena *ar
             digest = gsel_stream_numbered(digest, bits);
         }
     }
+    if (file->fitted)
+        return gsel_arena_printf(arena, "fit-%016" PRIx64 ".h5",
+                                 gsel_stream_numbered(digest, file->fitted->digest.key[3]).key[3]);
     return gsel_arena_printf(arena, "graph-%016" PRIx64 ".csv", digest.key[3]);
 }
 
@@ -110,20 +116,20 @@ static gsel_status keep_graph(gsel_loading *loading, const char *path, gsel_name
     return GSEL_OK;
 }
 
-bool gsel_loading_add_graph(gsel_loading *loading, const char *path, gsel_error *err)
+gsel_status gsel_loading_add_graph(gsel_loading *loading, const char *path, bool is_fit,
+                                   gsel_error *err)
 {
+    if (gsel_loading_find_graph(loading, path) >= 0)
+        return GSEL_OK;
+    if (is_fit && loading->options->fit)
+        return keep_graph(loading, path, *loading->options->fit, err);
     gsel_named_graph file;
-    return gsel_loading_find_graph(loading, path) >= 0 ||
-           (read_beside_study(loading, path, NULL, &file, err) == GSEL_OK &&
-            keep_graph(loading, path, file, err) == GSEL_OK);
-}
-
-static const char **copy_names(const char *const *names, int count, gsel_arena *arena)
-{
-    const char **copies = GSEL_NEW(arena, const char *, count);
-    for (int i = 0; copies && i < count; i++)
-        copies[i] = gsel_arena_printf(arena, "%s", names[i]);
-    return copies;
+    const char *full = beside_study(loading, path, &loading->scratch);
+    if (gsel_arena_check(&loading->scratch, err) ||
+        (is_fit ? loading->options->read_fit(full, &file, &loading->study->arena, err)
+                : read_beside_study(loading, path, NULL, &file, err)))
+        return err->code;
+    return keep_graph(loading, path, file, err);
 }
 
 gsel_status gsel_loading_add_names(gsel_loading *loading, const gsel_data *data, int *position,
@@ -131,8 +137,8 @@ gsel_status gsel_loading_add_names(gsel_loading *loading, const gsel_data *data,
 {
     gsel_arena *arena = &loading->study->arena;
     gsel_named_graph file = {.graph = gsel_graph_new(data->shape.p, data->shape.q, arena)};
-    file.graph.names = copy_names(data->names, data->shape.p, arena);
-    file.graph.group_names = copy_names(data->group_names, data->shape.q, arena);
+    file.graph.names = gsel_arena_copy_texts(arena, data->names, data->shape.p);
+    file.graph.group_names = gsel_arena_copy_texts(arena, data->group_names, data->shape.q);
     const char *path = arena->failed ? NULL : name_by_contents(&file, arena);
     if (gsel_arena_check(arena, err) ||
         (gsel_loading_find_graph(loading, path) < 0 && keep_graph(loading, path, file, err)))

@@ -74,7 +74,7 @@ static void read_top_level(gsel_loading *loading)
     if (!start_settings(loading, &top, (const gsel_setting *[GSEL_MAX_SETTING_LISTS]){top_level}))
         return;
     read_settings(loading, loading->document.root, &top,
-                  (const char *[]){"data", "methods", "sweep", NULL});
+                  (const char *[]){"data", "methods", "cells", "sweep", NULL});
     override(loading, &top, "seed", loading->options->seed);
     override(loading, &top, "replicates", loading->options->replicates);
     study->outline.seed = (int)gsel_settings_number_or(&top, "seed", GSEL_DEFAULT_SEED);
@@ -255,7 +255,7 @@ static void note_revisions(gsel_study *study)
     outline->model_revision = study->simulator->revision;
 }
 
-static void note_readings(gsel_study *study)
+void gsel_study_note_readings(gsel_study *study)
 {
     gsel_outline *outline = &study->outline;
     uint8_t *bidirected = GSEL_NEW(&study->arena, uint8_t, outline->arms);
@@ -273,7 +273,7 @@ static void finish(gsel_loading *loading)
     gsel_study *study = loading->study;
     gsel_outline *outline = &study->outline;
     note_revisions(study);
-    note_readings(study);
+    gsel_study_note_readings(study);
     gsel_loading_list_inputs(loading);
     outline->resolved = study->arena.failed ? NULL : gsel_loading_resolve(loading);
     outline->metric_names =
@@ -287,7 +287,7 @@ static void finish(gsel_loading *loading)
                                 GSEL_NEW(&study->arena, gsel_stream, outline->replicates)};
 }
 
-static void read_keys(gsel_loading *loading)
+void gsel_loading_read_keys(gsel_loading *loading)
 {
     read_top_level(loading);
     read_data(loading);
@@ -301,13 +301,14 @@ gsel_status gsel_study_load(gsel_study *study, const char *path, const gsel_stud
 {
     *study = (gsel_study){.outline.shards = 1};
     *err = (gsel_error){0};
-    gsel_loading loading = {.study = study,
-                            .options = options,
-                            .document = {.path = path, .arena = &loading.scratch, .err = err}};
-    if (gsel_document_read(&loading.document) == GSEL_OK &&
+    gsel_loading loading = {
+        .study = study,
+        .options = options,
+        .document = {.path = path, .arena = &loading.scratch, .err = err, .root = options->tree}};
+    if ((options->tree || gsel_document_read(&loading.document) == GSEL_OK) &&
         gsel_document_map(&loading.document, loading.document.root, "a study",
                           "data: {model: ising}")) {
-        read_keys(&loading);
+        gsel_loading_read_keys(&loading);
         if (!study->arena.failed)
             gsel_loading_check_arms(&loading);
     }
@@ -330,7 +331,7 @@ gsel_status gsel_study_restore(gsel_study *study, const gsel_outline *outline, g
                             .document = {"study/resolved", &loading.scratch, .err = err}};
     if (gsel_document_parse(&loading.document, outline->resolved) == GSEL_OK &&
         gsel_document_map(&loading.document, loading.document.root, "a study", "seed: 1"))
-        read_keys(&loading);
+        gsel_loading_read_keys(&loading);
     gsel_arena_free(&loading.scratch);
     gsel_outline *own = &study->outline;
     if (gsel_arena_check(&study->arena, err) || err->code)

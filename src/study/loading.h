@@ -2,6 +2,8 @@
 #ifndef GSEL_STUDY_LOADING_H
 #define GSEL_STUDY_LOADING_H
 
+#include <string.h>
+
 #include "study/document.h"
 #include "study/study.h"
 
@@ -20,7 +22,7 @@ typedef struct gsel_loading {
     bool is_stored; /* the text is from a results file, so its commands must never be run */
     gsel_document document;
     gsel_section data, *methods;
-    const gsel_node *sweep;
+    const gsel_node *sweep, *cells;
     const char **graph_paths; /* [outline.graph_count], as written */
     gsel_arena scratch;
 } gsel_loading;
@@ -42,7 +44,8 @@ const char *gsel_settings_graph_path(const gsel_settings *settings);
 
 /* The position of a graph file among those read; -1 if `path` is NULL or not among them. */
 int gsel_loading_find_graph(const gsel_loading *loading, const char *path);
-bool gsel_loading_add_graph(gsel_loading *loading, const char *path, gsel_error *err);
+gsel_status gsel_loading_add_graph(gsel_loading *loading, const char *path, bool is_fit,
+                                   gsel_error *err);
 gsel_status gsel_loading_add_structure(gsel_loading *loading, size_t arm,
                                        const gsel_settings *settings, gsel_error *err);
 
@@ -62,7 +65,22 @@ gsel_status gsel_loading_probe(gsel_loading *loading, size_t design, bool *missi
 
 void gsel_loading_list_inputs(const gsel_loading *loading);
 
+/* Reads all that the document says, and checks no combination. */
+void gsel_loading_read_keys(gsel_loading *loading);
+
+/* Makes room for the swept keys, and reads those of `cells` and then of `sweep`. */
 void gsel_loading_read_sweep(gsel_loading *loading);
+void gsel_loading_read_cells(gsel_loading *loading);
+
+/* A key of a listed cell, which may be written with or without "data.". */
+static inline const char *gsel_cell_key(const gsel_node *item)
+{
+    static const char prefix[] = "data.";
+    return item->key + (strncmp(item->key, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0);
+}
+
+/* Sets outline.bidirected. */
+void gsel_study_note_readings(gsel_study *study);
 
 /* Finds each design's shape, and checks each arm against it. */
 void gsel_loading_check_arms(gsel_loading *loading);

@@ -36,7 +36,7 @@ static bool is_told_by_shape(const gsel_value *value)
            (strcmp(name, "samples") == 0 && all_equal);
 }
 
-static gsel_stream design_key(const gsel_study *study, size_t design)
+gsel_stream gsel_study_design_key(const gsel_study *study, size_t design)
 {
     gsel_settings keys = gsel_study_keys(study, design);
     for (int i = 0; i < keys.count; i++)
@@ -69,7 +69,7 @@ static const keyed_arm *sort_arms(gsel_study *study)
     if (!arms)
         return NULL;
     for (size_t design = 0, arm = 0; design < outline->designs; design++) {
-        gsel_stream of_design = design_key(study, design);
+        gsel_stream of_design = gsel_study_design_key(study, design);
         for (size_t variant = 0; variant < outline->variants; variant++, arm++) {
             gsel_study_method own = gsel_study_arm(study, arm);
             gsel_stream of_method = gsel_stream_named(of_design, own.method->name);
@@ -242,6 +242,7 @@ gsel_status gsel_study_match(const gsel_outline *stored, const gsel_outline *oth
                               other_name, problem.message);
     } else {
         match->difference = top_level_difference(&pair);
+        match->only_arms_differ = !match->difference;
         if (!match->difference)
             match_arms(&pair, match);
     }

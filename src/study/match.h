@@ -3,12 +3,13 @@
 #ifndef GSEL_STUDY_MATCH_H
 #define GSEL_STUDY_MATCH_H
 
-#include "study/outline.h"
+#include "study/study.h"
 
 typedef struct gsel_match {
     /* What the stored study has and the other lacks, as "`seed: 1` where NAME has `seed: 2`"; NULL
      * if the other has every stored arm. */
     const char *difference;
+    bool only_arms_differ; /* and the model, seed, store and weights are the same */
     /* Likewise, a model or method that the two have at different revisions. */
     const char *revision;
     /* [stored arms]: each one's position in the other. NULL if the two have the same arms in the
@@ -20,5 +21,8 @@ typedef struct gsel_match {
 gsel_status gsel_study_match(const gsel_outline *stored, const gsel_outline *other,
                              const char *other_name, gsel_match *match, gsel_arena *arena,
                              gsel_error *err);
+
+/* Equal for two designs that draw the same data, in studies of one model and seed. */
+gsel_stream gsel_study_design_key(const gsel_study *study, size_t design);
 
 #endif

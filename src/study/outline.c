@@ -11,14 +11,15 @@ static size_t combinations(const gsel_outline *outline, int owner, int first)
 {
     size_t count = 1;
     for (int key = first; key < outline->key_count && count <= GSEL_MAX_ARMS; key++)
-        if (outline->keys[key].method == owner)
+        if (outline->keys[key].method == owner && !outline->keys[key].listed)
             count *= (size_t)outline->keys[key].count;
     return count;
 }
 
 bool gsel_outline_count(gsel_outline *outline)
 {
-    outline->designs = combinations(outline, GSEL_DATA_KEY, 0);
+    outline->designs = GSEL_MAX(outline->cells, 1) *
+                       GSEL_MIN(combinations(outline, GSEL_DATA_KEY, 0), GSEL_MAX_ARMS + 1);
     outline->variants = 0;
     for (int method = 0; method < outline->method_count; method++)
         outline->variants += combinations(outline, method, 0);
@@ -73,6 +74,8 @@ int gsel_outline_method(const gsel_outline *outline, size_t arm)
 static int digit(const gsel_outline *outline, size_t combination, int key)
 {
     const gsel_swept_key *swept = &outline->keys[key];
+    if (swept->listed)
+        return swept->listed[combination / combinations(outline, GSEL_DATA_KEY, 0)];
     return (int)(combination / combinations(outline, swept->method, key + 1) % swept->count);
 }
 
@@ -98,7 +101,8 @@ const char *gsel_outline_describe(const gsel_outline *outline, size_t arm, bool 
     for (int key = 0; key < outline->key_count && text; key++) {
         const gsel_swept_key *swept = &outline->keys[key];
         int value = gsel_outline_value(outline, arm, key);
-        if (value >= 0 && (swept->method == GSEL_DATA_KEY || !data_keys_only))
+        if (value >= 0 && *swept->values[value] &&
+            (swept->method == GSEL_DATA_KEY || !data_keys_only))
             text = gsel_arena_printf(arena, "%s%s%s=%s", text, *text ? ", " : "", swept->name,
                                      swept->values[value]);
     }
@@ -143,12 +147,15 @@ gsel_status gsel_outline_names(const gsel_outline *outline, size_t design, gsel_
     if (gsel_arena_check(&names->arena, err) != GSEL_OK)
         return err->code;
     if (outline->design_graphs[design] >= 0) {
-        const gsel_graph *graph = &outline->graphs[outline->design_graphs[design]].graph;
+        const gsel_named_graph *file = &outline->graphs[outline->design_graphs[design]];
+        const gsel_graph *graph = &file->graph;
         for (int variable = 0; variable < GSEL_MIN(graph->p, shape.p); variable++)
             names->names[variable] = graph->names[variable];
         for (int group = 0; group < shape.q && graph->q == shape.q; group++)
             names->group_names[group] =
                 *graph->group_names[group] ? graph->group_names[group] : NULL;
+        for (int j = 0; j < GSEL_MIN(file->covariates, shape.covariates); j++)
+            names->covariate_names[j] = file->covariate_names[j];
     }
     return gsel_data_name_rest(names, err);
 }

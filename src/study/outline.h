@@ -1,7 +1,8 @@
 /* What a study consists of, as plain data. It is stored with the results, so that reading them
  * needs neither the study file nor this version's methods.
  *
- * A design is one combination of the swept data keys. A variant is a method with one combination of
+ * A design is one listed cell, if there are any, at one combination of the swept data keys.
+ * A variant is a method with one combination of
  * its own swept settings. An arm is a variant on a design, numbered design * variants + variant. A
  * task is one replicate of an arm. In every combination the last key changes fastest. */
 #ifndef GSEL_STUDY_OUTLINE_H
@@ -18,7 +19,8 @@ typedef struct gsel_swept_key {
     const char *name; /* as in the file: data.KEY or LABEL.SETTING */
     int method;       /* or GSEL_DATA_KEY */
     int count;
-    const char **values;
+    const char **values;   /* "" stands for a cell that leaves the key without a value */
+    const int32_t *listed; /* [cells]: the value in each listed cell; NULL for a key of `sweep` */
 } gsel_swept_key;
 
 /* Each level keeps what those before it keep. */
@@ -37,6 +39,7 @@ typedef struct gsel_outline {
     const char *resolved;
 
     int key_count, method_count, metric_count, graph_count;
+    int cells; /* listed outright; their keys come first */
     gsel_swept_key *keys;
     const char **labels, **method_names, **metric_names;
     const int32_t *method_revisions; /* [method_count] */

@@ -88,6 +88,13 @@ static void declare_settings(gsel_loading *loading, gsel_program *program, const
                                 item->key, spelling.nearest);
     }
 
+    const gsel_node *cells = gsel_node_find(document->root, "cells");
+    for (const gsel_node *cell = cells && program->role == GSEL_PROGRAM_DRAWS ? cells->first : NULL;
+         cell; cell = cell->next)
+        for (const gsel_node *item = cell->first; item; item = item->next)
+            if (item->key && may_be_setting(program, gsel_cell_key(item)))
+                declare(loading, program, gsel_cell_key(item), item->line);
+
     const gsel_node *sweep = gsel_node_find(document->root, "sweep");
     size_t length = strlen(prefix);
     for (const gsel_node *item = sweep ? sweep->first : NULL; item; item = item->next)

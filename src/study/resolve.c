@@ -45,7 +45,7 @@ static int map_node(writer *out)
 static int value_node(writer *out, const gsel_value *value)
 {
     const gsel_outline *outline = &out->loading->study->outline;
-    if (value->setting->type == GSEL_GRAPH && value->number < 0)
+    if (value->setting->type == GSEL_GRAPH && value->number < 0 && !out->loading->is_stored)
         return text_node(
             out, outline->graphs[gsel_loading_find_graph(out->loading, value->text)].name, false);
     if (value->count <= 1)
@@ -85,6 +85,22 @@ static void put_program(writer *out, int map, const gsel_program *program, gsel_
     put_settings(out, put(out, map, "settings", map_node(out)), settings);
 }
 
+static void put_cells(writer *out, int root)
+{
+    const gsel_study *study = out->loading->study;
+    const gsel_outline *outline = &study->outline;
+    int list = put(out, root, "cells",
+                   yaml_document_add_sequence(&out->yaml, NULL, YAML_BLOCK_SEQUENCE_STYLE));
+    for (int cell = 0; cell < outline->cells; cell++) {
+        int map = append(out, list, map_node(out));
+        for (int key = 0; key < outline->key_count && outline->keys[key].listed; key++) {
+            const gsel_value *value = &study->swept[key].values[outline->keys[key].listed[cell]];
+            if (value->text)
+                put(out, map, value->setting->name, value_node(out, value));
+        }
+    }
+}
+
 static void put_study(writer *out)
 {
     const gsel_study *study = out->loading->study;
@@ -118,8 +134,12 @@ static void put_study(writer *out)
         else
             put_settings(out, entry, settings);
     }
+    if (outline->cells > 0)
+        put_cells(out, root);
     int sweep = put(out, root, "sweep", map_node(out));
     for (int key = 0; key < outline->key_count; key++) {
+        if (outline->keys[key].listed)
+            continue;
         int list = put(out, sweep, outline->keys[key].name,
                        yaml_document_add_sequence(&out->yaml, NULL, YAML_FLOW_SEQUENCE_STYLE));
         for (int i = 0; i < outline->keys[key].count; i++)

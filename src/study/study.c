@@ -22,7 +22,7 @@ gsel_design gsel_study_design(const gsel_study *study, size_t design, const gsel
     if (graph < 0)
         return (gsel_design){.keys = keys};
     const gsel_named_graph *file = &study->outline.graphs[graph];
-    return (gsel_design){keys, &file->graph, file->weights};
+    return (gsel_design){keys, &file->graph, file->weights, file->fitted};
 }
 
 int gsel_settings_reading(const gsel_settings *settings)

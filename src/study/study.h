@@ -8,21 +8,23 @@
 #include "external/generator.h"
 #include "fit/method.h"
 #include "simulate/simulator.h"
+#include "study/document.h"
 #include "study/outline.h"
 
-/* Reads a graph file into the arena. With `names`, the graph takes those variables and groups in
- * that order; with NULL, the file's own. Leaves file->name NULL. */
-typedef gsel_status gsel_graph_reader(const char *path, const char *encoding,
-                                      const gsel_data *names, gsel_named_graph *file,
-                                      gsel_arena *arena, gsel_error *err);
+/* Reads a fit's file into the arena, as its selected graph and its model. Leaves file->name NULL.
+ */
+typedef gsel_status gsel_fitted_reader(const char *path, gsel_named_graph *file, gsel_arena *arena,
+                                       gsel_error *err);
 
 typedef struct gsel_study_options {
     const char *seed, *replicates; /* as typed on the command line; NULL keeps the file's */
     const char *encoding;          /* of the graph files; NULL for UTF-8 */
     bool needs_methods;
-    bool shows_output;             /* of outside programs */
-    gsel_monitor monitor;          /* for the runs of an outside generator that loading needs */
-    gsel_graph_reader *read_graph; /* NULL leaves the files unread */
+    bool shows_output;            /* of outside programs */
+    gsel_monitor monitor;         /* for the runs of an outside generator that loading needs */
+    gsel_fitted_reader *read_fit; /* for `model: fitted` */
+    const gsel_named_graph *fit;  /* or that fit, if it has been read already */
+    const gsel_node *tree;        /* the study, if no file holds it; the path then only names it */
 } gsel_study_options;
 
 /* The values of one swept key, parsed. */
@@ -53,8 +55,8 @@ typedef struct gsel_study {
     gsel_settings data;
     gsel_study_method *methods;
     gsel_swept_values *swept; /* [outline.key_count] */
-    const char *
-        *inputs; /* the paths of the study file, graph files and scripts, ending with NULL */
+    /* The paths of the study file, graph files and scripts, ending with NULL. */
+    const char **inputs;
     struct gsel_structure *structures; /* methods' graph files, in their data's order */
     gsel_study_roots *roots;
     gsel_arena arena;

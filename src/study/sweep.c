@@ -101,8 +101,14 @@ static void read_key(gsel_loading *loading, const gsel_node *item)
         return;
     gsel_section *section = section_of(loading, owner);
     int count = item->kind == GSEL_NODE_LIST ? item->count : 1;
-    gsel_swept_key key = {gsel_arena_printf(&study->arena, "%s", item->key), owner, 0,
-                          GSEL_NEW(&study->arena, const char *, count)};
+    for (int i = 0; i < study->outline.key_count; i++)
+        if (study->outline.keys[i].listed && strcmp(study->outline.keys[i].name, item->key) == 0) {
+            gsel_document_blame(&loading->document, item->line,
+                                "%s is also in `cells`; keep it in one place", item->key);
+            return;
+        }
+    gsel_swept_key key = {gsel_arena_printf(&study->arena, "%s", item->key), owner,
+                          .values = GSEL_NEW(&study->arena, const char *, count)};
     gsel_swept_values parsed = {(int)(base - section->settings->values),
                                 GSEL_NEW(&study->arena, gsel_value, count)};
     if (study->arena.failed)
@@ -131,12 +137,15 @@ void gsel_loading_read_sweep(gsel_loading *loading)
 {
     gsel_study *study = loading->study;
     const gsel_node *sweep = gsel_node_find(loading->document.root, "sweep");
+    int most_keys = GSEL_MAX_SETTINGS + (sweep && sweep->kind == GSEL_NODE_MAP ? sweep->count : 0);
+    study->outline.keys = GSEL_NEW(&study->arena, gsel_swept_key, most_keys);
+    study->swept = GSEL_NEW(&study->arena, gsel_swept_values, most_keys);
+    if (!study->arena.failed)
+        gsel_loading_read_cells(loading);
     if (!sweep || (sweep->kind != GSEL_NODE_MAP && sweep->count == 0 && !*sweep->text) ||
         !gsel_document_map(&loading->document, sweep, "sweep", "data.nodes: [10, 20]"))
         return;
     loading->sweep = sweep;
-    study->outline.keys = GSEL_NEW(&study->arena, gsel_swept_key, sweep->count);
-    study->swept = GSEL_NEW(&study->arena, gsel_swept_values, sweep->count);
     for (const gsel_node *item = sweep->first; item && !study->arena.failed; item = item->next)
         read_key(loading, item);
 }

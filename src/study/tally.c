@@ -21,8 +21,8 @@ static bool is_left_out(const char *path)
 {
     static const char *const paths[] = {
         "edges/score",      "edges/bayes_factor",  "differences/bayes_factor",
-        "factors/selected", "factors/probability", "trace/edges",
-        "trace/sweep"};
+        "factors/selected", "factors/probability", "scores/spread",
+        "trace/edges",      "trace/sweep"};
     for (size_t i = 0; i < GSEL_COUNT(paths); i++)
         if (strcmp(path, paths[i]) == 0)
             return true;

@@ -97,35 +97,47 @@ static gsel_status record_failure(gsel_tally *tally, int place, gsel_error *err)
     return gsel_arena_check(&tally->arena, err);
 }
 
-gsel_status gsel_task_run(const gsel_study *study, const gsel_job *resources, gsel_tally *tally,
-                          int place, gsel_error *err)
+gsel_status gsel_task_run_and_keep(const gsel_study *study, const gsel_job *resources,
+                                   gsel_tally *tally, int place, gsel_task *task, gsel_error *err)
 {
-    gsel_truth truth = {0};
-    gsel_data data = {0};
-    gsel_estimate estimate = {0};
-    gsel_study_method arm = gsel_study_arm(study, tally->arm);
-    gsel_job job = *resources;
-    job.data = &data;
-    job.settings = &arm.settings;
-    job.structure = gsel_study_structure(study, tally->arm, &arm.settings);
-    job.wants_weights = study->wants_weights;
+    task->arm = gsel_study_arm(study, tally->arm);
+    gsel_job *job = &task->job;
+    *job = *resources;
+    job->data = &task->data;
+    job->settings = &task->arm.settings;
+    job->structure = gsel_study_structure(study, tally->arm, &task->arm.settings);
+    job->wants_weights |= study->wants_weights;
 
-    gsel_status status = gsel_job_poll(&job, err);
+    gsel_status status = gsel_job_poll(job, err);
     if (status == GSEL_OK)
         status = gsel_study_draw(study, gsel_outline_design(&study->outline, tally->arm),
-                                 tally->first + place * tally->step, &truth, &data, &job, err);
-    status = gsel_team_agree(&job.team, status, err);
+                                 tally->first + place * tally->step, &task->truth, &task->data, job,
+                                 err);
+    status = gsel_team_agree(&job->team, status, err);
     double seconds = NAN;
     if (status == GSEL_OK)
-        status = fit(&arm, &job, &estimate, &seconds, err);
+        status = fit(&task->arm, job, &task->estimate, &seconds, err);
 
     if (status == GSEL_NO_FIT || status == GSEL_BAD_INPUT)
         status = record_failure(tally, place, err);
-    else if (status == GSEL_OK && job.team.rank == 0)
+    else if (status == GSEL_OK && job->team.rank == 0)
         status = record_success(&(recorder){&study->outline, tally, place}, study->simulator,
-                                &truth, &estimate, seconds, err);
-    gsel_estimate_free(&estimate);
-    gsel_data_free(&data);
-    gsel_truth_free(&truth);
-    return gsel_team_agree(&job.team, status, err);
+                                &task->truth, &task->estimate, seconds, err);
+    return gsel_team_agree(&job->team, status, err);
+}
+
+void gsel_task_free(gsel_task *task)
+{
+    gsel_estimate_free(&task->estimate);
+    gsel_data_free(&task->data);
+    gsel_truth_free(&task->truth);
+}
+
+gsel_status gsel_task_run(const gsel_study *study, const gsel_job *resources, gsel_tally *tally,
+                          int place, gsel_error *err)
+{
+    gsel_task task = {0};
+    gsel_status status = gsel_task_run_and_keep(study, resources, tally, place, &task, err);
+    gsel_task_free(&task);
+    return status;
 }

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from .. import store
 from ..errors import GraphselError
-from . import curves, matrices, networks, style, trace
+from . import curves, matrices, networks, power, style, trace
 from .estimate import Estimate, read_fit
 from .study import Study
 
@@ -28,7 +28,7 @@ _OF_ESTIMATE: dict[str, tuple[Callable[[Estimate], Figure], str]] = {
     "links": (matrices.links, "links/probability"),
     "trace": (trace.trace, "trace/edges"),
 }
-_OF_STUDY = ["metric", "roc", "calibration"]
+_OF_STUDY = ["metric", "roc", "calibration", "power"]
 _FORMATS = [".png", ".svg", ".pdf"]
 _DOTS_PER_INCH, _MAX_PIXELS = 150, 5e7
 
@@ -39,8 +39,9 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FIGURE",
                         help="a name that ends in .png, .svg or .pdf")
     parser.add_argument("--kind", choices=[*_OF_ESTIMATE, *_OF_STUDY],
-                        help="by default graphs for a fit, metric for a study")
-    parser.add_argument("--metric", default="mcc", help="a study's metric (default: mcc)")
+                        help="by default graphs for a fit, metric for a study, and power for "
+                        "the output of `graphsel power`")
+    parser.add_argument("--metric", help="a study's metric (default: mcc)")
     parser.add_argument("--key", help="the swept key along the axis (default: the last)")
     parser.add_argument("--where", action="append", default=[], metavar="KEY=VALUE",
                         help="keep only this method or swept value, such as method=bal")
@@ -85,8 +86,10 @@ def _draw_study(file: h5py.File, options: argparse.Namespace) -> tuple[Figure, s
         figure = curves.roc(study)
     elif options.kind == "calibration":
         figure = curves.calibration(study)
+    elif options.kind == "power" or ("power" in file and not options.kind and not options.metric):
+        figure = power.power(file)
     else:
-        figure = curves.metric(study, options.metric, options.key)
+        figure = curves.metric(study, options.metric or "mcc", options.key)
     curves.adjust_axes(figure, _axis_settings(options))
     return figure, study.caution(study.arms)
 

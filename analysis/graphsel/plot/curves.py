@@ -81,6 +81,8 @@ def _set_ticks(axes: Axes, values: list[str], numbers: Array | None) -> None:
 
 def metric(study: Study, name: str, key: str | None) -> Figure:
     """Means, with 95% Monte Carlo intervals, against one swept key."""
+    if len(study.listed_keys) > 1 and key not in study.listed_keys:
+        study.join_listed_keys()
     key = key or (study.data_keys or study.keys or ["method"])[-1]
     study.check_key(key)
     replicates = study.metric(name)

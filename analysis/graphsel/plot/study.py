@@ -32,6 +32,8 @@ class Study:
         for number, key in enumerate(self.keys):
             self.values[key] = store.values(file[f"sweep/values/{number}"])
             self.positions[key] = file[f"arms/values/{number}"][()]
+        self.listed_keys = [key for number, key in enumerate(self.keys)
+                            if f"cells/{number}" in file]
         chosen = np.ones(len(self.positions["method"]), dtype=bool)
         conditions = [condition.partition("=")[::2] for condition in where]
         for key in dict(conditions):
@@ -46,6 +48,17 @@ class Study:
         self.arms: list[int] = np.flatnonzero(chosen).tolist()
         if not self.arms:
             raise GraphselError("nothing in the study meets every --where")
+
+    def join_listed_keys(self) -> None:
+        """Replaces the keys of the listed cells by one, `cell`, whose values describe them."""
+        arms = range(len(self.positions["method"]))
+        names = [self.describe(arm, self.listed_keys) for arm in arms]
+        places = {name: place for place, name in enumerate(dict.fromkeys(names))}
+        for key in self.listed_keys:
+            del self.values[key], self.positions[key]
+        self.values["cell"] = [name or "defaults" for name in places]
+        self.positions["cell"] = np.array([places[name] for name in names])
+        self.data_keys = ["cell", *(key for key in self.data_keys if key not in self.listed_keys)]
 
     def check_key(self, key: str) -> None:
         if key not in self.values:
