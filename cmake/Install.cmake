@@ -13,7 +13,8 @@ file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FU
 file(CREATE_LINK ${data_from_bin}/graphsel/analysis/plot.py ${PROJECT_BINARY_DIR}/plot-link SYMBOLIC)
 install(FILES ${PROJECT_BINARY_DIR}/plot-link TYPE BIN RENAME graphsel-plot)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md CITATION.cff TYPE DOC)
+install(FILES README.md CITATION.cff LICENSE TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright) # where Debian looks for it
 install(FILES packaging/graphsel.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME graphsel)
 
@@ -33,7 +34,7 @@ install(FILES ${PROJECT_BINARY_DIR}/graphsel.pc DESTINATION ${CMAKE_INSTALL_LIBD
 
 # The Debian package. The libraries that it needs are read from the binaries.
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The graphsel developers" CACHE STRING "The package's maintainer")
+set(CPACK_PACKAGE_CONTACT "The graphsel authors" CACHE STRING "The package's maintainer")
 set(CPACK_PACKAGE_DESCRIPTION "An MPI simulation engine, C library and command for multiple Ising graphs,
 Gaussian profile graphs and covariate-adjusted graphs.")
 set(CPACK_STRIP_FILES ON)

@@ -1,5 +1,6 @@
-"""A Spack recipe. UNTESTED: it has not been run through Spack. See docs/install.md."""
-from spack.package import CMakePackage, depends_on, version
+"""A recipe for Spack 1. UNTESTED: it has not been run through Spack. See docs/install.md."""
+from spack.package import depends_on, license, version
+from spack_repo.builtin.build_systems.cmake import CMakePackage
 
 
 class Graphsel(CMakePackage):  # type: ignore[misc]
@@ -7,14 +8,16 @@ class Graphsel(CMakePackage):  # type: ignore[misc]
 
     has_code = False  # built from a checkout, with `spack dev-build`
     version("0.1.0")
+    license("MIT")
 
     # SPRNG 2, libcsv and ReadStat come from the system. Spack's SPRNG has another interface.
     depends_on("c", type="build")
     depends_on("cmake@3.18:", type="build")
     depends_on("pkgconfig", type="build")
-    depends_on("openmpi")
+    depends_on("mpi")
     depends_on("hdf5~mpi")
     depends_on("openblas")
+    depends_on("iconv")
     depends_on("libyaml")
     depends_on("zlib-api")
     depends_on("python@3.9:", type="run")
