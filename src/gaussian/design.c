@@ -104,6 +104,20 @@ void gsel_design_multiply(const gsel_design_matrix *design, const double *respon
     }
 }
 
+void gsel_design_add_grams(const gsel_design_matrix *design, int group, int candidate, double scale,
+                           double *sums)
+{
+    const gsel_basis *level = &design->sample->levels[group];
+    const double *columns = design->columns + level->first;
+    size_t count = design->candidates;
+    if (design->gram)
+        GSEL_DISPATCH(design->sample->job->simd, gsel_axpy)
+        (scale, design->gram + (group * count + candidate) * count, sums, count);
+    else
+        cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)count, (int)level->rows, scale, columns,
+                    (int)design->n, columns + candidate * design->n, 1, 1, sums, 1);
+}
+
 /* `system` has room for one row more than the square of the number chosen. */
 static void remove_in_group(const gsel_design_matrix *design, const int *chosen, int count, int x,
                             double *values, double *system)

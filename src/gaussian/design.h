@@ -51,4 +51,8 @@ static inline double gsel_design_gram(const gsel_design_matrix *design, int grou
         columns + first * design->n, columns + second * design->n, level->rows);
 }
 
+/* Adds `scale` times a candidate's product with every candidate to sums[candidates]. */
+void gsel_design_add_grams(const gsel_design_matrix *design, int group, int candidate, double scale,
+                           double *sums);
+
 #endif

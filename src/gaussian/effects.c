@@ -26,28 +26,35 @@ gsel_effects_workspace gsel_effects_workspace_new(const gsel_design_matrix *desi
 {
     size_t candidates = design->candidates;
     return (gsel_effects_workspace){.move = gsel_move_new(most_slopes(design), arena),
-                                    .list = GSEL_NEW(arena, int, candidates),
-                                    .places = GSEL_NEW(arena, int, candidates),
-                                    .pulls = GSEL_NEW(arena, double, (candidates * design->q)),
+                                    .scores = GSEL_NEW(arena, double, (candidates * design->q)),
+                                    .pulls = GSEL_NEW(arena, double, candidates),
                                     .columns_of = GSEL_NEW(arena, int, design->covariates)};
 }
 
-/* The product, in one group, of a's effects with b less half of its own. */
-static double half_overlap(const gsel_effects *effects, const double *products, int x, int a, int b)
+/* The product, in one group, of a's effects with b's values. */
+static double with_values(const gsel_effects *effects, const double *products, int x, int a, int b)
 {
-    const gsel_design_matrix *design = effects->design;
+    const gsel_slope *slopes = gsel_slopes_of(effects, a);
+    double sum = 0;
+    for (const gsel_slope *slope = slopes; slope < slopes + effects->counts[a]; slope++)
+        if (slope->groups >> x & 1)
+            sum +=
+                slope->value * gsel_design_row(effects->design, products, x, slope->candidate)[b];
+    return sum;
+}
+
+/* The same with b's effects. */
+static double with_effects(const gsel_effects *effects, int x, int a, int b)
+{
     const gsel_slope *of_a = gsel_slopes_of(effects, a), *of_b = gsel_slopes_of(effects, b);
     double sum = 0;
     for (const gsel_slope *first = of_a; first < of_a + effects->counts[a]; first++) {
-        if (!(first->groups >> x & 1))
-            continue;
-        double with_effects = 0;
+        double inner = 0;
         for (const gsel_slope *second = of_b; second < of_b + effects->counts[b]; second++)
-            if (second->groups >> x & 1)
-                with_effects += second->value *
-                                gsel_design_gram(design, x, first->candidate, second->candidate);
-        sum += first->value *
-               (gsel_design_row(design, products, x, first->candidate)[b] - with_effects / 2);
+            if ((first->groups & second->groups) >> x & 1)
+                inner += second->value *
+                         gsel_design_gram(effects->design, x, first->candidate, second->candidate);
+        sum += first->value * inner;
     }
     return sum;
 }
@@ -60,8 +67,9 @@ void gsel_effects_subtract(const gsel_effects *effects, const double *products, 
             for (int b = 0; b <= a; b++) {
                 if (cross[a * p + a] == 0 || cross[b * p + b] == 0)
                     continue;
-                cross[a * p + b] -= half_overlap(effects, products, x, a, b) +
-                                    half_overlap(effects, products, x, b, a);
+                cross[a * p + b] += with_effects(effects, x, a, b) -
+                                    with_values(effects, products, x, a, b) -
+                                    with_values(effects, products, x, b, a);
                 cross[b * p + a] = cross[a * p + b];
             }
 }

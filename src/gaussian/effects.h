@@ -37,10 +37,9 @@ static inline gsel_slope *gsel_slopes_of(const gsel_effects *effects, int a)
 typedef struct gsel_effects_workspace {
     gsel_collapsed regression;
     gsel_move move;
-    /* What the neighbours' effects add to a response's score, for each listed candidate. */
-    int listed, *list, *places; /* the places are counted from 1 */
-    double *pulls;              /* [listed][q] */
-    int *columns_of;            /* [covariates]: in the response's regression */
+    double *scores;  /* [q][candidates]: their products with the response's target */
+    double *pulls;   /* [candidates]: scratch, which is left as zeros */
+    int *columns_of; /* [covariates]: in the response's regression */
 } gsel_effects_workspace;
 
 /* Check the arena before use. */

@@ -8,67 +8,60 @@ static const double CURVE_ODDS = 0.5, GROUP_ODDS = 0.1;
 /* The inverse gamma prior (25) on the slab's variance; the scale is a share of the response's. */
 static const double SLAB_SHAPE = 1, SLAB_SCALE = 0.05;
 
+/* Tuning. Among many covariates, one that acts on nothing is tried with this chance, which the step
+ * corrects for as in (18). */
+static const double IDLE_RATE = 0.125;
+enum { MANY_COVARIATES = 20 };
+
 typedef struct response {
     const gsel_effects_update *update;
     const gsel_design_matrix *design;
     gsel_effects_workspace *work;
     int a, responses;                   /* the latter leaves out constants */
     double precisions[GSEL_MAX_GROUPS]; /* with their powers */
-    double first_effect_share;          /* 1 / (p H) of (24) */
+    double idle_rate;
+    double first_effect_share; /* 1 / (p H) of (24) */
 } response;
 
-static double pull_of(const response *self, int x, int column)
+/* Each candidate's product with the target of (23) in one group, times the precision. The
+ * neighbours' residuals are their values less their effects. */
+static void find_scores(const response *self, int x)
 {
     const gsel_effects_update *update = self->update;
-    return update->powers[x * self->design->p + self->a] *
-           gsel_conditional_pull(update->conditionals, x, self->a, column);
-}
-
-/* The neighbours' residuals are their values less their effects. This gathers the latter. */
-static void list_neighbours_effects(const response *self)
-{
-    gsel_effects_workspace *work = self->work;
-    const gsel_effects *effects = self->update->effects;
-    const gsel_collapsed *graph = &self->update->conditionals->regressions[self->a];
-    int q = self->design->q;
-    for (; work->listed > 0; work->listed--)
-        work->places[work->list[work->listed - 1]] = 0;
+    const gsel_design_matrix *design = self->design;
+    const gsel_collapsed *graph = &update->conditionals->regressions[self->a];
+    const double *products = gsel_design_row(design, update->products, x, 0);
+    double *scores = self->work->scores + (size_t)x * design->candidates,
+           *pulls = self->work->pulls;
+    size_t p = design->p, candidates = design->candidates;
+    for (size_t j = 0; j < candidates; j++)
+        scores[j] = self->precisions[x] * products[j * p + self->a];
     for (int k = GSEL_FIRST_COLUMN; k < graph->size; k++) {
-        const gsel_slope *slopes = gsel_slopes_of(effects, graph->sources[k]);
-        for (const gsel_slope *slope = slopes; slope < slopes + effects->counts[graph->sources[k]];
-             slope++) {
-            int *place = &work->places[slope->candidate];
-            if (*place == 0) {
-                memset(work->pulls + work->listed * q, 0, q * sizeof *work->pulls);
-                work->list[work->listed] = slope->candidate;
-                *place = ++work->listed;
-            }
-            GSEL_FOR_GROUPS (x, slope->groups & graph->groups[k])
-                work->pulls[(*place - 1) * q + x] += pull_of(self, (int)x, k) * slope->value;
-        }
+        int b = graph->sources[k];
+        double pull = update->powers[x * p + self->a] *
+                      gsel_conditional_pull(update->conditionals, x, self->a, k);
+        for (size_t j = 0; j < candidates && pull != 0; j++)
+            scores[j] -= pull * products[j * p + b];
+        const gsel_slope *slopes = gsel_slopes_of(update->effects, b);
+        for (const gsel_slope *slope = slopes; slope < slopes + update->effects->counts[b]; slope++)
+            pulls[slope->candidate] += slope->groups >> x & 1 ? pull * slope->value : 0;
     }
+    for (int j = 0; j < design->candidates; j++)
+        if (pulls[j] != 0) {
+            gsel_design_add_grams(design, x, j, pulls[j], scores);
+            pulls[j] = 0;
+        }
 }
 
-/* The candidate's product with the target of (23), times the precision. */
 static double score_of(const response *self, int candidate, uint64_t groups)
 {
-    const gsel_effects_workspace *work = self->work;
-    const gsel_collapsed *graph = &self->update->conditionals->regressions[self->a];
     double score = 0;
-    GSEL_FOR_GROUPS (x, groups) {
-        const double *row =
-            gsel_design_row(self->design, self->update->products, (int)x, candidate);
-        score += self->precisions[x] * row[self->a];
-        for (int k = GSEL_FIRST_COLUMN; k < graph->size; k++)
-            score -= pull_of(self, (int)x, k) * row[graph->sources[k]];
-        for (int i = 0; i < work->listed; i++)
-            score += work->pulls[i * self->design->q + x] *
-                     gsel_design_gram(self->design, (int)x, candidate, work->list[i]);
-    }
+    GSEL_FOR_GROUPS (x, groups)
+        score += self->work->scores[x * self->design->candidates + candidate];
     return score;
 }
 
-static double information_of(const response *self, int first, int second, uint64_t groups)
+GSEL_INLINE double information_of(const response *self, int first, int second, uint64_t groups)
 {
     double sum = 0;
     GSEL_FOR_GROUPS (x, groups)
@@ -84,14 +77,16 @@ static bool begin(const response *self, int candidate, uint64_t groups)
     if (!gsel_collapsed_reserve(regression, self->update->arena))
         return false;
     int from = GSEL_ABSENT_COLUMN;
-    for (int k = GSEL_FIRST_COLUMN; k < regression->size; k++)
+    bool acts = self->work->columns_of[self->design->owners[candidate]] > 0;
+    for (int k = GSEL_FIRST_COLUMN; acts && k < regression->size; k++)
         from = regression->sources[k] == candidate && regression->groups[k] == groups ? k : from;
     if (gsel_move_begin(move, regression, candidate, groups, from))
         return true;
-    move->overlaps = 0;
-    for (int k = GSEL_FIRST_COLUMN; k < regression->size; k++) {
-        move->columns[move->overlaps] = k;
-        move->products[move->overlaps++] =
+    move->overlaps = regression->size - GSEL_FIRST_COLUMN;
+    for (int i = 0, count = move->overlaps; i < count; i++) {
+        int k = GSEL_FIRST_COLUMN + i;
+        move->columns[i] = k;
+        move->products[i] =
             information_of(self, candidate, regression->sources[k], groups & regression->groups[k]);
     }
     gsel_move_project(move, information_of(self, candidate, candidate, groups),
@@ -125,15 +120,17 @@ static void visit(const response *self, int candidate, uint64_t groups, double o
     const gsel_effects_update *update = self->update;
     const gsel_effects *effects = update->effects;
     gsel_move *move = &self->work->move;
-    if (!begin(self, candidate, groups))
-        return;
     int covariate = self->design->owners[candidate], size = self->work->regression.size;
+    bool idle = effects->responses[covariate] == 0;
+    if ((idle && gsel_rng_uniform(update->rng) > self->idle_rate) ||
+        !begin(self, candidate, groups))
+        return;
     bool present = move->from != GSEL_ABSENT_COLUMN;
     int columns = self->work->columns_of[covariate];
     int others = effects->responses[covariate] - (columns > 0);
     bool acts_anyway = columns > present;
     if (!acts_anyway)
-        odds *= odds_of_acting(self, covariate, others);
+        odds *= odds_of_acting(self, covariate, others) / (others == 0 ? self->idle_rate : 1);
     if (!present && size - GSEL_FIRST_COLUMN == effects->most)
         odds = 0;
 
@@ -175,7 +172,8 @@ static void redraw_response(response *self)
     for (int x = 0; x < q; x++)
         self->precisions[x] = update->powers[x * design->p + self->a] *
                               gsel_conditional_precision(update->conditionals, x, self->a);
-    list_neighbours_effects(self);
+    for (int x = 0; x < q; x++)
+        find_scores(self, x);
     gsel_collapsed_clear(regression, 0, draw_slab_variance(self));
     memset(self->work->columns_of, 0, design->covariates * sizeof(int));
     for (int i = 0; i < *count && begin(self, slopes[i].candidate, slopes[i].groups); i++) {
@@ -209,6 +207,8 @@ void GSEL_KERNEL(gsel_effects_redraw)(const gsel_effects_update *update)
         harmonic += 1.0 / count;
     response self = {update, design, update->work,
                      .first_effect_share = 1 / (design->p * harmonic)};
+    bool thins = design->covariates > MANY_COVARIATES && update->step->phase != GSEL_START;
+    self.idle_rate = thins ? IDLE_RATE : 1;
     for (int a = 0; a < design->p; a++)
         self.responses += design->variances[a] > 0;
     for (self.a = 0; self.a < design->p; self.a++)

@@ -2,9 +2,9 @@
 #include "gaussian/sweep.h"
 #include "gaussian/units.h"
 
-/* The model: tau of (2) and c of (3). Weights are expected to be about 0.3 in size, and under the
+/* The model: tau of (2) and c of (3). Weights are expected to be about 0.4 in size, and under the
  * learned prior are unlikely to be much below the root of c. */
-static const double SLAB_VARIANCE = 0.1, NOTCH = 0.03;
+static const double SLAB_VARIANCE = 0.2, NOTCH = 0.01;
 
 /* Of the pilot chain: its burn-in, and the sweeps over which its units are averaged. */
 enum { PILOT_BURN_IN = 24, PILOT_SWEEPS = 16 };

@@ -5,9 +5,9 @@
 #include "base/bitset.h"
 #include "mcmc/sampler.h"
 
-/* Tuning, for (17). Even pairs that look hopeless get about one visit per variable in a pass. */
-static const float LIKELY_RATE = 3, LEAST_LIKELY_RATE = 1.0f / 16;
-static const float UNLIKELY_RATE = 3, LEAST_VISITS_PER_VARIABLE = 2;
+/* Tuning, for (17). Even pairs that look hopeless get about half a visit per variable in a pass. */
+static const float LIKELY_RATE = 4, LEAST_LIKELY_RATE = 1.0f / 16;
+static const float UNLIKELY_RATE = 5, LEAST_VISITS_PER_VARIABLE = 1;
 /* A group's doubt may lie in moves of whole blocks, which its own site cannot help. */
 static const float GROUP_SHARE_OF_DOUBT = 0.25f;
 
@@ -112,8 +112,11 @@ static void revise_site(const gsel_rates *rates, size_t pair, int place, float m
     rates->flux_sums[site] = 0;
 
     bool one_of_several = place < rates->width - 1;
-    float variance = mean * (1 - mean) * (one_of_several ? GROUP_SHARE_OF_DOUBT : 1);
-    float root = sqrtf(GSEL_MAX(GSEL_MAX(*flux, variance), 0));
+    float doubt = GSEL_MAX(*flux, mean * (1 - mean));
+    if (one_of_several)
+        doubt = rates->likely[pair] ? GSEL_MAX(*flux, GROUP_SHARE_OF_DOUBT * doubt)
+                                    : GROUP_SHARE_OF_DOUBT * doubt;
+    float root = sqrtf(doubt);
     float least = LEAST_VISITS_PER_VARIABLE / (float)(rates->p * (one_of_several ? rates->q : 1));
     rates->levels[site] =
         level_of(rates->likely[pair] ? GSEL_MAX(LIKELY_RATE * root, LEAST_LIKELY_RATE)

@@ -40,13 +40,8 @@ static inline bool gsel_collapsed_reserve(gsel_collapsed *regression, gsel_arena
 static inline int gsel_collapsed_find(const gsel_collapsed *regression, int source, uint64_t groups)
 {
     int found = GSEL_ABSENT_COLUMN;
-    for (int first = 0; first < regression->size; first += GSEL_COLUMN_STEP) {
-#pragma omp simd reduction(+ : found)
-        for (int k = first; k < first + GSEL_COLUMN_STEP; k++)
-            found += (regression->sources[k] == source) & ((regression->groups[k] & groups) != 0)
-                         ? k
-                         : 0;
-    }
+    for (int k = GSEL_FIRST_COLUMN; k < regression->size; k++)
+        found += k * ((regression->sources[k] == source) & ((regression->groups[k] & groups) != 0));
     return found;
 }
 

@@ -4,7 +4,7 @@
 
 /* Tuning. A swap is weighed only with some chance, which is small unless both pairs are in doubt.
  */
-static const double OFFERS_PER_WEIGHT = 0.5, LEAST_CHANCE = 0.03, CHANCE_PER_DEVIATION = 2;
+static const double OFFERS_PER_WEIGHT = 0.3, LEAST_CHANCE = 0.03, CHANCE_PER_DEVIATION = 2;
 
 /* A weight of the pair (hub, giver) is offered to the pair (hub, taker). */
 typedef struct offer {

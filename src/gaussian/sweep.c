@@ -5,7 +5,7 @@
 
 /* Tuning. In burn-in, every pair is measured in the first sweeps and then at this period, and each
  * measurement counts for this share of what is known. */
-enum { FIRST_SURVEYS = 2, SURVEY_PERIOD = 8, PASSES_PER_TRIAL = 4 };
+enum { FIRST_SURVEYS = 2, SURVEY_PERIOD = 8, PASSES_PER_TRIAL = 8 };
 static const double BURN_IN_SHARE = 0.5;
 
 gsel_gaussian_chain gsel_gaussian_chain_place(const gsel_gaussian_model *model, int thread,

@@ -1,6 +1,9 @@
 /* Gibbs steps on the marks of one pair at a time. */
 #include "gaussian/edge_moves.h"
 
+/* Below 1, or two marks of equal mass would alternate for ever. */
+static const double EAGERNESS = 0.95;
+
 void GSEL_KERNEL(gsel_build_regressions)(const gsel_graph_chain *chain, double slab_variance)
 {
     const gsel_products *products = chain->products;
@@ -60,6 +63,17 @@ static bool is_alone(gsel_destination place)
     return place.has_edge && !place.partners;
 }
 
+/* (16). Trying to leave the present mark mixes faster than a plain Gibbs draw (Liu 1996). */
+static int choose_mark(const double *masses, int count, int present, double total, gsel_rng *rng)
+{
+    double left = gsel_rng_uniform(rng) * (1 / EAGERNESS);
+    for (int mark = 0; mark < count; mark++)
+        if (mark != present &&
+            (left -= masses[mark] / (total - GSEL_MIN(masses[mark], masses[present]))) < 0)
+            return mark;
+    return present;
+}
+
 /* Redraws the mark that a block's groups have in common, among those in the bit set `allowed`
  * (16). */
 static void step(visit *self, uint64_t block, unsigned allowed)
@@ -104,11 +118,8 @@ static void step(visit *self, uint64_t block, unsigned allowed)
     if (rates->likely[self->pair] || !gsel_bitset_has(chain->occupied, self->pair))
         rates->flux_sums[self->site] += (float)(self->period * (1 - unchanged * scale));
 
-    int chosen = 0;
-    for (double left = gsel_rng_uniform(chain->rng) * total;
-         chosen < count - 1 && (left -= masses[chosen]) > 0;)
-        chosen++;
-    if (chosen == present || masses[chosen] == 0)
+    int chosen = choose_mark(masses, count, present, total, chain->rng);
+    if (chosen == present)
         return;
     gsel_destination to = destination_of(self, block, chosen);
     if (!(is_alone(to) && is_alone(move.from)))

@@ -9,7 +9,7 @@
 #include "support/check.h"
 
 enum { MOST_P = 5, MOST_Q = 4, MOST_PAIRS = 10, MOST_COLUMNS = 8, MOST_PATTERNS = 256 };
-static const double SLAB = 0.1, NOTCH = 0.03, TOLERANCE = 0.005;
+static const double SLAB = 0.2, NOTCH = 0.01, TOLERANCE = 0.005;
 
 /* A pattern gives each group a digit: 0 for no edge, 1 for its own weight, or 2 and up for a shared
  * one. A graph gives each pair a pattern. */
@@ -260,9 +260,10 @@ static void assert_exact(example given)
 
     const char *prior =
         gsel_arena_printf(&data.arena, "prior=independent edge_prior=%g", given.edge_prior);
-    const char *words = gsel_arena_printf(
-        &data.arena, "transform=none tails=normal sweeps=%d graph=%s %s",
-        given.edge_prior > 0 ? 3000 : 20000, given.graph, given.edge_prior > 0 ? prior : "");
+    const char *words =
+        gsel_arena_printf(&data.arena, "transform=none tails=normal sweeps=%d graph=%s %s",
+                          given.edge_prior > 0 ? 3000 : 15000 * given.q, given.graph,
+                          given.edge_prior > 0 ? prior : "");
     estimate = test_fit("profile-bayes", words, &data, 1);
     const double *differences = estimate.fields[GSEL_DIFFERENCE_PROBABILITY];
     int in_doubt = 0;
