@@ -60,15 +60,13 @@ static void list_columns(gsel_selection *selection, const gsel_data *data, bool 
 static void list_terms(gsel_selection *selection, int blocks, gsel_arena *arena)
 {
     int columns = selection->columns, responses = 0;
-    bool by_node = selection->nodes_per_block > 0;
     for (int block = 0; block < blocks; block++)
         responses = GSEL_MAX(responses, gsel_block_column(selection, block + 1) -
                                             gsel_block_column(selection, block));
-    selection->block_terms =
-        gsel_round_up(by_node ? (size_t)responses * columns : gsel_pairs(columns), GSEL_MAX_LANES);
+    selection->block_terms = gsel_round_up((size_t)responses * columns, GSEL_MAX_LANES);
     gsel_term *next = selection->terms = GSEL_NEW(arena, gsel_term, selection->block_terms);
     for (int response = 0; next && response < responses; response++)
-        for (int source = by_node ? 0 : response + 1; source < columns; source++)
+        for (int source = 0; source < columns; source++)
             *next++ = (gsel_term){(uint16_t)response, (uint16_t)source};
     while (next && next < selection->terms + selection->block_terms)
         *next++ = (gsel_term){(uint16_t)columns, 0};
@@ -101,14 +99,14 @@ gsel_selection gsel_selection_new(gsel_selection_plan plan, gsel_sampler *sample
                                   gsel_arena *arena)
 {
     const gsel_job *job = sampler->job;
-    int p = job->data->shape.p, q = job->data->shape.q, nodes = plan.nodes_per_block;
+    int p = job->data->shape.p, q = job->data->shape.q;
     gsel_selection selection = {
         .simd = job->simd,
         .tuning = plan.prior->learns ? LEARNED_TUNING : FIXED_TUNING,
         .p = p,
         .q = q,
         .least_batch = p <= SMALL_GRAPH ? SMALL_BATCH : LARGE_BATCH,
-        .nodes_per_block = nodes,
+        .nodes_per_block = plan.nodes_per_block,
         .sites_per_term = plan.prior->joins_groups ? 1 : q,
         .groups_per_site = plan.prior->joins_groups ? q : 1,
     };
@@ -121,7 +119,7 @@ gsel_selection gsel_selection_new(gsel_selection_plan plan, gsel_sampler *sample
     add_scratch(&selection, job->team.threads, arena);
     add_states(&selection, plan.gathered ? GSEL_PER_BLOCK_GATHERED : GSEL_PER_BLOCK_PRIVATE,
                sampler, arena);
-    plan.prior_plan.terms = gsel_pairs(p) * (nodes ? 2 : 1);
+    plan.prior_plan.terms = 2 * gsel_pairs(p);
     plan.prior_plan.block_terms = selection.block_terms;
     selection.prior =
         (gsel_bound_prior){plan.prior, plan.prior->create(plan.prior_plan, sampler, arena)};
@@ -197,7 +195,7 @@ void gsel_selection_collect(const gsel_selection *selection, const gsel_step *st
     const gsel_block_state *state = &selection->states[step->chain_block];
     int64_t next_batch = gsel_batch_length(selection->least_batch, step->sweep);
     /* (24): each of an edge's two ends brings half. */
-    double sweeps = (double)state->clock->sweeps * (selection->nodes_per_block ? 0.5 : 1);
+    double sweeps = (double)state->clock->sweeps / 2;
     for (size_t index = 0; index < selection->block_terms && sweeps > 0; index++) {
         gsel_term ends = gsel_selection_variables(selection, step->block, index);
         if (ends.response == ends.source)

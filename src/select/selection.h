@@ -2,9 +2,8 @@
  * schedule of visits and the running sums of probabilities. Equation numbers are those of
  * docs/maths/node-conditional.md.
  *
- * Either a block is a run of nodes, with a term for each of their columns and every column,
- * and an edge's probability is the mean of its two ends'; or the whole graph is one block whose
- * terms are the pairs.
+ * A block is a run of nodes, with a term for each of their columns and every column. An edge's
+ * probability is the mean of its two ends'.
  *
  * An update of a chain block is gsel_selection_block, gsel_selection_sweep, any moves of the
  * model's own, and gsel_selection_count. */
@@ -43,14 +42,14 @@ typedef struct gsel_selection {
     gsel_simd simd;
     gsel_schedule_tuning tuning;
     int p, q, least_batch;
-    int nodes_per_block; /* 0 for the whole graph */
+    int nodes_per_block;
     int columns;
     int *first_columns; /* [p + 1], of each variable */
     int *variables;     /* [columns] */
     uint16_t *siblings; /* [blocks][block_terms], as in gsel_block; or NULL */
     int sites_per_term, groups_per_site;
     size_t block_terms;          /* room in a block, in whole vectors */
-    gsel_term *terms;            /* [block_terms]: by pair, or by response and then source */
+    gsel_term *terms;            /* [block_terms]: by response and then source */
     gsel_block_state *states;    /* [chain blocks] */
     gsel_sweep_scratch *scratch; /* [threads] */
 } gsel_selection;
@@ -110,8 +109,7 @@ static inline double gsel_selection_log_prior(const gsel_selection *selection, i
 /* The first node of a block, or p after the last. */
 static inline int gsel_block_start(const gsel_selection *selection, int block)
 {
-    int nodes = selection->nodes_per_block ? selection->nodes_per_block : selection->p;
-    return GSEL_MIN(block * nodes, selection->p);
+    return GSEL_MIN(block * selection->nodes_per_block, selection->p);
 }
 
 static inline int gsel_block_column(const gsel_selection *selection, int block)

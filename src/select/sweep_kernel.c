@@ -54,12 +54,10 @@ static void list_visits(sweep *self)
     self->count = count;
 }
 
-/* The one or two regressions that a listed term is part of. */
-GSEL_INLINE gsel_term regressions_of(const sweep *self, unsigned entry)
+/* The regression that a listed term is part of. */
+GSEL_INLINE int regression_of(const sweep *self, unsigned entry)
 {
-    gsel_term term = self->selection->terms[entry / PER_TERM];
-    uint16_t node = (uint16_t)(self->nodes[term.response] - self->nodes[0]);
-    return (gsel_term){node, self->selection->nodes_per_block ? node : term.source};
+    return self->nodes[self->selection->terms[entry / PER_TERM].response] - self->nodes[0];
 }
 
 static int *forget_uses(const sweep *self)
@@ -76,9 +74,7 @@ static void sort_into_rounds(const sweep *self)
     int *next_round = forget_uses(self);
     memset(starts, 0, (count + 1) * sizeof *starts);
     for (int i = 0; i < count; i++) {
-        gsel_term own = regressions_of(self, listed[i]);
-        rounds[i] = GSEL_MAX(next_round[own.response], next_round[own.source]);
-        next_round[own.response] = next_round[own.source] = rounds[i] + 1;
+        rounds[i] = next_round[regression_of(self, listed[i])]++;
         starts[rounds[i] + 1]++;
     }
     for (int round = 1; round < count && starts[round] > 0; round++)
@@ -198,10 +194,10 @@ static void visit_all(sweep *self)
         self->entries = self->schedules = (vbits){0};
         for (; lane < GSEL_LANES && next < self->count; lane++, next++) {
             unsigned entry = self->scratch.sorted[next], index = entry / PER_TERM;
-            gsel_term own = regressions_of(self, entry);
-            if (last_visit[own.response] == number || last_visit[own.source] == number)
+            int own = regression_of(self, entry);
+            if (last_visit[own] == number)
                 break;
-            last_visit[own.response] = last_visit[own.source] = number;
+            last_visit[own] = number;
             self->entries[lane] = entry;
             self->schedules[lane] = self->state.schedules[self->first_site + index];
             visit->lanes.terms[lane] = selection->terms[index];

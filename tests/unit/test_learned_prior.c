@@ -9,14 +9,20 @@
 #include "select/selection.h"
 #include "support/check.h"
 
-enum { P = 4, TERMS = P * (P - 1) / 2, MOST_GROUPS = 6 };
+enum { P = 3, PAIRS = P * (P - 1) / 2, TERMS = 2 * PAIRS, MOST_GROUPS = 6 };
+
+/* A block also has room for each variable's term on itself. */
+static size_t place_of(int term)
+{
+    return term + term / P + 1;
+}
 static const double CENTRE = 0.7, EMPTY_EXTRA = 1;
 
 enum { EDGE, OCCUPIED, SQUARE, LINK, PROBABILITY, MEMBER_COUNT, TIED, UNTIED, TWO_TIES, FEATURES };
 
 /* One normal observation of each weight. */
 typedef struct observations {
-    double values[TERMS][MOST_GROUPS];
+    double values[P * P][MOST_GROUPS];
     size_t terms[GSEL_MAX_LANES];
     gsel_lanes current[MOST_GROUPS];
 } observations;
@@ -37,8 +43,7 @@ static void focus(void *context, const gsel_lane_terms *batch, int first, int en
 {
     observations *data = context;
     for (int lane = 0; lane < batch->count; lane++) {
-        data->terms[lane] =
-            gsel_pair_index(P, batch->terms[lane].response, batch->terms[lane].source);
+        data->terms[lane] = (size_t)batch->terms[lane].response * P + batch->terms[lane].source;
         for (int x = first; x < end; x++)
             data->current[x][lane] = current[x - first][lane];
     }
@@ -149,9 +154,9 @@ static gsel_selection *new_selection(int q, gsel_arena *arena)
     gsel_job job = {&(gsel_data){.shape = {.p = P, .q = q}}, &settings,
                     .stream = gsel_stream_root(q, 0), .team = GSEL_TEAM_OF(1),
                     .simd = gsel_simd_best()};
-    gsel_selection_plan plan = {
-        gsel_prior_named("learned", job.simd),
-        .prior_plan = {.slab_variance = CENTRE, .empty_extra = EMPTY_EXTRA}};
+    gsel_selection_plan plan = {gsel_prior_named("learned", job.simd),
+                                .prior_plan = {.slab_variance = CENTRE, .empty_extra = EMPTY_EXTRA},
+                                .nodes_per_block = P};
     gsel_sampler sampler = gsel_sampler_new(&job, 1);
     gsel_selection *selection = GSEL_NEW(arena, gsel_selection, 1);
     *selection = gsel_selection_new(plan, &sampler, arena);
@@ -217,18 +222,18 @@ static void run_chain(int q, const gsel_learned *start, learning learns,
         double *features = blocks[GSEL_MAX(step.sweep, 0) / BLOCK_LENGTH];
         sweep(selection, &step, &data, learns);
         for (int term = 0; term < TERMS; term++) {
-            const float *weights = gsel_selection_term(selection, 0, term).weights;
+            const float *weights = gsel_selection_term(selection, 0, place_of(term)).weights;
             if (step.sweep >= 0)
                 add_features(weights, q, features);
-            observe(weights, q, data.values[term], &rng);
+            observe(weights, q, data.values[place_of(term)], &rng);
         }
         if (learns == MEMBERS && step.sweep >= 0)
             features[MEMBER_COUNT] += count_members(prior_of(selection));
         if (++step.sweep > 0 && step.sweep % BLOCK_LENGTH == 0) {
             gsel_selection_collect(selection, &step, sums);
-            for (int i = 0; i < q * TERMS; i++)
-                features[PROBABILITY] += gsel_unfixed(sums[i]) / q;
-            features[LINK] = gsel_unfixed(sums[q * TERMS]);
+            for (int i = 0; i < q * PAIRS; i++)
+                features[PROBABILITY] += 2 * gsel_unfixed(sums[i]) / q;
+            features[LINK] = gsel_unfixed(sums[q * PAIRS]);
         }
     }
     gsel_arena_free(&arena);
@@ -323,13 +328,13 @@ static void test_two_pairs_of_groups_can_each_share_a_weight(void **state)
     gsel_arena arena = {0};
     gsel_selection *selection = new_selection(4, &arena);
     observations data = {0};
-    for (int i = 0; i < TERMS * 4; i++)
+    for (int i = 0; i < P * P * 4; i++)
         data.values[i / 4][i % 4] = i % 4 < 2 ? 12 : -12;
     double features[FEATURES] = {0};
     for (int age = 0; age < SWEEPS; age++) {
         gsel_step step = gsel_step_at(age, 100);
         sweep(selection, &step, &data, EVERYTHING);
-        add_features(gsel_selection_term(selection, 0, 0).weights, 4, features);
+        add_features(gsel_selection_term(selection, 0, place_of(0)).weights, 4, features);
     }
     assert_true(features[TWO_TIES] > 0.5 * SWEEPS);
     gsel_arena_free(&arena);

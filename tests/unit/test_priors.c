@@ -9,7 +9,7 @@
 enum { P = 5, Q = 4, PAIRS = P * (P - 1) / 2, CHOICES = 2 + GSEL_MAX_SHARED, BURN_IN = 64 };
 
 /* Each weight is observed once, with normal error. */
-static const double INFORMATION = 9;
+static const double INFORMATION = 6;
 static double observation(size_t pair, int group)
 {
     return 0.1 * (double)(pair + 3) * (pair % 3 == 2 && group > 1 ? -1 : 1) + 0.15 * group;
@@ -109,8 +109,10 @@ static void run(const gsel_selection *selection, const gsel_sampler *sampler, in
             gsel_selection_count(selection, &block, counts);
             gsel_selection_update_prior(selection, &step, counts);
         }
-        for (int i = 0; step.phase == GSEL_KEPT && i < PAIRS * Q; i++)
-            frequencies[i] += (block.states.weights[i] != 0) / (double)sweeps;
+        for (int i = 0; step.phase == GSEL_KEPT && i < P * P * Q; i++)
+            if (block.states.weights[i] != 0)
+                frequencies[gsel_pair_index(P, i / Q / P, i / Q % P) * Q + i % Q] +=
+                    0.5 / (double)sweeps;
     }
     gsel_step end = gsel_step_at(BURN_IN + sweeps, BURN_IN);
     gsel_selection_collect(selection, &end, sums);
@@ -126,7 +128,8 @@ static void check_prior(const gsel_prior *prior, gsel_simd simd)
                     .simd = simd};
     gsel_sampler sampler = gsel_sampler_new(&job, 1);
     gsel_selection selection = gsel_selection_new(
-        (gsel_selection_plan){prior, .prior_plan.slab_variance = 0.5}, &sampler, &arena);
+        (gsel_selection_plan){prior, .prior_plan.slab_variance = 0.5, .nodes_per_block = P},
+        &sampler, &arena);
     int64_t *sums = GSEL_NEW(&arena, int64_t, sampler.probabilities);
     double frequencies[PAIRS * Q] = {0};
     run(&selection, &sampler, SWEEPS, sums, frequencies, &arena);
