@@ -181,7 +181,7 @@ gsel_line gsel_line_of_intercepts(gsel_mixed_regression *regression, const float
 {
     static const float no_steps[GSEL_MOST_LEVELS];
     gsel_line line = {regression, .direction = {&regression->sources[regression->work->columns - 1],
-                                                no_steps, move}};
+                                                no_steps, .pivots = move}};
     gsel_mixed_load(regression);
     add_intercept_terms(&line);
     return line;

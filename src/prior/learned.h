@@ -74,12 +74,12 @@ size_t gsel_learned_counts(const gsel_learned *prior);
 
 /* Call once a sweep for every occupied term. Returns the set that it drew by (12). */
 int gsel_learned_count(const gsel_learned *prior, gsel_term_state term, gsel_rng *rng,
-                       int64_t *counts);
+                       int64_t *integers);
 
 /* Redraws the parameters from the counts of `terms` terms. `searching` is for early burn-in. It
  * finds the sets at the price of exactness: subsets are kept open and distinct, and a stray tie
  * does not hold a group in one. */
-void gsel_learned_update(gsel_learned *prior, size_t terms, const int64_t *counts, bool searching,
+void gsel_learned_update(gsel_learned *prior, size_t terms, const int64_t *integers, bool searching,
                          gsel_rng *rng);
 
 /* May follow an update. */

@@ -133,8 +133,10 @@ static void learn(sweep *self, unsigned due)
 static vfloat ineligible_odds(const sweep *self)
 {
     vfloat siblings = {0};
-    for (int lane = 0; lane < self->visit.lanes.count; lane++)
-        siblings[lane] = self->siblings[self->entries[lane] / PER_TERM];
+    for (int lane = 0; lane < self->visit.lanes.count; lane++) {
+        size_t term = self->entries[lane] / PER_TERM;
+        siblings[lane] = self->siblings[term];
+    }
     return siblings / (float)self->prior.empty_chance;
 }
 

@@ -51,9 +51,10 @@ static double plain_mass(int configuration, int lane)
         double mass = PRIOR.set_shares[k];
         for (int x = 0; x < Q; x++) {
             bool member = PRIOR.members[k] >> x & 1;
-            double a = exp(visit.groups[x].own_log_mass[lane]);
-            double b = exp(visit.groups[x].absent.log_ratio[lane]), stays = 1 - PRIOR.dropout;
-            double labelled = takers > 1 ? exp(masses.tied[x].log_ratio[lane]) : a;
+            double a = exp((double)visit.groups[x].own_log_mass[lane]);
+            double b = exp((double)visit.groups[x].absent.log_ratio[lane]),
+                   stays = 1 - PRIOR.dropout;
+            double labelled = takers > 1 ? exp((double)masses.tied[x].log_ratio[lane]) : a;
             double as_member[] = {PRIOR.dropout * b, stays * PRIOR.label_shares[0] * a,
                                   stays * PRIOR.label_shares[1] * labelled};
             double as_outsider[] = {(1 - PRIOR.densities[x]) * b, PRIOR.densities[x] * a, 0};
@@ -63,7 +64,7 @@ static double plain_mass(int configuration, int lane)
         }
         total += mass;
     }
-    return total * (takers > 1 ? exp(log_odds[lane]) : 1);
+    return total * (takers > 1 ? exp((double)log_odds[lane]) : 1);
 }
 
 static void enumerate(int lane, double *chances)

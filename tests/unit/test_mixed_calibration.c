@@ -81,9 +81,10 @@ static void draw_response(gsel_data *data, weight_table weights, gsel_rng *rng)
         double masses[LEVELS] = {1, 1, 1};
         for (int i = 0; i < parts * LEVELS; i++)
             for (int column = parts; column < ranked.responses; column++)
-                masses[i % LEVELS] *= exp(
-                    gsel_scored_outcome(&scores, 0, x)->steps[i] * weights[i / LEVELS][column][x] *
-                    gsel_scored_sources(&scores, x)[column].values[row % (ROWS / 2)]);
+                masses[i % LEVELS] *=
+                    exp((double)gsel_scored_outcome(&scores, 0, x)->steps[i] *
+                        weights[i / LEVELS][column][x] *
+                        gsel_scored_sources(&scores, x)[column].values[row % (ROWS / 2)]);
         data->values[row] = gsel_rng_choice(rng, masses, LEVELS);
     }
     for (size_t i = 0; i < P * ROWS; i++)
