@@ -93,6 +93,9 @@ gsel_status gsel_fit_set_seed(gsel_fit *fit, int seed, gsel_error *err);
 /* One thread at first. Their number never changes a result. */
 gsel_status gsel_fit_set_threads(gsel_fit *fit, int threads, gsel_error *err);
 
+/* Keeps up to so many posterior draws of the weights, as the arrays "draws/..."; none at first. */
+gsel_status gsel_fit_set_draws(gsel_fit *fit, int draws, gsel_error *err);
+
 /* Copies the graphs for a method that fits a given structure: [groups][pairs], not 0 for an edge.
  */
 gsel_status gsel_fit_set_structure(gsel_fit *fit, const unsigned char *edges, gsel_error *err);

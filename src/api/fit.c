@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "methods/table.h"
+#include "posterior/posterior.h"
 
 /* mixed fills the gaps in covariates, but keeps them all in, which takes rows. */
 static bool has_gaps_in_few_covariates(const gsel_data *data)
@@ -53,6 +54,7 @@ gsel_status gsel_fit_create(const gsel_data *data, const char *method, gsel_fit 
                            .team = GSEL_TEAM_OF(1),
                            .simd = gsel_simd_best(),
                            .wants_weights = true,
+                           .wants_posterior = true,
                            .monitor = {.context = made, .stop = is_cancelled}};
     *fit = made;
     return GSEL_OK;
@@ -115,6 +117,14 @@ gsel_status gsel_fit_set_threads(gsel_fit *fit, int threads, gsel_error *err)
     return GSEL_OK;
 }
 
+gsel_status gsel_fit_set_draws(gsel_fit *fit, int draws, gsel_error *err)
+{
+    if (draws < 0)
+        return gsel_fail(err, GSEL_BAD_INPUT, "the number of draws cannot be %d", draws);
+    fit->job.draws_saved = draws;
+    return GSEL_OK;
+}
+
 static const gsel_value *structure_setting(const gsel_fit *fit)
 {
     for (int i = 0; i < fit->settings.count; i++)
@@ -146,6 +156,15 @@ gsel_status gsel_fit_set_structure(gsel_fit *fit, const unsigned char *edges, gs
     return GSEL_OK;
 }
 
+static gsel_status describe_posterior(gsel_fit *fit, gsel_error *err)
+{
+    const gsel_team *team = &fit->job.team;
+    gsel_status status = GSEL_OK;
+    if (team->rank == 0)
+        status = gsel_posterior_report(fit->method, &fit->job, &fit->estimate, err);
+    return gsel_team_agree(team, status, err);
+}
+
 gsel_status gsel_fit_run(gsel_fit *fit, gsel_error *err)
 {
     gsel_estimate_free(&fit->estimate);
@@ -157,6 +176,8 @@ gsel_status gsel_fit_run(gsel_fit *fit, gsel_error *err)
     gsel_status status = fit->cancelled
                              ? gsel_fail(err, GSEL_STOPPED, "stopped on request")
                              : gsel_method_run(fit->method, &fit->job, &fit->estimate, err);
+    if (status == GSEL_OK)
+        status = describe_posterior(fit, err);
     fit->cancelled = false;
     if (status != GSEL_OK)
         gsel_estimate_free(&fit->estimate);

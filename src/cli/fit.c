@@ -24,6 +24,7 @@ static const gsel_option options[] = {
     {"method", "NAME", .help = "One of `graphsel methods`; by default the data decide"},
     {"set", "KEY=VALUE", "Change a setting of the method", .repeats = true},
     {"seed", "N", .help = "The seed of the random streams (default 1)"},
+    {"draws", "N", .help = "Save up to N posterior draws of the weights, for the table draws"},
     {"threads", "N",
      .help = "Threads for each rank (default: its share of the cores, or fewer for a short fit)"},
     {"memory", "MB",
@@ -76,9 +77,11 @@ typedef struct fitting {
 
 static gsel_status apply_settings(fitting *work, gsel_error *err)
 {
-    int seed = GSEL_DEFAULT_SEED;
+    int seed = GSEL_DEFAULT_SEED, draws = 0;
     if (gsel_option_integer(work->arguments, "seed", 0, GSEL_MAX_SEED, &seed, err) ||
-        gsel_fit_set_seed(work->fit, seed, err))
+        gsel_fit_set_seed(work->fit, seed, err) ||
+        gsel_option_integer(work->arguments, "draws", 1, INT_MAX, &draws, err) ||
+        gsel_fit_set_draws(work->fit, draws, err))
         return err->code;
     const char *pair;
     for (int use = 0; (pair = gsel_option_use(work->arguments, "set", use)); use++) {
@@ -140,6 +143,13 @@ static gsel_status prepare(fitting *work, gsel_error *err)
     return check_method_suits(work, err);
 }
 
+/* Than the same fit's stored results hold. */
+static bool asks_for_more(const gsel_job *job, const gsel_estimate *stored)
+{
+    double available = gsel_estimate_scalar(stored, "draws_available");
+    return fmin(job->draws_saved, available) > fmax(gsel_estimate_scalar(stored, "draws_saved"), 0);
+}
+
 /* Collective. Afterwards every rank knows whether there is anything to do. */
 static gsel_status claim_output(fitting *work, const gsel_fit_record *record, gsel_error *err)
 {
@@ -149,6 +159,8 @@ static gsel_status claim_output(fitting *work, const gsel_fit_record *record, gs
                                          record->fingerprint, work->force, err);
     if (status == GSEL_OK && team->rank == 0 && !work->force)
         status = gsel_fit_output_claim(existing, work->output, record, err);
+    if (existing->is_finished && asks_for_more(&work->fit->job, &existing->stored.estimate))
+        existing->is_finished = false;
     if (existing->is_finished)
         fprintf(stderr, "%s already holds this fit, and is left as it is; --force fits it again.\n",
                 work->output);

@@ -94,7 +94,11 @@ gsel_status gsel_bayes_factors_report(const gsel_job *job, gsel_conditioning con
         return GSEL_OK;
     gsel_arena arena = {0};
     size_t q = estimate->shape.q, pairs = gsel_pairs(estimate->shape.p);
-    gsel_weight_likelihood *likelihoods = GSEL_NEW(&arena, gsel_weight_likelihood, q * pairs);
+    gsel_weight_likelihood *likelihoods = GSEL_NEW(job->wants_posterior ? &estimate->arena : &arena,
+                                                   gsel_weight_likelihood, q * pairs);
+    arena.failed = estimate->arena.failed;
+    estimate->likelihoods = job->wants_posterior ? likelihoods : NULL;
+    estimate->is_marginal = conditioning == GSEL_GIVEN_NOTHING;
     bool has_gaps = gsel_data_missing(job->data) > 0, *disfavoured = GSEL_NEW(&arena, bool, pairs);
     gsel_weighed_group groups[GSEL_MAX_GROUPS];
     for (int x = 0; x < (int)q && !arena.failed; x++)

@@ -7,10 +7,16 @@
 #include "graph/graph.h"
 
 const char *const gsel_axis_names[] = {
-    [GSEL_AXIS_GROUP] = "group",         [GSEL_AXIS_GROUP_PAIR] = "group_pair",
-    [GSEL_AXIS_VARIABLE] = "variable",   [GSEL_AXIS_PAIR] = "pair",
-    [GSEL_AXIS_COVARIATE] = "covariate", [GSEL_AXIS_FACTOR] = "factor",
-    [GSEL_AXIS_CHAIN] = "chain",         [GSEL_AXIS_TRACE_POINT] = "trace_point",
+    [GSEL_AXIS_GROUP] = "group",
+    [GSEL_AXIS_GROUP_PAIR] = "group_pair",
+    [GSEL_AXIS_VARIABLE] = "variable",
+    [GSEL_AXIS_PAIR] = "pair",
+    [GSEL_AXIS_COVARIATE] = "covariate",
+    [GSEL_AXIS_FACTOR] = "factor",
+    [GSEL_AXIS_CHAIN] = "chain",
+    [GSEL_AXIS_TRACE_POINT] = "trace_point",
+    [GSEL_AXIS_MEASURE] = "variable_measure",
+    [GSEL_AXIS_DRAWN_WEIGHT] = "drawn_weight",
 };
 
 const gsel_field_layout gsel_field_layouts[GSEL_FIELDS] = {
@@ -48,6 +54,19 @@ const gsel_field_layout gsel_field_layouts[GSEL_FIELDS] = {
     [GSEL_DIRECTION_FORWARD] = {"directions/forward", {GSEL_AXIS_PAIR}},
     [GSEL_DIRECTION_BACKWARD] = {"directions/backward", {GSEL_AXIS_PAIR}},
     [GSEL_DIRECTION_IDENTIFIED] = {"directions/identified", {GSEL_AXIS_PAIR}},
+    [GSEL_CENTRALITY_ESTIMATE] = {"centrality/estimate", {GSEL_AXIS_GROUP, GSEL_AXIS_MEASURE}},
+    [GSEL_CENTRALITY_LOWER] = {"centrality/lower", {GSEL_AXIS_GROUP, GSEL_AXIS_MEASURE}},
+    [GSEL_CENTRALITY_UPPER] = {"centrality/upper", {GSEL_AXIS_GROUP, GSEL_AXIS_MEASURE}},
+    [GSEL_CENTRALITY_DIFFERENCE] = {"centrality_differences/difference",
+                                    {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_MEASURE}},
+    [GSEL_CENTRALITY_DIFFERENCE_LOWER] = {"centrality_differences/lower",
+                                          {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_MEASURE}},
+    [GSEL_CENTRALITY_DIFFERENCE_UPPER] = {"centrality_differences/upper",
+                                          {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_MEASURE}},
+    [GSEL_DRAW_NUMBER] = {"draws/draw", {GSEL_AXIS_DRAWN_WEIGHT}},
+    [GSEL_DRAW_GROUP] = {"draws/group", {GSEL_AXIS_DRAWN_WEIGHT}},
+    [GSEL_DRAW_PAIR] = {"draws/pair", {GSEL_AXIS_DRAWN_WEIGHT}},
+    [GSEL_DRAW_WEIGHT] = {"draws/weight", {GSEL_AXIS_DRAWN_WEIGHT}},
     [GSEL_TRACE_EDGES] = {"trace/edges", {GSEL_AXIS_CHAIN, GSEL_AXIS_TRACE_POINT}},
     [GSEL_TRACE_SWEEP] = {"trace/sweep", {GSEL_AXIS_TRACE_POINT}},
 };
@@ -65,6 +84,8 @@ size_t gsel_estimate_axis_length(const gsel_estimate *estimate, gsel_axis axis)
         [GSEL_AXIS_FACTOR] = estimate->factors,
         [GSEL_AXIS_CHAIN] = estimate->chains,
         [GSEL_AXIS_TRACE_POINT] = estimate->trace_points,
+        [GSEL_AXIS_MEASURE] = (size_t)shape->p * GSEL_MEASURES,
+        [GSEL_AXIS_DRAWN_WEIGHT] = estimate->drawn_weights,
     };
     return lengths[axis];
 }

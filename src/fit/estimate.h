@@ -15,10 +15,19 @@ typedef enum gsel_axis {
     GSEL_AXIS_FACTOR,
     GSEL_AXIS_CHAIN,
     GSEL_AXIS_TRACE_POINT,
+    GSEL_AXIS_MEASURE,      /* each variable's gsel_measures in turn */
+    GSEL_AXIS_DRAWN_WEIGHT, /* the nonzero weights of the saved draws */
 } gsel_axis;
 
 /* As results files label them; NULL for GSEL_NO_AXIS. */
 extern const char *const gsel_axis_names[];
+
+typedef enum gsel_measure {
+    GSEL_STRENGTH,
+    GSEL_EXPECTED_INFLUENCE,
+    GSEL_PREDICTABILITY,
+    GSEL_MEASURES
+} gsel_measure;
 
 typedef enum gsel_field {
     /* [group][pair]. Only an outside program may lack GSEL_EDGE_SELECTED. */
@@ -65,8 +74,26 @@ typedef enum gsel_field {
     /* The mean number of edges per group along each chain, and the kept sweeps at each point. */
     GSEL_TRACE_EDGES,
     GSEL_TRACE_SWEEP,
+    /* [group][measure], and [group pair][measure]. */
+    GSEL_CENTRALITY_ESTIMATE,
+    GSEL_CENTRALITY_LOWER,
+    GSEL_CENTRALITY_UPPER,
+    GSEL_CENTRALITY_DIFFERENCE,
+    GSEL_CENTRALITY_DIFFERENCE_LOWER,
+    GSEL_CENTRALITY_DIFFERENCE_UPPER,
+    /* [drawn weight]; all but the last count from 0. */
+    GSEL_DRAW_NUMBER,
+    GSEL_DRAW_GROUP,
+    GSEL_DRAW_PAIR,
+    GSEL_DRAW_WEIGHT,
     GSEL_FIELDS
 } gsel_field;
+
+/* The run of fields that src/posterior fills, which studies do without. */
+enum {
+    GSEL_FIRST_POSTERIOR_FIELD = GSEL_CENTRALITY_ESTIMATE,
+    GSEL_LAST_POSTERIOR_FIELD = GSEL_DRAW_WEIGHT
+};
 
 typedef struct gsel_field_layout {
     const char *path; /* such as "edges/probability" */
@@ -85,15 +112,34 @@ typedef struct gsel_scalar {
 
 enum { GSEL_MAX_SCALARS = 48 };
 
+typedef struct gsel_drawn_weight {
+    uint32_t pair, group;
+    float weight;
+} gsel_drawn_weight;
+
+/* Posterior draws of all groups' graphs. Draw i has the nonzero weights from starts[i] up to
+ * starts[i + 1]. */
+typedef struct gsel_graph_draws {
+    size_t count, *starts;
+    gsel_drawn_weight *weights;
+} gsel_graph_draws;
+
 /* The caller sets `shape` and zeroes the rest. Functions that allocate leave any failure in the
  * arena. */
 typedef struct gsel_estimate {
     gsel_shape shape;
     int factors, chains, trace_points;
+    size_t drawn_weights;
     double *fields[GSEL_FIELDS];
     gsel_scalar scalars[GSEL_MAX_SCALARS];
     int scalar_count;
     const char *notes; /* sentences for the summary, one per line; NULL if none */
+
+    /* What a sampler leaves for src/posterior if the job wants that. Files do not hold them. */
+    gsel_graph_draws draws;
+    const struct gsel_weight_likelihood *likelihoods; /* [group][pair] */
+    bool is_marginal;                                 /* those hold no other variable fixed */
+
     gsel_arena arena;
 } gsel_estimate;
 

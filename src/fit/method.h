@@ -32,7 +32,9 @@ typedef struct gsel_job {
     gsel_stream stream;
     gsel_team team;
     gsel_simd simd;
-    bool wants_weights; /* weights, intervals and differences; never changes the probabilities */
+    bool wants_weights;   /* weights, intervals and differences; never changes the probabilities */
+    bool wants_posterior; /* with those, what src/posterior needs */
+    int draws_saved;      /* the most draws of the graphs to keep among the results */
     gsel_monitor monitor;
 } gsel_job;
 

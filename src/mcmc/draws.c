@@ -51,6 +51,7 @@ gsel_draws gsel_draws_new(gsel_sampler *sampler, int nodes_per_block, gsel_arena
                         q,          sampler->chains,      .nodes_per_block = nodes_per_block};
     if (!job->wants_weights)
         return draws;
+    draws.keeps_graphs = job->wants_posterior;
     size_t stores = (size_t)sampler->chains * sampler->blocks * stores_per_block(&draws);
     size_t share = (BASE_BYTES + (size_t)p * BYTES_PER_VARIABLE) / sizeof(entry) / stores;
     size_t fullest = 1 + q * (nodes_per_block ? (size_t)p - 1 : gsel_pairs(p));
@@ -287,6 +288,76 @@ static table *new_tables(const gsel_draws *draws, gsel_arena *arena)
     return tables;
 }
 
+/* Whole graphs, from every chain at sweeps that all stores kept: sweep i << thinning, for i below
+ * `per_chain`. Where both ends draw a weight, the graphs take it from each end in turn. */
+typedef struct graph_plan {
+    uint32_t thinning, per_chain;
+} graph_plan;
+
+static graph_plan plan_graphs(const gsel_draws *draws)
+{
+    graph_plan plan = {0, UINT32_MAX};
+    for (int node = 0; node < draws->p; node++)
+        for (int chain = 0; chain < draws->chains; chain++) {
+            const store *kept = store_of_node(draws, node, chain);
+            if (kept->thinning >= plan.thinning)
+                plan = (graph_plan){kept->thinning, kept->draws};
+        }
+    while (plan.per_chain > 1 && plan.per_chain * draws->chains > MOST_DRAWS)
+        plan = (graph_plan){plan.thinning + 1, (plan.per_chain + 1) / 2};
+    return plan;
+}
+
+/* Advances each graph's end past one store's weights, and copies them if there is room yet. */
+static void deal_store(const gsel_draws *draws, graph_plan plan, int node, int chain,
+                       gsel_graph_draws *graphs)
+{
+    const store *kept = store_of_node(draws, node, chain);
+    const entry *next = kept->entries, *end = next + kept->used;
+    uint32_t q = draws->q, skipped = plan.thinning - kept->thinning;
+    /* From this key on, the node is the first of the pair. */
+    size_t first_own = (gsel_pairs(draws->p) - gsel_pairs(draws->p - node)) * q;
+    for (uint64_t number = 0; next < end; number++) {
+        uint64_t place = number >> skipped;
+        bool wanted = place << skipped == number && place < plan.per_chain;
+        size_t graph = (size_t)chain * plan.per_chain + place;
+        for (next++; next < end && next->key != NEW_DRAW; next++) {
+            if (!wanted || (draws->nodes_per_block && (next->key >= first_own) == graph % 2))
+                continue;
+            if (graphs->weights)
+                graphs->weights[graphs->starts[graph + 1]] =
+                    (gsel_drawn_weight){next->key / q, next->key % q, next->weight};
+            graphs->starts[graph + 1]++;
+        }
+    }
+}
+
+static void deal_stores(const gsel_draws *draws, graph_plan plan, gsel_graph_draws *graphs)
+{
+    for (int node = 0; node < (draws->nodes_per_block ? draws->p : 1); node++)
+        for (int chain = 0; chain < draws->chains; chain++)
+            deal_store(draws, plan, node, chain, graphs);
+}
+
+static gsel_graph_draws gather_graphs(const gsel_draws *draws, gsel_arena *arena)
+{
+    graph_plan plan = plan_graphs(draws);
+    size_t count = (size_t)plan.per_chain * draws->chains, total = 0;
+    gsel_graph_draws graphs = {count, .starts = GSEL_NEW(arena, size_t, count + 1)};
+    if (arena->failed)
+        return graphs;
+    deal_stores(draws, plan, &graphs);
+    for (size_t graph = 1; graph <= count; graph++) {
+        size_t weights = graphs.starts[graph];
+        graphs.starts[graph] = total;
+        total += weights;
+    }
+    graphs.weights = GSEL_NEW(arena, gsel_drawn_weight, total);
+    if (graphs.weights)
+        deal_stores(draws, plan, &graphs);
+    return graphs;
+}
+
 gsel_status gsel_draws_report(const gsel_draws *draws, gsel_estimate *estimate, gsel_error *err)
 {
     if (draws->capacity == 0)
@@ -307,6 +378,9 @@ gsel_status gsel_draws_report(const gsel_draws *draws, gsel_estimate *estimate, 
         estimate->factors = draws->grouping->factors;
         gsel_estimate_add(estimate, GSEL_FACTOR_PROBABILITY);
     }
+
+    if (draws->keeps_graphs)
+        estimate->draws = gather_graphs(draws, &estimate->arena);
 
     gsel_arena arena = {0};
     by_pair sorted = sort_by_pair(draws, &arena);

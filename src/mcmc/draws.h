@@ -12,6 +12,7 @@ typedef struct gsel_draws {
     int p, q, chains;
     int nodes_per_block; /* 0 for a whole graph; otherwise both of its nodes draw a weight */
     bool allows_ties;    /* set if the model lets groups share a weight exactly */
+    bool keeps_graphs;   /* whether the estimate gets draws of whole graphs */
     size_t capacity;     /* entries per store; 0 if the job wants no weights */
     size_t store_size;
     gsel_state stores;
@@ -29,9 +30,10 @@ gsel_draw *gsel_draws_begin(const gsel_draws *draws, const gsel_step *step, int 
 void gsel_draws_add(const gsel_draws *draws, gsel_draw *draw, int group, size_t pair, float weight);
 
 /* Fills the estimates and 95% intervals of weights and, with several groups, the differences;
- * with crossed factors, also the probability that a weight depends on each.
- * Two weights differ in a draw unless they are the same float. A model without ties holds that all
- * nonzero weights differ, whatever the data, so it gets no probabilities of a difference. */
+ * with crossed factors, also the probability that a weight depends on each; and for a job that
+ * wants the posterior, the estimate's draws. Two weights differ in a draw unless they are the same
+ * float. A model without ties holds that all nonzero weights differ, whatever the data, so it gets
+ * no probabilities of a difference. */
 gsel_status gsel_draws_report(const gsel_draws *draws, gsel_estimate *estimate, gsel_error *err);
 
 #endif

@@ -37,6 +37,7 @@ struct gsel_listing {
     void (*walk_curve)(cursor *at); /* for the curves that only studies have */
     column columns[MAX_COLUMNS + 1];
     bool is_transposed; /* the rows of one pair stand together */
+    bool is_for_fits;
 };
 
 static bool is_shown(const column *entry, bool study)
@@ -141,6 +142,19 @@ static const gsel_listing listings[] = {
      .is_transposed = true,
      .columns = {{"probability", GSEL_FACTOR_PROBABILITY, NUMBER},
                  {"selected", GSEL_FACTOR_SELECTED, FLAG}}},
+    {.name = "centrality",
+     .keys = "group,name,measure",
+     .is_for_fits = true,
+     .columns = {{"estimate", GSEL_CENTRALITY_ESTIMATE, NUMBER},
+                 {"lower", GSEL_CENTRALITY_LOWER, NUMBER},
+                 {"upper", GSEL_CENTRALITY_UPPER, NUMBER}}},
+    {.name = "centrality-differences",
+     .keys = "name,measure,group_a,group_b",
+     .is_transposed = true,
+     .is_for_fits = true,
+     .columns = {{"difference", GSEL_CENTRALITY_DIFFERENCE, NUMBER},
+                 {"lower", GSEL_CENTRALITY_DIFFERENCE_LOWER, NUMBER},
+                 {"upper", GSEL_CENTRALITY_DIFFERENCE_UPPER, NUMBER}}},
     {.name = "links",
      .keys = "group_a,group_b",
      .columns = {{"probability", GSEL_LINK_PROBABILITY, NUMBER},
@@ -187,7 +201,7 @@ const gsel_listing *gsel_listing_find(const char *name, bool study, const char *
 {
     char names[512], *end = stpcpy(names, others);
     for (const gsel_listing *own = listings; own < listings + GSEL_COUNT(listings); own++) {
-        if (own->walk_curve && !study)
+        if (study ? own->is_for_fits : own->walk_curve != NULL)
             continue;
         if (strcmp(own->name, name) == 0)
             return own;

@@ -4,6 +4,7 @@
 
 #include "report/listing.h"
 #include "report/paper_table.h"
+#include "report/posterior.h"
 #include "report/summary.h"
 
 static void write_scalars(gsel_table *table, const gsel_estimate *estimate, gsel_scalar_table which)
@@ -48,11 +49,14 @@ gsel_status gsel_report_fit(gsel_report *report, const gsel_fit_record *fit, gse
         write_columns(&table, &fit->columns);
     } else if (strcmp(name, "diagnostics") == 0) {
         write_scalars(&table, &fit->estimate, GSEL_DIAGNOSTICS);
+    } else if (strcmp(name, "draws") == 0) {
+        if (gsel_draws_table(&table, fit, err))
+            return err->code;
     } else if (strcmp(name, "likelihood") == 0) {
         write_scalars(&table, &fit->estimate, GSEL_LIKELIHOOD);
     } else {
         const gsel_listing *listing =
-            gsel_listing_find(name, false, "summary, columns, diagnostics, likelihood", err);
+            gsel_listing_find(name, false, "summary, columns, diagnostics, likelihood, draws", err);
         if (!listing)
             return err->code;
         gsel_view view = gsel_view_of_fit(fit);

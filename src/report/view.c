@@ -47,6 +47,10 @@ void gsel_view_name(const gsel_view *view, gsel_axis axis, size_t place, gsel_ta
         gsel_pair_ends(of_groups ? view->shape.q : view->shape.p, place, ends);
         gsel_table_text(table, names[ends[0]]);
         gsel_table_text(table, names[ends[1]]);
+    } else if (axis == GSEL_AXIS_MEASURE) {
+        static const char *const measures[] = {"strength", "expected_influence", "predictability"};
+        gsel_table_text(table, names[place / GSEL_MEASURES]);
+        gsel_table_text(table, measures[place % GSEL_MEASURES]);
     } else if (axis == GSEL_AXIS_FACTOR) {
         gsel_table_text(table, view->factor_names[place]);
     } else if (axis != GSEL_NO_AXIS) {

@@ -267,6 +267,9 @@ static void read_fields(gsel_h5 *file, gsel_estimate *estimate)
         estimate->chains = (int)gsel_h5_length(file, trace, 0);
         estimate->trace_points = (int)gsel_h5_length(file, trace, 1);
     }
+    const char *drawn = gsel_field_layouts[GSEL_DRAW_WEIGHT].path;
+    if (gsel_h5_has(file, drawn))
+        estimate->drawn_weights = gsel_h5_length(file, drawn, 0);
     for (gsel_field field = 0; field < GSEL_FIELDS; field++) {
         gsel_h5_layout layout = field_layout(estimate, field);
         if (field == GSEL_EDGE_SELECTED || gsel_h5_has(file, layout.path))
