@@ -37,6 +37,12 @@ const gsel_field_layout gsel_field_layouts[GSEL_FIELDS] = {
     [GSEL_DIFFERENCE_UPPER] = {"differences/upper", {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_PAIR}},
     [GSEL_DIFFERENCE_BAYES_FACTOR] = {"differences/bayes_factor",
                                       {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_PAIR}},
+    [GSEL_CONDITIONAL_ESTIMATE] = {"differences/conditional_difference",
+                                   {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_PAIR}},
+    [GSEL_CONDITIONAL_LOWER] = {"differences/conditional_lower",
+                                {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_PAIR}},
+    [GSEL_CONDITIONAL_UPPER] = {"differences/conditional_upper",
+                                {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_PAIR}},
     [GSEL_FACTOR_SELECTED] = {"factors/selected", {GSEL_AXIS_FACTOR, GSEL_AXIS_PAIR}},
     [GSEL_FACTOR_PROBABILITY] = {"factors/probability", {GSEL_AXIS_FACTOR, GSEL_AXIS_PAIR}},
     [GSEL_LINK_PROBABILITY] = {"links/probability", {GSEL_AXIS_GROUP_PAIR}},
@@ -103,6 +109,15 @@ double *gsel_estimate_add(gsel_estimate *estimate, gsel_field field)
         estimate->fields[field] =
             GSEL_NEW(&estimate->arena, double, gsel_estimate_field_length(estimate, field));
     return estimate->fields[field];
+}
+
+double *gsel_estimate_add_absent(gsel_estimate *estimate, gsel_field field)
+{
+    double *values = gsel_estimate_add(estimate, field);
+    for (size_t i = 0, count = gsel_estimate_field_length(estimate, field); values && i < count;
+         i++)
+        values[i] = NAN;
+    return values;
 }
 
 void gsel_estimate_select(gsel_estimate *estimate, gsel_field probability, gsel_field selected)

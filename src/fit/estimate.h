@@ -47,6 +47,10 @@ typedef enum gsel_field {
     GSEL_DIFFERENCE_LOWER,
     GSEL_DIFFERENCE_UPPER,
     GSEL_DIFFERENCE_BAYES_FACTOR,
+    /* The same given that the weights differ; NaN if too few draws have them differ. */
+    GSEL_CONDITIONAL_ESTIMATE,
+    GSEL_CONDITIONAL_LOWER,
+    GSEL_CONDITIONAL_UPPER,
     /* [factor][pair], with crossed factors: that the pair's weight depends on the factor. */
     GSEL_FACTOR_SELECTED,
     GSEL_FACTOR_PROBABILITY,
@@ -148,6 +152,9 @@ size_t gsel_estimate_field_length(const gsel_estimate *estimate, gsel_field fiel
 
 /* The field, made of zeros if it was absent. */
 double *gsel_estimate_add(gsel_estimate *estimate, gsel_field field);
+
+/* The field, filled with NaN. */
+double *gsel_estimate_add_absent(gsel_estimate *estimate, gsel_field field);
 
 /* Fills `selected` with whether `probability` exceeds one half. */
 void gsel_estimate_select(gsel_estimate *estimate, gsel_field probability, gsel_field selected);

@@ -187,8 +187,16 @@ static void fill_table(table *weights, const entry *first, const entry *end, uin
     }
 }
 
-/* Writes the estimate, lower and upper fields, which follow `mean` in gsel_field, and returns the
- * share of draws in which the columns differ. */
+/* The lower and upper fields follow `mean` in gsel_field. */
+static void write_interval(gsel_interval interval, gsel_field mean, size_t index,
+                           gsel_estimate *estimate)
+{
+    estimate->fields[mean][index] = interval.mean;
+    estimate->fields[mean + 1][index] = interval.lower;
+    estimate->fields[mean + 2][index] = interval.upper;
+}
+
+/* Returns the share of draws in which the columns differ. */
 static double report_contrast(const table *weights, int plus, int minus, gsel_field mean,
                               size_t index, gsel_estimate *estimate)
 {
@@ -199,10 +207,12 @@ static double report_contrast(const table *weights, int plus, int minus, gsel_fi
         weights->scratch[count] = first[row] - second[row];
         count += first[row] != second[row];
     }
-    gsel_interval interval = gsel_interval_of(weights->scratch, count, weights->total);
-    estimate->fields[mean][index] = interval.mean;
-    estimate->fields[mean + 1][index] = interval.lower;
-    estimate->fields[mean + 2][index] = interval.upper;
+    write_interval(gsel_interval_of(weights->scratch, count, weights->total), mean, index,
+                   estimate);
+    if (mean == GSEL_DIFFERENCE_ESTIMATE && estimate->fields[GSEL_CONDITIONAL_ESTIMATE] &&
+        count >= GSEL_FEWEST_INTERVAL_DRAWS)
+        write_interval(gsel_interval_of(weights->scratch, count, count), GSEL_CONDITIONAL_ESTIMATE,
+                       index, estimate);
     return (double)count / (double)weights->total;
 }
 
@@ -367,6 +377,8 @@ gsel_status gsel_draws_report(const gsel_draws *draws, gsel_estimate *estimate, 
         gsel_estimate_add(estimate, GSEL_EDGE_ESTIMATE + offset);
         if (draws->q > 1)
             gsel_estimate_add(estimate, GSEL_DIFFERENCE_ESTIMATE + offset);
+        if (tests_differences)
+            gsel_estimate_add_absent(estimate, GSEL_CONDITIONAL_ESTIMATE + offset);
     }
     if (tests_differences)
         gsel_estimate_add(estimate, GSEL_DIFFERENCE_PROBABILITY);

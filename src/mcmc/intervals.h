@@ -4,6 +4,8 @@
 
 #include "fit/estimate.h"
 
+enum { GSEL_FEWEST_INTERVAL_DRAWS = 40 }; /* so that one lies beyond each end */
+
 typedef struct gsel_interval {
     double mean, lower, upper; /* the central 95% */
 } gsel_interval;

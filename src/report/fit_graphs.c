@@ -9,7 +9,7 @@
 #include "report/view.h"
 
 enum { EDGES_SHOWN = 16, DIFFERENCES_SHOWN = 15, LINKS_SHOWN = 15, UNSETTLED_SHOWN = 10 };
-enum { MAX_SHOWN = 16 };
+enum { CANDIDATES_SHOWN = 5, MAX_SHOWN = 16 };
 
 /* The highest-scoring positions offered so far, best first; of equals, the earlier. */
 typedef struct leaders {
@@ -187,17 +187,42 @@ void gsel_describe_edges(gsel_page *page, const gsel_fit_record *fit)
     explain_empty(page, &view);
 }
 
-static void write_difference(gsel_page *page, const gsel_view *view, size_t index)
+/* Given that the weights differ, where the file has that. */
+static void write_differences(gsel_page *page, const gsel_view *view, const leaders *best)
 {
     gsel_table *table = &page->table;
     size_t pairs = gsel_pairs(view->shape.p);
-    gsel_view_name(view, GSEL_AXIS_PAIR, index % pairs, table);
-    gsel_view_name(view, GSEL_AXIS_GROUP_PAIR, index / pairs, table);
-    gsel_table_number(table, gsel_view_value(view, GSEL_DIFFERENCE_ESTIMATE, index), 2);
-    write_interval(page, gsel_view_value(view, GSEL_DIFFERENCE_LOWER, index),
-                   gsel_view_value(view, GSEL_DIFFERENCE_UPPER, index));
-    gsel_table_number(table, gsel_view_value(view, GSEL_DIFFERENCE_PROBABILITY, index), 3);
-    gsel_table_end_row(table);
+    bool conditional = gsel_view_has(view, GSEL_CONDITIONAL_ESTIMATE);
+    gsel_field mean = conditional ? GSEL_CONDITIONAL_ESTIMATE : GSEL_DIFFERENCE_ESTIMATE;
+    gsel_field lower = conditional ? GSEL_CONDITIONAL_LOWER : GSEL_DIFFERENCE_LOWER;
+    gsel_field upper = conditional ? GSEL_CONDITIONAL_UPPER : GSEL_DIFFERENCE_UPPER;
+    gsel_table_header(table, "from,to,group a,group b,a minus b,95% interval,probability");
+    for (size_t i = 0; i < best->count; i++) {
+        size_t index = best->positions[i];
+        gsel_view_name(view, GSEL_AXIS_PAIR, index % pairs, table);
+        gsel_view_name(view, GSEL_AXIS_GROUP_PAIR, index / pairs, table);
+        gsel_table_number(table, gsel_view_value(view, mean, index), 2);
+        write_interval(page, gsel_view_value(view, lower, index),
+                       gsel_view_value(view, upper, index));
+        gsel_table_number(table, gsel_view_value(view, GSEL_DIFFERENCE_PROBABILITY, index), 3);
+        gsel_table_end_row(table);
+    }
+    gsel_page_end_table(page);
+    if (conditional)
+        gsel_page_say(page, "The probability is that the two weights differ. The estimate and its "
+                            "interval assume that they do.");
+}
+
+static void write_candidates(gsel_page *page, const gsel_view *view, size_t count)
+{
+    leaders best = {.room = CANDIDATES_SHOWN};
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(gsel_view_value(view, GSEL_CONDITIONAL_ESTIMATE, i)))
+            offer(&best, i, gsel_view_value(view, GSEL_DIFFERENCE_PROBABILITY, i));
+    if (best.count == 0)
+        return;
+    gsel_page_say(page, "These come nearest, though none is selected:");
+    write_differences(page, view, &best);
 }
 
 void gsel_describe_differences(gsel_page *page, const gsel_fit_record *fit)
@@ -220,12 +245,10 @@ void gsel_describe_differences(gsel_page *page, const gsel_fit_record *fit)
     if (best.offered == 0) {
         gsel_page_say(page, "That does not prove the groups equal: a difference may be too small "
                             "for these rows to show.");
+        write_candidates(page, &view, count);
         return;
     }
-    gsel_table_header(&page->table, "from,to,group a,group b,a minus b,95% interval,probability");
-    for (size_t i = 0; i < best.count; i++)
-        write_difference(page, &view, best.positions[i]);
-    gsel_page_end_table(page);
+    write_differences(page, &view, &best);
     if (best.offered > best.count)
         gsel_page_say(page, "The differences table has %zu more.", best.offered - best.count);
 }

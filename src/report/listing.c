@@ -16,6 +16,7 @@ typedef enum column_kind {
     STUDY_FLAG, /* the same, only in a study */
     FIT_VERDICT,
     FIT_FACTOR, /* of any size, so a study has no mean of it */
+    FIT_NUMBER, /* often absent, so a study has no mean of it either */
 } column_kind;
 
 typedef struct column {
@@ -42,7 +43,8 @@ struct gsel_listing {
 
 static bool is_shown(const column *entry, bool study)
 {
-    return study ? entry->kind != FIT_VERDICT && entry->kind != FIT_FACTOR
+    return study ? entry->kind != FIT_VERDICT && entry->kind != FIT_FACTOR &&
+                       entry->kind != FIT_NUMBER
                  : entry->kind != STUDY_FLAG;
 }
 
@@ -136,7 +138,10 @@ static const gsel_listing listings[] = {
                  {"lower", GSEL_DIFFERENCE_LOWER, NUMBER},
                  {"upper", GSEL_DIFFERENCE_UPPER, NUMBER},
                  {"selected", GSEL_DIFFERENCE_SELECTED, FLAG},
-                 {"bayes_factor", GSEL_DIFFERENCE_BAYES_FACTOR, FIT_FACTOR}}},
+                 {"bayes_factor", GSEL_DIFFERENCE_BAYES_FACTOR, FIT_FACTOR},
+                 {"conditional_difference", GSEL_CONDITIONAL_ESTIMATE, FIT_NUMBER},
+                 {"conditional_lower", GSEL_CONDITIONAL_LOWER, FIT_NUMBER},
+                 {"conditional_upper", GSEL_CONDITIONAL_UPPER, FIT_NUMBER}}},
     {.name = "factors",
      .keys = "from,to,factor",
      .is_transposed = true,

@@ -19,10 +19,17 @@ static const gsel_field_layout truth_layouts[] = {
 /* Fields whose mean over replicates would say nothing. */
 static bool is_left_out(const char *path)
 {
-    static const char *const paths[] = {
-        "edges/score",      "edges/bayes_factor",  "differences/bayes_factor",
-        "factors/selected", "factors/probability", "scores/spread",
-        "trace/edges",      "trace/sweep"};
+    static const char *const paths[] = {"edges/score",
+                                        "edges/bayes_factor",
+                                        "differences/bayes_factor",
+                                        "factors/selected",
+                                        "factors/probability",
+                                        "scores/spread",
+                                        "trace/edges",
+                                        "trace/sweep",
+                                        "differences/conditional_difference",
+                                        "differences/conditional_lower",
+                                        "differences/conditional_upper"};
     for (size_t i = 0; i < GSEL_COUNT(paths); i++)
         if (strcmp(path, paths[i]) == 0)
             return true;

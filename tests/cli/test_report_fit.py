@@ -16,7 +16,7 @@ from samples import HOSTILE_GROUPS, HOSTILE_NAMES, guarded, write_csv
 HEADERS = {
     "edges": "group,from,to,probability,selected,estimate,lower,upper,mcse,verdict,bayes_factor",
     "differences": "from,to,group_a,group_b,probability,difference,lower,upper,selected,"
-                   "bayes_factor",
+                   "bayes_factor,conditional_difference,conditional_lower,conditional_upper",
     "links": "group_a,group_b,probability,prior",
     "vertices": "name,probability,selected",
     "predictors": "name,probability,selected",

@@ -44,6 +44,9 @@ static void test_thinned_draws_give_the_known_intervals(void **state)
     assert_near(estimate.fields[GSEL_EDGE_LOWER][1], 0, 0);
     assert_near(estimate.fields[GSEL_DIFFERENCE_PROBABILITY][0], 0.3, 0.02);
     assert_near(estimate.fields[GSEL_DIFFERENCE_ESTIMATE][0], 0.3 * 2, 0.05);
+    assert_near(estimate.fields[GSEL_CONDITIONAL_ESTIMATE][0], 2, 0.1);
+    assert_near(estimate.fields[GSEL_CONDITIONAL_LOWER][0], 2 - 1.96, 0.2);
+    assert_near(estimate.fields[GSEL_CONDITIONAL_UPPER][0], 2 + 1.96, 0.2);
     gsel_estimate_free(&estimate);
 }
 
