@@ -112,10 +112,9 @@ void gsel_design_add_grams(const gsel_design_matrix *design, int group, int cand
     size_t count = design->candidates;
     if (design->gram)
         GSEL_DISPATCH(design->sample->job->simd, gsel_axpy)
-        (scale, design->gram + (group * count + candidate) * count, sums, count);
-    else
-        cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)count, (int)level->rows, scale, columns,
-                    (int)design->n, columns + candidate * design->n, 1, 1, sums, 1);
+    (scale, design->gram + (group * count + candidate) * count, sums, count);
+    else cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)count, (int)level->rows, scale, columns,
+                     (int)design->n, columns + candidate * design->n, 1, 1, sums, 1);
 }
 
 /* `system` has room for one row more than the square of the number chosen. */

@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "numeric/cholesky.h"
 
 enum { LEAST_DF = 3 }; /* for a group's own regression */
+enum { MOST_AROUND_PAIR = 2 * GSEL_MOST_PILOT_NEIGHBOURS + 2 };
 
 /* Others determine a variable if they leave less than this share of its sum of squares. */
-static const double NEGLIGIBLE = 1e-9;
+static const double NEGLIGIBLE = 1e-11;
 /* The chance that any tie of equal groups is broken. */
 static const double FALSE_ALARM = 0.05;
 /* What splitting equal groups at their median explains of the chi-square, for each group. */
@@ -152,29 +152,31 @@ static gsel_scatter pool(const gsel_scatter *scatter, gsel_arena *arena)
     return pooled;
 }
 
-/* `system` is scratch for the neighbours' cross-products. */
-static void regress_in_group(const gsel_scatter *scatter, int x, int a, gsel_pilot_node *node,
-                             double *system)
+/* Fills system[size][size] with the Cholesky factor of these variables' cross-products in a group.
+ * One that earlier ones determine has an infinite pivot. */
+static void factorise(const gsel_scatter *scatter, int x, const int *variables, int size,
+                      double *system)
 {
-    int size = node->neighbours;
-    const double *response = gsel_scatter_row(scatter, x, a);
-    double *coefficients = node->coefficients + x * size, left = response[a];
-    node->variances[x] = left > 0 ? left / scatter->df[x] : 0;
     for (int i = 0; i < size; i++) {
-        const double *row = gsel_scatter_row(scatter, x, node->sources[i]);
-        for (int j = 0; j < i; j++)
-            system[i * size + j] = row[node->sources[j]];
-        double squares = row[node->sources[i]];
-        system[i * size + i] = squares > 0 ? squares * (1 + NEGLIGIBLE) : 1;
+        const double *row = gsel_scatter_row(scatter, x, variables[i]);
+        for (int j = 0; j <= i; j++)
+            system[i * size + j] = row[variables[j]];
+        gsel_pivot_out(system, size, i, NEGLIGIBLE * row[variables[i]]);
     }
-    if (scatter->df[x] - size < LEAST_DF || !gsel_cholesky(system, size, size))
-        return;
-    for (int i = 0; i < size; i++)
-        coefficients[i] = response[node->sources[i]];
-    gsel_cholesky_solve(system, size, size, coefficients);
-    for (int i = 0; i < size; i++)
-        left -= coefficients[i] * response[node->sources[i]];
-    node->variances[x] = fmax(left, NEGLIGIBLE * response[a]) / (scatter->df[x] - size);
+}
+
+static double residual_variance(const gsel_scatter *scatter, int x, int a,
+                                const gsel_pilot_node *node, double *system)
+{
+    int count = node->neighbours, variables[GSEL_MOST_PILOT_NEIGHBOURS + 1];
+    double squares = gsel_scatter_row(scatter, x, a)[a], df = scatter->df[x];
+    if (!(squares > 0) || df - count < LEAST_DF)
+        return squares > 0 ? squares / df : 0;
+    memcpy(variables, node->sources, count * sizeof *variables);
+    variables[count] = a;
+    factorise(scatter, x, variables, count + 1, system);
+    double root = system[count * (count + 2)];
+    return (isinf(root) ? NEGLIGIBLE * squares : root * root) / (df - count);
 }
 
 /* Groups with one weight, as Fisher's z. */
@@ -209,20 +211,40 @@ static int merge_clusters(cluster *clusters, int count, double limit)
     return count;
 }
 
-/* (10). The product of the two ends' coefficients is free of units. */
-static void find_sharers(const gsel_scatter *scatter, const gsel_pilot_node *nodes, int a,
-                         int place, double limit)
+/* Fisher's z for the last two variables, given the others. */
+static cluster measure_group(const gsel_scatter *scatter, int x, const int *variables, int size,
+                             double *system)
 {
-    const gsel_pilot_node *node = &nodes[a], *other = &nodes[node->sources[place]];
-    int q = scatter->q, back = place_of(other, a);
+    cluster own = {UINT64_C(1) << x, 0, NEGLIGIBLE};
+    if (scatter->df[x] <= size)
+        return own;
+    factorise(scatter, x, variables, size, system);
+    const double *last = system + (size_t)size * size - 1;
+    if (isfinite(*last) && isfinite(last[-size - 1])) {
+        own.mean = asinh(last[-1] / *last);
+        own.information = scatter->df[x] - size;
+    }
+    return own;
+}
+
+/* (10) */
+static void find_sharers(const gsel_scatter *scatter, const gsel_pilot_node *nodes, int a,
+                         int place, double limit, double *system)
+{
+    const gsel_pilot_node *node = &nodes[a];
+    int q = scatter->q, b = node->sources[place], variables[MOST_AROUND_PAIR], size = 0;
+    for (int i = 0; i < node->neighbours; i++)
+        if (i != place)
+            variables[size++] = node->sources[i];
+    for (int i = 0; i < nodes[b].neighbours; i++)
+        if (nodes[b].sources[i] != a && place_of(node, nodes[b].sources[i]) < 0)
+            variables[size++] = nodes[b].sources[i];
+    variables[size++] = a;
+    variables[size++] = b;
     cluster clusters[GSEL_MAX_GROUPS];
     for (int x = 0; x < q; x++) {
-        double forward = node->coefficients[x * node->neighbours + place];
-        double product = back < 0 ? 0 : forward * other->coefficients[x * other->neighbours + back];
-        double df = scatter->df[x] - GSEL_MAX(node->neighbours, other->neighbours) - 2;
-        cluster own = {UINT64_C(1) << x,
-                       copysign(atanh(sqrt(fmin(fmax(product, 0), 1 - NEGLIGIBLE))), forward),
-                       product != 0 ? fmax(df, NEGLIGIBLE) : NEGLIGIBLE};
+        cluster own =
+            q > 1 ? measure_group(scatter, x, variables, size, system) : (cluster){1, 0, 1};
         int at = x;
         for (; at > 0 && clusters[at - 1].mean > own.mean; at--)
             clusters[at] = clusters[at - 1];
@@ -237,7 +259,7 @@ gsel_pilot_node *gsel_pilot_graph_fit(const gsel_scatter *scatter, gsel_arena *a
 {
     int p = scatter->p, q = scatter->q, most = most_neighbours(scatter);
     gsel_pilot_node *nodes = GSEL_NEW(arena, gsel_pilot_node, p);
-    double *system = GSEL_NEW(arena, double, (most * most)), edges = 0;
+    double *system = GSEL_NEW(arena, double, (MOST_AROUND_PAIR * MOST_AROUND_PAIR)), edges = 0;
     if (q > 1) {
         gsel_scatter pooled = pool(scatter, arena);
         select_neighbours(&pooled, nodes, arena);
@@ -249,16 +271,15 @@ gsel_pilot_node *gsel_pilot_graph_fit(const gsel_scatter *scatter, gsel_arena *a
 
     for (int a = 0; a < p && !arena->failed; a++) {
         gsel_pilot_node *node = &nodes[a];
-        node->coefficients = GSEL_NEW(arena, double, (q * node->neighbours));
         node->variances = GSEL_NEW(arena, double, q);
         node->sharers = GSEL_NEW(arena, uint64_t, (q * node->neighbours));
         for (int x = 0; x < q && !arena->failed; x++)
-            regress_in_group(scatter, x, a, node, system);
+            node->variances[x] = residual_variance(scatter, x, a, node, system);
         edges += node->neighbours / 2.0;
     }
     double limit = 2 * log(fmax(edges * (q - 1), 1) / FALSE_ALARM) + SPLIT_BY_CHANCE * (q - 2);
     for (int a = 0; a < p && !arena->failed; a++)
         for (int place = 0; place < nodes[a].neighbours; place++)
-            find_sharers(scatter, nodes, a, place, limit);
+            find_sharers(scatter, nodes, a, place, limit, system);
     return nodes;
 }

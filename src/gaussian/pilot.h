@@ -9,9 +9,8 @@ enum { GSEL_MOST_PILOT_NEIGHBOURS = 64 };
 
 typedef struct gsel_pilot_node {
     int neighbours, sources[GSEL_MOST_PILOT_NEIGHBOURS];
-    double *coefficients; /* [q][neighbours]: from each group's own rows; 0 if they are too few */
-    double *variances;    /* [q]: of the residuals of those regressions */
-    uint64_t *sharers;    /* [neighbours][q]: the groups that have the same weight as this one */
+    double *variances; /* [q]: given the neighbours, by each group's own rows if they are enough */
+    uint64_t *sharers; /* [neighbours][q]: the groups that have the same weight as this one */
 } gsel_pilot_node;
 
 /* Returns [p] nodes. Check the arena before use. */

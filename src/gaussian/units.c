@@ -11,7 +11,7 @@
  * where a few rows cannot tell them apart, and free where they clearly differ. */
 static const double SPREAD = 0.1, TAIL_DF = 2;
 
-static const double TOLERANCE = 1e-4, RIDGE = 1e-10;
+static const double TOLERANCE = 1e-4, RIDGE = 1e-12;
 
 /* A distinct weight of a node's regression. */
 typedef struct column {

@@ -257,7 +257,7 @@ static void normal_rows_are_not_called_heavy(void **state)
 }
 
 /* A group's own estimates of the units would make these weights differ with certainty. */
-static void close_sums_on_other_scales_are_not_differences(void **state)
+static void close_sums_and_copies_are_not_differences(void **state)
 {
     (void)state;
     gsel_rng rng = test_rng(1);
@@ -265,7 +265,7 @@ static void close_sums_on_other_scales_are_not_differences(void **state)
         make_chain((gsel_shape){.p = 8, .q = 2}, 200, 0.3, &rng);
         for (size_t row = 0; row < data.shape.n; row++) {
             variable(6)[row] = variable(0)[row] + variable(3)[row] + 0.05 * variable(6)[row];
-            variable(7)[row] = variable(1)[row] - variable(4)[row] + 0.05 * variable(7)[row];
+            variable(7)[row] = variable(4)[row] + 0.01 * variable(7)[row];
             for (int a = 0; a < 8 && row >= 200; a++)
                 variable(a)[row] *= 1 + 0.1 * a * set;
         }
@@ -396,7 +396,7 @@ int main(void)
         cmocka_unit_test_teardown(effects_are_standardised, release),
         cmocka_unit_test_teardown(heavy_tails_invent_no_edges_or_differences, release),
         cmocka_unit_test_teardown(normal_rows_are_not_called_heavy, release),
-        cmocka_unit_test_teardown(close_sums_on_other_scales_are_not_differences, release),
+        cmocka_unit_test_teardown(close_sums_and_copies_are_not_differences, release),
         cmocka_unit_test_teardown(seeds_agree_on_collinear_variables, release),
         cmocka_unit_test_teardown(copies_do_not_stop_the_choice_of_covariates, release),
         cmocka_unit_test_teardown(a_missing_covariate_is_named, release),
