@@ -13,7 +13,7 @@ declare -A packages=(
     [test]="libcmocka-dev python3-pytest python3-pytest-xdist python3-scipy python3-yaml python3-pip
             python3-setuptools python3-wheel iproute2 procps hostname
             r-cran-bdgraph r-cran-huge python3-sklearn r-cran-mass r-cran-survival r-cran-lme4
-            r-cran-haven r-cran-qgraph"
+            r-cran-qgraph"
     [package]="dpkg-dev file"
     [bench]="r-cran-bdgraph r-cran-glmnet r-cran-glasso time"
     [lint]="git clang-format clang-tidy libomp-dev shellcheck flake8 mypy"

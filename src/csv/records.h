@@ -6,7 +6,7 @@
 
 #include "csv/source.h"
 
-enum { GSEL_MAX_COLUMNS = 100000, GSEL_MAX_RECORD_BYTES = GSEL_BLOCK_BYTES / 2 };
+enum { GSEL_MAX_RECORD_BYTES = GSEL_BLOCK_BYTES / 2 };
 
 typedef struct gsel_records {
     /* The current record, without spaces round its fields; `count` is 0 at the end. */

@@ -1,5 +1,5 @@
 /* The text of a file or of standard input, in blocks of UTF-8. It is read once, so it may be a
- * pipe, and it may be compressed by gzip. */
+ * pipe, and it may be compressed by gzip. A file of SPSS, Stata or SAS gives its text as CSV. */
 #ifndef GSEL_CSV_SOURCE_H
 #define GSEL_CSV_SOURCE_H
 
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "base/arena.h"
+#include "csv/codebook.h"
 
 enum { GSEL_BLOCK_BYTES = 8 << 20 };
 
@@ -32,7 +32,10 @@ typedef struct gsel_source {
     size_t size;
     bool ended; /* no block follows */
 
+    gsel_codebook codebook;
+
     gzFile file;
+    size_t read_ahead;    /* bytes of the first block that were read to learn the format */
     const char *encoding; /* borrowed; NULL unless `decoder` is open */
     iconv_t decoder;
     char *undecoded;

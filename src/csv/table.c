@@ -209,8 +209,11 @@ gsel_status gsel_csv_open(gsel_csv *csv, const char *path, gsel_csv_options opti
     *csv = (gsel_csv){0};
     if (gsel_records_open(&csv->row, path, options.encoding, err) != GSEL_OK)
         return err->code;
-    preview seen;
-    choose_separator(&csv->row, options.header_line, &seen);
+    preview seen = {.separator = ','};
+    if (csv->row.source.codebook.program)
+        options = (gsel_csv_options){.header_line = 1, .header_rows = 1};
+    else
+        choose_separator(&csv->row, options.header_line, &seen);
     csv->separator = seen.separator;
     int header = options.header_line ? 0 : choose_header(&seen);
     long line = GSEL_MAX(options.header_line, seen.rows[header].line);

@@ -103,6 +103,7 @@ bool gsel_column_add(gsel_raw_column *column, const char *text, long line,
         return false;
     int code = column->codes ? find_spelling(column, text) : GSEL_MAX_SPELLINGS;
     bool may_be_levels = column->words > 0 || column->categories.count > 0 ||
+                         column->codebook.set ||
                          (column->is_declared && column->declared != GSEL_TYPE_CONTINUOUS);
     if (code < (may_be_levels ? GSEL_MAX_SPELLINGS : GSEL_MAX_NUMBER_SPELLINGS)) {
         if (code == column->spelling_count && !add_spelling(column, text, line, missing))
@@ -118,6 +119,14 @@ bool gsel_column_add(gsel_raw_column *column, const char *text, long line,
     column->numbers[column->rows] = cell.number;
     count_cell(column, cell.type);
     return true;
+}
+
+gsel_raw_column gsel_column_take_cells(gsel_raw_column *column)
+{
+    gsel_raw_column taken = *column;
+    size_t start = offsetof(gsel_raw_column, spellings), end = offsetof(gsel_raw_column, type);
+    memset((char *)column + start, 0, end - start);
+    return taken;
 }
 
 bool gsel_column_has_empty(const gsel_raw_column *column)

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "csv/codebook.h"
 #include "csv/datum.h"
 #include "dataset/words.h"
 #include "fit/levels.h"
@@ -45,7 +46,10 @@ typedef struct gsel_raw_column {
     bool is_declared;         /* the options give its type */
     gsel_variable_type declared;
     gsel_words categories;
+    gsel_codebook_entry codebook;
+    bool is_labelled; /* its value labels have replaced its codes */
 
+    /* The fields from here to `type` describe the cells. */
     gsel_sighting *spellings;
     int spelling_count;
     uint8_t hints[GSEL_SPELLING_HINTS]; /* the likely spelling, by a hash of two bytes */
@@ -77,6 +81,9 @@ typedef struct gsel_raw_column {
 /* False if memory has run out. */
 bool gsel_column_add(gsel_raw_column *column, const char *text, long line,
                      const gsel_words *missing);
+
+/* Leaves the column as it was before its first cell. The caller frees what is returned. */
+gsel_raw_column gsel_column_take_cells(gsel_raw_column *column);
 
 bool gsel_column_has_empty(const gsel_raw_column *column);
 

@@ -27,8 +27,10 @@ static gsel_status read_and_check(gsel_raw_table *raw, const char *path, gsel_er
 {
     const gsel_data_options *options = raw->options;
     gsel_csv_options form = {options->encoding, options->header_line, options->header_rows};
-    if (gsel_csv_open(&raw->csv, path, form, err) || gsel_raw_choose(raw, err) ||
-        gsel_raw_read(raw, err))
+    if (gsel_csv_open(&raw->csv, path, form, err) || gsel_raw_choose(raw, err))
+        return err->code;
+    gsel_raw_attach_labels(raw);
+    if (gsel_raw_read(raw, err) || gsel_raw_apply_labels(raw, err))
         return err->code;
     gsel_raw_check_labels(raw);
     if (gsel_raw_check_matrix(raw, err) || (raw->row_count > 0 && interpret(raw, err)))
@@ -71,6 +73,9 @@ gsel_status gsel_data_file_read(const char *path, const gsel_data_options *optio
     raw->options = options;
     if (read_and_check(raw, path, err) || convert(raw, data, description, err))
         gsel_fail_at(err, "%s", gsel_input_name(path));
+    if (raw->csv.row.source.codebook.program && strstr(err->message, " line "))
+        gsel_fail_also(err, err->code,
+                       "\nLine 1 stands for the names, and line 2 for the first case.");
 
     for (int i = 0; raw->columns && i < raw->csv.columns; i++)
         gsel_column_free(&raw->columns[i]);

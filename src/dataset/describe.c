@@ -79,6 +79,8 @@ static const char *type_of(gsel_raw_table *raw, const gsel_raw_column *column)
         return is_nominal ? "Nominal covariates:" : NULL;
     if (column->role != GSEL_VARIABLE || raw->shape.kind == GSEL_BINARY)
         return NULL;
+    if (is_nominal && column->is_labelled && !column->is_declared)
+        return "Nominal, unless --ordinal orders their labels by their codes:";
     if (is_nominal)
         return column->is_declared ? "Nominal:"
                                    : "Nominal, unless --order gives their words an order:";
@@ -142,8 +144,28 @@ static void point_to_group_column(const gsel_raw_table *raw, FILE *out)
                 GSEL_QUOTED(raw->used[i]->name), raw->used[i]->name);
 }
 
+static const char *labels_of(gsel_raw_table *raw, const gsel_raw_column *column)
+{
+    (void)raw;
+    return column->is_labelled ? "Value labels stand for the codes in" : NULL;
+}
+
+static void describe_codebook(gsel_raw_table *raw, FILE *out)
+{
+    const gsel_codebook *codebook = &raw->csv.row.source.codebook;
+    if (codebook->catalog)
+        fprintf(out, "The value labels come from %s.\n", GSEL_QUOTED(codebook->catalog));
+    list_facts(raw, labels_of, out);
+    count_if_any("Cells with a code that the file declares missing", codebook->declared_missing,
+                 out);
+    if (codebook->weight && !raw->weights)
+        fprintf(out, "SPSS weights the cases by %s, but this fit does not; see --row-weights.\n",
+                GSEL_QUOTED(codebook->weight));
+}
+
 void gsel_raw_describe(gsel_raw_table *raw, const gsel_data *data, FILE *out)
 {
+    describe_codebook(raw, out);
     if (raw->factor_count == 0)
         point_to_group_column(raw, out);
     for (int i = 0; i < raw->factor_count; i++)

@@ -68,7 +68,9 @@ gsel_status gsel_raw_find_label(gsel_raw_table *raw, int *label, gsel_error *err
     const char *levels[GSEL_MAX_FACTORS] = {""};
     bool is_unlabelled = false;
     for (int i = 0; i < raw->factor_count; i++) {
-        levels[i] = gsel_csv_unguard(raw->csv.row.fields[raw->factors[i].column->position - 1]);
+        const gsel_raw_column *column = raw->factors[i].column;
+        const char *field = gsel_csv_unguard(raw->csv.row.fields[column->position - 1]);
+        levels[i] = gsel_column_label(column, field);
         if (options->levels.count == 0 && gsel_datum_parse(levels[i]).type == GSEL_DATUM_MISSING) {
             levels[i] = "(unlabelled)";
             is_unlabelled = true;

@@ -72,4 +72,7 @@ void gsel_raw_order_words(gsel_raw_table *raw)
         for (int i = 0; i < raw->used_count; i++)
             if (raw->used[i]->value_count == count && lacks_order(raw->used[i]))
                 order_by_meaning(raw, raw->used[i]);
+    for (int i = 0; i < raw->used_count; i++)
+        if (raw->used[i]->is_labelled && lacks_order(raw->used[i]))
+            gsel_raw_order_by_codes(raw, raw->used[i]);
 }

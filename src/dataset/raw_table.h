@@ -69,6 +69,21 @@ gsel_status gsel_raw_choose(gsel_raw_table *raw, gsel_error *err);
 
 gsel_status gsel_raw_read(gsel_raw_table *raw, gsel_error *err);
 
+/* For a file of SPSS, Stata or SAS. The first gives the columns their value labels before the rows
+ * are read, and the second puts those in place of the codes afterwards. */
+void gsel_raw_attach_labels(gsel_raw_table *raw);
+gsel_status gsel_raw_apply_labels(gsel_raw_table *raw, gsel_error *err);
+
+/* Makes missing the cells of the current row whose labels are named in --missing. */
+void gsel_raw_clear_missing_labels(gsel_raw_table *raw);
+
+/* The code's value label, or else the code. */
+const char *gsel_column_label(const gsel_raw_column *column, const char *code);
+
+/* Orders labels of no known meaning by their codes, if they are a pair or are said to be a scale.
+ */
+void gsel_raw_order_by_codes(gsel_raw_table *raw, gsel_raw_column *column);
+
 /* Refuses a matrix of correlations or covariances. */
 gsel_status gsel_raw_check_matrix(gsel_raw_table *raw, gsel_error *err);
 

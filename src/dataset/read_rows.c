@@ -57,6 +57,7 @@ static gsel_status make_room(gsel_raw_table *raw, gsel_error *err)
 static gsel_status take_row(gsel_raw_table *raw, gsel_error *err)
 {
     const gsel_records *row = &raw->csv.row;
+    gsel_raw_clear_missing_labels(raw);
     if (is_blank(raw)) {
         raw->blank_rows++;
         raw->recent_blanks += may_be_unticked(raw);

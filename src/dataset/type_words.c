@@ -30,6 +30,11 @@ static const gsel_problem UNKNOWN_SCALE = {
     "Give --order WORDS, from least to most, and --missing CODES for any that are no answer. If "
     "they have no order, give --nominal COLUMNS."};
 
+static const gsel_problem UNKNOWN_LABELLED_SCALE = {
+    "Value labels that look like a scale, whose order is not known",
+    "Name any that are no answer in --missing CODES. Give --ordinal COLUMNS to order the rest by "
+    "their codes, or --nominal COLUMNS if they have no order."};
+
 /* Two numbers, yes and no, or two other words; F and M are such words. */
 static bool is_one_coding(const gsel_sighting *a, const gsel_sighting *b)
 {
@@ -89,8 +94,8 @@ static bool refuse_scale(gsel_raw_table *raw, const gsel_raw_column *column)
     for (int i = 0; list && i < GSEL_MIN(column->value_count, GSEL_MOST_SCALE_POINTS); i++)
         list = gsel_arena_printf(&raw->arena, "%s%s%s", list, i ? ", " : "",
                                  GSEL_QUOTED(column->values[i].text));
-    gsel_problem_add(&raw->problems, &UNKNOWN_SCALE, "%s has %s", GSEL_QUOTED(column->name),
-                     list ? list : "");
+    gsel_problem_add(&raw->problems, column->is_labelled ? &UNKNOWN_LABELLED_SCALE : &UNKNOWN_SCALE,
+                     "%s has %s", GSEL_QUOTED(column->name), list ? list : "");
     return false;
 }
 
