@@ -1,6 +1,7 @@
-"""Fit data frames with the graphsel command, read its results, and serve functions to studies."""
+"""Run fits and studies with the graphsel command, read their results, and serve functions to it."""
 from .errors import GraphselError
-from .results import Results, fit, load
+from .results import Results, load
+from .running import fit, run
 from .serving import serve
 
-__all__ = ["GraphselError", "Results", "fit", "load", "serve"]
+__all__ = ["GraphselError", "Results", "fit", "load", "run", "serve"]

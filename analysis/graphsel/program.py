@@ -2,12 +2,15 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import subprocess
 import warnings
 from typing import Sequence
 
 from .errors import GraphselError
+
+_FAILED_TASKS = re.compile(r"\d+ of \d+ tasks failed")
 
 
 def find() -> str:
@@ -18,11 +21,14 @@ def find() -> str:
     return found
 
 
-def run(arguments: Sequence[str], quiet: bool = False) -> str:
+def run(arguments: Sequence[str], quiet: bool = False, tasks_may_fail: bool = False) -> str:
     """The command's output. Its remarks, such as that a study is unfinished, become a warning."""
     done = subprocess.run([find(), *arguments], capture_output=True)
     remarks = done.stderr.decode(errors="replace").strip()
-    if done.returncode != 0:
+    failures = _FAILED_TASKS.search(remarks)
+    if tasks_may_fail and done.returncode == 1 and failures:
+        warnings.warn(f"{failures[0]}; see table('failures')", stacklevel=5)
+    elif done.returncode != 0:
         raise GraphselError(remarks or f"graphsel ended with status {done.returncode}")
     if remarks and not quiet:
         warnings.warn(remarks, stacklevel=3)

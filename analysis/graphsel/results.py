@@ -5,64 +5,49 @@ import csv
 import io
 import os
 import re
-import shutil
+import sys
 import tempfile
-import warnings
-import weakref
+from contextlib import redirect_stderr
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Mapping
 
 from . import program, store
+from .arguments import assignments, spell
 from .errors import GraphselError
 
 if TYPE_CHECKING:
     import igraph
     import networkx
     import pandas
+    from matplotlib.figure import Figure
 
 # These stay text even if they look like numbers or like NA.
 _TEXT_COLUMNS = {"group", "group_a", "group_b", "from", "to", "name", "predictor", "response",
                  "method", "method_a", "method_b", "metric", "status", "reason", "verdict",
                  "factor", "type"}
-_MOST_LABELS = 1000  # that the command reads in a column of groups
+_DOTS_PER_INCH = 150
 # The apostrophe that keeps a spreadsheet from running a name as a formula.
 _GUARD = re.compile(r"^'(?='*[-=+@\t\r])(?!'*-[0-9.]+\Z)")
 
 
-def _spell(value: object) -> str:
-    if isinstance(value, (list, tuple)):
-        return ",".join(map(_spell, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)
+class _Text(str):
+    """Text that a prompt or a notebook shows as it is, without quotes."""
+
+    def __repr__(self) -> str:
+        return str(self)
 
 
-def _assignments(option: str, values: Mapping[str, object] | None) -> list[str]:
-    return [f"--{option}={key}={_spell(value)}" for key, value in (values or {}).items()]
+def _shown(path: Path) -> Figure:
+    from matplotlib import pyplot
 
-
-def _listed(items: Iterable[object]) -> str:
-    return ",".join(str(item).replace(",", "\\,") for item in items)
-
-
-def _names(names: str | Sequence[str] | None) -> list[str]:
-    if names is None:
-        return []
-    return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
-
-
-def _category_options(frame: pandas.DataFrame, groups: Sequence[str]) -> list[str]:
-    """Passes on the order of categories, unless it is just the alphabet's, which pandas chose.
-    More than two categories that are not ordered are nominal."""
-    options = []
-    for name, column in frame.select_dtypes("category").items():
-        categories = list(column.cat.remove_unused_categories().cat.categories[:_MOST_LABELS])
-        is_unordered = not column.cat.ordered and name not in groups
-        if is_unordered and len(categories) > 2:
-            options.append(f"--nominal={_listed([name])}")
-        if is_unordered and categories == sorted(categories, key=str):
-            options.append(f"--alphabetical={_listed([name])}")
-        else:
-            options.append(f"--categories={_listed([name, *categories])}")
-    return options
+    image = pyplot.imread(path)
+    height, width = image.shape[:2]
+    figure = pyplot.figure(figsize=(width / _DOTS_PER_INCH, height / _DOTS_PER_INCH),
+                           dpi=_DOTS_PER_INCH)
+    axes = figure.add_axes((0, 0, 1, 1))
+    axes.imshow(image)
+    axes.set_axis_off()
+    return figure
 
 
 class Results:
@@ -76,8 +61,15 @@ class Results:
     def __repr__(self) -> str:
         return f"<graphsel {self.info['kind']} in {self.path}>"
 
+    @property
+    def notes(self) -> list[str]:
+        """How a fit's data were read and coded, and the method's remarks."""
+        return [line for name in ("reading", "notes")
+                for line in self.info.get(name, "").splitlines() if line]
+
     def summary(self) -> str:
-        return program.run(["report", str(self.path), "--table=summary"])
+        """The text that the command prints."""
+        return _Text(program.run(["report", str(self.path), "--table=summary"]))
 
     def table(self, name: str | None = None) -> pandas.DataFrame:
         """Any table of `graphsel report`: by default a fit's edges, or a study's summary."""
@@ -94,6 +86,63 @@ class Results:
             frame[column] = frame[column].str.replace(_GUARD, "", regex=True)
         return frame
 
+    def coef(self, group: object = None,
+             value: str = "weight") -> pandas.DataFrame | dict[str, pandas.DataFrame]:
+        """A fit's symmetric matrix of weights, with the variables' names on both axes. It is 0
+        on the diagonal and where no edge is selected. `value` picks another column of the table
+        `edges`, such as "probability", for every pair.
+
+        With several groups and no `group`, the result is a dictionary of their matrices.
+        """
+        import numpy
+        import pandas
+
+        if self.info["kind"] != "fit":
+            raise GraphselError("a study has no one matrix of weights; see its table('edges')")
+        edges = self.table("edges")
+        column = "estimate" if value == "weight" else value
+        if column not in edges.select_dtypes("number") or edges[column].isna().all():
+            raise GraphselError(f"{self.info['method']} gives no {value} for an edge; "
+                                "try value='selected'")
+        edges["cell"] = edges[column].where((edges.selected == 1) | (value != "weight"), 0)
+        names = pandas.Index(self.array("names/variables"))
+        matrices = {}
+        for label, rows in edges.groupby("group", sort=False):
+            upper = numpy.zeros((len(names), len(names)))
+            upper[names.get_indexer(rows["from"]), names.get_indexer(rows["to"])] = rows.cell
+            matrices[label] = pandas.DataFrame(upper + upper.T, names, names)
+        if group is None:
+            return matrices if len(matrices) > 1 else matrices.popitem()[1]
+        if str(group) not in matrices:
+            raise GraphselError(f"there is no group '{group}'; the groups are {list(matrices)}")
+        return matrices[str(group)]
+
+    def plot(self, kind: str | None = None, output: str | os.PathLike[str] | None = None,
+             where: Mapping[str, object] | None = None, **options: object) -> Figure | None:
+        """A figure of graphsel-plot, whose options are the keywords, as in metric="f1".
+
+        It is saved as `output`, a PNG, SVG or PDF file. Without that, it becomes an image in a
+        new pyplot figure, which a notebook shows.
+        """
+        from .plot import command
+
+        options["kind"] = kind
+        flags = [f"--{name.replace('_', '-')}" + ("" if value is True else f"={spell(value)}")
+                 for name, value in options.items()
+                 if value is not None and value is not False]
+        with tempfile.TemporaryDirectory(prefix="graphsel-") as folder:
+            path = Path(output or Path(folder) / "figure.png")
+            try:
+                with redirect_stderr(io.StringIO()) as remarks:
+                    status: object = command.main([str(self.path), f"--output={path}", *flags,
+                                                   *assignments("where", where)])
+            except SystemExit as refusal:  # from argparse
+                status = refusal.code
+            if status:
+                raise GraphselError(remarks.getvalue().strip().splitlines()[-1])
+            sys.stderr.write(remarks.getvalue())
+            return None if output else _shown(path)
+
     def array(self, path: str) -> Any:
         """A stored array, such as "trace/edges"."""
         with store.opened(self.path) as file:
@@ -104,7 +153,7 @@ class Results:
     def _graphml(self, group: str | None, where: Mapping[str, object] | None) -> str:
         return program.run(["export", str(self.path), "--format=graphml",
                             *([] if group is None else [f"--group={group}"]),
-                            *_assignments("where", where)])
+                            *assignments("where", where)])
 
     def to_networkx(self, group: str | None = None,
                     where: Mapping[str, object] | None = None) -> networkx.Graph:
@@ -127,36 +176,3 @@ class Results:
 def load(path: str | os.PathLike[str]) -> Results:
     """Opens the results of a fit or of a study."""
     return Results(path)
-
-
-def fit(frame: pandas.DataFrame, *, group: str | Sequence[str] | None = None,
-        covariates: Sequence[str] = (), row_weights: str | None = None,
-        method: str | None = None, settings: Mapping[str, object] | None = None,
-        seed: int | None = None, output: str | os.PathLike[str] | None = None,
-        options: Sequence[str] = ()) -> Results:
-    """Runs `graphsel fit` on the frame's columns; its index is ignored.
-
-    Several names in `group` are crossed factors. `covariates` are names or wildcards, and
-    `options` are further arguments to the command.
-    Without `output`, the results file lasts as long as the returned object.
-    """
-    groups = _names(group)
-    named = {"group": _listed(groups) or None, "covariates": _listed(_names(covariates)) or None,
-             "row-weights": row_weights, "method": method, "seed": seed}
-    arguments = [f"--{name}={value}" for name, value in named.items() if value is not None]
-    folder = Path(tempfile.mkdtemp(prefix="graphsel-"))
-    try:
-        data, path = folder / "frame.csv", Path(output or folder / "fit.h5").absolute()
-        frame.to_csv(data, index=False, na_rep="NA", quoting=csv.QUOTE_NONNUMERIC)
-        program.run(["fit", str(data), f"--output={path}", *arguments,
-                     *_assignments("set", settings), *_category_options(frame, groups), *options],
-                    quiet=True)
-        data.unlink()
-        results = Results(path)
-    except BaseException:
-        shutil.rmtree(folder)
-        raise
-    weakref.finalize(results, shutil.rmtree, folder, ignore_errors=True)
-    if not results.table("diagnostics").query("name == 'converged' and value == 0").empty:
-        warnings.warn("the fit did not converge; see its summary()", stacklevel=2)
-    return results

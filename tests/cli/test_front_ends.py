@@ -145,8 +145,45 @@ stopifnot(study$info$kind == "study",
           all.equal(summary$mean[summary$metric == "mcc"],
                     rowMeans(graphsel_array(study, "metrics/mcc"))))
 
+stored <- graphsel_load(paths[1])
+matrices <- coef(stored)
+weights <- graphsel_array(stored, "edges/estimate") * graphsel_array(stored, "edges/selected")
+first <- matrices[[1]]
+graph <- igraph::graph_from_adjacency_matrix(first, "undirected", weighted = TRUE)
+drawn <- qgraph::qgraph(first, DoNotPlot = TRUE)
+stopifnot(identical(names(matrices), unique(frame$group)), isSymmetric(first),
+          all.equal(first[lower.tri(first)], weights[1, ]),
+          identical(coef(stored, group = -1), matrices[["-1"]]),
+          identical(igraph::V(graph)$name, names(frame)[-1]),
+          all.equal(sort(igraph::E(graph)$weight), sort(weights[1, weights[1, ] != 0])),
+          all.equal(sort(drawn$Edgelist$weight), sort(igraph::E(graph)$weight)),
+          !any(drawn$Edgelist$directed),
+          identical(summary(stored)$edges, as.data.frame(stored)),
+          identical(capture.output(summary(stored)), capture.output(stored)))
+
+pdf(NULL)
+stopifnot(identical(rownames(suppressWarnings(plot(stored))), rownames(first)),
+          nrow(plot(dag)) == 5, all(suppressWarnings(plot(study, metric = "f1"))$metric == "f1"))
+
+said <- capture.output(invisible(graphsel_fit(worded, group = "arm")), type = "message")
+stopifnot(any(grepl("'fig' is 1 and 'pear' is 0", said)),
+          identical(coef(graphsel_fit(as.matrix(coded[-1]), group = coded$arm), value = "estimate"),
+                    coef(graphsel_fit(coded, group = "arm"), value = "estimate")))
+
+writeLines(c("from,to", "a,b", "b,c"), "graph.csv")
+writeLines(c("data: {model: ising, graph: graph.csv}", "methods: [sl]",
+             "sweep: {data.samples: [40]}"), "study.yaml")
+listed <- list(data = list(model = "ising", graph = "graph.csv"), methods = "sl",
+               sweep = list(data.samples = 40))
+stopifnot(identical(graphsel_table(graphsel_run(listed, replicates = 2), "edges"),
+                    graphsel_table(graphsel_run("study.yaml", replicates = 2), "edges")))
+listed$methods <- list(list(label = "broken", command = c("false", "{data}", "{output}")))
+stopifnot(grepl("2 of 2 tasks failed",
+                tryCatch(graphsel_run(listed, replicates = 2), warning = conditionMessage)))
+
 failure <- function(call) tryCatch(call, error = conditionMessage)
 stopifnot(grepl("did you mean 'group'", failure(graphsel_fit(frame, group = "grup"))),
+          grepl("4 values, but the data have", failure(graphsel_fit(frame, group = c(1, 1, 2, 2)))),
           grepl("damaged", failure(graphsel_load(file.path(dirname(paths[1]), "data.csv")))))
 """
 

@@ -34,22 +34,56 @@ factor_options <- function(data, group) {
   }, names(factors), factors), use.names = FALSE)
 }
 
+holds_values <- function(data, columns) {
+  if (!is.null(dim(columns)) || is.factor(columns) || anyDuplicated(columns)) return(TRUE)
+  length(columns) == nrow(data) && !all(columns %in% names(data))
+}
+
+# The values that were given for a role, as further columns of the data.
+role_frame <- function(values, role, data) {
+  added <- if (is.null(dim(values))) stats::setNames(data.frame(values), role) else values
+  if (is.null(colnames(added))) colnames(added) <- paste0(role, seq_len(ncol(added)))
+  added <- as.data.frame(added)
+  if (nrow(added) != nrow(data)) {
+    stop(role, " has ", nrow(added), " values, but the data have ", nrow(data), " rows",
+         call. = FALSE)
+  }
+  for (name in intersect(names(added), names(data))) {
+    if (!identical(added[[name]], data[[name]])) {
+      stop("the data already have another column called '", name, "'", call. = FALSE)
+    }
+  }
+  added
+}
+
 graphsel_fit <- function(data, group = NULL, covariates = NULL, method = NULL, settings = list(),
                          seed = NULL, output = tempfile(fileext = ".h5"), options = character(),
-                         row_weights = NULL) {
-  folder <- tempfile()
-  dir.create(folder)
-  on.exit(unlink(folder, recursive = TRUE))
-  path <- file.path(folder, "frame.csv")
-  data <- as.data.frame(data)
-  write_frame(data, path)
+                         row_weights = NULL, quiet = FALSE) {
+  roles <- list(group = group, covariate = covariates, weight = row_weights)
+  if (is.character(data) && is.null(dim(data)) && length(data) == 1) {
+    path <- normalizePath(data, mustWork = TRUE)
+  } else {
+    data <- as.data.frame(if (inherits(data, "Matrix")) as.matrix(data) else data)
+    for (role in names(Filter(function(columns) holds_values(data, columns), roles))) {
+      added <- role_frame(roles[[role]], role, data)
+      data[names(added)] <- added
+      roles[[role]] <- names(added)
+    }
+    folder <- tempfile()
+    dir.create(folder)
+    on.exit(unlink(folder, recursive = TRUE))
+    path <- file.path(folder, "frame.csv")
+    write_frame(data, path)
+    options <- c(factor_options(data, roles$group), options)
+  }
   unlink(run_graphsel(c(
     "fit", path, option("output", path.expand(output)),
-    option("group", if (length(group) > 0) listed(group)), option("row-weights", row_weights),
-    option("covariates", vapply(covariates, listed, "")), factor_options(data, group),
+    option("group", if (length(roles$group) > 0) listed(roles$group)),
+    option("row-weights", roles$weight), option("covariates", vapply(roles$covariate, listed, "")),
     option("method", method), option("seed", seed), assignments("set", settings), options
   ), quiet = TRUE))
   results <- graphsel_load(output)
+  if (length(results$notes) > 0 && !quiet) message(paste(results$notes, collapse = "\n"))
   diagnostics <- graphsel_table(results, "diagnostics")
   if (any(diagnostics$name == "converged" & diagnostics$value == 0)) {
     warning("the fit did not converge; print it for the details", call. = FALSE)

@@ -1,16 +1,30 @@
-# Runs the command and returns the name of a temporary file that holds its output. Its remarks,
-# such as that a study is unfinished, become a warning.
-run_graphsel <- function(arguments, quiet = FALSE) {
+find_program <- function() {
   program <- Sys.which(Sys.getenv("GRAPHSEL", "graphsel"))
   if (!nzchar(program)) {
     stop("cannot find the graphsel command; put it on PATH or set GRAPHSEL", call. = FALSE)
   }
+  program
+}
+
+find_plotter <- function() {
+  found <- Sys.which(c(file.path(dirname(find_program()), "graphsel-plot"), "graphsel-plot"))
+  if (!any(nzchar(found))) stop("cannot find graphsel-plot; put it on PATH", call. = FALSE)
+  found[nzchar(found)][1]
+}
+
+# Runs the command and returns the name of a temporary file that holds its output. Its remarks,
+# such as that a study is unfinished, become a warning.
+run_graphsel <- function(arguments, quiet = FALSE, tasks_may_fail = FALSE,
+                         program = find_program()) {
   output <- tempfile()
   messages <- tempfile()
   on.exit(unlink(messages))
   status <- system2(program, shQuote(arguments), stdout = output, stderr = messages)
   remarks <- paste(readLines(messages, encoding = "UTF-8"), collapse = "\n")
-  if (status != 0) {
+  failures <- regmatches(remarks, regexpr("[0-9]+ of [0-9]+ tasks failed", remarks))
+  if (tasks_may_fail && status == 1 && length(failures) > 0) {
+    warning(failures, "; see the table of failures", call. = FALSE)
+  } else if (status != 0) {
     unlink(output)
     stop(remarks, call. = FALSE)
   }

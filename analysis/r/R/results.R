@@ -25,12 +25,8 @@ graphsel_load <- function(path) {
     stop(path, ": format version ", info$format_version,
          " is newer than this package reads; use a newer graphsel", call. = FALSE)
   }
-  structure(list(path = path, info = info), class = "graphsel")
-}
-
-print.graphsel <- function(x, ...) {
-  writeLines(read_output(c("report", x$path, "--table=summary"), readLines, encoding = "UTF-8"))
-  invisible(x)
+  notes <- unlist(strsplit(as.character(c(info[["reading"]], info[["notes"]])), "\n"))
+  structure(list(path = path, info = info, notes = notes[nzchar(notes)]), class = "graphsel")
 }
 
 graphsel_table <- function(results, name = NULL) {
