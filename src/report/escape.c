@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { ASCII = 128, SPARE_SIZE = 16 };
+#include "report/latex.h"
+
+enum { ASCII = 128, SPARE_SIZE = GSEL_LATEX_SIZE };
 
 static const char *const replacements[][ASCII] = {
     [GSEL_MARKUP_TERMINAL] = {['\n'] = "\\n", ['\r'] = "\\r", ['\t'] = "\\t"},
@@ -60,11 +62,14 @@ static const char *const replacements[][ASCII] = {
                          ['\\'] = "\\\\"},
 };
 
-/* What stands for the byte at `at`, or NULL if it stands for itself. */
+/* What stands for the `*length` bytes at `at`, or NULL if they stand for themselves. */
 static inline const char *replacement(gsel_markup markup, const char *text, const char *at,
-                                      char spare[SPARE_SIZE])
+                                      int *length, char spare[SPARE_SIZE])
 {
     unsigned char byte = *at;
+    *length = 1;
+    if (byte >= ASCII && markup == GSEL_MARKUP_LATEX)
+        return gsel_latex_character(at, length, spare);
     if (byte >= ASCII || (byte >= ' ' && byte <= '~' && byte != '-' && !replacements[markup][byte]))
         return NULL;
     bool inside_word =
@@ -84,8 +89,9 @@ const char *gsel_escape(gsel_markup markup, const char *text, gsel_arena *arena)
 {
     char spare[SPARE_SIZE];
     size_t added = 0;
-    for (const char *at = text; *at; at++) {
-        const char *piece = replacement(markup, text, at, spare);
+    int length;
+    for (const char *at = text; *at; at += length) {
+        const char *piece = replacement(markup, text, at, &length, spare);
         added += piece ? strlen(piece) : 0;
     }
     if (added == 0)
@@ -94,9 +100,9 @@ const char *gsel_escape(gsel_markup markup, const char *text, gsel_arena *arena)
     char *escaped = GSEL_NEW(arena, char, strlen(text) + added + 1), *end = escaped;
     if (!escaped)
         return "";
-    for (const char *at = text; *at; at++) {
-        const char *piece = replacement(markup, text, at, spare);
-        end = piece ? stpcpy(end, piece) : mempcpy(end, at, 1);
+    for (const char *at = text; *at; at += length) {
+        const char *piece = replacement(markup, text, at, &length, spare);
+        end = piece ? stpcpy(end, piece) : mempcpy(end, at, (size_t)length);
     }
     return escaped;
 }
