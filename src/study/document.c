@@ -81,19 +81,55 @@ static gsel_node *read_entry(parser *in, int depth)
     return value;
 }
 
+/* YAML's `<<`: appends at `link` the keys that `map` lacks, from a map or a list of maps. */
+static gsel_node *merge_keys(parser *in, gsel_node *map, const gsel_node **link,
+                             const gsel_node *merged)
+{
+    bool is_list = merged->kind == GSEL_NODE_LIST;
+    for (const gsel_node *from = is_list ? merged->first : merged; from; from = from->next) {
+        if (from->kind != GSEL_NODE_MAP) {
+            gsel_document_blame(in->document, merged->line,
+                                "`<<` takes an alias of keys and values, such as `<<: *common`");
+            return NULL;
+        }
+        for (const gsel_node *item = from->first; item; item = item->next) {
+            if (gsel_node_find(map, item->key))
+                continue;
+            if (map->count++ == MAX_KEYS)
+                return refuse(in, "there are more keys here than any study has");
+            gsel_node *copy = GSEL_NEW(in->document->arena, gsel_node, 1);
+            if (!copy)
+                return NULL;
+            *copy = *item;
+            copy->next = NULL;
+            *link = copy;
+            link = &copy->next;
+        }
+    }
+    return map;
+}
+
 static gsel_node *read_items(parser *in, gsel_node *node, int depth)
 {
     if (depth == MAX_DEPTH)
         return refuse(in, "this is nested more deeply than any study needs");
-    for (const gsel_node **link = &node->first; advance(in); node->count++) {
+    const gsel_node *merged = NULL;
+    for (const gsel_node **link = &node->first; advance(in);) {
         if (in->event.type == YAML_SEQUENCE_END_EVENT || in->event.type == YAML_MAPPING_END_EVENT)
-            return node;
+            return merged ? merge_keys(in, node, link, merged) : node;
         bool is_map = node->kind == GSEL_NODE_MAP;
         if (is_map && node->count == MAX_KEYS)
             return refuse(in, "there are more keys here than any study has");
         gsel_node *item = is_map ? read_entry(in, depth + 1) : read_node(in, depth + 1);
         if (!item)
             break;
+        if (is_map && strcmp(item->key, "<<") == 0) {
+            if (merged)
+                return refuse(in, "`<<` is here twice; list both, as in `<<: [*one, *other]`");
+            merged = item;
+            continue;
+        }
+        node->count++;
         *link = item;
         link = &item->next;
     }

@@ -107,3 +107,19 @@ def test_bad_options_are_explained(graphsel, tmp_path, options, cause):
     (tmp_path / "study.yaml").write_text(GOOD)
     assert cause in graphsel("run", "study.yaml", *options, status=2).stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == [GOOD]
+
+
+def test_merged_keys_mean_what_they_would_written_out(graphsel, tmp_path):
+    start = "replicates: 2\ndata: {model: ising, nodes: 4}\nmethods:\n"
+    (tmp_path / "merged.yaml").write_text(start + """
+- &short {name: ba, sweeps: 20, burn_in: 10}
+- &wide {slab_variance: 9, <<: *short, label: wide, sweeps: 30}
+- {<<: [*short, *wide], label: both}""")
+    (tmp_path / "plain.yaml").write_text(start + """
+- {name: ba, sweeps: 20, burn_in: 10}
+- {name: ba, sweeps: 30, burn_in: 10, slab_variance: 9, label: wide}
+- {name: ba, sweeps: 20, burn_in: 10, slab_variance: 9, label: both}""")
+    graphsel("run", "plain.yaml", "-o", "out.h5")
+    assert "already holds every task" in graphsel("run", "merged.yaml", "-o", "out.h5").stderr
+    (tmp_path / "wrong.yaml").write_text(start + "- {<<: ba}")
+    assert "wrong.yaml:4: `<<` takes" in graphsel("run", "wrong.yaml", "--plan", status=2).stderr
