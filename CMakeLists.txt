@@ -94,7 +94,7 @@ gsel_sources(command_sources study csv dataset external store report engine cli)
 list(FILTER command_sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(gsel_command STATIC ${command_sources})
 target_link_libraries(gsel_command PUBLIC gsel_core MPI::MPI_C HDF5::HDF5 ZLIB::ZLIB PkgConfig::YAML
-                      gsel::CSV gsel::READSTAT)
+                      Iconv::Iconv gsel::CSV gsel::READSTAT)
 add_executable(graphsel src/cli/main.c)
 target_link_libraries(graphsel PRIVATE gsel_command)
 

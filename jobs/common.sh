@@ -8,6 +8,32 @@ root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 export OPENBLAS_NUM_THREADS=1
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
+# Where jobs/setup-user.sh puts what it provides.
+deps=$(realpath -m "${GRAPHSEL_DEPS:-$root/deps}")
+
+# Usage: prepend VARIABLE FOLDER
+prepend() {
+    export "$1=$2${!1:+:${!1}}"
+}
+
+use_own_packages() {
+    [ ! -f "$deps/tools/complete" ] || prepend PATH "$deps/tools/bin"
+    [ ! -f "$deps/cmocka/complete" ] || prepend PKG_CONFIG_PATH "$deps/cmocka/lib/pkgconfig"
+    [ ! -d "$deps/include" ] || prepend CMAKE_PREFIX_PATH "$deps"
+    if [ -f "$deps/build/complete" ]; then
+        prepend PATH "$deps/build/bin"
+        prepend CMAKE_PREFIX_PATH "$deps/build"
+        export CC=$deps/build/bin/gcc
+    fi
+}
+use_own_packages
+
+# Usage: set_up SET..
+set_up() {
+    "$root/jobs/setup.sh" "$@"
+    use_own_packages
+}
+
 # Usage: build_in FOLDER [CMAKE OPTION]..
 build_in() {
     local folder=$1
@@ -41,7 +67,7 @@ find_graphsel() {
 # Debian's packages serve its own Python, which need not be the first on PATH.
 find_python() {
     local python
-    for python in ${PYTHON:-/usr/bin/python3 python3}; do
+    for python in ${PYTHON:-python3 /usr/bin/python3}; do
         "$python" -c "$(printf 'import %s\n' "$@")" 2>/dev/null && echo "$python" && return
     done
     echo "Found no Python with these modules: $*. Set PYTHON to one that has them." >&2

@@ -1,8 +1,7 @@
 #!/bin/bash
 # Usage: jobs/setup.sh SET..
 # Installs the Debian packages that are missing from each SET, as listed below.
-# Where it may not install, it names them and succeeds, since a cluster provides its libraries in
-# other ways; CMake then names any that it cannot find.
+# On other systems, and without root or sudo, jobs/setup-user.sh provides what is missing.
 set -euo pipefail
 
 declare -A packages=(
@@ -11,7 +10,8 @@ declare -A packages=(
     [analysis]="python3 python3-h5py python3-matplotlib python3-numpy python3-pandas
                 python3-networkx python3-igraph graphviz r-base-core r-cran-hdf5r r-cran-igraph"
     [test]="libcmocka-dev python3-pytest python3-pytest-xdist python3-scipy python3-yaml python3-pip
-            python3-setuptools python3-wheel iproute2 procps hostname
+            python3-setuptools python3-wheel iproute2 procps hostname libopenblas0-openmp
+            texlive-latex-base
             r-cran-bdgraph r-cran-huge python3-sklearn r-cran-mass r-cran-survival r-cran-lme4
             r-cran-qgraph"
     [package]="dpkg-dev file"
@@ -51,11 +51,8 @@ done
 
 if [ ${#missing[@]} -eq 0 ]; then
     exit 0
-elif ! command -v apt-get >/dev/null; then
-    echo "This is not a Debian system; using the libraries that are here." >&2
-elif [ "$(id -u)" -eq 0 ] || may_use_sudo; then
+elif command -v apt-get >/dev/null && { [ "$(id -u)" -eq 0 ] || may_use_sudo; }; then
     install_packages "${missing[@]}"
 else
-    echo "Without root or sudo, these packages cannot be installed: ${missing[*]}" >&2
-    echo "Using the libraries that are here." >&2
+    exec "$(dirname "$0")/setup-user.sh" "$@"
 fi

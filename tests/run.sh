@@ -6,7 +6,7 @@ set -euo pipefail
 . "$(dirname "$0")/../jobs/common.sh"
 cd "$root"
 
-jobs/setup.sh build package analysis test bench
+set_up build package analysis test bench
 build_in build -DGSEL_TESTS=ON "$@"
 status=0
 run_unit_tests build || status=$?

@@ -17,6 +17,7 @@ GRAPHSEL = str(Path(os.environ.get("GRAPHSEL", ROOT / "build" / "graphsel")).res
 os.environ.update(
     OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
     OMPI_MCA_rmaps_base_oversubscribe="1", OMPI_MCA_btl="self,vader", OMPI_MCA_pml="ob1",
+    PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
     OMPI_MCA_oob_tcp_if_include="lo", OPENBLAS_NUM_THREADS="1",
     # A sanitizer's report must not pass for the status 1 of a study with failed tasks.
     ASAN_OPTIONS="exitcode=99", UBSAN_OPTIONS="exitcode=99")
