@@ -19,9 +19,38 @@ graphsel=$(find_graphsel)
 "$graphsel" run "$study" --plan
 mkdir -p "$folder"
 
-array=$(sbatch --parsable --array="0-$((shards - 1))" "$@" \
-    "$root/jobs/shard.sbatch" "$shards" "$study" "$folder")
+# An --array among the options, say to limit how many run at once, is not for the merge.
+options=() indices=
+while [ $# -gt 0 ]; do
+    case $1 in
+    -a | --array) indices=${2:?--array needs a value} && shift ;;
+    --array=*) indices=${1#*=} ;;
+    -a*) indices=${1#-a} ;;
+    *) options+=("$1") ;;
+    esac
+    shift
+done
+unset SBATCH_ARRAY_INX
+
+# Usage: submit_array FIRST INDICES
+arrays=
+submit_array() {
+    local job
+    job=$(sbatch --parsable "${options[@]}" --array="$2" \
+        "$root/jobs/shard.sbatch" "$root/jobs" "$1" "$shards" "$study" "$folder")
+    arrays+=${arrays:+:}${job%;*}
+}
+
+if [ -n "$indices" ]; then
+    submit_array 0 "$indices"
+else
+    most=$(scontrol show config | sed -n 's/^MaxArraySize *= *\([1-9][0-9]*\)/\1/p')
+    : "${most:?this cluster allows no job arrays; use study.sbatch}"
+    for ((first = 0; first < shards; first += most)); do
+        submit_array "$first" "0-$((shards - first < most ? shards - first - 1 : most - 1))"
+    done
+fi
 # A shard with failed tasks exits 1 but is whole, and merge itself refuses any gap.
-merge=$(sbatch --parsable "$@" --nodes=1 --ntasks=1 --dependency="afterany:${array%;*}" \
-    "$root/jobs/merge.sbatch" "$folder" "$out")
-echo "Submitted array ${array%;*} and merge ${merge%;*}; the results will be in $out"
+merge=$(sbatch --parsable "${options[@]}" --nodes=1 --ntasks=1 --dependency="afterany:$arrays" \
+    "$root/jobs/merge.sbatch" "$root/jobs" "$folder" "$out")
+echo "Submitted array ${arrays//:/, } and merge ${merge%;*}; the results will be in $out"

@@ -1,6 +1,17 @@
 # shellcheck shell=bash
-# Sourced by the batch scripts. Slurm runs a copy of a script from its own spool folder, so each
-# script asks squeue where the original is, to find this file.
+# Sourced by the batch scripts.
+
+# The user's `module load` lines and variables, for jobs that do not inherit them. Modules are not
+# written for a strict shell.
+site=${XDG_CONFIG_HOME:-${HOME:-}/.config}/graphsel/site.sh
+if [ -f "$site" ]; then
+    set +eu
+    # shellcheck source=/dev/null
+    . "$site"
+    set -eu
+fi
+# Or --export=NONE would also hold for the srun by which mpirun reaches other nodes.
+export SLURM_EXPORT_ENV=ALL
 
 # shellcheck source=jobs/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
@@ -40,12 +51,15 @@ requeue() {
 }
 
 # Usage: run_until_done run|fit ARGUMENT..
-# Runs graphsel on the job's tasks and cores, and requeues the job if a signal stopped it.
+# Runs a rank for each of the job's tasks, or else for each node, and requeues the job if a signal
+# stopped it. The ranks on a node divide the job's cores there among themselves.
 run_until_done() {
-    local ranks=${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES} threads=$SLURM_CPUS_ON_NODE command status=0
-    [ "$ranks" -eq "$SLURM_JOB_NUM_NODES" ] || threads=1
+    local ranks=${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES} command status=0
+    # mpirun fills these slots in turn, and without --ntasks Slurm offers one for each core.
+    [ -n "${SLURM_NTASKS:-}" ] || export SLURM_TASKS_PER_NODE="1(x$SLURM_JOB_NUM_NODES)"
+    # mpirun starts one task on each node, whose ranks must not be held to one task's cores.
+    unset SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK SLURM_TRES_PER_TASK
     command=("$(find_graphsel)" "$@")
-    has_option --threads "$@" || command+=(--threads "${SLURM_CPUS_PER_TASK:-$threads}")
     [ "$ranks" -eq 1 ] || command=(mpirun -n "$ranks" --bind-to none "${command[@]}")
 
     run_passing_signal "${command[@]}" || status=$?

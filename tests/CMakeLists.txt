@@ -62,3 +62,7 @@ target_link_libraries(example_fit PRIVATE gsel_core)
 
 add_executable(master_rate bench/master_rate.c)
 target_link_libraries(master_rate PRIVATE gsel_command)
+
+add_library(refuse_locks MODULE cli/refuse_locks.c)
+set_target_properties(refuse_locks PROPERTIES C_VISIBILITY_PRESET default)
+target_link_libraries(refuse_locks PRIVATE ${CMAKE_DL_LIBS})

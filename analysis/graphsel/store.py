@@ -29,7 +29,8 @@ def opened(path: Path) -> Iterator[h5py.File]:
     if not path.is_file():
         raise GraphselError(f"{path}: no such file")
     try:
-        with h5py.File(path, "r") as file:
+        # Given a name, HDF5 would lock the file, which some file systems refuse.
+        with open(path, "rb") as stream, h5py.File(stream, "r") as file:
             _check(file, path)
             yield file
     except (OSError, KeyError, RuntimeError) as problem:

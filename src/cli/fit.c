@@ -9,6 +9,7 @@
 #include "csv/source.h"
 #include "dataset/graph_file.h"
 #include "engine/memory.h"
+#include "engine/usage.h"
 #include "engine/watch.h"
 #include "methods/table.h"
 #include "report/summary.h"
@@ -205,6 +206,8 @@ static gsel_status fit_and_write(fitting *work, gsel_error *err)
     fit->job.monitor = work->watch.monitor;
     if (gsel_memory_check(&work->session, fit->method, &fit->job, 1e6 * work->megabytes, err))
         return err->code;
+    bool computes = team->rank == 0 || fit->method->spans_ranks;
+    gsel_usage_announce(&work->session, computes ? fit->job.team.threads : 0);
     gsel_status status = gsel_fit_run(fit, err);
     if (status == GSEL_STOPPED)
         gsel_fail(err, status, "stopped; run the same command to go on");

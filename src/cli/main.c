@@ -1,4 +1,3 @@
-#include <cblas.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,8 +6,10 @@
 #include <sysexits.h>
 #include <unistd.h>
 
+#include "base/numeric.h"
 #include "base/spelling.h"
 #include "cli/help.h"
+#include "engine/blas.h"
 #include "external/supervisor.h"
 #include "report/table.h"
 
@@ -29,41 +30,43 @@ static const gsel_command *const commands[] = {&gsel_run_command,
                                                &gsel_methods_command,
                                                NULL};
 
-/* Exported by threaded builds of OpenBLAS only. */
-extern int blas_thread_shutdown_(void) __attribute__((weak));
-
-/* Threaded BLAS would change the bits of a result, and its idle workers spin. */
-static void use_one_blas_thread(void)
+static bool binds_threads(const char *variable)
 {
-    openblas_set_num_threads(1);
-    if (blas_thread_shutdown_)
-        blas_thread_shutdown_();
+    static const char *const names[] = {
+        "OMP_PROC_BIND=", "OMP_PLACES=", "GOMP_CPU_AFFINITY=", "KMP_AFFINITY="};
+    for (size_t i = 0; i < GSEL_COUNT(names); i++)
+        if (strncmp(variable, names[i], strlen(names[i])) == 0)
+            return true;
+    return false;
 }
 
-/* As it loads, OpenBLAS starts a worker for each core, which maps 128 MB or waits for ever. Only
- * the environment prevents that, so under ulimit -v start again before any library is set up. */
-static void start_without_blas_workers(int argc, char **argv, char **environment)
+/* Two libraries act on the environment as they load, so where they would do harm, start again with
+ * another before either is set up. OpenMP may bind this thread to one core, which every later
+ * thread inherits. OpenBLAS maps 128 MB for each core, and under ulimit -v waits for ever. */
+static void restart_in_safe_environment(int argc, char **argv, char **environment)
 {
     (void)argc;
-    static char one_thread[] = "OPENBLAS_NUM_THREADS=1";
+    static char one_thread[] = "OPENBLAS_NUM_THREADS=1", one_openmp_thread[] = "OMP_NUM_THREADS=1";
     struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY ||
-        (environment[0] && strcmp(environment[0], one_thread) == 0))
-        return;
+    bool harmful = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+                   !(environment[0] && strcmp(environment[0], one_thread) == 0);
     size_t count = 0;
-    while (environment[count])
-        count++;
-    char **longer = calloc(count + 2, sizeof *longer);
-    if (!longer)
+    for (; environment[count]; count++)
+        harmful |= binds_threads(environment[count]);
+    char **safe = harmful ? calloc(count + 3, sizeof *safe) : NULL, **next = safe;
+    if (!safe)
         return;
-    longer[0] = one_thread;
-    memcpy(longer + 1, environment, count * sizeof *longer);
-    execve((const char *)getauxval(AT_EXECFN), argv, longer); /* NOLINT: it is a pointer */
-    free(longer);
+    *next++ = one_thread;
+    *next++ = one_openmp_thread;
+    for (size_t i = 0; i < count; i++)
+        if (!binds_threads(environment[i]))
+            *next++ = environment[i];
+    execve((const char *)getauxval(AT_EXECFN), argv, safe); /* NOLINT: it is a pointer */
+    free(safe);
 }
 
 __attribute__((used, section(".preinit_array"))) static void (*const before_libraries)(
-    int, char **, char **) = start_without_blas_workers;
+    int, char **, char **) = restart_in_safe_environment;
 
 static gsel_status run_command(int argc, char **argv, gsel_error *err)
 {
@@ -104,7 +107,7 @@ int main(int argc, char **argv)
 {
     if (argc > GSEL_SUPERVISOR_WORDS && strcmp(argv[0], GSEL_SUPERVISOR_NAME) == 0)
         return gsel_supervise(argv);
-    use_one_blas_thread();
+    gsel_blas_use_one_thread();
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size fails a write, as a full disk does */
     gsel_error err = {0};
     gsel_status status = GSEL_OK;

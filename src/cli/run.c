@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "cli/run_modes.h"
+#include "engine/memory.h"
 #include "engine/signals.h"
 #include "engine/study_run.h"
 #include "report/summary.h"
@@ -117,9 +118,13 @@ static gsel_status check_options(const gsel_arguments *arguments, const gsel_stu
 static gsel_status dispatch(const gsel_arguments *arguments, gsel_session *session,
                             const gsel_study *study, gsel_error *err)
 {
+    bool plans = gsel_option_given(arguments, "plan");
+    gsel_status status = gsel_memory_check_study(study, plans ? 1 : session->team.threads, err);
+    if (gsel_team_agree(&session->team, status, err) != GSEL_OK)
+        return err->code;
     if (gsel_option_given(arguments, "only"))
         return gsel_run_only(arguments, session, study, err);
-    if (gsel_option_given(arguments, "plan"))
+    if (plans)
         return gsel_run_plan(session, study, err);
     return run_study(arguments, session, study, err);
 }
@@ -148,9 +153,11 @@ const gsel_command gsel_run_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Run a simulation study",
-    .details = "It uses every core that it is allowed, and under mpirun or srun every rank; the "
-               "results do not depend on how many. SIGUSR1, SIGTERM or Ctrl-C stops it with status "
-               "75. Finished tasks are kept in OUT.h5.journal until the study is complete.",
+    .details =
+        "It uses every core that it is allowed, and under mpirun or srun every rank; the "
+        "results do not depend on how many. SIGUSR1 stops it with status 75, and without mpirun so "
+        "do SIGTERM and Ctrl-C. Finished tasks are kept in OUT.h5.journal until the study is "
+        "complete.",
     .options = options,
     .run = run,
 };

@@ -1,5 +1,6 @@
 #include "engine/comm.h"
 
+#include <limits.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <sched.h>
@@ -8,7 +9,6 @@
 
 #include "base/clock.h"
 #include "base/numeric.h"
-#include "engine/cores.h"
 
 /* Every call that overlaps another thread's is non-blocking and made under this lock, which needs
  * only MPI_THREAD_SERIALIZED. */
@@ -69,6 +69,8 @@ static void team_sum(void *context, int64_t *values, size_t count)
 
 static void team_gather(const gsel_team *team, void *items, size_t item_size, size_t count)
 {
+    if (item_size > INT_MAX || count > INT_MAX)
+        gsel_comm_abort("this fit is too large to share among ranks; use threads on one rank");
     int *firsts = or_abort(calloc(2 * (size_t)team->ranks, sizeof(int)));
     int *counts = firsts + team->ranks;
     for (int rank = 0; rank < team->ranks; rank++) {
@@ -114,20 +116,8 @@ static gsel_team team_of(MPI_Comm comm, int threads)
     return team;
 }
 
-gsel_status gsel_comm_launched(bool *launched, gsel_error *err)
-{
-    *launched = getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK");
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    if (!*launched && tasks && strtol(tasks, NULL, 10) > 1)
-        return gsel_fail(err, GSEL_BAD_INPUT,
-                         "srun started %s tasks without MPI, so each would do all the work; use "
-                         "srun --mpi=pmix, or mpirun",
-                         tasks);
-    return GSEL_OK;
-}
-
 /* Each core is divided among the ranks that may run on it. */
-static int share_of_cores(int *ranks_on_node)
+static void look_at_node(gsel_node_share *place)
 {
     cpu_set_t mine = gsel_cores_allowed();
     int users[CPU_SETSIZE];
@@ -135,27 +125,29 @@ static int share_of_cores(int *ranks_on_node)
         users[core] = CPU_ISSET(core, &mine) != 0;
     MPI_Comm node;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_size(node, ranks_on_node);
+    MPI_Comm_rank(node, &place->rank);
+    MPI_Comm_size(node, &place->ranks);
     MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_INT, MPI_SUM, node);
     MPI_Comm_free(&node);
 
-    double share = 1e-6; /* so that three thirds make one */
+    double share = 0;
     for (int core = 0; core < CPU_SETSIZE; core++)
         if (CPU_ISSET(core, &mine))
             share += 1.0 / users[core];
-    share = fmin(share, gsel_cores_quota() / *ranks_on_node);
-    cores_are_oversubscribed = share < 1;
-    return GSEL_MAX((int)share, 1);
+    const double rounding = 1e-9; /* so that three thirds make one */
+    place->own_cores = fmin(share, gsel_cores_quota() / place->ranks) + rounding;
+    cores_are_oversubscribed = place->own_cores < 1;
 }
 
-gsel_status gsel_comm_start(gsel_team *world, int *ranks_on_node, gsel_error *err)
+gsel_status gsel_comm_start(gsel_team *world, gsel_node_share *node, gsel_error *err)
 {
     int support;
     MPI_Comm all;
     setenv("OMPI_MCA_mpi_yield_when_idle", "0", false);
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &support);
     MPI_Comm_dup(MPI_COMM_WORLD, &all);
-    *world = team_of(all, share_of_cores(ranks_on_node));
+    look_at_node(node);
+    *world = team_of(all, GSEL_MAX((int)node->own_cores, 1));
     if (support < MPI_THREAD_SERIALIZED)
         return gsel_fail(err, GSEL_IO_FAILED, "this MPI library was built without threads");
     return GSEL_OK;

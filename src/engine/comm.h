@@ -6,12 +6,10 @@
 
 #include "base/bytes.h"
 #include "base/team.h"
-
-/* Whether mpirun or srun started this process. Bad input if srun did so without MPI support. */
-gsel_status gsel_comm_launched(bool *launched, gsel_error *err);
+#include "engine/cores.h"
 
 /* Starts MPI and makes `world` a team of all ranks, each with its share of its node's cores. */
-gsel_status gsel_comm_start(gsel_team *world, int *ranks_on_node, gsel_error *err);
+gsel_status gsel_comm_start(gsel_team *world, gsel_node_share *node, gsel_error *err);
 void gsel_comm_end(gsel_team *world);
 
 /* Collective: a team of the ranks that give the same `colour`. Free it before the end. */

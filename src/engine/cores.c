@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "engine/launcher.h"
+
 cpu_set_t gsel_cores_allowed(void)
 {
     cpu_set_t cores;
@@ -21,7 +23,7 @@ double gsel_cores_quota(void)
         cores = ceil(allowed / period);
     if (limit)
         fclose(limit);
-    return cores;
+    return fmin(cores, gsel_launcher_node_cores()); /* not every site confines a job to its own */
 }
 
 int gsel_cores_count(void)

@@ -5,8 +5,10 @@
 #include <stdatomic.h>
 
 #include "base/numeric.h"
+#include "engine/blas.h"
 #include "engine/comm.h"
 #include "engine/signals.h"
+#include "engine/usage.h"
 #include "engine/worker.h"
 
 enum { STOP_TAG = GSEL_MAX_THREADS };
@@ -33,6 +35,7 @@ static bool should_stop(void *context)
 
 static void *work(void *worker)
 {
+    gsel_blas_join();
     gsel_worker_run(worker);
     return NULL;
 }
@@ -100,6 +103,19 @@ static void run_threads(farm *all, gsel_worker pattern, thread *threads, int cou
         pthread_join(threads[i].id, NULL);
 }
 
+/* Only samplers give work to every rank of a team, and an outside program uses one core. */
+static int busy_threads(const gsel_study *study, const gsel_team *team, int workers)
+{
+    bool spans_ranks = false, uses_threads = false;
+    for (int i = 0; i < study->outline.method_count; i++) {
+        spans_ranks |= study->methods[i].method->spans_ranks;
+        uses_threads |= !study->methods[i].program;
+    }
+    if (team->rank > 0 && !spans_ranks)
+        return 0;
+    return uses_threads ? team->threads : workers;
+}
+
 static gsel_status run_tasks(const gsel_session *session, const gsel_study *study,
                              gsel_queue *queue, const gsel_journal *journal, size_t tasks,
                              thread *threads, gsel_error *err)
@@ -109,6 +125,7 @@ static gsel_status run_tasks(const gsel_session *session, const gsel_study *stud
     int own = workers_for(world, tasks);
     int64_t workers = team.rank == 0 ? own : 0;
     gsel_team_sum(world, &workers, 1);
+    gsel_usage_announce(session, busy_threads(study, &team, own));
 
     farm all = {.world = world, .remote_workers = (int)workers - own};
     gsel_master_init(&all.master, queue, journal, (int)workers);

@@ -1,6 +1,7 @@
 #include "engine/memory.h"
 
 #include <limits.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -122,24 +123,53 @@ static gsel_status check_node(double on_node, const char *where, gsel_error *err
 }
 
 /* This limit is on each process, and counts all that is mapped, used or not. */
-static gsel_status check_address_space(double working, const gsel_job *job, gsel_error *err)
+static double address_space_limit(void)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
-        return GSEL_OK;
-    double mapped = (double)sysconf(_SC_PAGESIZE) * number_in("/proc/self/statm");
+        return INFINITY;
+    mallopt(M_ARENA_MAX, 1); /* or each thread would set aside 64 MB more */
+    return (double)limit.rlim_cur;
+}
+
+static double mapped_bytes(void)
+{
+    double pages = number_in("/proc/self/statm");
+    return isfinite(pages) ? (double)sysconf(_SC_PAGESIZE) * pages : 0;
+}
+
+static gsel_status check_address_space(double working, const gsel_job *job, gsel_error *err)
+{
+    double limit = address_space_limit();
     bool uses_blas = job->data->shape.kind != GSEL_BINARY;
-    double need = working + (isfinite(mapped) ? mapped : 0) +
+    double need = working + mapped_bytes() +
                   job->team.threads * (stack_bytes + uses_blas * blas_buffer_bytes);
-    if (need <= (double)limit.rlim_cur)
+    if (need <= limit)
         return GSEL_OK;
-    return refuse(need, " as address space", "ulimit -v allows", (double)limit.rlim_cur, err);
+    return refuse(need, " as address space", "ulimit -v allows", limit, err);
+}
+
+gsel_status gsel_memory_check_study(const gsel_study *study, int threads, gsel_error *err)
+{
+    double limit = address_space_limit(), largest = 0;
+    if (!isfinite(limit))
+        return GSEL_OK;
+    for (size_t arm = 0; arm < study->outline.arms; arm++)
+        largest = fmax(largest, gsel_study_cost(study, arm).bytes);
+    double need =
+        mapped_bytes() + program_bytes + threads * (largest + stack_bytes + blas_buffer_bytes);
+    if (need <= limit)
+        return GSEL_OK;
+    return gsel_fail(err, GSEL_BAD_INPUT,
+                     "with --threads %d this study needs about %s of address space, and ulimit -v "
+                     "allows %s.\nRaise the limit, or use fewer threads.",
+                     threads, gsel_size_of(need).text, gsel_size_of(limit).text);
 }
 
 gsel_status gsel_memory_check(const gsel_session *session, const gsel_method *method,
                               const gsel_job *job, double allowed, gsel_error *err)
 {
-    int rank = session->team.rank, ranks = session->ranks_on_node;
+    int rank = session->team.rank, ranks = session->node.ranks;
     double mapped = working_bytes(method, job, rank, 1);
     double on_node = ranks * (program_bytes + data_bytes(&job->data->shape)) +
                      working_bytes(method, job, rank, session->team.ranks) +

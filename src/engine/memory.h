@@ -1,9 +1,10 @@
-/* The memory that a fit needs, and whether this job may have it. */
+/* The memory that a fit or a study needs, and whether this job may have it. */
 #ifndef GSEL_ENGINE_MEMORY_H
 #define GSEL_ENGINE_MEMORY_H
 
 #include "engine/session.h"
 #include "fit/method.h"
+#include "study/study.h"
 
 typedef struct gsel_size_text {
     char text[32];
@@ -20,5 +21,8 @@ double gsel_memory_group_limit(const char *membership, const char *root);
  * node lacks that. `allowed` replaces the limits that are found, unless it is 0. */
 gsel_status gsel_memory_check(const gsel_session *session, const gsel_method *method,
                               const gsel_job *job, double allowed, gsel_error *err);
+
+/* Bad input if `ulimit -v` leaves this rank's threads too little, since OpenBLAS would hang. */
+gsel_status gsel_memory_check_study(const gsel_study *study, int threads, gsel_error *err);
 
 #endif

@@ -3,36 +3,42 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "engine/blas.h"
 #include "engine/comm.h"
-#include "engine/cores.h"
+#include "engine/launcher.h"
 #include "engine/signals.h"
 
-static gsel_simd lowest_level(const gsel_team *team, gsel_simd mine)
+static void use_lowest_level(gsel_session *session, gsel_simd mine)
 {
     int64_t ranks_at[GSEL_SIMD_AVX512 + 1] = {0};
     ranks_at[mine] = 1;
-    gsel_team_sum(team, ranks_at, GSEL_SIMD_AVX512 + 1);
+    gsel_team_sum(&session->team, ranks_at, GSEL_SIMD_AVX512 + 1);
     gsel_simd lowest = GSEL_SIMD_GENERIC;
     while (ranks_at[lowest] == 0)
         lowest++;
-    return lowest;
+    session->simd = lowest;
+    gsel_blas_use_level(lowest);
 }
 
 gsel_status gsel_session_start(gsel_session *session, int threads, gsel_error *err)
 {
-    *session = (gsel_session){.team = GSEL_TEAM_OF(gsel_cores_count()), .ranks_on_node = 1};
+    int cores = gsel_cores_count();
+    *session =
+        (gsel_session){.team = GSEL_TEAM_OF(cores), .node = {.ranks = 1, .own_cores = cores}};
     gsel_signals_catch();
     bool launched;
-    gsel_status status = gsel_comm_launched(&launched, err);
+    gsel_status status = gsel_launcher_found(&launched, err);
     if (launched)
-        status = gsel_comm_start(&session->team, &session->ranks_on_node, err);
+        status = gsel_comm_start(&session->team, &session->node, err);
+    if (launched && status == GSEL_OK)
+        status = gsel_launcher_check(session->team.ranks, err);
     if (threads > 0)
         session->team.threads = threads;
     if (status == GSEL_OK && gsel_simd_choose(getenv("GRAPHSEL_SIMD"), &session->simd, err))
         status = gsel_fail_at(err, "GRAPHSEL_SIMD");
     status = gsel_team_agree(&session->team, status, err);
     if (status == GSEL_OK)
-        session->simd = lowest_level(&session->team, session->simd);
+        use_lowest_level(session, session->simd);
     return status;
 }
 
@@ -62,6 +68,6 @@ gsel_status gsel_session_resume_simd(gsel_session *session, const char *recorded
     }
     status = gsel_team_agree(&session->team, status, err);
     if (status == GSEL_OK)
-        session->simd = lowest_level(&session->team, level);
+        use_lowest_level(session, level);
     return status;
 }

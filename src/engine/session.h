@@ -4,11 +4,12 @@
 
 #include "base/simd.h"
 #include "base/team.h"
+#include "engine/cores.h"
 
 typedef struct gsel_session {
-    gsel_team team;    /* every rank; team.rank 0 alone prints and writes */
-    gsel_simd simd;    /* GRAPHSEL_SIMD, or the best that all ranks share */
-    int ranks_on_node; /* this one included */
+    gsel_team team; /* every rank; team.rank 0 alone prints and writes */
+    gsel_simd simd; /* GRAPHSEL_SIMD, or the best that all ranks share */
+    gsel_node_share node;
 } gsel_session;
 
 /* Starts MPI if a launcher started us, and turns SIGUSR1, SIGTERM and SIGINT into a request to

@@ -1,10 +1,14 @@
 """Hosts for tests: private network namespaces, which end with the processes that hold them."""
 import os
 import shutil
+import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import pytest
+
+SUBNET = "192.0.2"  # reserved for examples; it exists only inside the tests' own namespaces
 
 
 def wait_for(condition, what, seconds=180):
@@ -20,6 +24,18 @@ def require_namespaces(*programs):
             pytest.skip(f"{program} is not installed")
     if os.geteuid() != 0 or subprocess.run(["unshare", "--net", "--uts", "true"]).returncode:
         pytest.skip("network namespaces are not allowed here")
+
+
+def connect(switch, hosts):
+    """Joins the hosts through a bridge, and returns them by address."""
+    addresses = {f"{SUBNET}.{number}": host for number, host in enumerate(hosts, 1)}
+    switch.run("ip", "link", "add", "bridge0", "up", "type", "bridge")
+    for port, (address, host) in enumerate(addresses.items()):
+        switch.run("ip", "link", "add", f"port{port}", "up", "master", "bridge0",
+                   "type", "veth", "peer", "name", "eth0", "netns", host.pid)
+        host.run("ip", "address", "add", f"{address}/24", "dev", "eth0")
+        host.run("ip", "link", "set", "eth0", "up")
+    return addresses
 
 
 class Host:
@@ -42,6 +58,17 @@ class Host:
                               **options)
         assert done.returncode == 0, done.stderr
         return done.stdout
+
+    def crash(self):
+        """Kills every process on this host but the one that holds it."""
+        def network(pid):
+            return os.readlink(f"/proc/{pid}/ns/net")
+
+        own = network(self.pid)
+        for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
+            with suppress(OSError):
+                if pid != self.pid and network(pid) == own:
+                    os.kill(pid, signal.SIGKILL)
 
     def __enter__(self):
         return self

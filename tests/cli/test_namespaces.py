@@ -4,14 +4,12 @@ from contextlib import ExitStack
 import pytest
 import studies
 from conftest import DATA, GRAPHSEL
-from network import Host, require_namespaces
-
-SUBNET = "192.0.2"  # reserved for examples; it exists only inside the test's own namespaces
+from network import Host, connect, require_namespaces
 
 
 class Cluster:
-    def __init__(self, hosts, folder):
-        self.hosts = {f"{SUBNET}.{number}": host for number, host in enumerate(hosts, 1)}
+    def __init__(self, switch, hosts, folder):
+        self.hosts = connect(switch, hosts)
         self.first = hosts[0]
         # Stands in for ssh: `agent ADDRESS COMMAND..`.
         self.agent = folder / "agent"
@@ -19,14 +17,6 @@ class Cluster:
                            for address, host in self.hosts.items())
         self.agent.write_text(f"#!/bin/sh\ncase $1 in\n{branches}esac\nexit 1\n")
         self.agent.chmod(0o755)
-
-    def connect(self, switch):
-        switch.run("ip", "link", "add", "bridge0", "up", "type", "bridge")
-        for port, (address, host) in enumerate(self.hosts.items()):
-            switch.run("ip", "link", "add", f"port{port}", "up", "master", "bridge0",
-                       "type", "veth", "peer", "name", "eth0", "netns", host.pid)
-            host.run("ip", "address", "add", f"{address}/24", "dev", "eth0")
-            host.run("ip", "link", "set", "eth0", "up")
 
     def mpirun(self, *command, cwd=None):
         settings = {"plm": "rsh", "plm_rsh_agent": self.agent, "plm_rsh_no_tree_spawn": 1,
@@ -44,9 +34,7 @@ def cluster(tmp_path_factory):
     with ExitStack() as stack:
         switch, *hosts = (stack.enter_context(Host(name))
                           for name in ("switch", "node1", "node2", "node3"))
-        cluster = Cluster(hosts, tmp_path_factory.mktemp("cluster"))
-        cluster.connect(switch)
-        yield cluster
+        yield Cluster(switch, hosts, tmp_path_factory.mktemp("cluster"))
 
 
 def test_each_rank_has_its_own_network(cluster):

@@ -6,12 +6,17 @@ text_columns <- c("group", "group_a", "group_b", "from", "to", "name", "predicto
                   "factor", "type")
 
 with_file <- function(path, reader) {
+  # Some file systems refuse HDF5's lock, and a results file is never changed in place.
+  if (!nzchar(Sys.getenv("HDF5_USE_FILE_LOCKING"))) {
+    Sys.setenv(HDF5_USE_FILE_LOCKING = "FALSE")
+    on.exit(Sys.unsetenv("HDF5_USE_FILE_LOCKING"))
+  }
   loadNamespace("hdf5r") # its absence is no damage
   damaged <- function(problem) {
     stop(path, ": damaged, or not a graphsel results file", call. = FALSE)
   }
   file <- tryCatch(hdf5r::H5File$new(path, "r"), error = damaged)
-  on.exit(file$close_all())
+  on.exit(file$close_all(), add = TRUE)
   tryCatch(reader(file), error = damaged)
 }
 
