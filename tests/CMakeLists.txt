@@ -66,3 +66,10 @@ target_link_libraries(master_rate PRIVATE gsel_command)
 add_library(refuse_locks MODULE cli/refuse_locks.c)
 set_target_properties(refuse_locks PROPERTIES C_VISIBILITY_PRESET default)
 target_link_libraries(refuse_locks PRIVATE ${CMAKE_DL_LIBS})
+
+set(sleeping ${CMAKE_CURRENT_BINARY_DIR}/sleeping)
+file(GENERATE OUTPUT ${sleeping}/methods/list.h CONTENT
+     "#include \"${PROJECT_SOURCE_DIR}/src/methods/list.h\"\nGSEL_METHOD(gsel_sleeping)\n")
+add_executable(graphsel_sleeping ../src/cli/main.c ../src/methods/table.c bench/sleeping.c)
+target_include_directories(graphsel_sleeping BEFORE PRIVATE ${sleeping})
+target_link_libraries(graphsel_sleeping PRIVATE gsel_command)

@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=jobs/common.sh
 . "$(dirname "$0")/../../jobs/common.sh"
 
-"$root/jobs/setup.sh" build analysis bench
+set_up build analysis bench
 [ -n "${GRAPHSEL:-}" ] || build_in "$root/build"
 GRAPHSEL=$(find_graphsel)
 export GRAPHSEL

@@ -1,5 +1,6 @@
 """The figures in docs/clusters.md. Speed-ups are by the wall clock, and need a quiet machine."""
 import re
+import subprocess
 import time
 from pathlib import Path
 
@@ -105,9 +106,29 @@ def idle_rank(bench):
     return Row(Result(sum(busy)), note=f"{sum(busy) / wall:.1%} of a core over {wall:.0f} s")
 
 
+def sleeping_ranks(bench):
+    """Efficiency is the time slept, as a share of the time that the ranks were held."""
+    program = Path(bench.command).parent / "tests" / "graphsel_sleeping"
+    if not program.exists():
+        raise Skipped("needs a build with -DGSEL_TESTS=ON")
+    ranks, tasks_per_rank, task_seconds = 64, 2000, 0.05
+    study = bench.study(replicates=ranks * tasks_per_rank, methods=["sleeping"],
+                        data={"model": "ising", "nodes": 4, "groups": 2, "samples": 20})
+    command = [*MPIRUN, "-n", ranks, program, "run", study, "-o", bench.path(".h5")]
+    started = time.monotonic()
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True) as process:
+        said_at = {line.split(" ")[0]: time.monotonic() for line in process.stdout}
+    in_all, running = time.monotonic() - started, said_at["Mean"] - said_at["Using"]
+    slept = tasks_per_rank * task_seconds
+    return Row(note=f"{slept / running:.1%} from the first task to the summary; "
+                    f"{slept / in_all:.1%} with {in_all - running:.1f} s to start and end")
+
+
 CASES = [
     sweep(100, 1000), sweep(1000, 1000), sweep(100000, 10), sweep(1, 1000000),
     master(1), master(20),
+    Case("scaling/efficiency/64-ranks", sleeping_ranks),
     Case("scaling/traffic/bal-p200", traffic),
     Case("scaling/idle/one-rank", idle_rank),
     speed_up("study", mixed_study),
