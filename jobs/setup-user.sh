@@ -52,11 +52,10 @@ provide() {
     use_own_packages
 }
 
-# Usage: look_for_libraries [CMAKE OPTION]..
 # Sets $missing to the names that cmake/Dependencies.cmake gives to those that it cannot find.
 look_for_libraries() {
     rm -rf "$scratch/probe"
-    cmake -S "$root" -B "$scratch/probe" "$@" >"$scratch/probe.log" 2>&1 || true
+    cmake -S "$root" -B "$scratch/probe" >"$scratch/probe.log" 2>&1 || true
     missing=$(cat "$scratch/probe/missing-libraries" 2>/dev/null) ||
         missing="a C compiler with OpenMP, make, CMake or pkg-config"
 }
