@@ -137,6 +137,7 @@ static gsel_status prepare(fitting *work, gsel_error *err)
     const gsel_method *method; /* a mistyped name should not wait for a large file */
     gsel_data_options reading;
     if ((name && gsel_method_find(name, &method, err)) || check_ranks_can_read(work, err) ||
+        gsel_memory_reserve_blas(err) ||
         gsel_data_options_parse(work->arguments, &reading, &work->arena, err) ||
         gsel_data_file_read(work->source, &reading, &work->data, &work->description, err) ||
         gsel_fit_create(&work->data, name, &work->fit, err) || apply_settings(work, err))

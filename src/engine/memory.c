@@ -1,5 +1,6 @@
 #include "engine/memory.h"
 
+#include <cblas.h>
 #include <limits.h>
 #include <malloc.h>
 #include <stdio.h>
@@ -142,11 +143,27 @@ static gsel_status check_address_space(double working, const gsel_job *job, gsel
 {
     double limit = address_space_limit();
     bool uses_blas = job->data->shape.kind != GSEL_BINARY;
-    double need = working + mapped_bytes() +
-                  job->team.threads * (stack_bytes + uses_blas * blas_buffer_bytes);
+    double need = working + mapped_bytes() + job->team.threads * stack_bytes +
+                  (job->team.threads - 1) * uses_blas * blas_buffer_bytes;
     if (need <= limit)
         return GSEL_OK;
     return refuse(need, " as address space", "ulimit -v allows", limit, err);
+}
+
+gsel_status gsel_memory_reserve_blas(gsel_error *err)
+{
+    double limit = address_space_limit();
+    if (!isfinite(limit))
+        return GSEL_OK;
+    double need = mapped_bytes() + program_bytes + blas_buffer_bytes;
+    if (need > limit)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "reading data needs about %s of address space, and ulimit -v allows %s; "
+                         "raise the limit",
+                         gsel_size_of(need).text, gsel_size_of(limit).text);
+    double one = 1, square; /* any product makes OpenBLAS map its buffer, which it then keeps */
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, 1, 1, 1, &one, 1, 0, &square, 1);
+    return GSEL_OK;
 }
 
 gsel_status gsel_memory_check_study(const gsel_study *study, int threads, gsel_error *err)

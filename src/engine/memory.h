@@ -17,6 +17,9 @@ gsel_size_text gsel_size_of(double bytes);
  * those above them. `root` is where they are mounted. Infinite if there is none. */
 double gsel_memory_group_limit(const char *membership, const char *root);
 
+/* Under `ulimit -v`, takes the first thread's buffer for OpenBLAS before data can fill its room. */
+gsel_status gsel_memory_reserve_blas(gsel_error *err);
+
 /* Collective. Says what the fit needs, if that is much or someone is watching, and refuses it if a
  * node lacks that. `allowed` replaces the limits that are found, unless it is 0. */
 gsel_status gsel_memory_check(const gsel_session *session, const gsel_method *method,

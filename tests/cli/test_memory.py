@@ -57,7 +57,9 @@ def test_a_fit_too_large_for_any_node_is_refused(graphsel, tmp_path):
 
 def test_a_limit_on_address_space_is_met_or_named(graphsel, tmp_path):
     write_data(tmp_path, 200, 2, 100, False)
-    refusal = under_ulimit(graphsel, 170)
-    assert refusal.returncode == 2 and "ulimit -v allows 170 MB" in refusal.stderr
-    need = int(re.search(r"about (\d+) MB", refusal.stderr)[1])
-    assert under_ulimit(graphsel, need + 20).returncode == 0
+    limit = 170
+    for step in "reading data", "this fit":
+        refusal = under_ulimit(graphsel, limit)
+        assert refusal.returncode == 2 and f"ulimit -v allows {limit} MB" in refusal.stderr
+        limit = int(re.search(rf"{step} needs about (\d+) MB", refusal.stderr)[1]) + 1
+    assert under_ulimit(graphsel, limit + 20).returncode == 0

@@ -71,6 +71,7 @@ def test_markdown_and_latex_keep_names_as_text(graphsel, hostile_fit):
     body = [line for line in latex.splitlines() if line.endswith(r"\\")]
     assert len(body) == 1 + 3 * 45
     for line in body:
+        line = re.sub(r"\{\\ifdefined\\Umathcode [变量].*?\\fi\\fi\}", "", line)
         bare = re.sub(r'\\text[a-z]+\{"?\}|\\[&%$#_{}\\]|\{[*\[]\}', "", line)
         assert bare.count("&") == 10 and not set(bare) & set("\\%$#_{}^~<>|[")
     assert r"\_\%\$\#\{x\}\textasciicircum{}\textasciitilde{}" in latex
