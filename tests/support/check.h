@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#undef stop /* a macro since cmocka 2, and a name of ours */
 
 #include "base/rng.h"
 #include "methods/table.h"
