@@ -15,7 +15,7 @@ declare -A packages=(
             r-cran-bdgraph r-cran-huge python3-sklearn r-cran-mass r-cran-survival r-cran-lme4
             r-cran-qgraph"
     [package]="dpkg-dev file"
-    [bench]="r-cran-bdgraph r-cran-glmnet r-cran-glasso time"
+    [bench]="r-cran-bdgraph r-cran-glmnet r-cran-glasso r-cran-psychtools time"
     [lint]="git clang-format clang-tidy libomp-dev shellcheck flake8 mypy"
 )
 # A machine that has its own Slurm keeps it.

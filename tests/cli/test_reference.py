@@ -25,7 +25,7 @@ def test_every_command_and_method_describes_itself(graphsel):
         assert graphsel(command, "--help").stdout.startswith(f"Usage: graphsel {command} ")
     assert "tolerance" in graphsel("methods", "BAL").stdout
     assert "nodes" in graphsel("methods", "ising").stdout
-    assert re.search(r"^Method mixed.*^Model mixed", graphsel("methods", "mixed").stdout, re.M | re.S)
+    assert re.search(r"(?ms)^Method mixed.*^Model mixed", graphsel("methods", "mixed").stdout)
     assert "'fit'" in graphsel("fitt", status=2).stderr
 
 

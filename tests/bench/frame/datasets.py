@@ -52,13 +52,25 @@ def simulated(covariate_names=None, **data):
     """The first replicate of a study with these `data` keys."""
     def make(bench):
         folder = bench.path()
-        method = {"ising": "ba", "profile": "profile-bayes"}.get(data["model"], "glasso")
+        methods = {"ising": "ba", "profile": "profile-bayes", "mixed": "mixed"}
+        method = methods.get(data["model"], "glasso")
         bench.graphsel("simulate", bench.study(data=data, methods=[method]), "-o", folder)
         path, truth = next(folder.glob("data-*.csv")), next(folder.glob("truth-*.csv"))
         group = "group" if "group" in pd.read_csv(path, nrows=0) else None
         return Dataset(path, group, covariate_names, truth)
 
     return lambda bench: bench.once(repr(data), lambda: make(bench))
+
+
+def from_r(expression, group=None):
+    """The data frame that an R expression gives."""
+    def make(bench):
+        path = bench.path(".csv")
+        script = f"write.csv({expression}, commandArgs(TRUE), row.names = FALSE)"
+        bench.timed("Rscript", "-e", script, path)
+        return Dataset(path, group)
+
+    return lambda bench: bench.once(expression, lambda: make(bench))
 
 
 def real(name, group=None, covariates=None):

@@ -12,15 +12,20 @@ def rms(differences):
     return float(np.sqrt(np.mean(np.square(differences))))
 
 
-def bdgraph(bench, dataset):
+def bdgraph(bench, dataset, ours):
     """The cheapest of BDgraph's settings on these data."""
     frame = dataset.responses().dropna()
     groups = dataset.responses().group.nunique()
     if frame.group.nunique() < groups or frame.group.value_counts().min() < 3:
         raise Skipped("peer: needs complete rows")
-    binary = frame.iloc[:, 1:].isin([0, 1]).all(axis=None)
+    if ours == "mixed":
+        frame, settings = dataset.responses(), [("gcgm", 1), ("gcgm", 0)]  # it takes gaps
+    elif frame.iloc[:, 1:].isin([0, 1]).all(axis=None):
+        settings = [("dgm-binary", 1), ("dgm", 0)]
+    else:
+        settings = [("ggm", 1), ("ggm", 0)]
     results, reason = [], None
-    for method, jump in [("dgm-binary", 1), ("dgm", 0)] if binary else [("ggm", 1), ("ggm", 0)]:
+    for method, jump in settings:
         try:
             runs = bench.peer("bdgraph.R", frame, method, jump, bench.options.peer_seconds,
                               bench.options.limit)
@@ -67,7 +72,7 @@ def measure_sampler(bench, dataset, method, **settings):
         except Failed as reason:
             notes.append(f"long run: {reason}")
     try:
-        peer = bdgraph(bench, dataset)
+        peer = bdgraph(bench, dataset, method)
     except Skipped as reason:
         peer = None
         notes.append(str(reason))

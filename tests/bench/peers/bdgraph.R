@@ -1,6 +1,7 @@
 # Usage: bdgraph.R DATA.csv METHOD JUMP SECONDS LIMIT      (JUMP 0 is BDgraph's default)
-# Runs bdgraph.mpl with two seeds on as many groups as fit in about SECONDS for each seed, and at
-# least one. Prints each pair's two probabilities, and the CPU seconds of one run on its group.
+# Runs bdgraph.mpl, or for gcgm bdgraph with every column taken as ordered, with two seeds on as many
+# groups as fit in about SECONDS for each seed, and at least one. Prints each pair's two
+# probabilities, and the CPU seconds of one run on its group.
 arguments <- commandArgs(TRUE)
 data <- read.csv(arguments[1], check.names = FALSE)
 method <- arguments[2]
@@ -10,11 +11,17 @@ jump <- if (arguments[3] == "0") max(1, p %/% 10) else as.integer(arguments[3])
 jump <- min(jump, floor(sqrt(11 * p)))  # the most that BDgraph advises
 invisible(loadNamespace("BDgraph"))
 
+sampler <- if (method == "gcgm") {
+  function(...) BDgraph::bdgraph(..., not.cont = rep(1, p))
+} else {
+  BDgraph::bdgraph.mpl
+}
+
 run <- function(x, iterations, seed) {
   set.seed(seed)
   time <- system.time(capture.output(
-    fit <- BDgraph::bdgraph.mpl(x, method = method, iter = iterations, jump = jump, cores = 1,
-                                g.prior = if (p > 20) 0.1 else 0.2, verbose = FALSE)))
+    fit <- sampler(x, method = method, iter = iterations, jump = jump, cores = 1,
+                   g.prior = if (p > 20) 0.1 else 0.2, verbose = FALSE)))
   list(seconds = sum(time[1:2]), probability = fit$p_links[upper.tri(fit$p_links)])
 }
 
