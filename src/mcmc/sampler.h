@@ -104,7 +104,7 @@ typedef struct gsel_sampler {
     int64_t burn_in;      /* the default */
     int64_t max_sweeps;   /* the cap on kept sweeps when `sweeps` is not given */
     int64_t least_batch;  /* sweeps between calls of `collect`, unless `sweeps` is less; 0 for 16 */
-    int64_t longest_stay; /* sweeps for which a chain may stay in a rare state; 0 for 16 */
+    int64_t longest_stay; /* sweeps for which a chain may stay in a rare state; at least 16 */
     double sweep_seconds; /* a rough time for one sweep of one chain; it never changes a result */
 
     void *model;
