@@ -96,6 +96,9 @@ gsel_status gsel_fit_set_threads(gsel_fit *fit, int threads, gsel_error *err);
 /* Keeps up to so many posterior draws of the weights, as the arrays "draws/..."; none at first. */
 gsel_status gsel_fit_set_draws(gsel_fit *fit, int draws, gsel_error *err);
 
+/* If `wanted` is not 0, a run fits twice more, for the arrays "sparser/..." and "denser/...". */
+gsel_status gsel_fit_set_sensitivity(gsel_fit *fit, int wanted, gsel_error *err);
+
 /* Copies the graphs for a method that fits a given structure: [groups][pairs], not 0 for an edge.
  */
 gsel_status gsel_fit_set_structure(gsel_fit *fit, const unsigned char *edges, gsel_error *err);

@@ -5,6 +5,7 @@
 
 #include "methods/table.h"
 #include "posterior/posterior.h"
+#include "posterior/sensitivity.h"
 
 /* mixed fills the gaps in covariates, but keeps them all in, which takes rows. */
 static bool has_gaps_in_few_covariates(const gsel_data *data)
@@ -125,6 +126,14 @@ gsel_status gsel_fit_set_draws(gsel_fit *fit, int draws, gsel_error *err)
     return GSEL_OK;
 }
 
+gsel_status gsel_fit_set_sensitivity(gsel_fit *fit, int wanted, gsel_error *err)
+{
+    if (wanted && gsel_sensitivity_check(fit->method, &fit->settings, err))
+        return err->code;
+    fit->job.wants_sensitivity = wanted;
+    return GSEL_OK;
+}
+
 static const gsel_value *structure_setting(const gsel_fit *fit)
 {
     for (int i = 0; i < fit->settings.count; i++)
@@ -178,6 +187,8 @@ gsel_status gsel_fit_run(gsel_fit *fit, gsel_error *err)
                              : gsel_method_run(fit->method, &fit->job, &fit->estimate, err);
     if (status == GSEL_OK)
         status = describe_posterior(fit, err);
+    if (status == GSEL_OK && fit->job.wants_sensitivity)
+        status = gsel_sensitivity_run(fit->method, &fit->job, &fit->estimate, err);
     fit->cancelled = false;
     if (status != GSEL_OK)
         gsel_estimate_free(&fit->estimate);

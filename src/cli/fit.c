@@ -26,6 +26,8 @@ static const gsel_option options[] = {
     {"set", "KEY=VALUE", "Change a setting of the method", .repeats = true},
     {"seed", "N", .help = "The seed of the random streams (default 1)"},
     {"draws", "N", .help = "Save up to N posterior draws of the weights, for the table draws"},
+    {"sensitivity",
+     .help = "Rerun under a sparser and a denser prior, and list the verdicts that move"},
     {"threads", "N",
      .help = "Threads for each rank (default: its share of the cores, or fewer for a short fit)"},
     {"memory", "MB",
@@ -82,7 +84,8 @@ static gsel_status apply_settings(fitting *work, gsel_error *err)
     if (gsel_option_integer(work->arguments, "seed", 0, GSEL_MAX_SEED, &seed, err) ||
         gsel_fit_set_seed(work->fit, seed, err) ||
         gsel_option_integer(work->arguments, "draws", 1, INT_MAX, &draws, err) ||
-        gsel_fit_set_draws(work->fit, draws, err))
+        gsel_fit_set_draws(work->fit, draws, err) ||
+        gsel_fit_set_sensitivity(work->fit, gsel_option_given(work->arguments, "sensitivity"), err))
         return err->code;
     const char *pair;
     for (int use = 0; (pair = gsel_option_use(work->arguments, "set", use)); use++) {
@@ -145,11 +148,17 @@ static gsel_status prepare(fitting *work, gsel_error *err)
     return check_method_suits(work, err);
 }
 
-/* Than the same fit's stored results hold. */
-static bool asks_for_more(const gsel_job *job, const gsel_estimate *stored)
+/* Whether the same fit's stored results lack draws or reruns that the job wants. If so, the job
+ * takes on those that they have, so that replacing them loses nothing. */
+static bool asks_for_more(gsel_job *job, const gsel_estimate *stored)
 {
     double available = gsel_estimate_scalar(stored, "draws_available");
-    return fmin(job->draws_saved, available) > fmax(gsel_estimate_scalar(stored, "draws_saved"), 0);
+    double saved = fmax(gsel_estimate_scalar(stored, "draws_saved"), 0);
+    bool was_rerun = stored->fields[GSEL_SPARSER_VERDICT];
+    bool more = fmin(job->draws_saved, available) > saved || job->wants_sensitivity > was_rerun;
+    job->draws_saved = (int)fmin(fmax(job->draws_saved, saved), INT_MAX);
+    job->wants_sensitivity |= was_rerun;
+    return more;
 }
 
 /* Collective. Afterwards every rank knows whether there is anything to do. */
@@ -172,6 +181,7 @@ static gsel_status claim_output(fitting *work, const gsel_fit_record *record, gs
                 "Fitting again; the earlier results are kept as %s.\n",
                 work->output, existing->stored.revision, record->method, record->revision,
                 existing->kept_as);
+    gsel_team_broadcast(team, 0, &work->fit->job.wants_sensitivity, sizeof(bool));
     gsel_team_broadcast(team, 0, &existing->is_finished, sizeof existing->is_finished);
     return gsel_team_agree(team, status, err);
 }

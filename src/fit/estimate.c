@@ -16,6 +16,7 @@ const char *const gsel_axis_names[] = {
     [GSEL_AXIS_CHAIN] = "chain",
     [GSEL_AXIS_TRACE_POINT] = "trace_point",
     [GSEL_AXIS_MEASURE] = "variable_measure",
+    [GSEL_AXIS_CHECK] = "variable_check",
     [GSEL_AXIS_DRAWN_WEIGHT] = "drawn_weight",
 };
 
@@ -69,6 +70,15 @@ const gsel_field_layout gsel_field_layouts[GSEL_FIELDS] = {
                                           {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_MEASURE}},
     [GSEL_CENTRALITY_DIFFERENCE_UPPER] = {"centrality_differences/upper",
                                           {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_MEASURE}},
+    [GSEL_CHECK_OTHER] = {"checks/other", {GSEL_AXIS_GROUP, GSEL_AXIS_CHECK}},
+    [GSEL_CHECK_MODERATOR] = {"checks/moderator", {GSEL_AXIS_GROUP, GSEL_AXIS_CHECK}},
+    [GSEL_CHECK_SIZE] = {"checks/size", {GSEL_AXIS_GROUP, GSEL_AXIS_CHECK}},
+    [GSEL_CHECK_P_VALUE] = {"checks/p_value", {GSEL_AXIS_GROUP, GSEL_AXIS_CHECK}},
+    [GSEL_CHECK_FLAGGED] = {"checks/flagged", {GSEL_AXIS_GROUP, GSEL_AXIS_CHECK}},
+    [GSEL_SPARSER_PROBABILITY] = {"sparser/probability", {GSEL_AXIS_GROUP, GSEL_AXIS_PAIR}},
+    [GSEL_SPARSER_VERDICT] = {"sparser/verdict", {GSEL_AXIS_GROUP, GSEL_AXIS_PAIR}},
+    [GSEL_DENSER_PROBABILITY] = {"denser/probability", {GSEL_AXIS_GROUP, GSEL_AXIS_PAIR}},
+    [GSEL_DENSER_VERDICT] = {"denser/verdict", {GSEL_AXIS_GROUP, GSEL_AXIS_PAIR}},
     [GSEL_DRAW_NUMBER] = {"draws/draw", {GSEL_AXIS_DRAWN_WEIGHT}},
     [GSEL_DRAW_GROUP] = {"draws/group", {GSEL_AXIS_DRAWN_WEIGHT}},
     [GSEL_DRAW_PAIR] = {"draws/pair", {GSEL_AXIS_DRAWN_WEIGHT}},
@@ -91,6 +101,7 @@ size_t gsel_estimate_axis_length(const gsel_estimate *estimate, gsel_axis axis)
         [GSEL_AXIS_CHAIN] = estimate->chains,
         [GSEL_AXIS_TRACE_POINT] = estimate->trace_points,
         [GSEL_AXIS_MEASURE] = (size_t)shape->p * GSEL_MEASURES,
+        [GSEL_AXIS_CHECK] = (size_t)shape->p * GSEL_CHECKS,
         [GSEL_AXIS_DRAWN_WEIGHT] = estimate->drawn_weights,
     };
     return lengths[axis];

@@ -16,6 +16,7 @@ typedef enum gsel_axis {
     GSEL_AXIS_CHAIN,
     GSEL_AXIS_TRACE_POINT,
     GSEL_AXIS_MEASURE,      /* each variable's gsel_measures in turn */
+    GSEL_AXIS_CHECK,        /* each variable's gsel_checks in turn */
     GSEL_AXIS_DRAWN_WEIGHT, /* the nonzero weights of the saved draws */
 } gsel_axis;
 
@@ -28,6 +29,8 @@ typedef enum gsel_measure {
     GSEL_PREDICTABILITY,
     GSEL_MEASURES
 } gsel_measure;
+
+typedef enum gsel_check { GSEL_CURVE, GSEL_INTERACTION, GSEL_SPREAD, GSEL_CHECKS } gsel_check;
 
 typedef enum gsel_field {
     /* [group][pair]. Only an outside program may lack GSEL_EDGE_SELECTED. */
@@ -85,6 +88,17 @@ typedef enum gsel_field {
     GSEL_CENTRALITY_DIFFERENCE,
     GSEL_CENTRALITY_DIFFERENCE_LOWER,
     GSEL_CENTRALITY_DIFFERENCE_UPPER,
+    /* [group][check]: the worst pattern of each kind, and the places of its variables. */
+    GSEL_CHECK_OTHER,
+    GSEL_CHECK_MODERATOR,
+    GSEL_CHECK_SIZE,
+    GSEL_CHECK_P_VALUE,
+    GSEL_CHECK_FLAGGED,
+    /* [group][pair], from reruns under other priors. */
+    GSEL_SPARSER_PROBABILITY,
+    GSEL_SPARSER_VERDICT,
+    GSEL_DENSER_PROBABILITY,
+    GSEL_DENSER_VERDICT,
     /* [drawn weight]; all but the last count from 0. */
     GSEL_DRAW_NUMBER,
     GSEL_DRAW_GROUP,

@@ -35,6 +35,7 @@ typedef struct gsel_job {
     bool wants_weights;   /* weights, intervals and differences; never changes the probabilities */
     bool wants_posterior; /* with those, what src/posterior needs */
     int draws_saved;      /* the most draws of the graphs to keep among the results */
+    bool wants_sensitivity; /* reruns under other priors */
     gsel_monitor monitor;
 } gsel_job;
 

@@ -1,12 +1,14 @@
 #include "posterior/posterior.h"
 
 #include "posterior/centrality.h"
+#include "posterior/checks.h"
 #include "posterior/dense.h"
 #include "posterior/predictability.h"
 
 typedef struct work {
     const gsel_method *method;
-    const gsel_scored_rows *scored;
+    gsel_estimate *estimate;
+    gsel_scored_rows scored;
     gsel_interval (*own)[GSEL_MEASURES]; /* [q][p] */
     bool failed[GSEL_MAX_GROUPS];
 } work;
@@ -16,17 +18,27 @@ static void describe_group(void *context, size_t group, int thread)
     (void)thread;
     work *self = context;
     gsel_arena arena = {0};
-    gsel_group_rows rows = gsel_group_rows_new(self->scored, (int)group, &arena);
+    gsel_group_rows rows = gsel_group_rows_new(&self->scored, (int)group, &arena);
     gsel_interval(*own)[GSEL_MEASURES] = self->own + group * rows.p;
-    for (int a = 0; a < rows.p; a++)
-        for (gsel_measure measure = 0; measure < GSEL_MEASURES; measure++)
-            own[a][measure] = GSEL_NO_INTERVAL;
     if (!arena.failed)
         gsel_predictability(&rows, own, &arena);
-    if (!arena.failed && self->scored->estimate->likelihoods)
+    if (!arena.failed && self->estimate->likelihoods)
         gsel_dense_centrality(&rows, self->method->weight_scale, own, &arena);
+    if (!arena.failed && !self->estimate->is_marginal)
+        gsel_checks_run(&rows, self->estimate, &arena);
     self->failed[group] = arena.failed;
     gsel_arena_free(&arena);
+}
+
+static void describe_groups(const gsel_job *job, work *self, gsel_arena *arena)
+{
+    self->scored = gsel_scored_rows_new(job, self->estimate, arena);
+    if (!self->estimate->is_marginal)
+        gsel_checks_add(self->estimate);
+    if (!arena->failed && !self->estimate->arena.failed)
+        gsel_team_for(&job->team, job->data->shape.q, describe_group, self);
+    for (int x = 0; x < job->data->shape.q; x++)
+        arena->failed |= self->failed[x];
 }
 
 /* Evenly spaced among those that there are. */
@@ -66,13 +78,13 @@ gsel_status gsel_posterior_report(const gsel_method *method, const gsel_job *job
     if (!estimate->fields[GSEL_EDGE_ESTIMATE] || !estimate->fields[GSEL_EDGE_SELECTED])
         return GSEL_OK;
     gsel_arena arena = {0};
-    gsel_scored_rows scored = gsel_scored_rows_new(job, estimate, &arena);
-    work self = {method, &scored,
-                 .own = gsel_arena_alloc(&arena, (size_t)shape->q * shape->p, sizeof *self.own)};
-    if (!arena.failed)
-        gsel_team_for(&job->team, shape->q, describe_group, &self);
-    for (int x = 0; x < shape->q; x++)
-        arena.failed |= self.failed[x];
+    size_t variables = (size_t)shape->q * shape->p;
+    work self = {method, estimate, .own = gsel_arena_alloc(&arena, variables, sizeof *self.own)};
+    for (size_t i = 0; i < variables && !arena.failed; i++)
+        for (gsel_measure measure = 0; measure < GSEL_MEASURES; measure++)
+            self.own[i][measure] = GSEL_NO_INTERVAL;
+    if (estimate->draws.count > 0)
+        describe_groups(job, &self, &arena);
     save_draws(job->draws_saved, estimate);
     gsel_status status = gsel_arena_check(&arena, err);
     if (status == GSEL_OK)

@@ -4,8 +4,8 @@
 
 #include "fit/method.h"
 
-/* Adds centrality, and as many of the draws as the job wants saved, to an estimate that has
- * weights. Rank 0 only. */
+/* Adds centrality to an estimate that has weights. If it has draws, also adds the predictive check,
+ * and as many of the draws as the job wants saved. Rank 0 only. */
 gsel_status gsel_posterior_report(const gsel_method *method, const gsel_job *job,
                                   gsel_estimate *estimate, gsel_error *err);
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "numeric/dot.h"
-
 static const double LEAST_DEGREES = 3, LEAST_SQUARES = 1e-12;
 
 typedef struct regression {
@@ -11,19 +9,13 @@ typedef struct regression {
     int predictors;
 } regression;
 
-static void add_column(const gsel_group_rows *rows, double times, int column, double *to)
-{
-    GSEL_DISPATCH(rows->all->job->simd, gsel_axpy)
-    (times, gsel_rows_column(rows, column), to, rows->rows);
-}
-
 static void regress_on_held(const gsel_group_rows *rows, const gsel_held *held, int column,
                             double *slopes, regression *fit)
 {
     gsel_held_regress(held, column, slopes);
     memcpy(fit->residuals, gsel_rows_column(rows, column), rows->rows * sizeof(double));
     for (int i = 0; i < held->count; i++)
-        add_column(rows, -slopes[i], held->members[i], fit->residuals);
+        gsel_rows_add(rows, -slopes[i], gsel_rows_column(rows, held->members[i]), fit->residuals);
     fit->predictors = held->count;
 }
 
@@ -33,7 +25,8 @@ static void regress_on_all(const gsel_group_rows *rows, int column, regression *
     memset(fit->residuals, 0, rows->rows * sizeof(double));
     fit->predictors = -1;
     for (int other = 0; other < rows->columns; other++) {
-        add_column(rows, precision[other] / precision[column], other, fit->residuals);
+        gsel_rows_add(rows, precision[other] / precision[column], gsel_rows_column(rows, other),
+                      fit->residuals);
         fit->predictors += rows->spreads[other] > 0;
     }
 }

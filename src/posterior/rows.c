@@ -1,16 +1,52 @@
 #include "posterior/rows.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/rng.h"
 #include "numeric/cholesky.h"
-#include "numeric/dot.h"
 
-enum { MOST_ROWS = 10000, ROWS_PER_COVARIATE = 4, SPARE_ROWS = 10, IMPUTATION_ROUNDS = 5 };
+enum {
+    MOST_ROWS = 10000,
+    GRID = 512,
+    ROWS_PER_COVARIATE = 4,
+    ROWS_PER_CURVE = 20,
+    SPARE_ROWS = 10,
+    IMPUTATION_ROUNDS = 5
+};
 
 /* Every variable is regressed on all the others if there are so many rows for each column. The
  * ridge lets columns repeat each other, as the levels of a nominal variable do. */
 static const double ROWS_PER_COLUMN = 1.5, RIDGE = 1e-7;
+
+static int by_value(const void *first, const void *second)
+{
+    double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+/* Rounds a long column to the nearest of GRID of its own values. Normal scores hardly change, and
+ * ranking every value would take half as long as the fit. */
+static void round_to_grid(double *values, size_t rows)
+{
+    double grid[GRID + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < GRID && rows > GRID; i++) {
+        grid[count] = values[i * rows / GRID];
+        count += !isnan(grid[count]);
+    }
+    if (count < GRID / 2)
+        return;
+    qsort(grid, count, sizeof *grid, by_value);
+    grid[count] = grid[count - 1];
+    for (size_t row = 0; row < rows; row++) {
+        const double *below = grid;
+        for (size_t left = count; left > 1; left -= left / 2)
+            below += below[left / 2] <= values[row] ? left / 2 : 0;
+        if (!isnan(values[row]))
+            values[row] = below[values[row] - below[0] > below[1] - values[row]];
+    }
+}
 
 /* The variables alone. A large group gives one random row from each of MOST_ROWS equal runs. */
 static const gsel_data *keep_rows(gsel_scored_rows *self, gsel_arena *arena)
@@ -42,6 +78,9 @@ static const gsel_data *keep_rows(gsel_scored_rows *self, gsel_arena *arena)
     for (int a = 0; a < data->shape.p; a++)
         for (size_t row = 0; row < n; row++)
             kept->values[a * n + row] = gsel_data_value(data, a, self->origins[row]);
+    for (int a = 0; a < data->shape.p; a++)
+        for (int x = 0; x < data->shape.q && data->variables[a].type == GSEL_TYPE_CONTINUOUS; x++)
+            round_to_grid(kept->values + a * n + kept->group_start[x], gsel_data_rows(kept, x));
     for (size_t row = 0; kept->row_weights && row < n; row++)
         kept->row_weights[row] = data->row_weights[self->origins[row]];
     return kept;
@@ -89,6 +128,26 @@ static bool uses_covariate(const gsel_group_rows *self, int covariate)
     const double *selected = estimate->fields[GSEL_PREDICTOR_SELECTED];
     return !selected || selected[covariate] > 0 ||
            (size_t)estimate->shape.covariates * ROWS_PER_COVARIATE <= self->rows;
+}
+
+/* Whether the covariate's square is a column too. Of one with two values, it would add nothing. */
+static bool uses_curve(const gsel_group_rows *self, int covariate)
+{
+    const gsel_data *data = self->all->job->data;
+    if ((size_t)data->shape.covariates * ROWS_PER_CURVE > self->rows)
+        return false;
+    const double *values = data->covariates + covariate * data->shape.n;
+    double seen[2];
+    int count = 0;
+    for (size_t row = 0; row < data->shape.n; row++) {
+        if (isnan(values[row]) || (count > 0 && values[row] == seen[0]) ||
+            (count > 1 && values[row] == seen[1]))
+            continue;
+        if (count == 2)
+            return true;
+        seen[count++] = values[row];
+    }
+    return false;
 }
 
 /* They sum to the effective number of rows. */
@@ -149,6 +208,10 @@ static void fill_columns(const gsel_group_rows *self)
         double *values = gsel_rows_column(self, column++);
         for (size_t row = 0; row < self->rows; row++)
             values[row] = data->covariates[covariate * data->shape.n + origins[row]];
+        if (uses_curve(self, covariate)) {
+            standardise(self, values);
+            gsel_rows_multiply(self, values, values, gsel_rows_column(self, column++));
+        }
     }
     for (int column = 0; column < self->columns; column++)
         self->spreads[column] = standardise(self, gsel_rows_column(self, column));
@@ -212,7 +275,7 @@ gsel_group_rows gsel_group_rows_new(const gsel_scored_rows *all, int group, gsel
                             ranked->responses,
                             .rows = gsel_data_rows(ranked->data, group)};
     for (int covariate = 0; covariate < all->estimate->shape.covariates; covariate++)
-        self.columns += uses_covariate(&self, covariate);
+        self.columns += uses_covariate(&self, covariate) + uses_curve(&self, covariate);
     size_t cells = (size_t)self.columns * self.columns;
     self.weights = GSEL_NEW(arena, double, self.rows);
     self.values = GSEL_NEW(arena, double, self.columns *self.rows);

@@ -5,6 +5,7 @@
 
 #include "fit/method.h"
 #include "mixed/scores.h"
+#include "numeric/dot.h"
 #include "numeric/projection.h"
 
 /* The data's scores, from at most a few thousand rows of each group. */
@@ -19,7 +20,8 @@ typedef struct gsel_scored_rows {
 gsel_scored_rows gsel_scored_rows_new(const gsel_job *job, const gsel_estimate *estimate,
                                       gsel_arena *arena);
 
-/* One group. The variables' columns come first, and then those of the covariates. */
+/* One group. The variables' columns come first, and then those of the covariates and, if
+ * they are few, of their squares. */
 typedef struct gsel_group_rows {
     const gsel_scored_rows *all; /* borrowed */
     const gsel_ranked_node *nodes;
@@ -44,6 +46,26 @@ static inline const gsel_outcome *gsel_rows_outcome(const gsel_group_rows *rows,
 static inline double *gsel_rows_column(const gsel_group_rows *rows, int column)
 {
     return rows->values + column * rows->rows;
+}
+
+/* Arithmetic on arrays over the rows. */
+static inline double gsel_rows_dot(const gsel_group_rows *rows, const double *a, const double *b)
+{
+    return GSEL_DISPATCH(rows->all->job->simd, gsel_dot)(a, b, rows->rows);
+}
+
+static inline void gsel_rows_add(const gsel_group_rows *rows, double times, const double *a,
+                                 double *to)
+{
+    GSEL_DISPATCH(rows->all->job->simd, gsel_axpy)(times, a, to, rows->rows);
+}
+
+static inline void gsel_rows_multiply(const gsel_group_rows *rows, const double *a, const double *b,
+                                      double *product)
+{
+#pragma omp simd
+    for (size_t row = 0; row < rows->rows; row++)
+        product[row] = a[row] * b[row];
 }
 
 /* Whether the variable has one column, which is not constant in this group. */

@@ -4,6 +4,7 @@
 #include "fit/levels.h"
 #include "mcmc/stopping.h"
 #include "report/fit_graphs.h"
+#include "report/posterior.h"
 #include "report/summary.h"
 #include "report/view.h"
 
@@ -204,6 +205,8 @@ gsel_status gsel_fit_summary(FILE *out, gsel_format format, const gsel_fit_recor
     describe_profile(&page, &view);
     describe_predictors(&page, &view);
     describe_likelihood(&page, &fit->estimate);
+    gsel_describe_checks(&page, fit);
+    gsel_describe_sensitivity(&page, fit);
     describe_convergence(&page, fit);
     return gsel_page_finish(&page, err);
 }

@@ -49,14 +49,20 @@ gsel_status gsel_report_fit(gsel_report *report, const gsel_fit_record *fit, gse
         write_columns(&table, &fit->columns);
     } else if (strcmp(name, "diagnostics") == 0) {
         write_scalars(&table, &fit->estimate, GSEL_DIAGNOSTICS);
+    } else if (strcmp(name, "checks") == 0) {
+        gsel_checks_table(&table, fit);
+    } else if (strcmp(name, "sensitivity") == 0) {
+        if (gsel_sensitivity_table(&table, fit, err))
+            return err->code;
     } else if (strcmp(name, "draws") == 0) {
         if (gsel_draws_table(&table, fit, err))
             return err->code;
     } else if (strcmp(name, "likelihood") == 0) {
         write_scalars(&table, &fit->estimate, GSEL_LIKELIHOOD);
     } else {
-        const gsel_listing *listing =
-            gsel_listing_find(name, false, "summary, columns, diagnostics, likelihood, draws", err);
+        const gsel_listing *listing = gsel_listing_find(
+            name, false, "summary, columns, diagnostics, likelihood, checks, sensitivity, draws",
+            err);
         if (!listing)
             return err->code;
         gsel_view view = gsel_view_of_fit(fit);

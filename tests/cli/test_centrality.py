@@ -32,7 +32,7 @@ def test_intervals_hold_the_truth_and_say_something(graphsel, kind, shape):
     for _ in range(5):
         matrix = known.precision(shape, 12, random)
         rows, weights = known.draw(kind, matrix, 500, random)
-        fit(graphsel, [rows])
+        fit(graphsel, [rows], "--set=sweeps=96")
         (lower,), (upper,) = arrays(graphsel, "centrality", "lower", "upper")
         truth = true_measures(matrix, weights)
         held.append((lower <= truth + 1e-9) & (truth <= upper + 1e-9))
