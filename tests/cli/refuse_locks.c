@@ -26,7 +26,7 @@ int flock(int file, int operation)
     return locks_are("local") ? 0 : -1;
 }
 
-int fcntl(int file, int command, ...)
+int fcntl(int file, int command, ...) /* NOLINT: libc reserves its parameter names */
 {
     va_list arguments;
     va_start(arguments, command);
@@ -41,7 +41,7 @@ int fcntl(int file, int command, ...)
 }
 
 /* With local locks, every process is on a node of its own. */
-int gethostname(char *name, size_t size)
+int gethostname(char *name, size_t size) /* NOLINT: as above */
 {
     return snprintf(name, size, "node%d", locks_are("local") ? getpid() : 0) < 0;
 }

@@ -1,6 +1,7 @@
 """The installed tree and the Debian package work with nothing from the checkout."""
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -108,3 +109,12 @@ def test_the_debian_package(shell):
         assert package in needs
     shell("dpkg-deb --extract graphsel_*.deb unpacked")
     assert shell("unpacked/usr/bin/graphsel --version") == shell("graphsel --version")
+
+
+def test_set_up_without_a_compiler_or_conda_says_what_to_do(tmp_path):
+    for tool in "dirname", "realpath", "mktemp", "rm", "cat", "sed":
+        (tmp_path / tool).symlink_to(shutil.which(tool))
+    done = subprocess.run([ROOT / "jobs/setup-user.sh", "build"], text=True, capture_output=True,
+                          env={"PATH": str(tmp_path), "GRAPHSEL_DEPS": str(tmp_path / "deps")})
+    assert done.returncode == 1 and "a C compiler" in done.stderr and "micromamba" in done.stderr
+    assert not (tmp_path / "deps").exists()
