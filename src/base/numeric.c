@@ -1,5 +1,7 @@
 #include "base/numeric.h"
 
+#include <stdlib.h>
+
 /* log 2 in two parts; the first has enough trailing zeros for exact products with exponents. */
 static const double LOG2_HIGH = 0x1.62e42feep-1, LOG2_LOW = 0x1.a39ef35793c76p-33;
 
@@ -31,4 +33,15 @@ double gsel_portable_log(double x)
     for (int power = 21; power > 0; power -= 2)
         series = 1.0 / power + series * square;
     return exponent * LOG2_HIGH + (exponent * LOG2_LOW + 2 * ratio * series);
+}
+
+static int rising(const void *first, const void *second)
+{
+    double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+void gsel_sort_rising(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, rising);
 }

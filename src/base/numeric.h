@@ -32,6 +32,8 @@ static inline double gsel_log_gamma(double x)
     return lgamma_r(x, &sign);
 }
 
+void gsel_sort_rising(double *values, size_t count);
+
 /* libm picks its exp and log by processor, and their last bits differ. These two give the same bits
  * everywhere, within a few units in the last place of the truth. Simulators use only these. */
 double gsel_portable_exp(double x);

@@ -1,5 +1,7 @@
 #include "fit/levels.h"
 
+#include "base/numeric.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,12 +68,6 @@ const char *gsel_type_name(gsel_variable_type type)
     return names[type];
 }
 
-static int by_value(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 static gsel_status set_long_scale(gsel_variable *variable, const double *values, size_t n,
                                   gsel_error *err)
 {
@@ -82,7 +78,7 @@ static gsel_status set_long_scale(gsel_variable *variable, const double *values,
     for (size_t row = 0; row < n; row++)
         if (!isnan(values[row]))
             sorted[count++] = values[row];
-    qsort(sorted, count, sizeof *sorted, by_value);
+    gsel_sort_rising(sorted, count);
     *variable = (gsel_variable){.type = GSEL_TYPE_ORDINAL};
     for (size_t i = 0; i < count; i++)
         variable->levels += i == 0 || sorted[i] != sorted[i - 1];

@@ -3,7 +3,7 @@
 #include "base/numeric.h"
 #include "mixed/scores.h"
 
-/* The model: the cut of the normal scores, and the constant of (17). */
+/* The model: the cut of the normal scores, and the constant of (18). */
 static const double LARGEST_SCORE = 2.5, LEAST_DEVIANCE = 12;
 enum { ROWS_PER_CURVE = 20 };
 
@@ -63,7 +63,7 @@ static bool make_column(const search *self, int degree, double *column)
     return true;
 }
 
-/* (17) */
+/* (18) */
 static bool explains_a_variable(const search *self, const double *column)
 {
     int responses = self->scores->ranked->responses;

@@ -1,4 +1,4 @@
-/* Curves in the covariates whose effect is not a straight line: (17) of docs/maths/mixed.md.
+/* Curves in the covariates whose effect is not a straight line: (18) of docs/maths/mixed.md.
  * Whatever part of an effect is left in two variables shows as an edge between them. */
 #ifndef GSEL_MIXED_CURVES_H
 #define GSEL_MIXED_CURVES_H

@@ -1,6 +1,5 @@
 #include "mixed/levels.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/numeric.h"
@@ -14,12 +13,6 @@ static const double HEAVY_SHARE = 0.25;
 /* A column is far from normal if its normal scores leave this share of its variance, plus so many
  * rows' worth. */
 static const double NORMAL_MISFIT = 0.01, MISFIT_ROWS = 4;
-
-static int by_value(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
 
 static int place_among(const double *values, int count, double value)
 {
@@ -39,7 +32,7 @@ static int find_distinct(const double *column, size_t n, double *values)
             values[count++] = value;
         if (count <= 2 * sorted + GSEL_MOST_LEVELS && row + 1 < n)
             continue;
-        qsort(values, count, sizeof *values, by_value);
+        gsel_sort_rising(values, count);
         sorted = 0;
         for (size_t i = 0; i < count; i++)
             if (sorted == 0 || values[i] != values[sorted - 1])

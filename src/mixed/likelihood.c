@@ -6,6 +6,7 @@
 #include "mixed/curves.h"
 #include "mixed/dispersion.h"
 #include "mixed/effects.h"
+#include "mixed/floors.h"
 #include "mixed/impute.h"
 #include "mixed/joint_flips.h"
 #include "mixed/nuisance.h"
@@ -324,10 +325,12 @@ static void *create(const gsel_selection *selection, gsel_sampler *sampler, gsel
     if (arena->failed)
         return self;
     const double *cross = pooled_products(&self->pilot.scores, job->simd, arena);
-    if (selection->prior.of->learns)
-        self->pilot.scores.power =
-            (float)(1 / gsel_mixed_dispersion(&self->pilot, &self->neighbours, cross, job->simd,
-                                              arena));
+    if (selection->prior.of->learns) {
+        double dispersion =
+            gsel_mixed_dispersion(&self->pilot, &self->neighbours, cross, job->simd, arena);
+        dispersion = fmax(dispersion, gsel_floor_dispersion(&self->ranked, job->simd, arena));
+        self->pilot.scores.power = (float)(1 / dispersion);
+    }
     bool has_gaps = gsel_data_missing(job->data) > 0;
     size_t cells =
         add_states(self, has_gaps ? GSEL_PER_BLOCK_GATHERED : GSEL_PER_BLOCK, sampler, arena);

@@ -2,7 +2,8 @@
 
 #include "base/bitset.h"
 #include "graph/graph.h"
-#include "numeric/projection.h"
+
+#include <string.h>
 
 /* The model: the least share of a column's variance that (4) takes to be left. */
 static const double LEAST_RESIDUAL_SHARE = 0.04;
@@ -38,26 +39,41 @@ static void allow_for_gaps(const gsel_scored_data *scores, int group, double *cr
         }
 }
 
+gsel_group_products gsel_group_products_new(const gsel_scored_data *scores, gsel_simd simd,
+                                            gsel_arena *arena)
+{
+    size_t count = scores->ranked->columns, responses = scores->ranked->responses;
+    double *cross = GSEL_NEW(arena, double, count *count);
+    return (gsel_group_products){scores, simd, cross,
+                                 gsel_held_new(cross, (int)count, (int)(count - responses), arena)};
+}
+
+void gsel_group_products_add(gsel_group_products *self, int group, double *sums)
+{
+    const gsel_scored_data *scores = self->scores;
+    int responses = scores->ranked->responses;
+    gsel_sources_multiply(scores, gsel_scored_sources(scores, group), group, self->simd,
+                          self->cross);
+    allow_for_gaps(scores, group, self->cross);
+    self->covariates.count = 0;
+    for (int column = responses; column < scores->ranked->columns; column++)
+        gsel_held_add(&self->covariates, column);
+    for (int a = 0; a < responses; a++)
+        for (int b = 0; b <= a; b++)
+            sums[(size_t)a * responses + b] += gsel_held_residuals(&self->covariates, a, b).product;
+}
+
 /* Adds up, over the groups, the variables' sums of squares and their cross-products given the
  * covariates. */
 static void pool_groups(const gsel_scored_data *scores, gsel_simd simd, double *squares,
                         double *pooled, gsel_arena *arena)
 {
     size_t count = scores->ranked->columns, responses = scores->ranked->responses;
-    double *cross = GSEL_NEW(arena, double, count *count);
-    gsel_held covariates = gsel_held_new(cross, (int)count, (int)(count - responses), arena);
+    gsel_group_products products = gsel_group_products_new(scores, simd, arena);
     for (int x = 0; x < scores->q && !arena->failed; x++) {
-        gsel_sources_multiply(scores, gsel_scored_sources(scores, x), x, simd, cross);
-        allow_for_gaps(scores, x, cross);
-        covariates.count = 0;
-        for (size_t column = responses; column < count; column++)
-            gsel_held_add(&covariates, (int)column);
-        for (size_t a = 0; a < responses; a++) {
-            squares[a] += cross[a * count + a];
-            for (size_t b = 0; b <= a; b++)
-                pooled[a * responses + b] +=
-                    gsel_held_residuals(&covariates, (int)a, (int)b).product;
-        }
+        gsel_group_products_add(&products, x, pooled);
+        for (size_t a = 0; a < responses; a++)
+            squares[a] += products.cross[a * count + a];
     }
 }
 
@@ -80,8 +96,7 @@ static int best_addition(const gsel_held *held, const gsel_ranked_node *node, in
     return best;
 }
 
-static void select_forward(gsel_held *held, const gsel_ranked_node *node, int column, double rows,
-                           gsel_likely_neighbours *found)
+void gsel_select_forward(gsel_held *held, const gsel_ranked_node *node, int column, double rows)
 {
     double least_share = -expm1(-log(rows * held->width) / rows); /* the price of (4) */
     held->count = 0;
@@ -89,7 +104,6 @@ static void select_forward(gsel_held *held, const gsel_ranked_node *node, int co
         int best = best_addition(held, node, column, least_share);
         if (best < 0)
             break;
-        found->of[column][found->counts[column]++] = best;
         gsel_held_add(held, best);
     }
 }
@@ -125,7 +139,9 @@ gsel_likely_neighbours gsel_likely_neighbours_find(const gsel_ranked_data *ranke
         const gsel_ranked_node *node = &ranked->nodes[a];
         for (int column = node->first_column; column < node->first_column + node->columns;
              column++) {
-            select_forward(&held, node, column, rows, &found);
+            gsel_select_forward(&held, node, column, rows);
+            found.counts[column] = held.count;
+            memcpy(found.of[column], held.members, held.count * sizeof *held.members);
             double left =
                 fmax(gsel_held_squares(&held, column), LEAST_RESIDUAL_SHARE * squares[column]);
             found.spreads[column] = left > 0 ? squares[column] / sqrt(left * rows) : 0;

@@ -1,6 +1,5 @@
 #include "simulate/margins.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/numeric.h"
@@ -11,12 +10,6 @@
 /* A number with more values than FEW_VALUES is continuous. Its bins come from an even sample of the
  * rows, and each has enough of them to hide any one. */
 enum { FEW_VALUES = GSEL_MOST_SCALE_POINTS, MOST_SORTED = 2048, LEAST_IN_A_BIN = 5 };
-
-static int rising(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
 
 static int position_of(double value, const double *levels, int count)
 {
@@ -45,7 +38,7 @@ static int find_levels(const gsel_data *data, int column, double levels[GSEL_MOS
             return 0;
         levels[count++] = value;
     }
-    qsort(levels, count, sizeof *levels, rising);
+    gsel_sort_rising(levels, count);
     return count;
 }
 
@@ -99,7 +92,7 @@ static void fill_bins(const gsel_data *data, int column, row_range rows, double 
     for (size_t row = rows.first; row < rows.end; row += stride)
         if (!isnan(sorted[count] = gsel_column_value(data, column, row)))
             count++;
-    qsort(sorted, count, sizeof *sorted, rising);
+    gsel_sort_rising(sorted, count);
     size_t bins = GSEL_MIN(count / LEAST_IN_A_BIN, GSEL_MOST_BINS);
     for (size_t bin = 0; bin < bins; bin++) {
         size_t first = bin * count / bins, end = (bin + 1) * count / bins;

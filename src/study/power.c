@@ -98,12 +98,6 @@ static void describe_point(double *point, double share, int replicates)
     point[GSEL_POINT_UPPER] = fmin(fmax(centre + margin, share), 1);
 }
 
-static int rising(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 void gsel_power_estimate(gsel_power *power, const bool *met, int replicates, gsel_stream stream)
 {
     double shares[GSEL_SIZES], crossings[RESAMPLES], *values = power->values;
@@ -117,7 +111,7 @@ void gsel_power_estimate(gsel_power *power, const bool *met, int replicates, gse
         find_shares(power, met, replicates, &rng, shares);
         crossings[resample] = crossing(power, shares);
     }
-    qsort(crossings, RESAMPLES, sizeof *crossings, rising);
+    gsel_sort_rising(crossings, RESAMPLES);
     values[GSEL_POWER_LOWER] = crossings[TAIL];
     values[GSEL_POWER_UPPER] = crossings[RESAMPLES - 1 - TAIL];
     values[GSEL_POWER_ROWS] =
