@@ -103,8 +103,8 @@ static double compare_groups(comparison *self, gsel_group_products *products)
     if (self->count == 0)
         return 1;
     gsel_sort_rising(self->squares, self->count);
-    return self->squares[self->count / 2] / CHI_SQUARE_MEDIAN /
-           (1 + MARGIN / sqrt((double)self->count));
+    double chance = CHI_SQUARE_MEDIAN * (1 + MARGIN / sqrt((double)self->count));
+    return 2 * self->squares[self->count / 2] / chance - 1;
 }
 
 double gsel_floor_dispersion(const gsel_ranked_data *ranked, gsel_simd simd, gsel_arena *arena)
