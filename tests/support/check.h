@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define CMOCKA_DISABLE_DEPRECATION_WARNINGS /* version 1 lacks the newer names */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* cmocka 1 lacks the newer names */
 #include <cmocka.h>
 #undef stop /* a macro since cmocka 2, and a name of ours */
 
