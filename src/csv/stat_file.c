@@ -47,6 +47,7 @@ static const struct {
 };
 
 typedef struct conversion {
+    gsel_file_format format;
     FILE *out;
     gsel_codebook *codebook;
     gsel_arena *arena;
@@ -119,6 +120,15 @@ static const char *trimmed_copy(const char *text, gsel_arena *arena)
     return gsel_arena_printf(arena, "%.*s", (int)length, text);
 }
 
+/* SAS's format SEXF8. is the catalog's SEXF; no name there ends in a digit. */
+static const char *without_width(const char *format, gsel_arena *arena)
+{
+    size_t length = strlen(format);
+    while (length > 0 && strchr("0123456789.", format[length - 1]))
+        length--;
+    return gsel_arena_printf(arena, "%.*s", (int)length, format);
+}
+
 static int take_metadata(readstat_metadata_t *metadata, void *context)
 {
     ((conversion *)context)->stated_cases = readstat_get_row_count(metadata);
@@ -136,6 +146,8 @@ static int take_variable(int index, readstat_variable_t *variable, const char *s
         putc_unlocked(',', state->out);
     const char *name = readstat_variable_get_name(variable);
     write_text(state->out, name ? name : "");
+    if (set_name && state->format == GSEL_FORMAT_SAS)
+        set_name = without_width(set_name, state->arena);
     int set = set_name && *set_name ? gsel_name_index_add(&state->set_names, set_name) : -1;
     state->codebook->columns[state->columns - 1] = (gsel_codebook_entry){
         .set = set >= 0 ? &state->sets[set] : NULL,
@@ -278,7 +290,8 @@ gsel_status gsel_stat_file_convert(const char *path, gsel_file_format format, co
 {
     *codebook = (gsel_codebook){.program = READERS[format].program,
                                 .columns = GSEL_NEW(arena, gsel_codebook_entry, GSEL_MAX_COLUMNS)};
-    conversion state = {.out = out,
+    conversion state = {.format = format,
+                        .out = out,
                         .codebook = codebook,
                         .arena = arena,
                         .set_names = gsel_name_index_new(GSEL_MAX_COLUMNS, arena),

@@ -51,7 +51,7 @@ def add_labels(writer, name, column, kind):
 def add_variable(writer, name, column, kind):
     variable = new("add_variable", writer, name.encode(), column.type, c_size_t(8))
     if column.labels and kind == "sas7bdat":
-        call("variable_set_format", variable, name.upper().encode())
+        call("variable_set_format", variable, f"{name.upper()}8.".encode())
     elif column.labels:
         call("variable_set_label_set", variable, add_labels(writer, name, column, kind))
     if column.is_ordinal:
