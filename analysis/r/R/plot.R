@@ -7,7 +7,10 @@ plot.graphsel <- function(x, group = NULL, layout = NULL, metric = "mcc", ...) {
 # Starts from a circle and uses no random numbers, so the same fit is always drawn alike.
 common_layout <- function(matrices) {
   joined <- Reduce(`|`, lapply(matrices, `!=`, 0))
-  graph <- igraph::graph_from_adjacency_matrix(joined + 0, mode = "undirected")
+  steps <- igraph::distances(igraph::graph_from_adjacency_matrix(joined + 0, "undirected"))
+  # Left to itself, a lone variable would drift far off and squeeze the rest.
+  steps[is.infinite(steps)] <- 2.5
+  graph <- igraph::graph_from_adjacency_matrix(steps, "undirected", weighted = TRUE)
   layout <- igraph::layout_with_kk(graph, coords = igraph::layout_in_circle(graph))
   rownames(layout) <- rownames(joined)
   layout
@@ -29,7 +32,8 @@ plot_graphs <- function(results, group, layout, ...) {
       vertex.color = "grey92", vertex.frame.color = "grey60", vertex.label.color = "black",
       vertex.label.family = "sans", vertex.size = min(24, 100 / sqrt(nrow(layout)))
     )
-    do.call(igraph::plot.igraph, c(list(graph, layout = layout), utils::modifyList(style, list(...))))
+    style <- utils::modifyList(style, list(...))
+    do.call(igraph::plot.igraph, c(list(graph, layout = layout), style))
   }
   invisible(layout)
 }
@@ -50,7 +54,8 @@ plot_metric <- function(results, metric, ...) {
   upper <- rev(rows$mean + margin)
   style <- list(pch = 19, xlab = paste(metric, "with its 95% Monte Carlo interval"),
                 xlim = range(rows$mean, lower, upper, na.rm = TRUE))
-  do.call(graphics::dotchart, c(list(rev(rows$mean), rev(labels)), utils::modifyList(style, list(...))))
+  style <- utils::modifyList(style, list(...))
+  do.call(graphics::dotchart, c(list(rev(rows$mean), rev(labels)), style))
   graphics::segments(lower, seq_along(lower), upper)
   invisible(rows)
 }

@@ -18,7 +18,9 @@ graphsel_run <- function(study, replicates = NULL, seed = NULL,
                          output = tempfile(fileext = ".h5"), options = character()) {
   if (is.list(study)) {
     # R cannot tell one value from a vector of one, and these keys take lists.
-    for (key in intersect(c("methods", "metrics"), names(study))) study[[key]] <- as.list(study[[key]])
+    for (key in intersect(c("methods", "metrics"), names(study))) {
+      study[[key]] <- as.list(study[[key]])
+    }
     if (length(study[["sweep"]]) > 0) study$sweep <- lapply(study$sweep, as.list)
     # The command takes paths from the folder of the study file.
     path <- tempfile(".study-", if (file.access(".", 2) == 0) getwd() else tempdir(), ".yaml")
