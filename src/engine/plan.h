@@ -16,7 +16,7 @@ typedef struct gsel_plan {
     double file_bytes, journal_bytes;
 } gsel_plan;
 
-/* Takes up to a few seconds for each method. */
+/* Takes a few seconds for each method, or up to a minute or so if its tasks are long. */
 gsel_status gsel_plan_make(gsel_plan *plan, const gsel_study *study, gsel_simd simd,
                            gsel_arena *arena, gsel_error *err);
 

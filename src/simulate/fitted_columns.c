@@ -3,8 +3,8 @@
 
 #include "base/numeric.h"
 #include "numeric/cholesky.h"
-#include "numeric/distributions.h"
 #include "simulate/fitted_kinds.h"
+#include "simulate/normal.h"
 
 /* Indicators of a nominal covariate sum to 1, so their correlations are singular without this. */
 static const double RIDGE = 1e-6;
@@ -13,22 +13,6 @@ static const double MOST_EXPLAINED = 0.99;
 /* rows x (1 - r^2) for the bins against their normal scores, as in the Shapiro-Francia test. About
  * one normal column in a hundred passes this. */
 static const double FAR_FROM_NORMAL = 3;
-
-/* Rounding to single precision takes away the last bits of libm, which depend on the processor. */
-void gsel_score_bins(const double *shares, int bins, double *scores, double *cuts)
-{
-    double below = 0, density = 0;
-    for (int bin = 0; bin < bins; bin++) {
-        below += shares[bin];
-        cuts[bin] = below <= 0         ? -INFINITY
-                    : below > 1 - 1e-9 ? INFINITY
-                                       : (float)gsel_normal_quantile(below);
-        double next =
-            isinf(cuts[bin]) ? 0 : gsel_portable_exp(-cuts[bin] * cuts[bin] / 2) / sqrt(2 * M_PI);
-        scores[bin] = shares[bin] > 0 ? (density - next) / shares[bin] : 0;
-        density = next;
-    }
-}
 
 /* The Cholesky factor of the correlations of the acting covariates that are `used`, with the others
  * made independent. Correlations from incomplete rows may need a larger ridge. */

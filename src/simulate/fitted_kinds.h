@@ -34,9 +34,6 @@ double gsel_fitted_covariate(const gsel_fitted_model *fitted, const gsel_data *d
 /* The share of a variable's variance that the covariates explain. */
 double gsel_fitted_explained(const gsel_fitted_model *fitted, int variable);
 
-/* The mean normal score of each of a variable's bins, and the score at its upper end. */
-void gsel_score_bins(const double *shares, int bins, double *scores, double *cuts);
-
 /* Turns a column's standard normal scores into values of a continuous distribution like its own. */
 void gsel_fitted_shape_column(const gsel_fitted_model *fitted, int group, int column,
                               double *scores, size_t count);

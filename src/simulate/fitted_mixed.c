@@ -7,6 +7,7 @@
 #include "fit/levels.h"
 #include "simulate/fitted_kinds.h"
 #include "simulate/intercepts.h"
+#include "simulate/normal.h"
 #include "simulate/score_field.h"
 
 enum { SLICES = 24, TRIAL_ROWS = 16000, FIRST_THINNING = 2, MOST_THINNING = 64 };
@@ -67,8 +68,7 @@ static void list_levels(const gsel_fitted_model *fitted, int group, int variable
     if (own->is_continuous)
         for (own->levels = 0; own->levels < SLICES; own->levels++)
             shares[own->levels] = 1.0 / SLICES;
-    level_shares cuts;
-    gsel_score_bins(shares, own->levels, own->scores, own->is_continuous ? own->values : cuts);
+    gsel_score_bins(shares, own->levels, own->scores, own->is_continuous ? own->values : NULL);
 }
 
 static void score_levels(builder *work)
@@ -93,7 +93,7 @@ static void score_levels(builder *work)
 static double common_score(const builder *work, int variable, double value)
 {
     const gsel_margins *margins = &work->fitted->margins;
-    level_shares shares = {0}, scores, cuts;
+    level_shares shares = {0}, scores;
     int found = 0;
     for (int group = 0; group < work->fitted->shape.q; group++)
         for (int level = 0; level < margins->levels[variable]; level++) {
@@ -101,7 +101,7 @@ static double common_score(const builder *work, int variable, double value)
             shares[level] += group_share(work->fitted, group) * margins->shares[at];
             found = margins->values[at] == value ? level : found;
         }
-    gsel_score_bins(shares, margins->levels[variable], scores, cuts);
+    gsel_score_bins(shares, margins->levels[variable], scores, NULL);
     return work->scoring == STEPS ? value : scores[found];
 }
 

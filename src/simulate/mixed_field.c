@@ -51,17 +51,6 @@ static int shares_of_classes(const gsel_mixed_design *design, int group, int col
     return classes;
 }
 
-static void fill_normal_scores(const double *shares, int classes, double *scores)
-{
-    double below = 0, density_below = 0;
-    for (int k = 0; k < classes; k++) {
-        below += shares[k];
-        double density = k + 1 < classes ? gsel_portable_density(gsel_portable_quantile(below)) : 0;
-        scores[k] = (density_below - density) / shares[k];
-        density_below = density;
-    }
-}
-
 static double mean_of(const double *shares, int classes, const double *scores)
 {
     double mean = 0;
@@ -89,7 +78,7 @@ static node node_of(const gsel_mixed_design *design, int group, int column)
         shares_of_classes(design, other, column, pooled);
     for (int k = 0; k < classes; k++)
         pooled[k] /= design->shape.q;
-    fill_normal_scores(pooled, classes, normal);
+    gsel_score_bins(pooled, classes, normal, NULL);
 
     gsel_drawn_type type = design->types[column];
     for (int k = 0; k < classes; k++)

@@ -31,3 +31,20 @@ double gsel_portable_quantile(double area)
     }
     return (low + high) / 2;
 }
+
+void gsel_score_bins(const double *shares, int bins, double *scores, double *cuts)
+{
+    int last = bins - 1;
+    while (last > 0 && shares[last] <= 0)
+        last--;
+    double below = 0, density_below = 0;
+    for (int bin = 0; bin < bins; bin++) {
+        below += shares[bin];
+        double cut = bin >= last ? INFINITY : below > 0 ? gsel_portable_quantile(below) : -INFINITY;
+        double density = isinf(cut) ? 0 : gsel_portable_density(cut);
+        scores[bin] = shares[bin] > 0 ? (density_below - density) / shares[bin] : 0;
+        density_below = density;
+        if (cuts)
+            cuts[bin] = cut;
+    }
+}
