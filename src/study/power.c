@@ -60,8 +60,14 @@ int gsel_size_rows(int size)
     return rows;
 }
 
-/* Between two sizes the share is taken as linear in the logarithm of the rows. */
-static double crossing(const gsel_power *power, const double *shares)
+/* Half a replicate on each side keeps this finite. */
+static double log_odds(double share, int replicates)
+{
+    return gsel_portable_log((share * replicates + 0.5) / ((1 - share) * replicates + 0.5));
+}
+
+/* Between two sizes the log odds are taken as linear in the logarithm of the rows. */
+static double crossing(const gsel_power *power, const double *shares, int replicates)
 {
     double wanted = power->values[GSEL_POWER_PROBABILITY];
     int above = power->points;
@@ -69,7 +75,9 @@ static double crossing(const gsel_power *power, const double *shares)
         above--;
     if (above == 0 || above == power->points)
         return above == 0 ? 0 : INFINITY;
-    double part = (wanted - shares[above - 1]) / (shares[above] - shares[above - 1]);
+    double start = log_odds(shares[above - 1], replicates);
+    double part =
+        (log_odds(wanted, replicates) - start) / (log_odds(shares[above], replicates) - start);
     double low = power->curve[above - 1][GSEL_POINT_ROWS],
            high = power->curve[above][GSEL_POINT_ROWS];
     return fmin(high, low * gsel_portable_exp(part * gsel_portable_log(high / low)));
@@ -104,16 +112,18 @@ void gsel_power_estimate(gsel_power *power, const bool *met, int replicates, gse
     find_shares(power, met, replicates, NULL, shares);
     for (int point = 0; point < power->points; point++)
         describe_point(power->curve[point], shares[point], replicates);
-    values[GSEL_POWER_ESTIMATE] = crossing(power, shares);
+    values[GSEL_POWER_ESTIMATE] = crossing(power, shares, replicates);
 
     gsel_rng rng = gsel_rng_start(stream);
     for (int resample = 0; resample < RESAMPLES; resample++) {
         find_shares(power, met, replicates, &rng, shares);
-        crossings[resample] = crossing(power, shares);
+        crossings[resample] = crossing(power, shares, replicates);
     }
     gsel_sort_rising(crossings, RESAMPLES);
     values[GSEL_POWER_LOWER] = crossings[TAIL];
     values[GSEL_POWER_UPPER] = crossings[RESAMPLES - 1 - TAIL];
-    values[GSEL_POWER_ROWS] =
-        fmax(ceil(values[GSEL_POWER_UPPER]), power->curve[0][GSEL_POINT_ROWS]);
+    values[GSEL_POWER_ROWS] = INFINITY;
+    for (int point = power->points - 1; point >= 0; point--)
+        if (power->curve[point][GSEL_POINT_ROWS] >= values[GSEL_POWER_UPPER])
+            values[GSEL_POWER_ROWS] = power->curve[point][GSEL_POINT_ROWS];
 }

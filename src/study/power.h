@@ -28,7 +28,8 @@ int gsel_size_rows(int size);
 
 /* ESTIMATE is where the chance of meeting the targets last rises through PROBABILITY, and LOWER and
  * UPPER are its 95% Monte Carlo interval. Each is 0 if below every size tried, and infinite if
- * above. ROWS is the number to plan for: UPPER rounded up, or the least size tried. */
+ * above. ROWS is the number to plan for: the least size tried that is not below UPPER, since the
+ * chance need not rise evenly between sizes. */
 typedef enum gsel_power_value {
     GSEL_POWER_ROWS,
     GSEL_POWER_ESTIMATE,

@@ -44,7 +44,7 @@ def test_a_fresh_study_meets_the_target_and_a_smaller_one_does_not(graphsel, tmp
                           sweep={"data.samples": [int(found["lower"]), int(found["rows"])]})
     graphsel("run", study, "-o", "fresh.h5")
     low, high = shares(graphsel, "fresh.h5")
-    assert low < 0.8 + 0.02 and high > 0.8 - 0.02 and high - low > 0.03
+    assert low < 0.8 + 0.02 and high > 0.8 and found["rows"] in curve
 
     assert command.main([str(tmp_path / "out.h5"), "-o", str(tmp_path / "power.svg")]) == 0
     assert f"plan for {found['rows']:.0f}" in (tmp_path / "power.svg").read_text()
