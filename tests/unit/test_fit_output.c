@@ -9,12 +9,15 @@
 #include "support/check.h"
 #include "support/text_file.h"
 
+static gsel_arena arena;
+
 static gsel_fit_record record_at(const gsel_fit *fit, int revision, int seed)
 {
     gsel_method method = *fit->method;
     method.revision = revision;
     gsel_fit_record record = gsel_fit_record_of(&method, &fit->job, seed);
     record.estimate = fit->estimate;
+    record.columns = gsel_fit_columns_of(fit->job.data, &arena);
     return record;
 }
 
@@ -71,6 +74,7 @@ static void test_another_revision_is_kept_beside_the_new_fit(void **state)
     gsel_estimate_free(&output.stored.estimate);
     gsel_fit_destroy(fit);
     gsel_data_free(&data);
+    gsel_arena_free(&arena);
 }
 
 int main(void)
