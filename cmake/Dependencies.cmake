@@ -26,6 +26,15 @@ gsel_find_library(SPRNG sprng/sprng.h sprng)
 gsel_find_library(CSV csv.h csv)
 gsel_find_library(READSTAT readstat.h readstat)
 
+# CMake leaves folders within the checkout out of an installed run path, and deps/ is one.
+foreach(library ${SPRNG_LIBRARY} ${CSV_LIBRARY} ${READSTAT_LIBRARY} ${LAPACKE_LIBRARY})
+  get_filename_component(folder ${library} DIRECTORY)
+  string(FIND "${folder}" "${PROJECT_SOURCE_DIR}/" position)
+  if(position EQUAL 0)
+    list(APPEND CMAKE_INSTALL_RPATH ${folder})
+  endif()
+endforeach()
+
 set(missing "")
 set(missing_names "")
 macro(gsel_require name description)
