@@ -6,9 +6,9 @@
 
 enum { FIRST_STRIDE = 32 };
 
-gsel_block gsel_block_new(int p, size_t rows, gsel_simd simd, gsel_arena *arena)
+gsel_lasso_block gsel_lasso_block_new(int p, size_t rows, gsel_simd simd, gsel_arena *arena)
 {
-    return (gsel_block){
+    return (gsel_lasso_block){
         .arena = arena,
         .logit = {.columns = GSEL_NEW(arena, int, p),
                   .slopes = GSEL_NEW(arena, float, p),
@@ -31,7 +31,7 @@ gsel_block gsel_block_new(int p, size_t rows, gsel_simd simd, gsel_arena *arena)
     };
 }
 
-static void move_to(gsel_block *block, int column, int place)
+static void move_to(gsel_lasso_block *block, int column, int place)
 {
     int displaced = block->order[place];
     block->order[block->place[column]] = displaced;
@@ -40,13 +40,13 @@ static void move_to(gsel_block *block, int column, int place)
     block->place[column] = place;
 }
 
-static void sum_columns(gsel_block *block, const float *values, int from, int to)
+static void sum_columns(gsel_lasso_block *block, const float *values, int from, int to)
 {
     GSEL_DISPATCH(block->model.simd, gsel_packed_rows_sum)
     (block->packed, values, block->order + from, to - from, block->sums + from);
 }
 
-static void update_gradient(gsel_block *block, int from, int to)
+static void update_gradient(gsel_lasso_block *block, int from, int to)
 {
     const gsel_packed_rows *packed = block->packed;
     sum_columns(block, block->logit.residuals, from, to);
@@ -57,8 +57,8 @@ static void update_gradient(gsel_block *block, int from, int to)
     }
 }
 
-void gsel_block_start(gsel_block *block, const gsel_packed_rows *packed, int response,
-                      double per_row)
+void gsel_lasso_block_start(gsel_lasso_block *block, const gsel_packed_rows *packed, int response,
+                            double per_row)
 {
     block->packed = packed;
     block->per_row = per_row;
@@ -73,12 +73,12 @@ void gsel_block_start(gsel_block *block, const gsel_packed_rows *packed, int res
     block->logit.response = response;
     block->logit.intercept = log(packed->mean[response] / (1 - packed->mean[response]));
     block->earlier_intercept = block->logit.intercept;
-    gsel_block_evaluate(block, NULL);
-    gsel_block_look_around(block);
-    gsel_block_renew(block, NULL);
+    gsel_lasso_block_evaluate(block, NULL);
+    gsel_lasso_block_look_around(block);
+    gsel_lasso_block_renew(block, NULL);
 }
 
-void gsel_block_evaluate(gsel_block *block, const double *shared)
+void gsel_lasso_block_evaluate(gsel_lasso_block *block, const double *shared)
 {
     gsel_logit *logit = &block->logit;
     logit->count = 0;
@@ -93,19 +93,19 @@ void gsel_block_evaluate(gsel_block *block, const double *shared)
     update_gradient(block, 0, block->watched);
 }
 
-void gsel_block_look_around(gsel_block *block)
+void gsel_lasso_block_look_around(gsel_lasso_block *block)
 {
     update_gradient(block, block->watched, block->usable);
 }
 
-void gsel_block_watch(gsel_block *block, int column)
+void gsel_lasso_block_watch(gsel_lasso_block *block, int column)
 {
     if (block->place[column] >= block->watched && block->place[column] < block->usable)
         move_to(block, column, block->watched++);
 }
 
 /* Row and column `place` of the Hessian, with the intercept eliminated. */
-static void fill_hessian(gsel_block *block, int place)
+static void fill_hessian(gsel_lasso_block *block, int place)
 {
     const double *scale = block->scale;
     int column = block->order[place];
@@ -122,7 +122,7 @@ static void fill_hessian(gsel_block *block, int place)
             (block->sums[k] - total * block->centre[k]) * unit * scale[block->order[k]];
 }
 
-static bool widen_hessian(gsel_block *block)
+static bool widen_hessian(gsel_lasso_block *block)
 {
     int stride = block->stride + gsel_round_up(block->stride / 2, 8) + 8;
     double *wider = GSEL_NEW(block->arena, double, (size_t)stride *stride);
@@ -136,20 +136,20 @@ static bool widen_hessian(gsel_block *block)
     return true;
 }
 
-void gsel_block_admit(gsel_block *block, int column)
+void gsel_lasso_block_admit(gsel_lasso_block *block, int column)
 {
     if (block->place[column] < block->admitted || block->place[column] >= block->usable)
         return;
     if (block->admitted == block->stride && !widen_hessian(block))
         return;
-    gsel_block_watch(block, column);
+    gsel_lasso_block_watch(block, column);
     move_to(block, column, block->admitted);
     block->model.beta[block->admitted] = 0;
     fill_hessian(block, block->admitted);
     block->model.size = ++block->admitted;
 }
 
-void gsel_block_renew(gsel_block *block, const double *shared)
+void gsel_lasso_block_renew(gsel_lasso_block *block, const double *shared)
 {
     memcpy(block->model_curvatures, block->logit.curvatures, block->packed->rows * sizeof(float));
     block->model_curvature = block->logit.curvature;
@@ -165,7 +165,7 @@ void gsel_block_renew(gsel_block *block, const double *shared)
     gsel_lasso_start(&block->model, block->hessian, block->stride, kept, block->target);
 }
 
-void gsel_block_begin_step(gsel_block *block)
+void gsel_lasso_block_begin_step(gsel_lasso_block *block)
 {
     const gsel_packed_rows *packed = block->packed;
     double drift = block->logit.residual * block->per_row;
@@ -179,7 +179,8 @@ void gsel_block_begin_step(gsel_block *block)
     gsel_lasso_set_gradient(&block->model, block->target);
 }
 
-void gsel_block_end_step(gsel_block *block, const double *shared, const double *shared_before)
+void gsel_lasso_block_end_step(gsel_lasso_block *block, const double *shared,
+                               const double *shared_before)
 {
     block->logit.intercept += block->logit.residual / block->model_curvature;
     for (int k = 0; k < block->admitted; k++) {
@@ -189,14 +190,14 @@ void gsel_block_end_step(gsel_block *block, const double *shared, const double *
     }
 }
 
-void gsel_block_halve_step(gsel_block *block)
+void gsel_lasso_block_halve_step(gsel_lasso_block *block)
 {
     block->logit.intercept = (block->logit.intercept + block->intercept_before) / 2;
     for (int k = 0; k < block->admitted; k++)
         block->model.beta[k] = (block->model.beta[k] + block->before[k]) / 2;
 }
 
-void gsel_block_extrapolate(gsel_block *block, double reach)
+void gsel_lasso_block_extrapolate(gsel_lasso_block *block, double reach)
 {
     double intercept = block->logit.intercept, *beta = block->model.beta;
     block->logit.intercept += reach * (intercept - block->earlier_intercept);

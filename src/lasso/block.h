@@ -6,7 +6,7 @@
 #include "lasso/lasso.h"
 #include "lasso/packed_rows.h"
 
-typedef struct gsel_block {
+typedef struct gsel_lasso_block {
     const gsel_packed_rows *packed; /* borrowed */
     gsel_arena *arena;              /* borrowed; the Hessian grows in it */
     double per_row;                 /* 1 / the rows of all groups in the regression */
@@ -27,37 +27,38 @@ typedef struct gsel_block {
     double model_curvature, intercept_before;
     double *sums;
     double *earlier, earlier_intercept; /* [p]: the solution before the last */
-} gsel_block;
+} gsel_lasso_block;
 
 /* For up to `rows` stored rows; check the arena before use. */
-gsel_block gsel_block_new(int p, size_t rows, gsel_simd simd, gsel_arena *arena);
+gsel_lasso_block gsel_lasso_block_new(int p, size_t rows, gsel_simd simd, gsel_arena *arena);
 
 /* The fit with an intercept alone. The response must not be constant. */
-void gsel_block_start(gsel_block *block, const gsel_packed_rows *packed, int response,
-                      double per_row);
+void gsel_lasso_block_start(gsel_lasso_block *block, const gsel_packed_rows *packed, int response,
+                            double per_row);
 
 /* The deviance and the watched gradients, at the own coefficients plus `shared` ([p]). */
-void gsel_block_evaluate(gsel_block *block, const double *shared);
+void gsel_lasso_block_evaluate(gsel_lasso_block *block, const double *shared);
 
 /* Brings the other gradients up to date. */
-void gsel_block_look_around(gsel_block *block);
+void gsel_lasso_block_look_around(gsel_lasso_block *block);
 
-void gsel_block_watch(gsel_block *block, int column);
-void gsel_block_admit(gsel_block *block, int column); /* may fail the arena */
+void gsel_lasso_block_watch(gsel_lasso_block *block, int column);
+void gsel_lasso_block_admit(gsel_lasso_block *block, int column); /* may fail the arena */
 
 /* Rebuilds the Hessian at the last evaluation, leaving out columns that have fallen idle. */
-void gsel_block_renew(gsel_block *block, const double *shared);
+void gsel_lasso_block_renew(gsel_lasso_block *block, const double *shared);
 
 /* Centres the model on the last evaluation, and remembers that point. */
-void gsel_block_begin_step(gsel_block *block);
+void gsel_lasso_block_begin_step(gsel_lasso_block *block);
 
 /* Moves the intercept to suit the change in own coefficients, and in shared ones ([p]). */
-void gsel_block_end_step(gsel_block *block, const double *shared, const double *shared_before);
+void gsel_lasso_block_end_step(gsel_lasso_block *block, const double *shared,
+                               const double *shared_before);
 
-void gsel_block_halve_step(gsel_block *block);
+void gsel_lasso_block_halve_step(gsel_lasso_block *block);
 
 /* Carries the solution on by `reach` times its last move along the path. */
-void gsel_block_extrapolate(gsel_block *block, double reach);
+void gsel_lasso_block_extrapolate(gsel_lasso_block *block, double reach);
 
 /* The same for one coefficient, which stops at 0. Updates `earlier`. */
 static inline double gsel_extrapolated(double value, double *earlier, double reach)

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "lasso/lasso.h"
+#include "lasso/problem.h"
 
 static inline double gsel_soft_threshold(double value, double threshold)
 {

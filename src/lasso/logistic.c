@@ -21,15 +21,15 @@ void gsel_logistic_lasso_init(gsel_logistic_lasso *solver, int p, int groups, co
 {
     *solver = (gsel_logistic_lasso){.p = p, .groups = groups, .sharing = sharing};
     gsel_arena *arena = &solver->arena;
-    solver->all = GSEL_NEW(arena, gsel_block, groups);
-    solver->blocks = GSEL_NEW(arena, gsel_block *, groups);
+    solver->all = GSEL_NEW(arena, gsel_lasso_block, groups);
+    solver->blocks = GSEL_NEW(arena, gsel_lasso_block *, groups);
     solver->shared = (gsel_shared){.values = GSEL_NEW(arena, double, p),
                                    .before = GSEL_NEW(arena, double, p),
                                    .earlier = GSEL_NEW(arena, double, p),
                                    .columns = GSEL_NEW(arena, int, p)};
     solver->total_gradient = GSEL_NEW(arena, double, p);
     for (int x = 0; x < groups && !arena->failed; x++)
-        solver->all[x] = gsel_block_new(p, rows[x], simd, arena);
+        solver->all[x] = gsel_lasso_block_new(p, rows[x], simd, arena);
 }
 
 /* Otherwise a shared coefficient costs at least as much as the own ones that it would replace. */
@@ -88,14 +88,14 @@ static bool screen(gsel_logistic_lasso *solver, double cutoff)
 {
     bool found = false;
     for (int x = 0; x < solver->count; x++) {
-        gsel_block *block = solver->blocks[x];
+        gsel_lasso_block *block = solver->blocks[x];
         int watched = block->watched;
         for (int k = watched; k < block->usable; k++)
             if (fabs(block->gradient[block->order[k]]) > cutoff * solver->sharing)
-                gsel_block_watch(block, block->order[k]);
+                gsel_lasso_block_watch(block, block->order[k]);
         for (int j = 0; j < solver->p && shares(solver); j++)
             if (fabs(solver->total_gradient[j]) > cutoff)
-                gsel_block_watch(block, j);
+                gsel_lasso_block_watch(block, j);
         found |= block->watched > watched;
     }
     return found;
@@ -104,7 +104,7 @@ static bool screen(gsel_logistic_lasso *solver, double cutoff)
 static bool is_watched(const gsel_logistic_lasso *solver, int column)
 {
     for (int x = 0; x < solver->count; x++) {
-        const gsel_block *block = solver->blocks[x];
+        const gsel_lasso_block *block = solver->blocks[x];
         if (block->place[column] >= block->watched && block->place[column] < block->usable)
             return false;
     }
@@ -126,7 +126,7 @@ static double admit_shared(gsel_logistic_lasso *solver, double lambda)
         worst = GSEL_MAX(worst, violation);
         shared->columns[shared->count++] = j;
         for (int x = 0; x < solver->count && shared->values[j] == 0; x++)
-            gsel_block_admit(solver->blocks[x], j);
+            gsel_lasso_block_admit(solver->blocks[x], j);
     }
     return worst;
 }
@@ -136,7 +136,7 @@ static double admit(gsel_logistic_lasso *solver, double lambda)
 {
     double worst = shares(solver) ? admit_shared(solver, lambda) : 0;
     for (int x = 0; x < solver->count; x++) {
-        gsel_block *block = solver->blocks[x];
+        gsel_lasso_block *block = solver->blocks[x];
         worst = GSEL_MAX(worst, fabs(block->logit.residual) * block->per_row);
         for (int k = 0; k < block->watched; k++) {
             int j = block->order[k];
@@ -145,7 +145,7 @@ static double admit(gsel_logistic_lasso *solver, double lambda)
                 gsel_lasso_violation(own, block->gradient[j], lambda * solver->sharing);
             worst = GSEL_MAX(worst, violation);
             if (k >= block->admitted && violation > 0)
-                gsel_block_admit(block, j);
+                gsel_lasso_block_admit(block, j);
         }
     }
     return worst;
@@ -154,7 +154,7 @@ static double admit(gsel_logistic_lasso *solver, double lambda)
 static void evaluate(gsel_logistic_lasso *solver)
 {
     for (int x = 0; x < solver->count; x++)
-        gsel_block_evaluate(solver->blocks[x], solver->shared.values);
+        gsel_lasso_block_evaluate(solver->blocks[x], solver->shared.values);
     add_gradients(solver);
 }
 
@@ -164,13 +164,13 @@ static bool newton_step(gsel_logistic_lasso *solver, double lambda, double toler
     gsel_shared *shared = &solver->shared;
     double before = objective(solver, lambda), own_lambda = lambda * solver->sharing;
     for (int x = 0; x < solver->count; x++)
-        gsel_block_begin_step(solver->blocks[x]);
+        gsel_lasso_block_begin_step(solver->blocks[x]);
     if (shared->count > 0)
         gsel_shared_solve(shared, solver->blocks, solver->count, lambda, own_lambda, tolerance);
     for (int x = 0; x < solver->count; x++) {
         if (shared->count == 0)
             gsel_lasso_solve(&solver->blocks[x]->model, own_lambda, tolerance);
-        gsel_block_end_step(solver->blocks[x], shared->values, shared->before);
+        gsel_lasso_block_end_step(solver->blocks[x], shared->values, shared->before);
     }
     evaluate(solver);
 
@@ -182,7 +182,7 @@ static bool newton_step(gsel_logistic_lasso *solver, double lambda, double toler
             shared->values[j] = (shared->values[j] + shared->before[j]) / 2;
         }
         for (int x = 0; x < solver->count; x++)
-            gsel_block_halve_step(solver->blocks[x]);
+            gsel_lasso_block_halve_step(solver->blocks[x]);
         evaluate(solver);
     }
     return halvings == 0;
@@ -193,7 +193,7 @@ static void age_hessians(gsel_logistic_lasso *solver, bool overshot)
 {
     double price = 0;
     for (int x = 0; x < solver->count; x++) {
-        const gsel_block *block = solver->blocks[x];
+        const gsel_lasso_block *block = solver->blocks[x];
         double size = block->admitted;
         price += size * (size / 2 + 6);
         solver->wasted +=
@@ -202,7 +202,7 @@ static void age_hessians(gsel_logistic_lasso *solver, bool overshot)
     if (!overshot && solver->wasted < 2 * price)
         return;
     for (int x = 0; x < solver->count; x++)
-        gsel_block_renew(solver->blocks[x], solver->shared.values);
+        gsel_lasso_block_renew(solver->blocks[x], solver->shared.values);
     solver->wasted = 0;
 }
 
@@ -218,7 +218,7 @@ static void predict(gsel_logistic_lasso *solver, double lambda, double previous)
         shared->values[j] = gsel_extrapolated(shared->values[j], &shared->earlier[j], reach);
     }
     for (int x = 0; x < solver->count; x++)
-        gsel_block_extrapolate(solver->blocks[x], reach);
+        gsel_lasso_block_extrapolate(solver->blocks[x], reach);
     evaluate(solver);
 }
 
@@ -231,7 +231,7 @@ static bool solve(gsel_logistic_lasso *solver, double lambda, double coarseness)
         double violation = admit(solver, lambda);
         if (violation <= tolerance) {
             for (int x = 0; x < solver->count; x++)
-                gsel_block_look_around(solver->blocks[x]);
+                gsel_lasso_block_look_around(solver->blocks[x]);
             add_gradients(solver);
             if (!screen(solver, lambda))
                 return true;
@@ -244,7 +244,8 @@ static bool solve(gsel_logistic_lasso *solver, double lambda, double coarseness)
     return false;
 }
 
-static double entry_lambda(const gsel_logistic_lasso *solver, const gsel_block *block, int column)
+static double entry_lambda(const gsel_logistic_lasso *solver, const gsel_lasso_block *block,
+                           int column)
 {
     double own = fabs(block->gradient[column]) / solver->sharing;
     return shares(solver) ? GSEL_MAX(own, fabs(solver->total_gradient[column])) : own;
@@ -263,7 +264,7 @@ static double start(gsel_logistic_lasso *solver, const gsel_packed_rows *groups,
         if (groups[x].scale[response] == 0)
             continue;
         solver->blocks[solver->count++] = &solver->all[x];
-        gsel_block_start(&solver->all[x], &groups[x], response, 1 / rows);
+        gsel_lasso_block_start(&solver->all[x], &groups[x], response, 1 / rows);
     }
     add_gradients(solver);
     double largest = 0;
@@ -274,10 +275,10 @@ static double start(gsel_logistic_lasso *solver, const gsel_packed_rows *groups,
 }
 
 static void record(const gsel_logistic_lasso *solver, double lambda, bool chosen,
-                   gsel_logistic_fit *fit)
+                   gsel_logistic_slopes *fit)
 {
     for (int x = 0; x < solver->count; x++) {
-        const gsel_block *block = solver->blocks[x];
+        const gsel_lasso_block *block = solver->blocks[x];
         const gsel_packed_rows *packed = block->packed;
         size_t first = (size_t)(block - solver->all) * solver->p;
         if (chosen)
@@ -293,10 +294,11 @@ static void record(const gsel_logistic_lasso *solver, double lambda, bool chosen
     }
 }
 
-static void score_the_rest(const gsel_logistic_lasso *solver, double lambda, gsel_logistic_fit *fit)
+static void score_the_rest(const gsel_logistic_lasso *solver, double lambda,
+                           gsel_logistic_slopes *fit)
 {
     for (int x = 0; x < solver->count; x++) {
-        const gsel_block *block = solver->blocks[x];
+        const gsel_lasso_block *block = solver->blocks[x];
         double *scores = fit->scores + (size_t)(block - solver->all) * solver->p;
         for (int k = 0; k < block->usable; k++)
             if (scores[block->order[k]] == 0)
@@ -306,7 +308,7 @@ static void score_the_rest(const gsel_logistic_lasso *solver, double lambda, gse
 }
 
 void gsel_logistic_lasso_fit(gsel_logistic_lasso *solver, const gsel_packed_rows *groups,
-                             int response, gsel_tuning tuning, gsel_logistic_fit *fit)
+                             int response, gsel_tuning tuning, gsel_logistic_slopes *fit)
 {
     size_t slopes = (size_t)solver->groups * solver->p;
     memset(fit->slopes, 0, slopes * sizeof(double));

@@ -13,8 +13,8 @@
 typedef struct gsel_logistic_lasso {
     int p, groups;
     double sharing;
-    gsel_block *all;     /* [groups] */
-    gsel_block **blocks; /* of the groups in which the response varies */
+    gsel_lasso_block *all;     /* [groups] */
+    gsel_lasso_block **blocks; /* of the groups in which the response varies */
     int count;
     gsel_shared shared;
     double *total_gradient; /* [p] */
@@ -23,13 +23,13 @@ typedef struct gsel_logistic_lasso {
 } gsel_logistic_lasso;
 
 /* Both arrays are [groups][p], and belong to the caller. */
-typedef struct gsel_logistic_fit {
+typedef struct gsel_logistic_slopes {
     double *slopes; /* at the chosen lambda, per unit of the data as given */
     /* The largest lambda at which a slope is nonzero. For one that never is, the lambda at which
      * its last gradient would let it in. */
     double *scores;
     bool converged;
-} gsel_logistic_fit;
+} gsel_logistic_slopes;
 
 /* Group x may have up to rows[x] stored rows. `solver` must stay where it is; check its arena
  * before use and after each fit, and free the arena at the end. */
@@ -37,6 +37,6 @@ void gsel_logistic_lasso_init(gsel_logistic_lasso *solver, int p, int groups, co
                               double sharing, gsel_simd simd);
 
 void gsel_logistic_lasso_fit(gsel_logistic_lasso *solver, const gsel_packed_rows *groups,
-                             int response, gsel_tuning tuning, gsel_logistic_fit *fit);
+                             int response, gsel_tuning tuning, gsel_logistic_slopes *fit);
 
 #endif

@@ -11,7 +11,7 @@ typedef struct regressions {
     bool needs_both;
     gsel_packed_rows *groups;
     gsel_logistic_lasso *solvers; /* by thread */
-    gsel_logistic_fit *fits;      /* by place in the batch */
+    gsel_logistic_slopes *fits;   /* by place in the batch */
     size_t batch, first;
 } regressions;
 
@@ -54,7 +54,7 @@ static gsel_status prepare(regressions *work, const gsel_job *job, double sharin
     work->batch = job->team.threads * (size_t)GSEL_MAX(1, GSEL_MIN(32, 4e6 / cells));
     work->groups = GSEL_NEW(arena, gsel_packed_rows, shape->q);
     work->solvers = GSEL_NEW(arena, gsel_logistic_lasso, job->team.threads);
-    work->fits = GSEL_NEW(arena, gsel_logistic_fit, work->batch);
+    work->fits = GSEL_NEW(arena, gsel_logistic_slopes, work->batch);
     double *values = GSEL_NEW(arena, double, 2 * work->batch * work->together * shape->p);
 
     size_t rows[GSEL_MAX_GROUPS] = {0};
@@ -85,7 +85,7 @@ static gsel_status run_batches(regressions *work, const gsel_job *job, gsel_esti
         size_t count = GSEL_MIN(work->batch, tasks - work->first);
         gsel_team_for(&job->team, count, run_task, work);
         for (size_t i = 0, task = work->first; i < count; i++, task++) {
-            const gsel_logistic_fit *fit = &work->fits[i];
+            const gsel_logistic_slopes *fit = &work->fits[i];
             converged &= fit->converged;
             for (int x = 0; x < work->together; x++)
                 join_node(work, (int)(task / work->p) * work->together + x, (int)(task % work->p),

@@ -84,8 +84,8 @@ static bool move_column(double *value, member *members, int count, double lambda
     return true;
 }
 
-void gsel_shared_solve(gsel_shared *shared, gsel_block *const *blocks, int count, double lambda,
-                       double own_lambda, double tolerance)
+void gsel_shared_solve(gsel_shared *shared, gsel_lasso_block *const *blocks, int count,
+                       double lambda, double own_lambda, double tolerance)
 {
     for (int sweep = 0, moves = 1; moves > 0 && sweep < MAX_SWEEPS; sweep++) {
         moves = 0;

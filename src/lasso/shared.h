@@ -10,7 +10,7 @@ typedef struct gsel_shared {
 } gsel_shared;
 
 /* Minimises the models plus lambda |shared| + own_lambda |own|, to `tolerance`. */
-void gsel_shared_solve(gsel_shared *shared, gsel_block *const *blocks, int count, double lambda,
-                       double own_lambda, double tolerance);
+void gsel_shared_solve(gsel_shared *shared, gsel_lasso_block *const *blocks, int count,
+                       double lambda, double own_lambda, double tolerance);
 
 #endif

@@ -1,5 +1,5 @@
 /* A regression whose cells are classes of rows, each divided by the focused column: cell 2c has
- * the ones of class c, and the next its zeros. For logistic_nodes_kernel.c only. */
+ * the ones of class c, and the next its zeros. For logistic_regressions_kernel.c only. */
 #ifndef GSEL_LIKELIHOOD_LOGISTIC_BY_CLASS_H
 #define GSEL_LIKELIHOOD_LOGISTIC_BY_CLASS_H
 

@@ -1,4 +1,4 @@
-/* A regression whose cells are single rows. For logistic_nodes_kernel.c only. */
+/* A regression whose cells are single rows. For logistic_regressions_kernel.c only. */
 #ifndef GSEL_LIKELIHOOD_LOGISTIC_BY_ROW_H
 #define GSEL_LIKELIHOOD_LOGISTIC_BY_ROW_H
 

@@ -69,6 +69,14 @@ double gsel_learned_log_density(const gsel_learned *prior, gsel_term_state term)
 /* (4), of an empty term. */
 double gsel_learned_empty_chance(const gsel_learned *prior);
 
+/* The summands of (4): each set's joint probability with a pattern and its labels. Returns their
+ * total. */
+double gsel_learned_weigh_sets(const gsel_learned *prior, uint64_t pattern, const uint8_t *labels,
+                               double *masses);
+
+/* The groups that are the first to have their weight. */
+uint64_t gsel_distinct_weights(gsel_term_state term);
+
 /* How many integers gsel_learned_count adds to. */
 size_t gsel_learned_counts(const gsel_learned *prior);
 

@@ -1,5 +1,5 @@
 /* The learned prior in every chain of a sampler: its operations of select/prior.h, all but
- * `choose`, which learned_kernel.c adds. */
+ * `choose`, which learned_prior_kernel.c adds. */
 #ifndef GSEL_PRIOR_LEARNED_CHAINS_H
 #define GSEL_PRIOR_LEARNED_CHAINS_H
 

@@ -1,6 +1,6 @@
 /* The thesis's prior on a term's pattern across groups, with each term's sparsity integrated out;
  * docs/ising.md states it. These are its operations of select/prior.h, all but `choose`, which
- * linking_kernel.c adds. */
+ * linking_prior_kernel.c adds. */
 #ifndef GSEL_PRIOR_LINKING_H
 #define GSEL_PRIOR_LINKING_H
 

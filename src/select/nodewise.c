@@ -3,6 +3,7 @@
 #include "mcmc/chains.h"
 #include "mcmc/draws.h"
 #include "select/swap.h"
+#include "select/sweep.h"
 
 typedef struct nodewise {
     const gsel_likelihood *likelihood;

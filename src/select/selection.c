@@ -1,7 +1,5 @@
 #include "select/selection.h"
 
-#include "select/sweep.h"
-
 /* Tuning. A prior that learns leaves few terms in doubt, so sure ones would be most of the work.
  * Its own wandering is then most of the error, and quick sweeps serve that better than thorough
  * ones. */
@@ -137,13 +135,6 @@ gsel_block gsel_selection_block(const gsel_selection *selection, const gsel_step
     if (selection->siblings)
         block.siblings = selection->siblings + step->block * selection->block_terms;
     return block;
-}
-
-void gsel_selection_sweep(const gsel_selection *selection, const gsel_block *block)
-{
-    if (selection->prior.of->begin_block)
-        selection->prior.of->begin_block(selection->prior.context, block);
-    GSEL_DISPATCH(selection->simd, gsel_sweep_terms)(selection, block);
 }
 
 bool gsel_selection_pauses(const gsel_selection *selection, const gsel_step *step)

@@ -10,9 +10,6 @@ from conftest import GRAPHSEL, ROOT
 
 OWNERS = {"mpi.h": {"engine"}, "hdf5.h": {"store"}, "yaml.h": {"study"},
           "sprng/sprng.h": {"base"}}
-# Still to be put right. Neither list may grow.
-TANGLED = {"decomposable", "lasso", "likelihood", "prior", "select"}
-DOUBLED = {"gsel_block", "gsel_logistic_fit"}
 
 
 def includes():
@@ -77,7 +74,7 @@ def test_no_files_depend_on_each_other_in_a_circle(folder, uses):
     try:
         TopologicalSorter(inside).prepare()
     except CycleError as error:
-        (pytest.xfail if folder in TANGLED else pytest.fail)(" uses ".join(reversed(error.args[1])))
+        pytest.fail(" uses ".join(reversed(error.args[1])))
 
 
 def test_no_type_is_defined_twice():
@@ -86,5 +83,4 @@ def test_no_type_is_defined_twice():
         for name in re.findall(r"\b(?:struct|enum|union) (gsel_\w+) \{", path.read_text()):
             homes[name].add(str(path.relative_to(ROOT)))
     assert homes["gsel_arena"] == {"src/base/arena.h"}
-    assert {name: paths for name, paths in homes.items()
-            if len(paths) > 1 and name not in DOUBLED} == {}
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}

@@ -7,6 +7,7 @@
 #include "prior/learned_counts.h"
 #include "prior/table.h"
 #include "select/selection.h"
+#include "select/sweep.h"
 #include "support/check.h"
 
 enum { P = 3, PAIRS = P * (P - 1) / 2, TERMS = 2 * PAIRS, MOST_GROUPS = 6 };

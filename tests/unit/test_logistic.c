@@ -7,6 +7,7 @@
 #include "prior/settings.h"
 #include "prior/table.h"
 #include "select/selection.h"
+#include "select/sweep.h"
 #include "support/check.h"
 
 enum { P = 12, Q = 2, RESPONSE = 0 };

@@ -4,6 +4,7 @@
 #include "mixed/neighbours.h"
 #include "prior/learned_chains.h"
 #include "prior/table.h"
+#include "select/sweep.h"
 #include "support/check.h"
 
 enum { P = 5, Q = 2, ROWS = 300, LEVELS = 3, MOST_COLUMNS = 12, BURN_IN = 24, KEPT = 64 };

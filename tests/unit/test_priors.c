@@ -4,6 +4,7 @@
 #include "prior/settings.h"
 #include "prior/table.h"
 #include "select/selection.h"
+#include "select/sweep.h"
 #include "support/check.h"
 
 enum { P = 5, Q = 4, PAIRS = P * (P - 1) / 2, CHOICES = 2 + GSEL_MAX_SHARED, BURN_IN = 64 };
