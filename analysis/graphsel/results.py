@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # These stay text even if they look like numbers or like NA.
 _TEXT_COLUMNS = {"group", "group_a", "group_b", "from", "to", "name", "predictor", "response",
                  "method", "method_a", "method_b", "metric", "status", "reason", "verdict",
-                 "factor", "type"}
+                 "factor", "type", "other", "moderator"}
 _DOTS_PER_INCH = 150
 # The apostrophe that keeps a spreadsheet from running a name as a formula.
 _GUARD = re.compile(r"^'(?='*[-=+@\t\r])(?!'*-[0-9.]+\Z)")
@@ -120,6 +120,7 @@ class Results:
     def plot(self, kind: str | None = None, output: str | os.PathLike[str] | None = None,
              where: Mapping[str, object] | None = None, **options: object) -> Figure | None:
         """A figure of graphsel-plot, whose options are the keywords, as in metric="f1".
+        One that takes NAME=VALUE is a mapping, as in scale={"Mood": ["q1", "q2"]}.
 
         It is saved as `output`, a PNG, SVG or PDF file. Without that, it becomes an image in a
         new pyplot figure, which a notebook shows.
@@ -129,7 +130,9 @@ class Results:
         options["kind"] = kind
         flags = [f"--{name.replace('_', '-')}" + ("" if value is True else f"={spell(value)}")
                  for name, value in options.items()
-                 if value is not None and value is not False]
+                 if value is not None and value is not False and not isinstance(value, Mapping)]
+        flags += [flag for name, value in options.items() if isinstance(value, Mapping)
+                  for flag in assignments(name, value)]
         with tempfile.TemporaryDirectory(prefix="graphsel-") as folder:
             path = Path(output or Path(folder) / "figure.png")
             try:

@@ -69,7 +69,9 @@ gsel_status gsel_report_fit(gsel_report *report, const gsel_fit_record *fit, gse
         gsel_listing_header(listing, false, &table);
         gsel_listing_rows(listing, &view, &table);
     }
-    report->empty = table.rows <= 1;
+    /* In these two, having no rows is a finding. */
+    report->empty =
+        table.rows <= 1 && strcmp(name, "sensitivity") != 0 && strcmp(name, "draws") != 0;
     return gsel_table_finish(&table, err);
 }
 

@@ -7,11 +7,14 @@ from xml.etree import ElementTree
 import h5py
 import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 
 from conftest import ROOT
 from samples import HOSTILE_NAMES
 
-from graphsel.plot import command, curves, layout, matrices, networks
+from graphsel.plot import command, curves, layout, matrices, networks, style
+from graphsel.plot.choices import Choices
 from graphsel.plot.estimate import Estimate, read_fit
 from graphsel.plot.study import Study
 
@@ -44,6 +47,7 @@ def test_it_runs_from_the_checkout(small_study, tmp_path):
     assert "sl,nodes4,samples40" in words and "v4" in words and "v5" not in words
 
 
+@pytest.mark.filterwarnings("ignore:Glyph")
 def test_groups_share_a_layout_and_show_their_own_edges(hostile_fit):
     with h5py.File(hostile_fit) as file:
         panels = networks.graphs(read_fit(file)).axes
@@ -114,6 +118,9 @@ def test_a_chart_takes_labels_and_log_axes(small_study, tmp_path):
 @pytest.mark.parametrize("results, option, message", [
     ("collider_fit", "--kind=roc", "this is a fit"),
     ("collider_fit", "--kind=links", "no links/probability"),
+    ("collider_fit", "--scale=A=q*", "no variable matches 'q*'"),
+    ("collider_fit", "--label=q=Q", "OLD is a variable or a group"),
+    ("collider_fit", "--top=3", "--top applies only to the figures centrality"),
     ("small_study", "--metric=mmc", "its metrics are"),
     ("small_study", "--where=data.nodes=6", "it takes 4, 5"),
     ("small_study", "--label=lasso=L", "no method or swept key 'lasso'"),
@@ -123,3 +130,121 @@ def test_an_impossible_figure_says_why(request, capsys, tmp_path, results, optio
     path = request.getfixturevalue(results)
     assert command.main([str(path), option, "-o", str(tmp_path / "figure.png")]) == 2
     assert message in capsys.readouterr().err and not (tmp_path / "figure.png").exists()
+
+
+def drawn(path, kind="graphs", **chosen):
+    with h5py.File(path) as file:
+        estimate = read_fit(file)
+        estimate.choices = Choices(**chosen)
+        return command._OF_ESTIMATE[kind][0](estimate)
+
+
+def invented(names, weights):
+    arrays = {"edges/selected": 1.0 * (weights != 0)[None], "edges/estimate": weights[None]}
+    return Estimate(names, ["all"], arrays.get)
+
+
+def test_weak_edges_are_thin_and_pale_and_a_threshold_hides_them():
+    estimate = invented(["a", "b", "c"], np.array([0.6, -0.05, 0.2]))
+    edges = networks.graphs(estimate).axes[0].patches
+    assert np.all(np.diff([edge.get_linewidth() for edge in edges]) > 0)
+    assert np.all(np.diff([sum(edge.get_edgecolor()) for edge in edges]) < 0)
+    estimate.choices.threshold = 0.1
+    axes, = networks.graphs(estimate).axes
+    assert len(axes.patches) == 2 and axes.get_title() == "2 of 3 edges"
+
+
+@pytest.mark.parametrize("count, name", [(10, "item_{}"), (25, "I often feel like number {}"),
+                                         (100, "Q{}")])
+def test_every_edge_and_label_stays_inside_its_panel(count, name):
+    random, pairs = np.random.default_rng(8), count * (count - 1) // 2
+    weights = random.normal(size=pairs) * (random.random(pairs) < 5 / count)
+    figure = networks.graphs(invented([name.format(i) for i in range(count)], weights))
+    axes, renderer = figure.axes[0], FigureCanvasAgg(figure).get_renderer()
+    for artist in [*axes.patches, *axes.texts]:
+        box = artist.get_window_extent(renderer)
+        assert axes.bbox.contains(box.x0, box.y0) and axes.bbox.contains(box.x1, box.y1)
+    shown = " ".join(text.get_text() for text in figure.findobj(Text)).split()
+    assert all(name.format(i).split()[-1] in shown for i in range(count))
+
+
+def test_labels_break_only_between_words():
+    word = "Rindfleischetikettierungsaufgabenuebertragungsgesetz"
+    assert style.label(f"{word} 0.25 feel.at.ease", 4).split("\n") == \
+        [word, "0.25", "feel.", "at.", "ease"]
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_a_saved_layout_gives_the_same_figure(hostile_fit, tmp_path):
+    saved, figures = tmp_path / "layout.csv", []
+    for option in "--save-layout", "--layout":
+        assert command.main([str(hostile_fit), option, str(saved), "--dpi=40",
+                             "-o", str(tmp_path / "figure.png")]) == 0
+        figures.append((tmp_path / "figure.png").read_bytes())
+    assert figures[0] == figures[1] and "\n'=1+1," in saved.read_text()
+
+
+def test_a_layout_of_ones_own_keeps_its_shape(profile_fit):
+    square = {"a": (0, 0), "b": (0.1, 0), "c": (0.1, 0.1), "d": (0, 0.1), "other": (9, 9)}
+    points = drawn(profile_fit, positions=square).axes[0].collections[0].get_offsets()
+    assert np.allclose((points - points[0]) / np.ptp(points[:, 0]),
+                       [[0, 0], [1, 0], [1, 1], [0, 1]])
+
+
+@pytest.mark.parametrize("text, message", [
+    ("a,0,0", "starts with the line name,x,y"),
+    ("name,x,y\na,0,0", "no place for the variable 'b'"),
+    ("name,x,y\na,0,nan", "line 2: a name and two numbers"), ("name,x,y\na,0", "line 2: a name"),
+    ("name,x,y\na,0,0\na,1,1", "line 3: 'a' is placed twice"),
+    ("name,x,y\na,0,0\nb,0,0\nc,1,1\nd,0,1", "two variables in nearly one place")])
+def test_a_bad_layout_is_refused(profile_fit, tmp_path, capsys, text, message):
+    (tmp_path / "layout.csv").write_text(text)
+    assert command.main([str(profile_fit), f"--layout={tmp_path / 'layout.csv'}",
+                         "-o", str(tmp_path / "figure.png")]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_scales_names_and_titles_are_shown(profile_fit, tmp_path):
+    assert command.main([str(profile_fit), "--scale=Body=a:b", "--scale=Mind=[d]",
+                         "--label=c=Sleep", "--label=high=Patients", "--panel-title=First",
+                         "--nodes=numbers", "-o", str(tmp_path / "figure.svg")]) == 0
+    words = svg_words(tmp_path / "figure.svg")
+    assert all(word in words for word in ["Body", "Mind", "3d4Sleep", "First", "Patients:"])
+    nodes = drawn(profile_fit, scales={"Body": [0, 1], "Mind": [3]}).axes[0].collections[0]
+    a, b, c, d = map(tuple, nodes.get_facecolors())
+    assert a == b and len({a, c, d}) == 3
+
+
+def test_the_evidence_is_that_of_the_table(graphsel, profile_fit):
+    panels = dict(zip(["low", "high"], drawn(profile_fit, "evidence", scales={"s": [3]}).axes))
+    for row in graphsel.table(profile_fit, "edges"):
+        axes = panels[row["group"]]
+        names = [label.get_text() for label in axes.get_yticklabels()]
+        place = axes.images[0].get_array()[names.index(row["from"]), names.index(row["to"])]
+        assert list(matrices._VERDICTS)[int(place)].startswith(row["verdict"])
+    assert names == [*"dabc"]
+
+
+def drawn_intervals(figure, panel, series):
+    names = [label.get_text() for label in figure.axes[0].get_yticklabels()]
+    return dict(zip(names, (line[:, 0].tolist() for line
+                            in figure.axes[panel].collections[series].get_segments())))
+
+
+def test_the_intervals_are_those_of_the_tables(graphsel, profile_fit):
+    def limits(row):
+        return [float(row["lower"]), float(row["upper"])]
+
+    groups, measures = ["low", "high"], ["strength", "expected_influence", "predictability"]
+    figure = drawn(profile_fit, "centrality")
+    for row in graphsel.table(profile_fit, "centrality"):
+        assert drawn_intervals(figure, measures.index(row["measure"]),
+                               groups.index(row["group"]))[row["name"]] == limits(row)
+    figure = drawn(profile_fit, "centrality-differences")
+    for row in graphsel.table(profile_fit, "centrality-differences"):
+        assert drawn_intervals(figure, measures.index(row["measure"]), 0)[row["name"]] \
+            == limits(row)
+    assert drawn_intervals(drawn(profile_fit, "intervals"), 0, 1) == {
+        f"{row['from']} \N{EN DASH} {row['to']}": limits(row)
+        for row in graphsel.table(profile_fit, "edges")
+        if row["group"] == "high" and row["selected"] == "1"}

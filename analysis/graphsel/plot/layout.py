@@ -12,8 +12,11 @@ from . import style
 from .estimate import Array, Estimate
 
 NODE_INCHES = 0.3
-_LETTER_INCHES, _LINE_INCHES = 0.66 * style.LABEL_POINTS / 72, 1.25 * style.LABEL_POINTS / 72
-_LEAST_PANEL_INCHES = 2.6
+_WIDEST_INSIDE, _LABEL_LETTERS = 0.33, 17
+# Names that would cover more square inches than this bury the edges, so nodes are then numbered.
+_MOST_LABEL_AREA = 5
+_MOST_PANEL_INCHES = 100
+_LEAST_PANEL_INCHES, _LEAST_SPAN_INCHES, _CLEARANCE = 2.6, 2.3, 0.06
 _STRONGEST_PER_NODE = 2
 _BENDS = [0.0, 0.1, -0.1, 0.2, -0.2, 0.32, -0.32, 0.45, -0.45]
 _ALONG = np.linspace(0.05, 0.95, 25)
@@ -26,11 +29,13 @@ class Layout:
     inside: bool  # whether labels fit in the nodes; if not, they hang below
     width: float
     height: float
+    numbered: bool
+    node_inches: float
     bends: dict[tuple[int, int], float] = field(default_factory=dict)
 
     @property
     def radius(self) -> float:
-        return NODE_INCHES * (0.5 if self.inside else 0.28)
+        return self.node_inches * (0.5 if self.inside else 0.33)
 
     def arc(self, ends: NDArray[np.intp], bend: float, along: Array) -> Array:
         """Points at fractions `along` the curve that Matplotlib draws for this bend."""
@@ -51,19 +56,14 @@ class Layout:
         clearances = []
         for bend in _BENDS:
             x, y = self.arc(ends, bend, _ALONG).T[:, :, None]
+            if min(x.min(), y.min(), self.width - x.max(), self.height - y.max()) < _CLEARANCE:
+                clearances.append(-1)  # the panel would cut it off
+                continue
             squares = (x - others[:, 0]) ** 2 + (y - others[:, 1]) ** 2
             clearances.append(np.sqrt(squares.min(initial=np.inf)))
-            if clearances[-1] > self.radius + 0.06:
+            if clearances[-1] > self.radius + _CLEARANCE:
                 break
         return _BENDS[int(np.argmax(clearances))]
-
-
-def _box(text: str, inside: bool) -> tuple[float, float]:
-    lines = text.split("\n")
-    if inside:
-        return NODE_INCHES, NODE_INCHES
-    return (max(NODE_INCHES, max(map(len, lines)) * _LETTER_INCHES),
-            NODE_INCHES + len(lines) * _LINE_INCHES)
 
 
 def _backbone(estimate: Estimate, pull: Array) -> list[int]:
@@ -92,18 +92,14 @@ def _run_graphviz(statements: list[str], engine: str) -> Array:
     return np.array([node[2:4] for node in sorted(nodes, key=lambda n: int(n[1]))], dtype=float)
 
 
-def lay_out(estimate: Estimate, pull: Array, stretch: float = 1) -> Layout:
-    """`pull` gives each pair's strength, and 0 for no edge. `stretch` lengthens the edges."""
-    labels = [style.label(name, 14) for name in estimate.names]
-    inside = all(len(text) <= 3 for text in labels)
-    boxes = np.array([_box(text, inside) for text in labels])
+def _centres(estimate: Estimate, pull: Array, boxes: Array, stretch: float) -> Array:
     pairs = estimate.pairs()
     length = stretch * (0.45 + 0.5 * boxes[:, 0].mean())
     statements = [
         *(f'{i} [width={w:.3f} height={h:.3f}]' for i, (w, h) in enumerate(boxes)),
         *(f"{pairs[i, 0]} -- {pairs[i, 1]} [len={length * (1.5 - pull[i] / pull.max() / 2):.3f}]"
           for i in _backbone(estimate, pull))]
-    count = len(labels)
+    count = len(boxes)
     engine, span = "neato" if count <= 300 else "sfdp", 1.6 * length * np.sqrt(count)
     centres = _run_graphviz(statements, engine)
     if engine == "neato" and np.ptp(centres, axis=0).max() > 1.3 * span:
@@ -111,9 +107,55 @@ def lay_out(estimate: Estimate, pull: Array, stretch: float = 1) -> Layout:
         ties = [f"{count} -- {i} [len={span / 2:.3f}]" for i in range(count)]
         centres = _run_graphviz([*statements, f"{count} [width=0.01 height=0.01]", *ties],
                                 engine)[:count]
-    centres *= max(1, (_LEAST_PANEL_INCHES - 1) / max(np.ptp(centres, axis=0).max(), 0.1))
+    widest = np.ptp(centres, axis=0).max(initial=0.1)
+    return np.asarray(centres * max(1, _LEAST_SPAN_INCHES / widest))
+
+
+def _spread(points: Array, drops: Array, boxes: Array, inside: bool) -> Array:
+    """Given places, enlarged if that is needed to fill a panel or to keep labels apart."""
+    span = np.ptp(points, axis=0).max()
+    if 0 < span < _LEAST_SPAN_INCHES / 2:
+        points, span = points * _LEAST_SPAN_INCHES / span, _LEAST_SPAN_INCHES
+    a, b = np.triu_indices(len(points), 1)
+    while 0 < span <= _MOST_PANEL_INCHES:
+        gaps = np.abs((points - drops)[a] - (points - drops)[b]) / ((boxes[a] + boxes[b]) / 2)
+        if (np.hypot(*gaps.T) if inside else gaps.max(axis=1)).min() > 0.98:
+            return points
+        points, span = points * 1.05, span * 1.05
+    raise GraphselError(f"the layout would be over {_MOST_PANEL_INCHES} inches wide: its numbers "
+                        "are too large, or it puts two variables in nearly one place")
+
+
+def _labels(estimate: Estimate) -> tuple[list[str], bool]:
+    """What the nodes show, and whether that is their numbers."""
+    labels = [style.label(name, _LABEL_LETTERS) for name in estimate.shown(estimate.names)]
+    sizes = np.array([style.text_inches(text) for text in labels])
+    numbered = estimate.choices.numbered
+    if numbered is None:
+        numbered = sizes[:, 0].max() > _WIDEST_INSIDE \
+            and sizes.prod(axis=1).sum() > _MOST_LABEL_AREA
+    if numbered:
+        labels = [str(place + 1) for place in np.argsort(estimate.order())]
+    return labels, bool(numbered)
+
+
+def lay_out(estimate: Estimate, pull: Array, stretch: float = 1) -> Layout:
+    """`pull` gives each pair's strength, and 0 for no edge. `stretch` lengthens the edges."""
+    labels, numbered = _labels(estimate)
+    sizes = np.array([style.text_inches(text) for text in labels])
+    inside = bool(sizes[:, 0].max() <= _WIDEST_INSIDE) and "\n" not in "".join(labels)
+    node = max(NODE_INCHES, sizes[:, 0].max() + 0.06) if inside else NODE_INCHES
+    boxes = np.full(sizes.shape, node)
+    if not inside:
+        boxes = np.c_[np.maximum(node, sizes[:, 0] + 0.04), node + sizes[:, 1]]
+    drops = np.c_[np.zeros(len(boxes)), (boxes[:, 1] - node) / 2]  # from a node to its box's centre
+    given = estimate.choices.positions
+    if given is None:
+        centres = _centres(estimate, pull, boxes, stretch)
+    else:
+        points = np.array([given[name] for name in estimate.names])
+        centres = _spread(points, drops, boxes, inside) - drops
     low, high = (centres - boxes / 2).min(axis=0), (centres + boxes / 2).max(axis=0)
     size = np.maximum(high - low + 0.2, [_LEAST_PANEL_INCHES, 1])
-    points = centres + (size - low - high) / 2
-    points[:, 1] += (boxes[:, 1] - NODE_INCHES) / 2
-    return Layout(points, labels, inside, size[0], size[1])
+    points = centres + drops + (size - low - high) / 2
+    return Layout(points, labels, inside, size[0], size[1], numbered, node)
