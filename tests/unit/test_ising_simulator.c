@@ -25,7 +25,7 @@ static gsel_status draw_design(const char *words, const gsel_graph *file, int re
     gsel_arena arena = {0};
     gsel_settings keys = test_settings(simulator->keys, words, &arena);
     gsel_status status =
-        gsel_simulator_draw(simulator, &(gsel_design){&keys, file, NULL}, gsel_stream_root(1, 0),
+        gsel_simulator_draw(simulator, &(gsel_design){&keys, .graph = file}, gsel_stream_root(1, 0),
                             gsel_stream_root(1, replicate), &set->truth, &set->data, err);
     gsel_arena_free(&arena);
     return status;
