@@ -102,7 +102,8 @@ static discrepancy discrepancy_of(const checker *self, pattern tried, double tot
     }
     if (information < LEAST_INFORMATION)
         return (discrepancy){0};
-    return (discrepancy){sum / sqrt(fmax(expected, observed)), sum / sqrt(information * total)};
+    return (discrepancy){sum / sqrt(rows->all->design_effect * fmax(expected, observed)),
+                         sum / sqrt(information * total)};
 }
 
 /* Puts a pattern on the shortlist if it looks large before the predictors are taken out of it. */

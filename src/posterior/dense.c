@@ -96,7 +96,8 @@ static normal weight_of(group *self, int a, int b)
     double unit = self->units[a] * self->units[b], partial = partial_given_all(rows, a, b);
     double answered = gsel_rows_outcome(rows, a)->total * gsel_rows_outcome(rows, b)->total /
                       (rows->total * rows->total);
-    double variance = unit * unit / (answered * (rows->total - rows->columns));
+    double variance =
+        rows->all->design_effect * unit * unit / (answered * (rows->total - rows->columns));
     if (!gsel_rows_has_edge(rows, a, b))
         return (normal){unit * partial, variance};
     double left = 1 - partial * partial;

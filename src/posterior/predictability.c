@@ -32,8 +32,8 @@ static void regress_on_all(const gsel_group_rows *rows, int column, regression *
 }
 
 /* Only the rows that have the variable count. */
-static gsel_interval share_explained(const gsel_outcome *outcome, regression before,
-                                     regression after)
+static gsel_interval share_explained(const gsel_outcome *outcome, double design_effect,
+                                     regression before, regression after)
 {
     double squares_before = 0, squares_after = 0, variance = 0;
     for (size_t row = 0; row < outcome->rows; row++) {
@@ -52,8 +52,11 @@ static gsel_interval share_explained(const gsel_outcome *outcome, regression bef
         variance += influence * influence;
     }
     double left = squares_after / degrees_after / (squares_before / degrees_before);
-    double reach = exp(GSEL_NORMAL_LIMIT * sqrt(variance * outcome->total / degrees_after));
-    return (gsel_interval){fmax(1 - left, 0), fmax(1 - left * reach, 0), fmax(1 - left / reach, 0)};
+    /* The second term is all that remains if the others explain nothing. */
+    variance =
+        (variance * outcome->total + 2 * (1 - degrees_after / degrees_before)) / degrees_after;
+    double reach = exp(GSEL_NORMAL_LIMIT * sqrt(variance * design_effect));
+    return (gsel_interval){fmax(1 - left, 0), fmax(1 - left * reach, 0), 1 - fmin(left, 1) / reach};
 }
 
 void gsel_predictability(const gsel_group_rows *rows, gsel_interval (*measures)[GSEL_MEASURES],
@@ -79,7 +82,8 @@ void gsel_predictability(const gsel_group_rows *rows, gsel_interval (*measures)[
             gsel_rows_hold_neighbours(rows, a, -1, &held);
             regress_on_held(rows, &held, column, slopes, &after);
         }
-        gsel_interval share = share_explained(gsel_rows_outcome(rows, a), before, after);
+        gsel_interval share =
+            share_explained(gsel_rows_outcome(rows, a), rows->all->design_effect, before, after);
         /* The rows cannot say what the variables that were not selected would add. */
         measures[a][GSEL_PREDICTABILITY] =
             rows->precision ? share : (gsel_interval){share.mean, NAN, NAN};

@@ -111,6 +111,7 @@ gsel_scored_rows gsel_scored_rows_new(const gsel_job *job, const gsel_estimate *
                                       gsel_arena *arena)
 {
     gsel_scored_rows self = {job, .estimate = estimate};
+    self.design_effect = fmax(gsel_estimate_scalar(estimate, "design_effect"), 1);
     gsel_ranked_data *ranked = GSEL_NEW(arena, gsel_ranked_data, 1);
     const gsel_data *kept = keep_rows(&self, arena);
     if (!arena->failed)

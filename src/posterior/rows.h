@@ -13,6 +13,7 @@ typedef struct gsel_scored_rows {
     const gsel_job *job;           /* borrowed */
     const gsel_estimate *estimate; /* borrowed */
     size_t *origins;               /* each kept row's place in the job's data */
+    double design_effect; /* by which repeated rows inflate every variance; 1 without them */
     gsel_scored_data scores;
 } gsel_scored_rows;
 

@@ -108,6 +108,12 @@ def test_a_nominal_variable_has_only_a_strength(graphsel):
     assert float(table[5]["lower"]) < (2 / 9) / (1 + 2 / 9) < float(table[5]["upper"])
 
 
+def test_unrelated_variables_have_intervals_that_start_at_zero(graphsel):
+    fit(graphsel, [np.random.default_rng(7).normal(size=(60, 12))])
+    (lower,), (upper,) = arrays(graphsel, "centrality", "lower", "upper")
+    assert np.all(lower[:, ::2] == 0) and np.all(upper[:, ::2] > 0.1)
+
+
 def test_a_graph_without_edges_has_draws_without_rows(graphsel):
     rows = np.random.default_rng(6).normal(size=(2000, 2))
     fit(graphsel, [rows], "--draws=1")
