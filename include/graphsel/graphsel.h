@@ -57,6 +57,7 @@ typedef struct gsel_annotations {
     const double *row_weights;        /* [rows], none negative or missing */
     int factors;                      /* if the groups are the cells of crossed factors */
     const int *group_levels;          /* [groups][factors] */
+    const int *subjects; /* [rows], from 0 to rows - 1: rows of one person, in any groups */
 } gsel_annotations;
 
 /* As gsel_data_create. In the estimate's arrays, a nominal covariate takes one place for each of

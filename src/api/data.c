@@ -170,6 +170,24 @@ static gsel_status add_weights(const gsel_observations *source, const double *we
     return gsel_data_check_row_weights(data, err);
 }
 
+static gsel_status add_subjects(const gsel_observations *source, const int *subjects,
+                                gsel_data *data, gsel_error *err)
+{
+    data->subjects = GSEL_NEW(&data->arena, int, source->rows);
+    if (gsel_arena_check(&data->arena, err) != GSEL_OK)
+        return err->code;
+    size_t next[GSEL_MAX_GROUPS];
+    memcpy(next, data->group_start, sizeof next);
+    for (size_t row = 0; row < source->rows; row++) {
+        if (subjects[row] < 0 || (size_t)subjects[row] >= source->rows)
+            return gsel_fail(err, GSEL_BAD_INPUT,
+                             "row %zu has the subject %d; subjects run from 0 to %zu", row,
+                             subjects[row], source->rows - 1);
+        data->subjects[next[group_of(source, row)]++] = subjects[row];
+    }
+    return GSEL_OK;
+}
+
 static gsel_status add_factors(const gsel_annotations *notes, gsel_data *data, gsel_error *err)
 {
     int factors = notes->factors;
@@ -205,6 +223,7 @@ static gsel_status fill(const gsel_observations *source, const gsel_annotations 
         apply_treatments(source, notes, &shape, err) || gsel_data_init(data, shape, sizes, err) ||
         gsel_data_name_rest(data, err) || add_variables(source, notes, data, err) ||
         (notes->row_weights && add_weights(source, notes->row_weights, data, err)) ||
+        (notes->subjects && add_subjects(source, notes->subjects, data, err)) ||
         (notes->factors && add_factors(notes, data, err)))
         return err->code;
     add_covariates(source, notes, data);

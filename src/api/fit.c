@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compare/comparisons.h"
+#include "compare/dependent_rows.h"
 #include "methods/table.h"
 #include "posterior/posterior.h"
 #include "posterior/sensitivity.h"
@@ -189,6 +191,10 @@ gsel_status gsel_fit_run(gsel_fit *fit, gsel_error *err)
         status = describe_posterior(fit, err);
     if (status == GSEL_OK && fit->job.wants_sensitivity)
         status = gsel_sensitivity_run(fit->method, &fit->job, &fit->estimate, err);
+    if (status == GSEL_OK && !fit->job.data->subjects)
+        gsel_note_serial_dependence(fit->job.data, &fit->estimate);
+    if (status == GSEL_OK && fit->method->compares_groups)
+        status = gsel_compare_groups(&fit->job, &fit->estimate, err);
     fit->cancelled = false;
     if (status != GSEL_OK)
         gsel_estimate_free(&fit->estimate);

@@ -53,6 +53,7 @@ gsel_status gsel_data_options_parse(const gsel_arguments *arguments, gsel_data_o
     *options = (gsel_data_options){
         .group = gsel_option_text(arguments, "group"),
         .row_weights = gsel_option_text(arguments, "row-weights"),
+        .subject = gsel_option_text(arguments, "subject"),
         .encoding = gsel_option_text(arguments, "encoding"),
         .columns = list_of(arguments, "columns", arena),
         .exclude = list_of(arguments, "exclude", arena),

@@ -21,6 +21,8 @@ static const gsel_option options[] = {
     {"group", "COLUMN",
      .help = "The column that says which group each row is in; A,B crosses two or more"},
     {"row-weights", "COLUMN", .help = "The column of survey weights"},
+    {"subject", "COLUMN",
+     .help = "The column that says which rows are one person's, in one group or in several"},
     {"covariates", "COLUMNS", "Candidate predictors to adjust for", .repeats = true},
     {"method", "NAME", .help = "One of `graphsel methods`; by default the data decide"},
     {"set", "KEY=VALUE", "Change a setting of the method", .repeats = true},

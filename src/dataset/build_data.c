@@ -110,6 +110,22 @@ static gsel_status add_weights(const gsel_raw_table *raw, gsel_data *data, gsel_
     return gsel_data_check_row_weights(data, err);
 }
 
+/* Numbered in the order of their first rows. */
+static gsel_status add_subjects(gsel_raw_table *raw, gsel_data *data, gsel_error *err)
+{
+    gsel_name_index index = gsel_name_index_new((int)data->shape.n, &raw->arena);
+    data->subjects = GSEL_NEW(&data->arena, int, data->shape.n);
+    if (gsel_arena_check(&raw->arena, err) || gsel_arena_check(&data->arena, err))
+        return err->code;
+    size_t next[GSEL_MAX_GROUPS];
+    memcpy(next, data->group_start, sizeof next);
+    const char *name = (const char *)raw->subject_names.data;
+    for (size_t row = 0; row < raw->row_count; row++, name += strlen(name) + 1)
+        if (raw->rows[row].group != GSEL_ROW_LEFT_OUT)
+            data->subjects[next[raw->rows[row].group]++] = gsel_name_index_add(&index, name);
+    return gsel_arena_check(&raw->arena, err);
+}
+
 gsel_status gsel_raw_build(gsel_raw_table *raw, gsel_data *data, gsel_error *err)
 {
     gsel_shape shape = raw->shape;
@@ -130,5 +146,7 @@ gsel_status gsel_raw_build(gsel_raw_table *raw, gsel_data *data, gsel_error *err
         first += count;
     }
     add_groups(raw, data);
+    if (raw->subject && add_subjects(raw, data, err) != GSEL_OK)
+        return err->code;
     return raw->weights ? add_weights(raw, data, err) : gsel_arena_check(&data->arena, err);
 }

@@ -125,9 +125,9 @@ static gsel_raw_column *claim(gsel_raw_table *raw, const char *option, const cha
         return NULL;
     }
     gsel_raw_column *column = &raw->columns[position];
-    if (column->role == GSEL_GROUP) {
-        gsel_fail(err, GSEL_BAD_INPUT, "--%s names %s, which is already in --group", option,
-                  GSEL_QUOTED(column->name));
+    if (column->role == GSEL_GROUP || column->role == GSEL_ROW_WEIGHT) {
+        gsel_fail(err, GSEL_BAD_INPUT, "--%s names %s, which is already in --%s", option,
+                  GSEL_QUOTED(column->name), column->role == GSEL_GROUP ? "group" : "row-weights");
         return NULL;
     }
     column->role = role;
@@ -161,6 +161,8 @@ static gsel_status assign_types(gsel_raw_table *raw, gsel_error *err)
     const gsel_data_options *options = raw->options;
     if (options->row_weights)
         raw->weights = claim(raw, "row-weights", options->row_weights, GSEL_ROW_WEIGHT, err);
+    if (options->subject && !err->code)
+        raw->subject = claim(raw, "subject", options->subject, GSEL_SUBJECT, err);
     for (int use = 0; use < options->declaration_count; use++) {
         const gsel_declaration *given = &options->declarations[use];
         const bool *named = mark(raw, gsel_type_name(given->type), &given->columns, err);

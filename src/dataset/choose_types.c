@@ -1,64 +1,20 @@
 /* The type of each column, from the options or else from its values. */
-#include <fnmatch.h>
-
 #include "base/numeric.h"
-#include "dataset/raw_table.h"
+#include "dataset/identifiers.h"
 
 static const gsel_problem EMPTY_COLUMN = {"Columns with no values",
                                           "Leave them out with --exclude COLUMNS."};
-static const gsel_problem IDENTIFIER = {
-    "Columns that look like identifiers",
-    "Leave them out with --exclude COLUMNS. If they are measurements, give "
-    "--as-is COLUMNS."};
 static const gsel_problem TOO_MANY_LEVELS = {
     "Nominal columns with more levels than the limit",
     "Join their rare values, or take them as numbers with --continuous COLUMNS."};
 
-static bool matches_any(const char *const *patterns, size_t count, const char *name)
-{
-    for (size_t i = 0; i < count; i++)
-        if (fnmatch(patterns[i], name, FNM_CASEFOLD) == 0)
-            return true;
-    return false;
-}
-
-static bool is_named_like_identifier(const char *name)
-{
-    const char *patterns[] = {"id",         "*[ ._-]id", "id[ ._-]*", "subject",  "participant",
-                              "respondent", "patient",   "subjectid", "sampleid", "caseid"};
-    return matches_any(patterns, GSEL_COUNT(patterns), name) ||
-           fnmatch("*[a-z]I[Dd]", name, 0) == 0;
-}
-
-static bool is_named_like_category(const char *name)
+static bool is_named_like_category(const gsel_raw_column *column)
 {
     const char *patterns[] = {"site*",    "cent[er][er]*", "region*", "country*", "batch*",
                               "plate",    "race*",         "ethnic*", "school",   "clinic",
                               "hospital", "cohort*",       "*code"};
-    return matches_any(patterns, GSEL_COUNT(patterns), name) || is_named_like_identifier(name);
-}
-
-/* Whole numbers that are called an identifier, count the rows, always rise, or in the first column
- * number the rows in any order. */
-static bool is_identifier(const gsel_raw_column *column)
-{
-    size_t steps = column->rows - 1, unit_steps = 0, rises = 0;
-    double last = NAN, least = NAN, most = NAN, sum = 0, rows = (double)column->rows;
-    for (size_t row = 0; row < column->rows; row++) {
-        double value = gsel_column_number(column, row);
-        if (value != floor(value) && !isnan(value))
-            return false;
-        unit_steps += value == last + 1;
-        rises += value > last;
-        least = fmin(least, value);
-        most = fmax(most, value);
-        sum += value;
-        last = value;
-    }
-    bool shuffled =
-        column->position == 1 && most - least + 1 == rows && sum == rows * (least + most) / 2;
-    return is_named_like_identifier(column->name) || (steps >= 4 && unit_steps >= 0.9 * steps) ||
-           (steps >= 20 && (rises == steps || shuffled));
+    return gsel_name_matches_any(patterns, GSEL_COUNT(patterns), column->name) ||
+           gsel_is_named_like_identifier(column);
 }
 
 static gsel_levels levels_of(const gsel_raw_column *column)
@@ -82,7 +38,7 @@ static void type_covariate(const gsel_raw_table *raw, gsel_raw_column *column,
     for (size_t i = 0; i < count; i++)
         are_whole &= levels->values[i] == floor(levels->values[i]);
     bool is_named =
-        is_named_like_category(column->name) && levels->observed >= ROWS_PER_NAMED_LEVEL * count;
+        is_named_like_category(column) && levels->observed >= ROWS_PER_NAMED_LEVEL * count;
     column->may_be_codes =
         are_whole &&
         (is_named || (column->type == GSEL_TYPE_ORDINAL && count <= GSEL_MOST_SCALE_POINTS));
@@ -110,9 +66,9 @@ static bool type_numbers(gsel_raw_table *raw, gsel_raw_column *column)
     int limit = is_variable ? GSEL_MAX_LEVELS : GSEL_MAX_COVARIATE_LEVELS;
     bool are_repeated = 2 * (size_t)column->value_count <= gsel_column_observed(column);
     bool are_categories = are_repeated && (is_nominal || column->type == GSEL_TYPE_NOMINAL);
-    if (column->value_count > 2 && !column->as_is && !are_categories && is_identifier(column)) {
-        gsel_problem_add(&raw->problems, &IDENTIFIER, "%s, column %d", GSEL_QUOTED(column->name),
-                         column->position);
+    if (column->value_count > 2 && !column->as_is && !are_categories &&
+        gsel_is_identifier(column)) {
+        gsel_raw_refuse_identifier(raw, column);
         return false;
     }
     if (is_nominal && column->value_count > limit) {

@@ -20,7 +20,8 @@ typedef enum gsel_column_role {
     GSEL_VARIABLE,
     GSEL_COVARIATE,
     GSEL_GROUP,
-    GSEL_ROW_WEIGHT
+    GSEL_ROW_WEIGHT,
+    GSEL_SUBJECT
 } gsel_column_role;
 
 /* One text, and where it first stands. */

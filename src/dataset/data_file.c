@@ -80,6 +80,7 @@ gsel_status gsel_data_file_read(const char *path, const gsel_data_options *optio
     for (int i = 0; raw->columns && i < raw->csv.columns; i++)
         gsel_column_free(&raw->columns[i]);
     free(raw->rows);
+    gsel_bytes_free(&raw->subject_names);
     gsel_csv_close(&raw->csv);
     gsel_arena_free(&raw->arena);
     free(raw);

@@ -47,6 +47,8 @@ static const char *coding_of(gsel_raw_table *raw, const gsel_raw_column *column)
     const char *zero = column->coding[0], *one = column->coding[1];
     if (column->role == GSEL_ROW_WEIGHT)
         return "The rows are weighted by";
+    if (column->role == GSEL_SUBJECT)
+        return "The subjects come from the column";
     if (column->role == GSEL_UNUSED)
         return "Columns left out:";
     if (column->is_tick_box)

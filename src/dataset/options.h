@@ -16,7 +16,7 @@ typedef struct gsel_declaration {
 
 /* The options of `graphsel fit` that have these names; zero for their defaults. */
 typedef struct gsel_data_options {
-    const char *group, *row_weights, *encoding;
+    const char *group, *row_weights, *subject, *encoding;
     gsel_words columns, exclude, covariates, as_is, missing, levels, ones;
     gsel_words alphabetical, tick_boxes;
     const gsel_words *categories; /* each list has a column, and then its values in order */

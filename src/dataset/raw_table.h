@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "base/bytes.h"
 #include "csv/excerpt.h"
 #include "csv/name_index.h"
 #include "csv/table.h"
@@ -38,6 +39,8 @@ typedef struct gsel_raw_table {
     gsel_raw_column **used;   /* the variables, then the covariates */
     int used_count;
     gsel_raw_column *weights; /* NULL if there is none */
+    gsel_raw_column *subject; /* NULL if there is none */
+    gsel_bytes subject_names; /* each row's, with its final zero */
     gsel_raw_factor factors[GSEL_MAX_FACTORS];
     int factor_count;
     gsel_shape shape;

@@ -9,6 +9,8 @@ static const gsel_problem RAGGED_ROW = {
     "Ragged rows, with another number of fields than the header",
     "Correct them, and put quotes round any field that holds the separator. "
     "If the header is elsewhere, give --header-line N."};
+static const gsel_problem NO_SUBJECT = {
+    "Rows with no subject", "Fill them in; a row of its own needs only a value that no other has."};
 static const gsel_problem TOTALS_ROW = {"The last row looks like totals, not an observation",
                                         "Delete it."};
 
@@ -17,7 +19,7 @@ static bool is_blank(const gsel_raw_table *raw)
 {
     const gsel_records *row = &raw->csv.row;
     for (int i = 0; i < row->count; i++)
-        if (raw->columns[i].role != GSEL_UNUSED &&
+        if (raw->columns[i].role != GSEL_UNUSED && raw->columns[i].role != GSEL_SUBJECT &&
             gsel_datum_parse(row->fields[i]).type != GSEL_DATUM_MISSING &&
             (raw->columns[i].role == GSEL_GROUP || raw->columns[i].role == GSEL_ROW_WEIGHT ||
              !gsel_words_have(&raw->options->missing, row->fields[i])))
@@ -54,6 +56,16 @@ static gsel_status make_room(gsel_raw_table *raw, gsel_error *err)
     return GSEL_OK;
 }
 
+static gsel_status take_subject(gsel_raw_table *raw, gsel_error *err)
+{
+    const char *name = raw->csv.row.fields[raw->subject->position - 1];
+    if (gsel_datum_parse(name).type == GSEL_DATUM_MISSING)
+        gsel_problem_add(&raw->problems, &NO_SUBJECT, "%s is missing on line %ld",
+                         GSEL_QUOTED(raw->subject->name), raw->csv.row.line);
+    gsel_bytes_put(&raw->subject_names, name, strlen(name) + 1);
+    return raw->subject_names.failed ? gsel_fail(err, GSEL_NO_MEMORY, "out of memory") : GSEL_OK;
+}
+
 static gsel_status take_row(gsel_raw_table *raw, gsel_error *err)
 {
     const gsel_records *row = &raw->csv.row;
@@ -81,7 +93,7 @@ static gsel_status take_row(gsel_raw_table *raw, gsel_error *err)
     if (raw->weights && !gsel_column_add(raw->weights, row->fields[raw->weights->position - 1],
                                          row->line, &(gsel_words){0}))
         return gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
-    return GSEL_OK;
+    return raw->subject ? take_subject(raw, err) : GSEL_OK;
 }
 
 static bool says_total(const char *text)

@@ -119,7 +119,7 @@ gsel_status gsel_raw_read_ticks(gsel_raw_table *raw, gsel_error *err)
     if (gsel_arena_check(&raw->arena, err) != GSEL_OK)
         return err->code;
     if (blanks > 0 && boxes == raw->used_count && raw->factor_count == 0 && !raw->weights &&
-        !restore_blank_rows(raw))
+        !raw->subject && !restore_blank_rows(raw))
         return gsel_fail(err, GSEL_NO_MEMORY, "out of memory");
     for (int i = 0; i < raw->used_count; i++) {
         raw->used[i]->is_tick_box = is_box[i] && blanks > 0;

@@ -3,14 +3,15 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "dataset/identifiers.h"
 #include "dataset/polarity.h"
-#include "dataset/raw_table.h"
 #include "dataset/resemblance.h"
 #include "dataset/word_scale.h"
 
 static const gsel_problem TEXT_COLUMN = {
     "Columns of text with too many values for categories, such as identifiers or comments",
-    "Leave them out with --exclude COLUMNS, or join their rare values."};
+    "Leave them out with --exclude COLUMNS, or join their rare values. If one marks the rows of "
+    "each person, give --subject COLUMN."};
 static const gsel_problem STRAY_TEXT = {
     "Text among numbers",
     "Correct it, or give --missing CODES if it means missing. If it is part of the header, give "
@@ -182,6 +183,13 @@ bool gsel_raw_type_words(gsel_raw_table *raw, gsel_raw_column *column)
                    : refuse_pair(raw, &UNLIKE_VALUES, column, 0, 1);
     }
     size_t numbers = gsel_column_observed(column) - column->words;
+    if (column->role == GSEL_VARIABLE && !column->is_declared && !column->as_is && numbers == 0 &&
+        column->codes && column->value_count > GSEL_MOST_SCALE_POINTS &&
+        (size_t)column->value_count < gsel_column_observed(column) &&
+        gsel_is_named_like_identifier(column)) {
+        gsel_raw_refuse_identifier(raw, column);
+        return false;
+    }
     if (has_too_many_levels(column))
         return refuse_text(raw, numbers > column->words ? &STRAY_TEXT : &TEXT_COLUMN, column);
     if (column->role == GSEL_COVARIATE && !check_encoding(raw, column))

@@ -111,6 +111,10 @@ gsel_status gsel_bayes_factors_report(const gsel_job *job, gsel_conditioning con
     gsel_status status = gsel_arena_check(&arena, err);
     for (size_t x = 0; x < q && status == GSEL_OK; x++)
         status = find(model, &groups[x], err);
+    for (size_t i = 0; status == GSEL_OK && i < q * pairs; i++) {
+        likelihoods[i].information /= (float)gsel_job_design_effect(job);
+        likelihoods[i].curvature /= (float)gsel_job_design_effect(job);
+    }
     if (status == GSEL_OK && has_gaps) {
         for (size_t i = 0; i < q * pairs; i++)
             disfavoured[i % pairs] |= edge_factor(likelihoods[i]) < 1;

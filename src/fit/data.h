@@ -64,6 +64,7 @@ typedef struct gsel_data {
     int *covariate_sets;
     const char **covariate_set_names; /* [covariates]: at the first of a set, and otherwise NULL */
     double *row_weights;              /* [n], or NULL if all rows count alike */
+    int *subjects;                    /* [n], each below n; NULL if the rows are independent */
     gsel_grouping grouping;
     const char **names, **group_names, **covariate_names;
     gsel_arena arena;

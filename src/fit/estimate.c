@@ -13,12 +13,15 @@ const char *const gsel_axis_names[] = {
     [GSEL_AXIS_PAIR] = "pair",
     [GSEL_AXIS_COVARIATE] = "covariate",
     [GSEL_AXIS_FACTOR] = "factor",
+    [GSEL_AXIS_TEST] = "test",
     [GSEL_AXIS_CHAIN] = "chain",
     [GSEL_AXIS_TRACE_POINT] = "trace_point",
     [GSEL_AXIS_MEASURE] = "variable_measure",
     [GSEL_AXIS_CHECK] = "variable_check",
     [GSEL_AXIS_DRAWN_WEIGHT] = "drawn_weight",
 };
+
+const char *const gsel_test_names[GSEL_TESTS] = {"structure", "strength"};
 
 const gsel_field_layout gsel_field_layouts[GSEL_FIELDS] = {
     [GSEL_EDGE_SELECTED] = {"edges/selected", {GSEL_AXIS_GROUP, GSEL_AXIS_PAIR}},
@@ -46,6 +49,8 @@ const gsel_field_layout gsel_field_layouts[GSEL_FIELDS] = {
                                 {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_PAIR}},
     [GSEL_FACTOR_SELECTED] = {"factors/selected", {GSEL_AXIS_FACTOR, GSEL_AXIS_PAIR}},
     [GSEL_FACTOR_PROBABILITY] = {"factors/probability", {GSEL_AXIS_FACTOR, GSEL_AXIS_PAIR}},
+    [GSEL_COMPARISON_STATISTIC] = {"comparisons/statistic", {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_TEST}},
+    [GSEL_COMPARISON_P_VALUE] = {"comparisons/p_value", {GSEL_AXIS_GROUP_PAIR, GSEL_AXIS_TEST}},
     [GSEL_LINK_PROBABILITY] = {"links/probability", {GSEL_AXIS_GROUP_PAIR}},
     [GSEL_LINK_PRIOR] = {"links/prior", {GSEL_AXIS_GROUP_PAIR}},
     [GSEL_VERTEX_SELECTED] = {"vertices/selected", {GSEL_AXIS_VARIABLE}},
@@ -98,6 +103,7 @@ size_t gsel_estimate_axis_length(const gsel_estimate *estimate, gsel_axis axis)
         [GSEL_AXIS_PAIR] = gsel_pairs(shape->p),
         [GSEL_AXIS_COVARIATE] = shape->covariates,
         [GSEL_AXIS_FACTOR] = estimate->factors,
+        [GSEL_AXIS_TEST] = GSEL_TESTS,
         [GSEL_AXIS_CHAIN] = estimate->chains,
         [GSEL_AXIS_TRACE_POINT] = estimate->trace_points,
         [GSEL_AXIS_MEASURE] = (size_t)shape->p * GSEL_MEASURES,

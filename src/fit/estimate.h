@@ -13,6 +13,7 @@ typedef enum gsel_axis {
     GSEL_AXIS_PAIR,
     GSEL_AXIS_COVARIATE,
     GSEL_AXIS_FACTOR,
+    GSEL_AXIS_TEST,
     GSEL_AXIS_CHAIN,
     GSEL_AXIS_TRACE_POINT,
     GSEL_AXIS_MEASURE,      /* each variable's gsel_measures in turn */
@@ -31,6 +32,10 @@ typedef enum gsel_measure {
 } gsel_measure;
 
 typedef enum gsel_check { GSEL_CURVE, GSEL_INTERACTION, GSEL_SPREAD, GSEL_CHECKS } gsel_check;
+
+/* The overall tests between two groups. */
+enum { GSEL_STRUCTURE_TEST, GSEL_STRENGTH_TEST, GSEL_TESTS };
+extern const char *const gsel_test_names[GSEL_TESTS];
 
 typedef enum gsel_field {
     /* [group][pair]. Only an outside program may lack GSEL_EDGE_SELECTED. */
@@ -57,6 +62,9 @@ typedef enum gsel_field {
     /* [factor][pair], with crossed factors: that the pair's weight depends on the factor. */
     GSEL_FACTOR_SELECTED,
     GSEL_FACTOR_PROBABILITY,
+    /* [group pair][test] */
+    GSEL_COMPARISON_STATISTIC,
+    GSEL_COMPARISON_P_VALUE,
     /* [group pair] */
     GSEL_LINK_PROBABILITY,
     GSEL_LINK_PRIOR,

@@ -37,7 +37,16 @@ typedef struct gsel_job {
     int draws_saved;      /* the most draws of the graphs to keep among the results */
     bool wants_sensitivity; /* reruns under other priors */
     gsel_monitor monitor;
+    /* By what share a subject's repeated rows raise the variance of a sum of products, and of a
+     * group's mean. gsel_method_run sets them. */
+    double excess_of_products, excess_of_means;
 } gsel_job;
+
+/* A method that takes subjects divides its log likelihood by this. */
+static inline double gsel_job_design_effect(const gsel_job *job)
+{
+    return 1 + job->excess_of_products;
+}
 
 /* Rough needs at the given settings, to order tasks and to plan a job. */
 typedef struct gsel_cost {
@@ -57,9 +66,10 @@ typedef struct gsel_method {
     gsel_data_kind kind;
     const char *weight_scale; /* what its weights are, to end the sentence "A weight is .." */
     bool takes_any_type;      /* either kind, with nominal variables too */
-    bool takes_row_weights;
+    bool takes_row_weights, takes_subjects;
     bool takes_groups, takes_covariates, takes_missing;
-    bool spans_ranks; /* if not, it is given a team of one rank */
+    bool compares_groups; /* a fit, unlike a study, then adds the overall tests */
+    bool spans_ranks;     /* if not, it is given a team of one rank */
     const gsel_setting *settings[GSEL_MAX_SETTING_LISTS];
     /* That of a node-conditional sampler, which the conformance tests then check; or NULL. */
     const struct gsel_likelihood *likelihood;

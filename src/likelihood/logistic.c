@@ -190,6 +190,7 @@ static void prepare_blocks(logistic *self, double variance, bool centred, gsel_a
         gsel_logistic_block *block = &self->blocks[thread];
         block->q = self->q;
         block->intercept_precision = (float)(1 / variance);
+        block->power = (float)(1 / gsel_job_design_effect(self->job));
         block->of = GSEL_NEW(arena, gsel_logistic_node, self->width * self->q);
         for (int i = 0; block->of && i < self->width * self->q; i++) {
             int x = i % self->q;

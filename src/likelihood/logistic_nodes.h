@@ -73,6 +73,7 @@ typedef struct gsel_logistic_block {
     _Alignas(64) float moments[GSEL_MAX_LANES][4];
     int q;
     float intercept_precision;
+    float power;            /* on every likelihood: 1 over the design effect */
     gsel_logistic_node *of; /* [nodes][q] */
 } gsel_logistic_block;
 

@@ -125,9 +125,9 @@ GSEL_INLINE vfloat third_cumulant(vfloat rows, vfloat mean, vfloat variance)
 }
 
 /* (21) */
-GSEL_INLINE vfloat power_of(const gsel_focus *focus)
+GSEL_INLINE vfloat power_of(const gsel_logistic_block *all, const gsel_focus *focus)
 {
-    return 1 / (1 + vload(focus->inflation));
+    return all->power / (1 + vload(focus->inflation));
 }
 
 static void slopes(void *context, int group, unsigned lanes, const float *weights, gsel_slopes *out)
@@ -163,7 +163,7 @@ static void slopes(void *context, int group, unsigned lanes, const float *weight
     vfloat skew = rest * rest * rest * third_cumulant(ones, ones_mean, ones_variance) -
                   pivot * pivot * pivot *
                       third_cumulant(vload(focus->rows) - ones, zeros_mean, zeros_variance);
-    vfloat power = power_of(focus);
+    vfloat power = power_of(all, focus);
     store_lanes(out->gradient, lanes, power * gradient);
     store_lanes(out->curvature, lanes, power * curvature);
     store_lanes(out->skew, lanes, power * skew);
@@ -215,8 +215,9 @@ static void log_ratios(void *context, int group, unsigned lanes, const float *we
     vfloat shift = moved.size * vload(focus->drift);
     vfloat ratio = moved.size * vload(focus->statistic) - growth -
                    all->intercept_precision * shift * (vload(focus->intercept) + 0.5f * shift);
-    store_lanes(ratios, lanes,
-                vselect(vabs(vload(weights)) > largest, vsplat(EXCLUDED), power_of(focus) * ratio));
+    store_lanes(
+        ratios, lanes,
+        vselect(vabs(vload(weights)) > largest, vsplat(EXCLUDED), power_of(all, focus) * ratio));
 }
 
 /* Returns whether the set of neighbours changed. */

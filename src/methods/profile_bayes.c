@@ -58,6 +58,8 @@ static gsel_status select_graph(const gsel_job *job, gsel_estimate *estimate, gs
         gsel_sample_forget_covariates(&sample, &bare);
     if (ready == GSEL_OK && gsel_job_reading(job) == GSEL_UNDIRECTED)
         gsel_degenerate_make_latent(&sample);
+    if (ready == GSEL_OK)
+        sample.inflation *= gsel_job_design_effect(job);
     if (gsel_gaussian_sample(job, &sample, &candidates, ready, estimate, err))
         return err->code;
     if (job->team.rank > 0)
@@ -98,9 +100,11 @@ const gsel_method gsel_profile_bayes = {
     .revision = 2,
     .kind = GSEL_CONTINUOUS,
     .weight_scale = GSEL_PARTIAL_CORRELATION,
+    .takes_subjects = true,
     .takes_groups = true,
     .takes_covariates = true,
     .takes_missing = true,
+    .compares_groups = true,
     .spans_ranks = true,
     .settings = {gsel_reading_settings, gsel_margin_settings, gsel_prior_choice_settings,
                  gsel_chain_settings},

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/spelling.h"
+#include "compare/dependent_rows.h"
 
 #define GSEL_METHOD(method) extern const gsel_method method;
 #include "methods/list.h"
@@ -58,6 +59,10 @@ gsel_status gsel_method_check_data(const gsel_method *method, const gsel_data *d
                          method->name, data->names[nominal]);
     if (data->row_weights && !method->takes_row_weights)
         return gsel_fail(err, GSEL_BAD_INPUT, "%s cannot use row weights; mixed can", method->name);
+    if (data->subjects && !method->takes_subjects)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s cannot allow for a subject's repeated rows; the default method can",
+                         method->name);
     bool missing = !method->takes_missing && gsel_data_missing(data) > 0;
     return gsel_method_check(method, &data->shape, missing, settings, err);
 }
@@ -87,7 +92,9 @@ gsel_status gsel_method_run(const gsel_method *method, const gsel_job *job, gsel
         gsel_estimate_note(estimate,
                            "This method takes ordinal and binary variables as continuous, which "
                            "can make groups seem to differ; mixed does not.");
-    if (method->spans_ranks || job->team.rank == 0)
+    if (job->data->subjects)
+        status = gsel_team_agree(&job->team, gsel_allow_for_subjects(&own, estimate, err), err);
+    if (status == GSEL_OK && (method->spans_ranks || job->team.rank == 0))
         status = method->fit(&own, estimate, err);
     if (status == GSEL_OK)
         status = gsel_arena_check(&estimate->arena, err);

@@ -331,6 +331,7 @@ static void *create(const gsel_selection *selection, gsel_sampler *sampler, gsel
         dispersion = fmax(dispersion, gsel_floor_dispersion(&self->ranked, job->simd, arena));
         self->pilot.scores.power = (float)(1 / dispersion);
     }
+    self->pilot.scores.power /= (float)gsel_job_design_effect(job);
     bool has_gaps = gsel_data_missing(job->data) > 0;
     size_t cells =
         add_states(self, has_gaps ? GSEL_PER_BLOCK_GATHERED : GSEL_PER_BLOCK, sampler, arena);
@@ -390,8 +391,9 @@ static gsel_status report(const void *context, gsel_estimate *estimate, gsel_err
     const mixed *self = context;
     gsel_estimate_note(estimate, notes[self->pilot.scores.scoring]);
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "scoring", self->pilot.scores.scoring);
-    gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "dispersion",
-                             1 / self->pilot.scores.power);
+    gsel_estimate_set_scalar(
+        estimate, GSEL_DIAGNOSTICS, "dispersion",
+        1 / (self->pilot.scores.power * (float)gsel_job_design_effect(self->job)));
     report_effects(self, estimate);
     report_spreads(self, estimate);
     return gsel_mixed_bayes_factors(self->job, &self->pilot, self->data->sources, estimate, err);

@@ -32,7 +32,8 @@ static gsel_status find_likelihoods(const void *model, const gsel_weighed_group 
                                 .cross = gsel_sample_cross(sample, group->group)};
     if (group->answers.observed)
         residuals = completed_residuals(sample, group->group, &arena);
-    residuals.df /= sample->inflation;
+    /* The design effect is part of the inflation, but is allowed for with the factors. */
+    residuals.df /= sample->inflation / gsel_job_design_effect(sample->job);
     gsel_status status = gsel_arena_check(&arena, err);
     if (status == GSEL_OK)
         status = gsel_partial_likelihoods(residuals, group, err);

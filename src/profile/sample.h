@@ -59,7 +59,7 @@ typedef struct gsel_sample {
     double *unit;      /* [p] */
     double *cross; /* [q][p][p]: the residuals' cross-products; 0 where a variable is constant */
     uint64_t *unknown; /* [p]: the levels where a variable was hardly observed, or set aside */
-    double inflation;  /* of the variance of a correlation, by heavy tails; 1 without them */
+    double inflation;  /* of the variance of a correlation, by heavy tails and repeated rows */
     double *scratch;
 } gsel_sample;
 

@@ -127,12 +127,16 @@ gsel_status gsel_vertices_complete(const gsel_graph *graph, gsel_reading reading
 }
 
 /* Zellner's g-prior on the level means, with g the mean size of a level, at even prior odds. */
-static double shift_probability(gsel_level_test test, double g)
+static double shift_probability(const gsel_sample *sample, gsel_level_test test)
 {
     if (test.without == 0)
         return 0;
-    return gsel_logistic(
-        (test.df_with * log1p(g) - test.df_without * log1p(g * test.with / test.without)) / 2);
+    double design_effect = 1 + sample->job->excess_of_means;
+    double g = (double)sample->n / sample->q / design_effect;
+    double repeats = test.df_with - test.df_with / design_effect;
+    return gsel_logistic(((test.df_with - repeats) * log1p(g) -
+                          (test.df_without - repeats) * log1p(g * test.with / test.without)) /
+                         2);
 }
 
 /* The best evidence that one of the vertex's edges is present at one level and absent at another.
@@ -184,7 +188,7 @@ gsel_status gsel_vertices_select(const gsel_sample *sample, gsel_estimate *estim
         status = gsel_vertices_test(sample, reading == GSEL_UNDIRECTED ? &graph : NULL, tests, err);
     if (status == GSEL_OK) {
         for (int a = 0; a < sample->p; a++)
-            probability[a] = shift_probability(tests[a], (double)sample->n / sample->q);
+            probability[a] = shift_probability(sample, tests[a]);
         gsel_estimate_select(estimate, GSEL_VERTEX_PROBABILITY, GSEL_VERTEX_SELECTED);
         status = gsel_vertices_complete(&graph, reading, estimate, err);
     }

@@ -9,7 +9,8 @@
 #include "report/view.h"
 
 enum { EDGES_SHOWN = 16, DIFFERENCES_SHOWN = 15, LINKS_SHOWN = 15, UNSETTLED_SHOWN = 10 };
-enum { CANDIDATES_SHOWN = 5, MAX_SHOWN = 16 };
+enum { COMPARISONS_SHOWN = 15, CANDIDATES_SHOWN = 5, MAX_SHOWN = 16 };
+static const double SIGNIFICANT = 0.05;
 
 /* The highest-scoring positions offered so far, best first; of equals, the earlier. */
 typedef struct leaders {
@@ -185,6 +186,53 @@ void gsel_describe_edges(gsel_page *page, const gsel_fit_record *fit)
             return;
         }
     explain_empty(page, &view);
+}
+
+static void write_comparison(gsel_page *page, const gsel_view *view, size_t group_pair)
+{
+    const double *p_values =
+        view->estimate->fields[GSEL_COMPARISON_P_VALUE] + group_pair * GSEL_TESTS;
+    double excess = gsel_view_value(view, GSEL_COMPARISON_STATISTIC,
+                                    group_pair * GSEL_TESTS + GSEL_STRENGTH_TEST);
+    int groups[2];
+    gsel_pair_ends(view->shape.q, group_pair, groups);
+    gsel_view_name(view, GSEL_AXIS_GROUP_PAIR, group_pair, &page->table);
+    for (int test = 0; test < GSEL_TESTS; test++)
+        gsel_table_number(&page->table, p_values[test], 3);
+    gsel_table_text(&page->table, p_values[GSEL_STRENGTH_TEST] <= SIGNIFICANT
+                                      ? view->group_names[groups[excess < 0]]
+                                      : "");
+    gsel_table_end_row(&page->table);
+}
+
+void gsel_describe_comparisons(gsel_page *page, const gsel_fit_record *fit)
+{
+    const double *p_values = fit->estimate.fields[GSEL_COMPARISON_P_VALUE];
+    if (!p_values)
+        return;
+    gsel_view view = gsel_view_of_fit(fit);
+    size_t group_pairs = gsel_pairs(view.shape.q);
+    leaders best = {.room = COMPARISONS_SHOWN};
+    for (size_t i = 0; i < group_pairs; i++, p_values += GSEL_TESTS)
+        if (!isnan(*p_values))
+            offer(&best, i, -fmin(p_values[GSEL_STRUCTURE_TEST], p_values[GSEL_STRENGTH_TEST]));
+
+    gsel_page_heading(page, "Overall tests");
+    if (best.count > 0) {
+        gsel_table_header(&page->table, "group a,group b,structure,strength,stronger");
+        for (size_t i = 0; i < best.count; i++)
+            write_comparison(page, &view, best.positions[i]);
+        gsel_page_end_table(page);
+        gsel_page_say(page,
+                      "These are p-values, from up to 999 permutations, against equal weights: for "
+                      "a difference "
+                      "anywhere in the structure, and for one in total strength.%s",
+                      group_pairs > 1 ? " They are not adjusted for the number of groups." : "");
+    }
+    if (best.offered > best.count)
+        gsel_page_say(page, "The comparisons table has %zu more.", best.offered - best.count);
+    if (best.offered < group_pairs)
+        gsel_page_say(page, "A group of fewer than five rows or subjects cannot be tested.");
 }
 
 /* Given that the weights differ, where the file has that. */

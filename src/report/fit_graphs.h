@@ -9,6 +9,7 @@
 void gsel_describe_edges(gsel_page *page, const gsel_fit_record *fit);
 
 /* Each writes nothing if the method does not give it. */
+void gsel_describe_comparisons(gsel_page *page, const gsel_fit_record *fit);
 void gsel_describe_differences(gsel_page *page, const gsel_fit_record *fit);
 void gsel_describe_links(gsel_page *page, const gsel_fit_record *fit);
 

@@ -199,6 +199,7 @@ gsel_status gsel_fit_summary(FILE *out, gsel_format format, const gsel_fit_recor
     gsel_view view = gsel_view_of_fit(fit);
     describe_input(&page, fit);
     gsel_describe_edges(&page, fit);
+    gsel_describe_comparisons(&page, fit);
     gsel_describe_differences(&page, fit);
     describe_factors(&page, &view);
     gsel_describe_links(&page, fit);

@@ -51,6 +51,8 @@ void gsel_view_name(const gsel_view *view, gsel_axis axis, size_t place, gsel_ta
         static const char *const measures[] = {"strength", "expected_influence", "predictability"};
         gsel_table_text(table, names[place / GSEL_MEASURES]);
         gsel_table_text(table, measures[place % GSEL_MEASURES]);
+    } else if (axis == GSEL_AXIS_TEST) {
+        gsel_table_text(table, gsel_test_names[place]);
     } else if (axis == GSEL_AXIS_FACTOR) {
         gsel_table_text(table, view->factor_names[place]);
     } else if (axis != GSEL_NO_AXIS) {

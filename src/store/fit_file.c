@@ -52,6 +52,8 @@ static gsel_stream hash_design(gsel_stream hash, const gsel_method *method, cons
     for (int i = 0; grouping->factors > 1 && i < grouping->factors; i++)
         hash = hash_bytes(gsel_stream_named(hash, grouping->names[i]), grouping->levels[i],
                           data->shape.q * sizeof(int));
+    if (data->subjects)
+        hash = hash_bytes(hash, data->subjects, data->shape.n * sizeof *data->subjects);
     return data->row_weights ? hash_bytes(hash, data->row_weights, data->shape.n * sizeof(double))
                              : hash;
 }
@@ -169,6 +171,9 @@ static void write_description(gsel_h5 *file, const gsel_fit_record *record)
     if (estimate->factors > 0)
         gsel_h5_write_strings(file, "names/factors", axis_of(estimate, GSEL_AXIS_FACTOR),
                               record->factor_names);
+    if (estimate->fields[GSEL_COMPARISON_P_VALUE])
+        gsel_h5_write_strings(file, "names/tests", axis_of(estimate, GSEL_AXIS_TEST),
+                              gsel_test_names);
     gsel_fit_columns_write(file, &record->columns);
     gsel_h5_write(file, rows_layout(estimate), record->group_rows);
     gsel_h5_axis settings = {"setting", record->setting_count};

@@ -29,7 +29,9 @@ static bool is_left_out(const char *path)
                                         "trace/sweep",
                                         "differences/conditional_difference",
                                         "differences/conditional_lower",
-                                        "differences/conditional_upper"};
+                                        "differences/conditional_upper",
+                                        "comparisons/statistic",
+                                        "comparisons/p_value"};
     for (size_t i = 0; i < GSEL_COUNT(paths); i++)
         if (strcmp(path, paths[i]) == 0)
             return true;

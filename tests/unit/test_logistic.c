@@ -86,6 +86,7 @@ static gsel_logistic_block *new_block(const node *data, int nodes, int q, gsel_a
     gsel_logistic_block *all = GSEL_NEW(arena, gsel_logistic_block, 1);
     all->q = q;
     all->intercept_precision = (float)(1 / VARIANCE);
+    all->power = 1;
     all->of = GSEL_NEW(arena, gsel_logistic_node, nodes * q);
     for (int i = 0; i < nodes * q; i++) {
         all->of[i] = gsel_logistic_node_new(P, data[i % q].rows, data[i % q].centres, arena);

@@ -1,0 +1,161 @@
+#include "compare/comparisons.h"
+
+#include "base/numeric.h"
+#include "compare/latent.h"
+#include "compare/odds.h"
+#include "compare/permutation.h"
+#include "compare/thinning.h"
+#include "graph/graph.h"
+
+/* Past these, the tests would take longer than the fit. */
+enum { MOST_COLUMNS = 500, MOST_GROUPS = 16, MOST_ROWS_IN_GROUP = 10000 };
+
+enum { FEWEST_SUBJECTS = 5 }; /* in each of two groups */
+
+/* More cells measure the variances better, and cost time in proportion to all the influences. */
+enum { FEWEST_CELLS = 40, MOST_CELLS = 200, INFLUENCES_WANTED = 30000 };
+
+/* (16). The influences are exact only to first order, which can lift a level of 5% to 6% or so. */
+static double with_allowance(double p_value)
+{
+    const double allowance = 1.25;
+    return 1 - pow(1 - p_value, allowance);
+}
+
+static bool has_short_scales(const gsel_compared_rows *rows)
+{
+    for (int a = 0; a < rows->width; a++)
+        if (rows->columns[a].levels > 0)
+            return true;
+    return false;
+}
+
+static gsel_status test_cells(const gsel_cells *cells, gsel_stream stream,
+                              gsel_test_result *results, gsel_arena *arena, gsel_error *err)
+{
+    gsel_influences influences = gsel_influences_new(cells, arena);
+    double *signs = GSEL_NEW(arena, double, influences.pairs);
+    gsel_latent_influences(cells, &influences, signs, arena);
+    if (!arena->failed) {
+        gsel_influences_balance(cells, &influences);
+        gsel_influences_find_signs(cells, &influences, signs);
+        gsel_influences_complete(cells, &influences, signs);
+    }
+    if (gsel_permutation_tests(cells, &influences, stream, results, arena, err))
+        return err->code;
+    if (!has_short_scales(cells->rows))
+        return GSEL_OK;
+
+    gsel_test_result by_odds[GSEL_TESTS];
+    gsel_odds_influences(cells, &influences, arena);
+    if (!arena->failed) {
+        gsel_influences_balance(cells, &influences);
+        gsel_influences_complete(cells, &influences, signs);
+    }
+    if (gsel_permutation_tests(cells, &influences, stream, by_odds, arena, err))
+        return err->code;
+    /* (16) */
+    bool disagree =
+        by_odds[GSEL_STRENGTH_TEST].statistic * results[GSEL_STRENGTH_TEST].statistic < 0;
+    for (int test = 0; test < GSEL_TESTS; test++)
+        if (by_odds[test].p_value > results[test].p_value)
+            results[test] = by_odds[test];
+    if (disagree)
+        results[GSEL_STRENGTH_TEST] = (gsel_test_result){0, 1};
+    return GSEL_OK;
+}
+
+static gsel_status compare_pair(const gsel_compared_rows *rows, size_t group_pair,
+                                gsel_estimate *estimate, gsel_error *err)
+{
+    const gsel_job *job = rows->job;
+    int q = estimate->shape.q, groups[2];
+    gsel_pair_ends(q, group_pair, groups);
+    size_t affordable = INFLUENCES_WANTED / (gsel_pairs(rows->width) * (q - 1));
+    int wanted = (int)GSEL_MAX(FEWEST_CELLS, GSEL_MIN(affordable, MOST_CELLS));
+    gsel_stream stream =
+        gsel_stream_numbered(gsel_stream_named(job->stream, "comparisons"), group_pair);
+
+    gsel_arena arena = {0};
+    gsel_cells cells = gsel_cells_deal(rows, groups[0], groups[1], wanted, &arena);
+    gsel_test_result results[GSEL_TESTS] = {{NAN, NAN}, {NAN, NAN}};
+    gsel_status status = gsel_team_agree(
+        &job->team, arena.failed ? gsel_arena_check(&arena, err) : gsel_job_poll(job, err), err);
+    if (status == GSEL_OK && gsel_cells_fewer_subjects(&cells) >= FEWEST_SUBJECTS)
+        status = test_cells(&cells, stream, results, &arena, err);
+    for (int test = 0; status == GSEL_OK && test < GSEL_TESTS; test++) {
+        size_t index = group_pair * GSEL_TESTS + test;
+        estimate->fields[GSEL_COMPARISON_STATISTIC][index] = results[test].statistic;
+        estimate->fields[GSEL_COMPARISON_P_VALUE][index] = with_allowance(results[test].p_value);
+    }
+    gsel_arena_free(&arena);
+    return status;
+}
+
+/* Collective. Flags every covariate if the rows allow, or else those that the fit selected. False
+ * if they are still too many. */
+static bool choose_covariates(const gsel_job *job, const gsel_estimate *estimate, bool *adjusted)
+{
+    int covariates = job->data->shape.covariates, count = 0;
+    const double *selected = estimate->fields[GSEL_PREDICTOR_SELECTED];
+    bool takes_all = gsel_affords_covariates(job->data, covariates);
+    for (int j = 0; j < covariates; j++)
+        adjusted[j] = takes_all || !selected || selected[j] > 0;
+    if (covariates > 0)
+        gsel_team_broadcast(&job->team, 0, adjusted, covariates * sizeof *adjusted);
+    for (int j = 0; j < covariates; j++)
+        count += adjusted[j];
+    return gsel_affords_covariates(job->data, count);
+}
+
+static gsel_status compare_all(const gsel_job *job, gsel_estimate *estimate, gsel_arena *arena,
+                               gsel_error *err)
+{
+    const gsel_shape *shape = &job->data->shape;
+    bool *adjusted = GSEL_NEW(arena, bool, shape->covariates);
+    if (gsel_team_agree(&job->team, gsel_arena_check(arena, err), err) != GSEL_OK)
+        return err->code;
+    if (!choose_covariates(job, estimate, adjusted)) {
+        gsel_estimate_note(estimate, "There are no overall tests, since a group has too few rows "
+                                     "for the covariates.");
+        return GSEL_OK;
+    }
+    gsel_compared_rows rows = gsel_compared_rows_of(job, shape->p, adjusted, arena);
+    gsel_estimate_add(estimate, GSEL_COMPARISON_STATISTIC);
+    gsel_estimate_add(estimate, GSEL_COMPARISON_P_VALUE);
+    gsel_status status = gsel_team_agree(
+        &job->team, gsel_arena_check(arena->failed ? arena : &estimate->arena, err), err);
+    for (size_t pair = 0; status == GSEL_OK && pair < gsel_pairs(shape->q); pair++)
+        status = compare_pair(&rows, pair, estimate, err);
+    return status;
+}
+
+gsel_status gsel_compare_groups(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
+{
+    const gsel_data *data = job->data;
+    if (data->shape.q < 2)
+        return GSEL_OK;
+    int columns = 0;
+    for (int a = 0; a < data->shape.p; a++)
+        columns += gsel_variable_columns(&data->variables[a]);
+    if (columns > MOST_COLUMNS || data->shape.q > MOST_GROUPS) {
+        gsel_estimate_note(estimate, gsel_arena_printf(&estimate->arena,
+                                                       "There are no overall tests, which take at "
+                                                       "most %d columns and %d groups.",
+                                                       MOST_COLUMNS, MOST_GROUPS));
+        return GSEL_OK;
+    }
+    gsel_arena arena = {0};
+    gsel_data thinned = gsel_thinned(data, MOST_ROWS_IN_GROUP, &arena);
+    gsel_job own = *job;
+    own.data = &thinned;
+    if (thinned.shape.n < data->shape.n)
+        gsel_estimate_note(estimate,
+                           gsel_arena_printf(&estimate->arena,
+                                             "The overall tests use a random sample of about %d "
+                                             "rows from each group that has more.",
+                                             MOST_ROWS_IN_GROUP));
+    gsel_status status = compare_all(&own, estimate, &arena, err);
+    gsel_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,37 @@
+/* What each cell adds to the difference between two groups, in every pair of columns and in total
+ * strength: (11) and (12) of docs/maths/comparisons.md. */
+#ifndef GSEL_COMPARE_INFLUENCES_H
+#define GSEL_COMPARE_INFLUENCES_H
+
+#include "compare/cells.h"
+
+/* A cell's values are padded with zeros to a multiple of this. */
+enum { GSEL_INFLUENCE_TILE = 4 * GSEL_MAX_LANES };
+
+typedef struct gsel_influences {
+    size_t pairs, stride;
+    float *values; /* [cells][stride]: the pairs, and then total strength */
+
+    /* Filled by gsel_influences_balance. */
+    double *shares; /* [cells]: of the precision; they sum to 1 */
+    float *means;   /* [stride]: what the centring took from each row */
+
+    /* Filled by gsel_influences_complete; [stride]. */
+    float *squares, *partnered; /* sums over the cells, and over the products of partners */
+} gsel_influences;
+
+/* Check the arena before use. */
+gsel_influences gsel_influences_new(const gsel_cells *cells, gsel_arena *arena);
+
+/* Weights each group by its precision, and centres the pairs' values. */
+void gsel_influences_balance(const gsel_cells *cells, const gsel_influences *influences);
+
+/* Turns the pooled partials[pairs] into each weight's soft sign, by their balanced influences. */
+void gsel_influences_find_signs(const gsel_cells *cells, const gsel_influences *influences,
+                                double *partials);
+
+/* Adds total strength to balanced influences, and sums their squares. */
+void gsel_influences_complete(const gsel_cells *cells, const gsel_influences *influences,
+                              const double *signs);
+
+#endif

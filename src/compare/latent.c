@@ -1,0 +1,253 @@
+#include "compare/latent.h"
+
+#include <cblas.h>
+
+#include "base/numeric.h"
+#include "graph/graph.h"
+
+enum { MOST_NEWTON_STEPS = 8 };
+static const double LARGEST_CORRELATION = 0.99, SETTLED = 1e-4;
+
+/* The series (2) is too short for rare levels far from independence, so its slope is kept above
+ * this share of that at zero. */
+static const double LEAST_SLOPE = 0.25;
+
+/* The weight of the rows that must have both columns, in each group. */
+static const double FEWEST_ANSWERS = 3.5;
+
+/* What (4) needs of one pair of columns in one group. It is all 0 if either group cannot show the
+ * pair's correlation. */
+typedef struct pair_terms {
+    float product_scale, expected; /* 1 / (f s), and C at the pooled correlation */
+    float first[GSEL_MARGIN_TERMS], second[GSEL_MARGIN_TERMS]; /* what multiplies each one's G */
+} pair_terms;
+
+/* One thread's. */
+typedef struct workspace {
+    double *products, *answers; /* [width][width] */
+    float *changes, *half;      /* [width][width] */
+    float *margins;             /* [width][GSEL_MARGIN_TERMS] */
+} workspace;
+
+typedef struct latent {
+    const gsel_cells *cells;
+    const gsel_influences *influences;
+    int width;
+    double *scores;   /* [width][n], times the roots of the weights */
+    double *answered; /* the same for 1 in place of each score; NULL if there are no gaps */
+    pair_terms *terms[2];
+    float *precision; /* [width][width]; each row is divided by the root of its diagonal */
+    const double *partials;
+    workspace *workspaces;
+} latent;
+
+static void gather_scores(latent *self, gsel_arena *arena)
+{
+    const gsel_cells *cells = self->cells;
+    const gsel_compared_rows *rows = cells->rows;
+    size_t n = cells->n;
+    self->scores = GSEL_NEW(arena, double, (self->width * n));
+    if (gsel_data_missing(rows->job->data) > 0)
+        self->answered = GSEL_NEW(arena, double, (self->width * n));
+    for (int a = 0; a < self->width && !arena->failed; a++)
+        for (size_t i = 0; i < n; i++) {
+            double root = sqrt(cells->weights[i]);
+            self->scores[a * n + i] = root * rows->scores[a * rows->n + cells->order[i]];
+            if (self->answered && !isnan(gsel_compared_value(rows, a, cells->order[i])))
+                self->answered[a * n + i] = root;
+        }
+}
+
+/* The sums of products over a run of rows, and the weight of the rows that have both columns. */
+static void sum_rows(const latent *self, size_t first, size_t end, const workspace *work)
+{
+    gsel_cells_multiply(self->cells, self->scores, self->scores, first, end, work->products);
+    if (self->answered) {
+        gsel_cells_multiply(self->cells, self->answered, self->answered, first, end, work->answers);
+        return;
+    }
+    double mass = 0;
+    for (size_t i = first; i < end; i++)
+        mass += self->cells->weights[i];
+    for (int i = 0; i < self->width * self->width; i++)
+        work->answers[i] = mass;
+}
+
+/* One pair of columns in one group. */
+typedef struct pair_side {
+    const double *first, *second; /* the columns' Hermite coefficients */
+    double answers, products, rows;
+    double expected, slope; /* C and its derivative */
+} pair_side;
+
+/* (2) */
+static void evaluate(pair_side *side, double correlation)
+{
+    double value = 0, slope = 0;
+    for (int m = GSEL_HERMITE_TERMS; m-- > 0;) {
+        double coefficient = value + side->first[m] * side->second[m];
+        slope = slope * correlation + coefficient;
+        value = coefficient * correlation;
+    }
+    side->expected = value;
+    side->slope = GSEL_MAX(slope, LEAST_SLOPE * side->first[0] * side->second[0]);
+}
+
+/* (3). Leaves the sides evaluated there. */
+static double pooled_correlation(pair_side sides[2])
+{
+    double correlation = 0;
+    for (int step = 0;; step++) {
+        double excess = 0, slope = 0;
+        for (pair_side *side = sides; side < sides + 2; side++) {
+            evaluate(side, correlation);
+            excess += side->products - side->answers * side->expected;
+            slope += side->answers * side->slope;
+        }
+        if (step == MOST_NEWTON_STEPS || fabs(excess) < SETTLED * slope)
+            return correlation;
+        correlation += excess / slope;
+        correlation = GSEL_MAX(GSEL_MIN(correlation, LARGEST_CORRELATION), -LARGEST_CORRELATION);
+    }
+}
+
+static void fit_pair(const latent *self, const workspace totals[2], int a, int b, size_t pair)
+{
+    const gsel_compared_rows *rows = self->cells->rows;
+    pair_side sides[2];
+    for (int s = 0; s < 2; s++) {
+        int group = self->cells->groups[s];
+        const double *hermite = rows->hermite + (size_t)group * self->width * GSEL_HERMITE_TERMS;
+        sides[s] = (pair_side){hermite + a * GSEL_HERMITE_TERMS, hermite + b * GSEL_HERMITE_TERMS,
+                               totals[s].answers[a * self->width + b],
+                               totals[s].products[a * self->width + b],
+                               .rows = (double)rows->bases[group].rows};
+        if (sides[s].answers < FEWEST_ANSWERS || sides[s].first[0] * sides[s].second[0] == 0)
+            return;
+    }
+    double correlation = pooled_correlation(sides);
+    double answered = (sides[0].answers + sides[1].answers) / (sides[0].rows + sides[1].rows);
+    for (int s = 0; s < 2; s++) {
+        double scale = answered * (sides[0].slope + sides[1].slope) / (2 * sides[s].slope);
+        pair_terms *terms = &self->terms[s][pair];
+        terms->product_scale = (float)(scale * sides[s].rows / sides[s].answers);
+        terms->expected = (float)sides[s].expected;
+        for (int m = 0; m < GSEL_MARGIN_TERMS; m++) {
+            scale *= correlation;
+            terms->first[m] = (float)(scale * sides[s].second[m]);
+            terms->second[m] = (float)(scale * sides[s].first[m]);
+        }
+    }
+}
+
+/* The first two workspaces hold the groups' totals meanwhile. */
+static void fit_pairs(const latent *self)
+{
+    const gsel_cells *cells = self->cells;
+    const gsel_compared_column *columns = cells->rows->columns;
+    for (int side = 0; side < 2; side++)
+        sum_rows(self, gsel_side_start(cells, side), gsel_side_start(cells, side + 1),
+                 &self->workspaces[side]);
+    size_t pair = 0;
+    for (int a = 0; a < self->width; a++)
+        for (int b = a + 1; b < self->width; b++, pair++)
+            if (columns[a].variable != columns[b].variable)
+                fit_pair(self, self->workspaces, a, b, pair);
+}
+
+static void sum_margins(const latent *self, size_t cell, float *sums)
+{
+    const gsel_cells *cells = self->cells;
+    for (int a = 0; a < self->width; a++) {
+        const float *margins = cells->rows->margins + a * cells->rows->n * GSEL_MARGIN_TERMS;
+        float own[GSEL_MARGIN_TERMS] = {0};
+        for (size_t i = cells->starts[cell]; i < cells->starts[cell + 1]; i++)
+            for (int m = 0; m < GSEL_MARGIN_TERMS; m++)
+                own[m] +=
+                    (float)cells->weights[i] * margins[cells->order[i] * GSEL_MARGIN_TERMS + m];
+        for (int m = 0; m < GSEL_MARGIN_TERMS; m++)
+            sums[a * GSEL_MARGIN_TERMS + m] = own[m];
+    }
+}
+
+/* (4) */
+static void change_correlations(const latent *self, size_t cell, const workspace *work)
+{
+    int width = self->width;
+    sum_rows(self, self->cells->starts[cell], self->cells->starts[cell + 1], work);
+    sum_margins(self, cell, work->margins);
+    const pair_terms *terms = self->terms[gsel_cell_side(self->cells, cell)];
+    for (int a = 0; a < width; a++) {
+        work->changes[a * width + a] = 0;
+        for (int b = a + 1; b < width; b++, terms++) {
+            double excess =
+                work->products[a * width + b] - work->answers[a * width + b] * terms->expected;
+            float change = terms->product_scale * (float)excess;
+            for (int m = 0; m < GSEL_MARGIN_TERMS; m++)
+                change -= terms->first[m] * work->margins[a * GSEL_MARGIN_TERMS + m] +
+                          terms->second[m] * work->margins[b * GSEL_MARGIN_TERMS + m];
+            work->changes[a * width + b] = work->changes[b * width + a] = change;
+        }
+    }
+}
+
+/* (6) */
+static void change_partials(void *context, size_t cell, int thread)
+{
+    const latent *self = context;
+    const workspace *work = &self->workspaces[thread];
+    int width = self->width;
+    change_correlations(self, cell, work);
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, width, width, width, 1, self->precision,
+                width, work->changes, width, 0, work->half, width);
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, width, width, width, 1, work->half, width,
+                self->precision, width, 0, work->changes, width);
+    float *out = self->influences->values + cell * self->influences->stride;
+    size_t pair = 0;
+    for (int a = 0; a < width; a++)
+        for (int b = a + 1; b < width; b++, pair++) {
+            float diagonals = work->changes[a * width + a] + work->changes[b * width + b];
+            out[pair] = work->changes[a * width + b] + (float)self->partials[pair] / 2 * diagonals;
+        }
+}
+
+static void scale_precision(const latent *self, const double *precision, double *partials)
+{
+    int width = self->width;
+    for (int a = 0; a < width; a++)
+        for (int b = 0; b < width; b++) {
+            double scaled = precision[a * width + b] / sqrt(precision[a * width + a]);
+            self->precision[a * width + b] = (float)scaled;
+            if (b > a)
+                *partials++ = -scaled / sqrt(precision[b * width + b]);
+        }
+}
+
+void gsel_latent_influences(const gsel_cells *cells, const gsel_influences *influences,
+                            double *partials, gsel_arena *arena)
+{
+    const gsel_team *team = &cells->rows->job->team;
+    int width = cells->rows->width, workspaces = GSEL_MAX(team->threads, 2);
+    size_t square = (size_t)width * width;
+    latent self = {.cells = cells,
+                   .influences = influences,
+                   .width = width,
+                   .terms = {GSEL_NEW(arena, pair_terms, influences->pairs),
+                             GSEL_NEW(arena, pair_terms, influences->pairs)},
+                   .precision = GSEL_NEW(arena, float, square),
+                   .partials = partials,
+                   .workspaces = GSEL_NEW(arena, workspace, workspaces)};
+    for (int i = 0; i < workspaces && !arena->failed; i++)
+        self.workspaces[i] =
+            (workspace){GSEL_NEW(arena, double, square), GSEL_NEW(arena, double, square),
+                        GSEL_NEW(arena, float, square), GSEL_NEW(arena, float, square),
+                        GSEL_NEW(arena, float, (width * GSEL_MARGIN_TERMS))};
+    gather_scores(&self, arena);
+    const double *precision = gsel_steady_precision(self.scores, width, cells->n,
+                                                    gsel_cells_fewer_subjects(cells), arena);
+    if (arena->failed)
+        return;
+    scale_precision(&self, precision, partials);
+    fit_pairs(&self);
+    gsel_team_for(team, cells->count, change_partials, &self);
+}

@@ -1,0 +1,308 @@
+#include "compare/scores.h"
+
+#include <string.h>
+
+#include "base/numeric.h"
+#include "fit/levels.h"
+#include "numeric/cholesky.h"
+#include "numeric/distributions.h"
+#include "profile/ranks.h"
+
+enum { ROWS_PER_COVARIATE = 4 };
+
+/* A value that holds this share of a column is a floor or a point of a scale. */
+static const double HEAP_SHARE = 0.1;
+static const double LEAST_RIDGE = 0.1, LEAST_AREA = 1e-12;
+
+/* One column of one group while its scores are made. The arrays have the group's rows. */
+typedef struct scorer {
+    const gsel_compared_rows *all;
+    const gsel_basis *basis;
+    const double *weights;
+    double *values, *hermite;
+    float *margins;
+    gsel_ranked *sorted;
+    size_t answers;
+    double *scratch;
+} scorer;
+
+static size_t end_of_ties(const scorer *self, size_t first)
+{
+    size_t end = first + 1;
+    while (end < self->answers && self->sorted[end].value == self->sorted[first].value)
+        end++;
+    return end;
+}
+
+static double weight_of_ranks(const scorer *self, size_t first, size_t end)
+{
+    double sum = 0;
+    for (size_t rank = first; rank < end; rank++)
+        sum += self->weights[self->sorted[rank].row];
+    return sum;
+}
+
+static bool has_heap(const scorer *self)
+{
+    for (size_t first = 0, end; first < self->answers; first = end) {
+        end = end_of_ties(self, first);
+        if (end - first > 1 && (double)(end - first) > HEAP_SHARE * (double)self->answers)
+            return true;
+    }
+    return false;
+}
+
+/* Gaps become 0. */
+static void remove_covariates(const scorer *self)
+{
+    gsel_basis_fill(self->basis, self->values, self->scratch);
+    gsel_basis_remove(self->basis, self->all->job->simd, self->values);
+}
+
+/* A linear effect is no longer linear in the ranks, so it is taken out first. */
+static void rank_residuals(scorer *self)
+{
+    remove_covariates(self);
+    for (size_t rank = 0; rank < self->answers; rank++)
+        self->sorted[rank].value = self->values[self->sorted[rank].row];
+    for (size_t row = 0; row < self->basis->rows; row++)
+        self->values[row] = NAN;
+    for (size_t rank = 0; rank < self->answers; rank++)
+        self->values[self->sorted[rank].row] = self->sorted[rank].value;
+    gsel_ranks_sort(self->values, self->basis->rows, self->sorted);
+}
+
+/* Adds a rise of the score at a threshold to the sums of (2) and (4), which lack their factorials.
+ */
+static void add_step(double rise, double threshold, double density, double *hermite,
+                     double *margins)
+{
+    double before = 0, polynomial = 1;
+    for (int m = 0; m < GSEL_HERMITE_TERMS; m++) {
+        hermite[m] += rise * density * polynomial;
+        double next = threshold * polynomial - m * before;
+        before = polynomial;
+        polynomial = next;
+        if (m < GSEL_MARGIN_TERMS)
+            margins[m] += rise * polynomial;
+    }
+}
+
+/* (1). Returns the scores' variance; `means` gets those of the margins. */
+static double score_levels(const scorer *self, double total, double *means)
+{
+    double below = 0, threshold = 0, density = 0, score = 0, variance = 0;
+    double margins[GSEL_MARGIN_TERMS] = {0};
+    for (size_t first = 0, end; first < self->answers; first = end) {
+        end = end_of_ties(self, first);
+        double share = weight_of_ranks(self, first, end) / total;
+        if (share > LEAST_AREA) {
+            bool is_last = below + share > 1 - LEAST_AREA;
+            double upper = is_last ? 0 : gsel_normal_quantile(below + share);
+            double upper_density = is_last ? 0 : exp(-upper * upper / 2) / sqrt(2 * M_PI);
+            double own = (density - upper_density) / share;
+            if (below > 0)
+                add_step(own - score, threshold, density, self->hermite, margins);
+            below += share;
+            threshold = upper;
+            density = upper_density;
+            score = own;
+        }
+        variance += share * score * score;
+        for (int m = 0; m < GSEL_MARGIN_TERMS; m++)
+            means[m] += share * margins[m];
+        for (size_t rank = first; rank < end; rank++) {
+            size_t row = self->sorted[rank].row;
+            self->values[row] = score;
+            for (int m = 0; m < GSEL_MARGIN_TERMS; m++)
+                self->margins[row * GSEL_MARGIN_TERMS + m] = (float)margins[m];
+        }
+    }
+    return variance;
+}
+
+static void scale_series(const scorer *self, double variance, const double *means, double answered)
+{
+    double scale = 1 / sqrt(variance);
+    for (int m = 0; m < GSEL_HERMITE_TERMS; m++) {
+        scale /= sqrt(m + 1);
+        self->hermite[m] *= scale;
+        for (size_t rank = 0; m < GSEL_MARGIN_TERMS && rank < self->answers; rank++) {
+            float *margin = &self->margins[self->sorted[rank].row * GSEL_MARGIN_TERMS + m];
+            *margin = (float)((*margin - means[m]) * scale / answered);
+        }
+    }
+}
+
+/* False if the values are constant. */
+static bool standardise(const scorer *self, double total)
+{
+    double mean = 0, squares = 0;
+    for (size_t rank = 0; rank < self->answers; rank++) {
+        size_t row = self->sorted[rank].row;
+        mean += self->weights[row] * self->values[row] / total;
+        squares += self->weights[row] * self->values[row] * self->values[row] / total;
+    }
+    if (squares - mean * mean < LEAST_AREA)
+        return false;
+    double scale = 1 / sqrt(squares - mean * mean);
+    for (size_t rank = 0; rank < self->answers; rank++)
+        self->values[self->sorted[rank].row] =
+            (self->values[self->sorted[rank].row] - mean) * scale;
+    return true;
+}
+
+/* False if the column is constant in the group. */
+static bool score_values(scorer *self)
+{
+    size_t rows = self->basis->rows;
+    self->answers = gsel_ranks_sort(self->values, rows, self->sorted);
+    double total = weight_of_ranks(self, 0, self->answers), means[GSEL_MARGIN_TERMS] = {0};
+    if (total == 0)
+        return false;
+    if (self->basis->rank > 1 && !has_heap(self))
+        rank_residuals(self);
+    double variance = score_levels(self, total, means);
+    if (variance == 0)
+        return false;
+    scale_series(self, variance, means, total / (double)rows);
+    remove_covariates(self);
+    return standardise(self, total);
+}
+
+typedef struct scoring {
+    const gsel_compared_rows *rows;
+    gsel_ranked *sorted; /* [threads][n] */
+    double *scratch;     /* [threads][scratch_size] */
+    size_t scratch_size;
+} scoring;
+
+static void score_column(void *context, size_t column, int thread)
+{
+    const scoring *work = context;
+    const gsel_compared_rows *rows = work->rows;
+    for (int x = 0; x < rows->job->data->shape.q; x++) {
+        const gsel_basis *basis = &rows->bases[x];
+        size_t first = column * rows->n + basis->first;
+        scorer self = {.all = rows,
+                       .basis = basis,
+                       .weights = rows->weights + basis->first,
+                       .values = rows->scores + first,
+                       .hermite = rows->hermite + (x * rows->width + column) * GSEL_HERMITE_TERMS,
+                       .margins = rows->margins + first * GSEL_MARGIN_TERMS,
+                       .sorted = work->sorted + thread * rows->n,
+                       .scratch = work->scratch + thread * work->scratch_size};
+        double largest = 0; /* so that no square overflows */
+        for (size_t row = 0; row < basis->rows; row++) {
+            self.values[row] = gsel_compared_value(rows, (int)column, basis->first + row);
+            largest = fabs(self.values[row]) > largest ? fabs(self.values[row]) : largest;
+        }
+        for (size_t row = 0; largest > 0 && row < basis->rows; row++)
+            self.values[row] /= largest;
+        if (!score_values(&self)) {
+            memset(self.values, 0, basis->rows * sizeof *self.values);
+            memset(self.hermite, 0, GSEL_HERMITE_TERMS * sizeof *self.hermite);
+        }
+    }
+}
+
+static void list_columns(gsel_compared_rows *rows, int most_variables, gsel_arena *arena)
+{
+    const gsel_data *data = rows->job->data;
+    int count = GSEL_MIN(data->shape.p, most_variables);
+    rows->columns = GSEL_NEW(arena, gsel_compared_column, (size_t)count * GSEL_MAX_LEVELS);
+    for (int i = 0; rows->columns && i < count; i++) {
+        int a = i * data->shape.p / count;
+        const gsel_variable *variable = &data->variables[a];
+        for (int level = 0; level < gsel_variable_columns(variable); level++)
+            rows->columns[rows->width++] =
+                variable->type == GSEL_TYPE_NOMINAL
+                    ? (gsel_compared_column){a, level, 2}
+                    : (gsel_compared_column){
+                          a, -1, variable->levels <= GSEL_MOST_SCALE_POINTS ? variable->levels : 0};
+    }
+}
+
+static void scale_weights(const gsel_data *data, int group, double *weights)
+{
+    size_t first = data->group_start[group], end = data->group_start[group + 1];
+    double mean = 0;
+    for (size_t row = first; row < end && data->row_weights; row++)
+        mean += data->row_weights[row] / (double)(end - first);
+    for (size_t row = first; row < end; row++)
+        weights[row] = data->row_weights ? data->row_weights[row] / mean : 1;
+}
+
+/* A covariate's gaps take what the earlier covariates predict. */
+static gsel_basis span_covariates(const gsel_job *job, int group, const bool *adjusted, int count,
+                                  gsel_arena *arena)
+{
+    const gsel_data *data = job->data;
+    size_t rows = gsel_data_rows(data, group);
+    gsel_basis basis = {data->group_start[group], rows, 1,
+                        GSEL_NEW(arena, double, (count + 1) * rows)};
+    double *column = GSEL_NEW(arena, double, rows);
+    double *scratch = GSEL_NEW(arena, double, gsel_basis_fill_scratch(count + 1));
+    if (arena->failed)
+        return basis;
+    for (size_t row = 0; row < rows; row++)
+        basis.columns[row] = 1 / sqrt((double)rows);
+    for (int j = 0; j < data->shape.covariates; j++)
+        if (adjusted[j]) {
+            memcpy(column, data->covariates + j * data->shape.n + basis.first,
+                   rows * sizeof *column);
+            gsel_basis_fill(&basis, column, scratch);
+            gsel_basis_extend(&basis, job->simd, column);
+        }
+    return basis;
+}
+
+gsel_compared_rows gsel_compared_rows_of(const gsel_job *job, int most_variables,
+                                         const bool *adjusted, gsel_arena *arena)
+{
+    const gsel_shape *shape = &job->data->shape;
+    gsel_compared_rows rows = {job, shape->n, .weights = GSEL_NEW(arena, double, shape->n)};
+    int covariates = 0;
+    for (int j = 0; j < shape->covariates && !arena->failed; j++)
+        covariates += adjusted[j];
+    list_columns(&rows, most_variables, arena);
+    size_t cells = rows.width * rows.n, threads = job->team.threads;
+    rows.scores = GSEL_NEW(arena, double, cells);
+    rows.margins = GSEL_NEW(arena, float, (cells * GSEL_MARGIN_TERMS));
+    rows.hermite = GSEL_NEW(arena, double, (size_t)shape->q *rows.width *GSEL_HERMITE_TERMS);
+    scoring work = {&rows, GSEL_NEW(arena, gsel_ranked, threads * rows.n),
+                    .scratch_size = gsel_basis_fill_scratch(covariates + 1)};
+    work.scratch = GSEL_NEW(arena, double, (threads * work.scratch_size));
+    for (int x = 0; x < shape->q && !arena->failed; x++) {
+        scale_weights(job->data, x, rows.weights);
+        rows.bases[x] = span_covariates(job, x, adjusted, covariates, arena);
+    }
+    if (!arena->failed)
+        gsel_team_for(&job->team, rows.width, score_column, &work);
+    return rows;
+}
+
+bool gsel_affords_covariates(const gsel_data *data, int count)
+{
+    for (int x = 0; x < data->shape.q; x++)
+        if ((size_t)count * ROWS_PER_COVARIATE > gsel_data_rows(data, x))
+            return false;
+    return true;
+}
+
+double *gsel_steady_precision(const double *columns, int width, size_t n, size_t units,
+                              gsel_arena *arena)
+{
+    size_t square = (size_t)width * width;
+    double *cross = GSEL_NEW(arena, double, square), *precision = GSEL_NEW(arena, double, square);
+    if (arena->failed)
+        return NULL;
+    gsel_cross_products(columns, width, n, n, cross);
+    for (size_t i = 0; i < square; i++)
+        cross[i] /= (double)n;
+    for (int a = 0; a < width; a++)
+        cross[a * width + a] += LEAST_RIDGE + width / (double)units;
+    gsel_cholesky_fast(cross, width, width); /* the ridge rules out a failure */
+    gsel_cholesky_invert(cross, width, width, precision);
+    return precision;
+}

@@ -1,0 +1,25 @@
+/* The studentised differences under one division of the cells between two groups: (13) and (14) of
+ * docs/maths/comparisons.md. */
+#ifndef GSEL_COMPARE_STATISTICS_H
+#define GSEL_COMPARE_STATISTICS_H
+
+#include "compare/influences.h"
+
+/* Lambda of (14). */
+#define GSEL_SOFTNESS 1.25f
+
+typedef struct gsel_division {
+    const int *chosen; /* the cells of one group */
+    int count;
+    /* What (13) multiplies the squares of the chosen cells by, those of the others, and the
+     * partners' products. */
+    float chosen_scale, other_scale, partner_scale;
+    double structure; /* the sum over the pairs of cosh(lambda z) - 1 */
+    double strength;  /* z, which is positive if the chosen cells have the greater strength */
+} gsel_division;
+
+/* Fills the statistics of divisions[count], which start at zero. */
+GSEL_DECLARE_KERNEL(void, gsel_divisions_measure,
+                    (const gsel_influences *influences, gsel_division *divisions, int count));
+
+#endif
