@@ -151,13 +151,13 @@ static void redraw_with_trial(const gsel_graph_chain *chain, gsel_phase phase, s
     trial_likelihood likelihood = {chain, 0};
     gsel_term *terms = GSEL_NEW(&arena, gsel_term, count);
     uint32_t *places = GSEL_NEW(&arena, uint32_t, count);
-    gsel_block block = {.count = count,
-                        .terms = terms,
-                        .states = {GSEL_NEW(&arena, uint64_t, count),
-                                   GSEL_NEW(&arena, float, (count * q)),
-                                   GSEL_NEW(&arena, uint8_t, (count * q))},
-                        .rng = chain->rng,
-                        .regressions = {&likelihood, focus, NULL, log_ratios, assign}};
+    gsel_block block = {
+        .count = count,
+        .terms = terms,
+        .states = {GSEL_NEW(&arena, uint64_t, count), GSEL_NEW(&arena, float, (count * q)),
+                   GSEL_NEW(&arena, uint8_t, (count * q))},
+        .rng = chain->rng,
+        .regressions = {&likelihood, focus, .log_ratios = log_ratios, .assign = assign}};
     gsel_trial trial = {chain->learned, &block,
                         GSEL_NEW(&arena, uint64_t, gsel_bitset_words(count))};
     if (arena.failed) {

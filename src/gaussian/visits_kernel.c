@@ -3,6 +3,8 @@
 
 /* Below 1, or two marks of equal mass would alternate for ever. */
 static const double EAGERNESS = 0.95;
+/* Tuning: the dropouts to be expected in a pair before they get a step of their own. */
+static const double FEWEST_DROPOUTS = 0.25;
 
 void GSEL_KERNEL(gsel_build_regressions)(const gsel_graph_chain *chain, double slab_variance)
 {
@@ -152,6 +154,28 @@ static void step_blocks(visit *self)
     }
 }
 
+/* Among many groups a shared weight nearly always has dropouts, which would keep the steps above
+ * from removing it or bringing it in. So an empty pair draws a block with dropouts, and the chance
+ * of that block multiplies its mass. */
+static void step_with_dropouts(visit *self)
+{
+    const gsel_graph_chain *chain = self->chain;
+    int q = chain->model->q;
+    double dropout = chain->learned->dropout, rate = self->empty_rate;
+    uint64_t block = self->marked[GSEL_FIRST_SHARED_MARK];
+    if (dropout * q < FEWEST_DROPOUTS ||
+        (block | self->marked[GSEL_ABSENT_MARK]) != chain->products->all_groups)
+        return;
+    for (int x = 0, empty = block == 0; empty && x < q; x++)
+        block |= (uint64_t)(gsel_rng_uniform(chain->rng) > dropout) << x;
+    int members = __builtin_popcountll(block);
+    if (members == 0)
+        return;
+    self->empty_rate *= pow(1 - dropout, members) * pow(dropout, q - members);
+    step(self, block, 1u << GSEL_ABSENT_MARK | 1u << GSEL_FIRST_SHARED_MARK);
+    self->empty_rate = rate;
+}
+
 static void visit_pair(const gsel_graph_chain *chain, size_t pair)
 {
     const gsel_rates *rates = &chain->rates;
@@ -170,8 +194,10 @@ static void visit_pair(const gsel_graph_chain *chain, size_t pair)
         self.empty_rate = likely ? 1 : 1 / period;
         if (place < rates->q)
             step(&self, UINT64_C(1) << place, ~0u);
-        else if (chain->work->prior.marks > GSEL_FIRST_SHARED_MARK)
+        else if (chain->work->prior.marks > GSEL_FIRST_SHARED_MARK) {
             step_blocks(&self);
+            step_with_dropouts(&self);
+        }
     }
 }
 
