@@ -161,6 +161,11 @@ stopifnot(identical(names(matrices), unique(frame$group)), isSymmetric(first),
           identical(summary(stored)$edges, as.data.frame(stored)),
           identical(capture.output(summary(stored)), capture.output(stored)))
 
+paired <- graphsel_fit(coded, group = "arm", subject = rep(1:30, each = 2))
+stopifnot(any(grepl("subjects come from the column 'subject'", paired$notes)),
+          identical(summary(paired)$comparisons$test, c("structure", "strength")),
+          identical(unique(summary(paired)$centrality$name), names(coded)[-1]))
+
 pdf(NULL)
 stopifnot(identical(rownames(suppressWarnings(plot(stored))), rownames(first)),
           nrow(plot(dag)) == 5, all(suppressWarnings(plot(study, metric = "f1"))$metric == "f1"))

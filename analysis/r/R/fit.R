@@ -58,8 +58,8 @@ role_frame <- function(values, role, data) {
 
 graphsel_fit <- function(data, group = NULL, covariates = NULL, method = NULL, settings = list(),
                          seed = NULL, output = tempfile(fileext = ".h5"), options = character(),
-                         row_weights = NULL, quiet = FALSE) {
-  roles <- list(group = group, covariate = covariates, weight = row_weights)
+                         row_weights = NULL, subject = NULL, quiet = FALSE) {
+  roles <- list(group = group, covariate = covariates, weight = row_weights, subject = subject)
   if (is.character(data) && is.null(dim(data)) && length(data) == 1) {
     path <- normalizePath(data, mustWork = TRUE)
   } else {
@@ -80,7 +80,8 @@ graphsel_fit <- function(data, group = NULL, covariates = NULL, method = NULL, s
     "fit", path, option("output", path.expand(output)),
     option("group", if (length(roles$group) > 0) listed(roles$group)),
     option("row-weights", roles$weight), option("covariates", vapply(roles$covariate, listed, "")),
-    option("method", method), option("seed", seed), assignments("set", settings), options
+    option("subject", roles$subject), option("method", method), option("seed", seed),
+    assignments("set", settings), options
   ), quiet = TRUE))
   results <- graphsel_load(output)
   if (length(results$notes) > 0 && !quiet) message(paste(results$notes, collapse = "\n"))

@@ -9,7 +9,7 @@ print.graphsel <- function(x, ...) {
 
 summary.graphsel <- function(object, ...) {
   names <- if (object$info$kind == "fit") {
-    c("edges", "differences", "columns", "diagnostics")
+    c("edges", "comparisons", "differences", "centrality", "columns", "diagnostics")
   } else {
     c("summary", "paired", "failures")
   }

@@ -3,7 +3,7 @@ format_version <- 1
 # These stay text even if they look like numbers or like NA.
 text_columns <- c("group", "group_a", "group_b", "from", "to", "name", "predictor", "response",
                   "method", "method_a", "method_b", "metric", "status", "reason", "verdict",
-                  "factor", "type", "other", "moderator")
+                  "factor", "type", "other", "moderator", "test", "measure")
 
 with_file <- function(path, reader) {
   # Some file systems refuse HDF5's lock, and a results file is never changed in place.

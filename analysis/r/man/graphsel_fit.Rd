@@ -9,7 +9,7 @@ named by the environment variable \env{GRAPHSEL}. A message says how the data we
 \usage{
 graphsel_fit(data, group = NULL, covariates = NULL, method = NULL, settings = list(),
              seed = NULL, output = tempfile(fileext = ".h5"), options = character(),
-             row_weights = NULL, quiet = FALSE)
+             row_weights = NULL, subject = NULL, quiet = FALSE)
 }
 \arguments{
 \item{data}{A data frame or matrix with one row for each observation, or the name of a CSV, SPSS,
@@ -19,6 +19,8 @@ Factors keep the order of their levels, for groups and for the 0 and 1 of binary
 with the group of each row.}
 \item{covariates}{Names of columns to adjust for, which may have wildcards, or a matrix of them.}
 \item{row_weights}{The name of the column of survey weights, or a vector of them.}
+\item{subject}{The name of the column that says which rows are one person's, or a vector of such
+identifiers.}
 \item{method, settings, seed}{As \command{graphsel methods} lists them; by default the data decide.}
 \item{output}{Where to keep the results file.}
 \item{options}{Further arguments to \command{graphsel fit}, such as \code{"--exclude=id"}.}

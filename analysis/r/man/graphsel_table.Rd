@@ -29,6 +29,6 @@ summary.}
 }
 \value{
 \code{graphsel_load} returns an object of class \code{graphsel}. \code{summary} returns a list of the
-printed \code{text} and the main tables, such as \code{edges} and \code{differences}. The others
-return a data frame, an array and an \pkg{igraph} graph.
+printed \code{text} and the main tables, such as \code{edges}, \code{comparisons} and
+\code{centrality}. The others return a data frame, an array and an \pkg{igraph} graph.
 }
