@@ -4,6 +4,11 @@
  * followers explain enough of its source to hinder a visit. */
 static const double TRIES_PER_CHANCE = 1, IDLE_TRIES_PER_NODE = 0.05, LEAST_EXPLAINED = 0.1;
 enum { MOST_FOLLOWERS = 32, MOST_FOLLOWING_COVARIATES = 12 };
+/* Two terms in doubt whose sources are alike tend to come and go together, or to replace each
+ * other, through a state that is seldom taken. They get further rounds of tries, if a short
+ * run has not been enough. */
+static const double LEAST_DOUBT = 0.1, LEAST_LIKENESS = 0.3;
+enum { ROUNDS = 12, MOST_IN_DOUBT = 16, SHORT_RUN = 224 };
 
 gsel_flip_workspace gsel_flip_workspace_new(const gsel_scored_data *scores, const double *cross,
                                             gsel_arena *arena)
@@ -18,7 +23,8 @@ gsel_flip_workspace gsel_flip_workspace_new(const gsel_scored_data *scores, cons
 
 typedef struct flip {
     const gsel_flip_node *at;
-    gsel_term_state terms; /* the node's first */
+    size_t first_term;     /* the node's, in its block */
+    gsel_term_state terms; /* from there on */
     gsel_term_prior prior;
     uint64_t groups; /* that gain or lose the weight together */
     /* A step t adds t * shares[i] to the weight of columns[i]. The first is the flipped term's. */
@@ -201,32 +207,74 @@ static void try_flip(flip *self, float present, double rate_odds)
         move(self, t);
 }
 
+static double inclusion_of(const flip *self, int source)
+{
+    return gsel_selection_inclusion(self->at->selection, self->at->block->step->chain_block,
+                                    self->first_term + source, __builtin_ctzll(self->groups));
+}
+
+/* `rate` scales the chances a and b of (15). */
+static void offer_flip(flip *self, int source, double rate)
+{
+    const gsel_selection *selection = self->at->selection;
+    double inclusion = inclusion_of(self, source), idle = IDLE_TRIES_PER_NODE / selection->columns;
+    double adding = GSEL_MIN(idle + TRIES_PER_CHANCE * inclusion, 1);
+    double removing = GSEL_MIN(idle + TRIES_PER_CHANCE * (1 - inclusion), 1);
+    gsel_term_state term = term_of(self, source);
+    float present = term.weights[__builtin_ctzll(self->groups)];
+    if (gsel_rng_uniform(self->at->block->rng) < rate * (present != 0 ? removing : adding) &&
+        source != selection->first_columns[self->at->node] && is_plain(selection, source) &&
+        can_flip(self, term) && find_followers(self, source))
+        try_flip(self, present, removing / adding);
+}
+
+static double squared_correlation(const gsel_held *held, size_t later, size_t earlier)
+{
+    double product = held->cross[later * held->width + earlier];
+    return product * product /
+           (held->cross[later * (held->width + 1)] * held->cross[earlier * (held->width + 1)]);
+}
+
+static void repeat_rivals(flip *self)
+{
+    int sources[MOST_IN_DOUBT], count = 0;
+    double doubts[MOST_IN_DOUBT], rates[MOST_IN_DOUBT] = {0};
+    for (int source = 0; source < self->at->selection->columns && count < MOST_IN_DOUBT; source++) {
+        double inclusion = inclusion_of(self, source);
+        doubts[count] = 4 * inclusion * (1 - inclusion);
+        sources[count] = source;
+        count += doubts[count] > LEAST_DOUBT;
+    }
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < i; j++) {
+            double likeness = squared_correlation(&self->at->work->held, sources[i], sources[j]);
+            double rate = likeness > LEAST_LIKENESS ? likeness * sqrt(doubts[i] * doubts[j]) : 0;
+            rates[i] = fmax(rates[i], rate);
+            rates[j] = fmax(rates[j], rate);
+        }
+    for (int round = 0; round < ROUNDS; round++)
+        for (int i = 0; i < count; i++)
+            if (rates[i] > 0)
+                offer_flip(self, sources[i], rates[i]);
+}
+
 void gsel_joint_flips(const gsel_flip_node *node)
 {
     const gsel_selection *selection = node->selection;
     const gsel_step *step = node->block->step;
-    int own = selection->first_columns[node->node];
-    size_t first_term =
-        (size_t)(own - gsel_block_column(selection, step->block)) * selection->columns;
+    size_t row = selection->first_columns[node->node] - gsel_block_column(selection, step->block);
     flip self; /* large, and filled as it is used */
     self.at = node;
-    self.terms = gsel_term_at(node->block->states, selection->q, first_term);
+    self.first_term = row * selection->columns;
+    self.terms = gsel_term_at(node->block->states, selection->q, self.first_term);
     self.prior = selection->prior.of->present(selection->prior.context, step->chain);
     self.groups = self.prior.shared_weights > 0
                       ? gsel_group_range(0, selection->q)
                       : UINT64_C(1) << gsel_rng_below(node->block->rng, selection->q);
-    int group = __builtin_ctzll(self.groups);
-    double idle = IDLE_TRIES_PER_NODE / selection->columns;
-    for (int source = 0; source < selection->columns && !self.prior.all_empty; source++) {
-        double inclusion =
-            gsel_selection_inclusion(selection, step->chain_block, first_term + source, group);
-        double adding = GSEL_MIN(idle + TRIES_PER_CHANCE * inclusion, 1);
-        double removing = GSEL_MIN(idle + TRIES_PER_CHANCE * (1 - inclusion), 1);
-        gsel_term_state term = term_of(&self, source);
-        float present = term.weights[group];
-        if (gsel_rng_uniform(node->block->rng) < (present != 0 ? removing : adding) &&
-            source != own && is_plain(selection, source) && can_flip(&self, term) &&
-            find_followers(&self, source))
-            try_flip(&self, present, removing / adding);
-    }
+    if (self.prior.all_empty)
+        return;
+    for (int source = 0; source < selection->columns; source++)
+        offer_flip(&self, source, 1);
+    if (step->phase == GSEL_KEPT && step->sweep >= SHORT_RUN)
+        repeat_rivals(&self);
 }
