@@ -99,8 +99,11 @@ static void test_types_weights_and_factors_are_passed(void **state)
     static survey made;
     make_survey(&made);
     gsel_annotations annotations = {(gsel_treatment[P]){[2] = GSEL_AS_NOMINAL},
-                                    (gsel_treatment[]){GSEL_AS_NOMINAL}, made.weights, 2,
-                                    (int[]){0, 0, 0, 1, 1, 0, 1, 1}};
+                                    (gsel_treatment[]){GSEL_AS_NOMINAL},
+                                    made.weights,
+                                    2,
+                                    (int[]){0, 0, 0, 1, 1, 0, 1, 1},
+                                    NULL};
     gsel_data *data;
     assert_ok(gsel_data_create_annotated(&made.observations, &annotations, &data, &err));
     const char *types[P] = {"ordinal", "ordinal", "nominal", "continuous"};
@@ -210,7 +213,8 @@ static void test_a_structure_comes_from_memory(void **state)
 static void test_bad_observations_are_refused(void **state)
 {
     (void)state;
-    const double values[] = {0, 1, 1, 0}, infinite[] = {0, 1, INFINITY, 0}, endless[] = {1, INFINITY};
+    const double values[] = {0, 1, 1, 0}, infinite[] = {0, 1, INFINITY, 0},
+                 endless[] = {1, INFINITY};
     const struct {
         gsel_observations observations;
         const char *mentions;
