@@ -7,7 +7,7 @@
 
 /* Tuning, for (17). Even pairs that look hopeless get about half a visit per variable in a pass. */
 static const float LIKELY_RATE = 4, LEAST_LIKELY_RATE = 1.0f / 16;
-static const float UNLIKELY_RATE = 5, LEAST_VISITS_PER_VARIABLE = 1;
+static const float UNLIKELY_RATE = 5, MOST_VISITS_PER_CHANGE = 25, LEAST_VISITS_PER_VARIABLE = 1;
 /* A group's doubt may lie in moves of whole blocks, which its own site cannot help. */
 static const float GROUP_SHARE_OF_DOUBT = 0.25f;
 
@@ -118,9 +118,11 @@ static void revise_site(const gsel_rates *rates, size_t pair, int place, float m
                                     : GROUP_SHARE_OF_DOUBT * doubt;
     float root = sqrtf(doubt);
     float least = LEAST_VISITS_PER_VARIABLE / (float)(rates->p * (one_of_several ? rates->q : 1));
+    float if_unlikely =
+        GSEL_MIN(UNLIKELY_RATE * root * sqrtf(root), MOST_VISITS_PER_CHANGE * doubt);
     rates->levels[site] =
         level_of(rates->likely[pair] ? GSEL_MAX(LIKELY_RATE * root, LEAST_LIKELY_RATE)
-                                     : GSEL_MAX(UNLIKELY_RATE * root * sqrtf(root), least));
+                                     : GSEL_MAX(if_unlikely, least));
 }
 
 static void revise_pair(const gsel_rates *rates, size_t pair, float share)

@@ -282,7 +282,7 @@ static void set_length(run *self)
 {
     const gsel_sampler *sampler = self->sampler;
     double given = gsel_settings_number(self->job->settings, "sweeps");
-    double stay = (double)GSEL_MAX(sampler->longest_stay, DEFAULT_STAY);
+    double stay = (double)(sampler->longest_stay ? sampler->longest_stay : DEFAULT_STAY);
     double least = gsel_stopping_least_sweeps(stay, sampler->chains, self->tolerance);
     /* Errors fall as the root of the length, so a stricter tolerance earns a higher cap. */
     double strictness = fmax(DEFAULT_TOLERANCE / self->tolerance, 1);
