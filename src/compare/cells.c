@@ -10,7 +10,7 @@
 enum { IN_FIRST = 1, IN_SECOND = 2, IN_BOTH = 3, STRATA };
 
 /* However unequal the groups, both together get at most this many times the cells wanted. */
-enum { MOST_CELLS_OVER_WANTED = 8 };
+enum { MOST_CELLS_OVER_WANTED = 16 };
 
 static size_t subject_of(const gsel_data *data, size_t row)
 {

@@ -1,6 +1,7 @@
 #include "profile/ranks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "numeric/distributions.h"
@@ -11,14 +12,62 @@ static int by_value(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
+enum { MOST_BUCKETS = 4096, MOST_INSERTED = 24 };
+
+/* Equal parts of a column's range. Values are halved, so that no difference overflows. */
+typedef struct buckets {
+    double low, range;
+    size_t count;
+} buckets;
+
+static buckets buckets_for(const double *column, size_t rows)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (size_t row = 0; row < rows; row++) {
+        low = column[row] < low ? column[row] : low;
+        high = column[row] > high ? column[row] : high;
+    }
+    return (buckets){low / 2, high / 2 - low / 2, GSEL_MIN(rows + 1, MOST_BUCKETS)};
+}
+
+static size_t bucket_of(const buckets *all, double value)
+{
+    double share = (value / 2 - all->low) / all->range;
+    return share > 0 ? (size_t)(share * (double)(all->count - 1)) : 0;
+}
+
+static void sort_bucket(gsel_ranked *entries, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        gsel_ranked next = entries[i];
+        if (count > MOST_INSERTED && next.value < entries[i - 1].value) {
+            qsort(entries, count, sizeof *entries, by_value);
+            return;
+        }
+        size_t place = i;
+        for (; place > 0 && next.value < entries[place - 1].value; place--)
+            entries[place] = entries[place - 1];
+        entries[place] = next;
+    }
+}
+
+/* Dealing the values into buckets first leaves little to compare, and nothing on a short scale. */
 size_t gsel_ranks_sort(const double *column, size_t rows, gsel_ranked *sorted)
 {
-    size_t count = 0;
+    buckets all = buckets_for(column, rows);
+    size_t places[MOST_BUCKETS + 1];
+    memset(places, 0, (all.count + 1) * sizeof *places);
     for (size_t row = 0; row < rows; row++)
         if (!isnan(column[row]))
-            sorted[count++] = (gsel_ranked){column[row], row};
-    qsort(sorted, count, sizeof *sorted, by_value);
-    return count;
+            places[bucket_of(&all, column[row]) + 1]++;
+    for (size_t bucket = 0; bucket < all.count; bucket++)
+        places[bucket + 1] += places[bucket];
+    for (size_t row = 0; row < rows; row++)
+        if (!isnan(column[row]))
+            sorted[places[bucket_of(&all, column[row])]++] = (gsel_ranked){column[row], row};
+    for (size_t bucket = 0, first = 0; bucket < all.count; first = places[bucket++])
+        sort_bucket(sorted + first, places[bucket] - first);
+    return places[all.count];
 }
 
 void gsel_ranks_score(const gsel_ranked *sorted, size_t count, double *scores)
