@@ -35,7 +35,10 @@ static gsel_status test_cells(const gsel_cells *cells, gsel_stream stream,
 {
     gsel_influences influences = gsel_influences_new(cells, arena);
     double *signs = GSEL_NEW(arena, double, influences.pairs);
-    gsel_latent_influences(cells, &influences, signs, arena);
+    gsel_latent_influences(cells, 1, &influences, signs, arena);
+    double ratio = arena->failed ? 1 : gsel_influences_ratio(cells, &influences);
+    if (ratio != 1)
+        gsel_latent_influences(cells, ratio, &influences, signs, arena);
     if (!arena->failed) {
         gsel_influences_balance(cells, &influences);
         gsel_influences_find_signs(cells, &influences, signs);

@@ -72,9 +72,9 @@ static noise noise_of(const gsel_cells *cells, const gsel_influences *influences
     return (noise){sum / total * count / (count - 1), squares / (sum * sum) - 1.0 / count};
 }
 
-/* Kappa of (11). */
-static double precision_ratio(noise first, noise second)
+double gsel_influences_ratio(const gsel_cells *cells, const gsel_influences *influences)
 {
+    noise first = noise_of(cells, influences, 0), second = noise_of(cells, influences, 1);
     if (!(first.variance > 0 && second.variance > 0))
         return 1;
     double log_ratio = log(second.variance / first.variance);
@@ -86,8 +86,7 @@ static double precision_ratio(noise first, noise second)
 
 void gsel_influences_balance(const gsel_cells *cells, const gsel_influences *influences)
 {
-    double root =
-        sqrt(precision_ratio(noise_of(cells, influences, 0), noise_of(cells, influences, 1)));
+    double root = sqrt(gsel_influences_ratio(cells, influences));
     for (int cell = 0; cell < cells->count; cell++) {
         double weight = gsel_cell_side(cells, cell) ? 1 / root : root;
         influences->shares[cell] = weight * cells->masses[cell];
@@ -115,7 +114,7 @@ void gsel_influences_find_signs(const gsel_cells *cells, const gsel_influences *
     size_t pair = 0;
     for (int a = 0; a < rows->width; a++)
         for (int b = a + 1; b < rows->width; b++, pair++) {
-            double pooled = partials[pair] + influences->means[pair];
+            double pooled = partials[pair];
             bool counts = error > 0 && rows->columns[a].variable != rows->columns[b].variable;
             double part = counts ? fabs(pooled) / (FIRST_COUNTED * error) - 1 : 0;
             partials[pair] = copysign(fmin(fmax(part, 0), 1), pooled);

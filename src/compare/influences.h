@@ -14,7 +14,7 @@ typedef struct gsel_influences {
 
     /* Filled by gsel_influences_balance. */
     double *shares; /* [cells]: of the precision; they sum to 1 */
-    float *means;   /* [stride]: what the centring took from each row */
+    float *means;   /* [stride]: scratch */
 
     /* Filled by gsel_influences_complete; [stride]. */
     float *squares, *partnered; /* sums over the cells, and over the products of partners */
@@ -22,6 +22,9 @@ typedef struct gsel_influences {
 
 /* Check the arena before use. */
 gsel_influences gsel_influences_new(const gsel_cells *cells, gsel_arena *arena);
+
+/* Kappa of (11): the precision of a row of the first group over that of one of the second. */
+double gsel_influences_ratio(const gsel_cells *cells, const gsel_influences *influences);
 
 /* Weights each group by its precision, and centres the pairs' values. */
 void gsel_influences_balance(const gsel_cells *cells, const gsel_influences *influences);

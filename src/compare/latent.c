@@ -223,8 +223,28 @@ static void scale_precision(const latent *self, const double *precision, double 
         }
 }
 
-void gsel_latent_influences(const gsel_cells *cells, const gsel_influences *influences,
-                            double *partials, gsel_arena *arena)
+/* (5). Were the noisier group to count by its rows, its noise would be in the pooled precision as
+ * well as in the difference, and the two together would bias the tests. */
+static double *pooled_precision(const latent *self, double ratio, gsel_arena *arena)
+{
+    const gsel_cells *cells = self->cells;
+    size_t n = cells->n, second = gsel_side_start(cells, 1);
+    double scales[2] = {0};
+    for (int side = 0; side < 2 && ratio != 1; side++)
+        for (size_t pair = 0; pair < self->influences->pairs; pair++)
+            scales[side] += self->terms[side][pair].product_scale;
+    ratio *= scales[1] > 0 ? scales[0] / scales[1] : 1;
+    double mean = (ratio * (double)second + (double)(n - second)) / (double)n;
+    double roots[2] = {sqrt(ratio / mean), sqrt(1 / mean)};
+    double *weighted = GSEL_NEW(arena, double, (self->width * n));
+    for (int a = 0; weighted && a < self->width; a++)
+        for (size_t i = 0; i < n; i++)
+            weighted[a * n + i] = roots[i >= second] * self->scores[a * n + i];
+    return gsel_steady_precision(weighted, self->width, n, gsel_cells_fewer_subjects(cells), arena);
+}
+
+void gsel_latent_influences(const gsel_cells *cells, double ratio,
+                            const gsel_influences *influences, double *partials, gsel_arena *arena)
 {
     const gsel_team *team = &cells->rows->job->team;
     int width = cells->rows->width, workspaces = GSEL_MAX(team->threads, 2);
@@ -243,11 +263,12 @@ void gsel_latent_influences(const gsel_cells *cells, const gsel_influences *infl
                         GSEL_NEW(arena, float, square), GSEL_NEW(arena, float, square),
                         GSEL_NEW(arena, float, (width * GSEL_MARGIN_TERMS))};
     gather_scores(&self, arena);
-    const double *precision = gsel_steady_precision(self.scores, width, cells->n,
-                                                    gsel_cells_fewer_subjects(cells), arena);
+    if (arena->failed)
+        return;
+    fit_pairs(&self);
+    const double *precision = pooled_precision(&self, ratio, arena);
     if (arena->failed)
         return;
     scale_precision(&self, precision, partials);
-    fit_pairs(&self);
     gsel_team_for(team, cells->count, change_partials, &self);
 }

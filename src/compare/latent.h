@@ -5,9 +5,9 @@
 
 #include "compare/influences.h"
 
-/* Fills the influences, and partials[pairs] with the two groups' pooled partial correlations.
- * Check the arena before use. */
-void gsel_latent_influences(const gsel_cells *cells, const gsel_influences *influences,
-                            double *partials, gsel_arena *arena);
+/* Fills the influences, and partials[pairs] with the pooled partial correlations, in which a row of
+ * the first group counts as `ratio` rows of the second. Check the arena before use. */
+void gsel_latent_influences(const gsel_cells *cells, double ratio,
+                            const gsel_influences *influences, double *partials, gsel_arena *arena);
 
 #endif

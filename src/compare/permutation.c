@@ -13,8 +13,8 @@ static const size_t LOOKS[] = {5, 10, 20, DIVISIONS / BATCH};
 /* Statistics in this ratio are tied, but for rounding. */
 static const double TIE = 1 - 1e-4;
 
-/* What a correlation loses to its columns' means and to their two spreads. */
-static const double MARGIN_DF = 3;
+/* About what a correlation loses to its columns' means and spreads. */
+static const double MARGIN_DF = 2;
 
 typedef struct batch {
     double statistics[BATCH][GSEL_TESTS];
@@ -35,6 +35,22 @@ static double shrinkage(const gsel_cells *cells, int side)
 {
     const gsel_basis *basis = &cells->rows->bases[cells->groups[side]];
     return 1 - MARGIN_DF / (double)cells->subjects[side] - (basis->rank - 1) / (double)basis->rows;
+}
+
+/* The factor on the observed strength. Margins with rare levels are fitted to the few rows that
+ * have those, and the kurtosis of the scores says how few. */
+static double allowance_for_rare_levels(const gsel_cells *cells)
+{
+    const gsel_compared_rows *rows = cells->rows;
+    double fourths = 0;
+    for (int a = 0; a < rows->width; a++)
+        for (size_t i = 0; i < cells->n; i++) {
+            double score = rows->scores[a * rows->n + cells->order[i]];
+            fourths += score * score * score * score;
+        }
+    double kurtosis = fourths / ((double)cells->n * rows->width);
+    return 1 /
+           sqrt(1 + MARGIN_DF * fmax(kurtosis - 3, 0) / (double)gsel_cells_fewer_subjects(cells));
 }
 
 static gsel_division division_of(const permuting *self, const int *chosen, bool observed)
@@ -97,6 +113,8 @@ static void measure_batch(void *context, size_t index, int thread)
         statistics[GSEL_STRENGTH_TEST] =
             self->side ? -divisions[i].strength : divisions[i].strength;
     }
+    if (number == 0)
+        self->batches->statistics[0][GSEL_STRENGTH_TEST] *= allowance_for_rare_levels(cells);
 }
 
 /* (15), or NaN if the first `count` divisions do not settle it. */
