@@ -130,6 +130,34 @@ static void test_types_weights_and_factors_are_passed(void **state)
     assert_null(data);
 }
 
+static void test_subjects_are_passed(void **state)
+{
+    (void)state;
+    static survey made;
+    static int subjects[4 * ROWS];
+    make_survey(&made);
+    for (int row = 0; row < 4 * ROWS; row++)
+        subjects[row] = row / 8;
+    gsel_annotations annotations = {.subjects = subjects};
+    gsel_data *data;
+    assert_ok(gsel_data_create_annotated(&made.observations, &annotations, &data, &err));
+    gsel_fit *fit = make_fit(data, NULL);
+    assert_ok(gsel_fit_set(fit, "sweeps", "40", &err));
+    assert_ok(gsel_fit_run(fit, &err));
+    assert_near(gsel_fit_value(fit, "subjects"), ceil(ROWS / 2.0), 0);
+    size_t length;
+    assert_non_null(gsel_fit_array(fit, "comparisons/p_value", &length));
+    assert_int_equal(length, 6 * 2);
+    gsel_fit_destroy(fit);
+    gsel_data_destroy(data);
+
+    gsel_error refusal;
+    subjects[5] = 4 * ROWS;
+    assert_int_equal(gsel_data_create_annotated(&made.observations, &annotations, &data, &refusal),
+                     GSEL_BAD_INPUT);
+    assert_non_null(strstr(refusal.message, "row 5"));
+}
+
 typedef struct runner {
     gsel_fit *fit;
     pthread_t thread;
@@ -257,6 +285,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_data_choose_the_method),
         cmocka_unit_test(test_types_weights_and_factors_are_passed),
+        cmocka_unit_test(test_subjects_are_passed),
         cmocka_unit_test(test_fits_at_once_equal_fits_in_turn),
         cmocka_unit_test(test_another_thread_can_cancel),
         cmocka_unit_test(test_a_structure_comes_from_memory),
