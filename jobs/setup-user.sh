@@ -14,7 +14,7 @@ declare -A environments=(
     [cmocka]="cmocka"
     [tools]="python h5py matplotlib-base numpy pandas networkx python-igraph graphviz pytest
              pytest-xdist scipy pyyaml pip setuptools wheel r-base r-hdf5r r-igraph r-mass
-             r-survival r-lme4"
+             r-survival r-lme4 r-qgraph procps-ng"
 )
 declare -A addresses=(
     [sprng]=http://www.sprng.org/Version2.0/sprng2.0a.tgz
@@ -122,7 +122,7 @@ provide_libraries() {
 
 has_tools() {
     find_python h5py matplotlib pandas networkx igraph pytest xdist scipy yaml pip wheel &&
-        command -v dot && Rscript -e 'library(hdf5r); library(igraph); library(lme4)'
+        command -v dot && Rscript -e 'library(hdf5r); library(igraph); library(lme4); library(qgraph)'
 } >/dev/null 2>&1
 
 # Later steps change folder.

@@ -1,10 +1,15 @@
 """Writes files of SPSS, Stata and SAS with ReadStat's writer."""
 import ctypes
-import ctypes.util
+import re
+import subprocess
 from ctypes import c_char, c_double, c_float, c_int32, c_long, c_size_t, c_ssize_t, c_void_p
 from dataclasses import dataclass, field
 
-LIBRARY = ctypes.CDLL(ctypes.util.find_library("readstat"))
+from conftest import GRAPHSEL
+
+# The command's own copy, which may be in no folder that the system searches.
+LINKED = subprocess.run(["ldd", GRAPHSEL], text=True, capture_output=True).stdout
+LIBRARY = ctypes.CDLL(re.search(r"libreadstat\S* => (.+) \(", LINKED)[1])
 STRING, INT32, FLOAT, DOUBLE = 0, 3, 4, 5
 ORDINAL_MEASURE = 2
 WRITER = ctypes.CFUNCTYPE(c_ssize_t, c_void_p, c_size_t, c_void_p)

@@ -24,10 +24,10 @@ def megabytes_needed(graphsel, ranks=None):
     return int(re.search(r"give --memory (\d+)", refusal)[1])
 
 
-def under_ulimit(graphsel, megabytes):
+def under_ulimit(graphsel, megabytes, *arguments):
     environment = {key: text for key, text in os.environ.items() if key != "OPENBLAS_NUM_THREADS"}
     return subprocess.run(
-        graphsel.argv("fit", "data.csv", *SHORT), cwd=graphsel.folder, capture_output=True,
+        graphsel.argv(*arguments), cwd=graphsel.folder, capture_output=True,
         text=True, env=environment, timeout=60,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, [megabytes * 10**6] * 2))
 
@@ -55,11 +55,21 @@ def test_a_fit_too_large_for_any_node_is_refused(graphsel, tmp_path):
     assert os.listdir(tmp_path) == ["data.csv"]
 
 
-def test_a_limit_on_address_space_is_met_or_named(graphsel, tmp_path):
+@pytest.mark.parametrize("command", [("fit", "data.csv", *SHORT),
+                                     ("run", "study.yaml", "-o", "out.h5", "--threads", 2)],
+                         ids=["fit", "run"])
+def test_a_limit_on_address_space_is_met_or_named(graphsel, tmp_path, command):
     write_data(tmp_path, 200, 2, 100, False)
-    limit = 170
-    for step in "reading data", "this fit":
-        refusal = under_ulimit(graphsel, limit)
-        assert refusal.returncode == 2 and f"ulimit -v allows {limit} MB" in refusal.stderr
-        limit = int(re.search(rf"{step} needs about (\d+) MB", refusal.stderr)[1]) + 1
-    assert under_ulimit(graphsel, limit + 20).returncode == 0
+    (tmp_path / "study.yaml").write_text("{replicates: 2, methods: [profile-lasso], data: "
+                                         "{model: profile, nodes: 60, groups: 2, samples: 300}}")
+    # The least in which the libraries load.
+    limit = next(limit for limit in range(170, 1000, 50)
+                 if under_ulimit(graphsel, limit, "--version").returncode == 0) + 10
+    refusals = 0
+    while (done := under_ulimit(graphsel, limit, *command)).returncode != 0:
+        refusals += 1
+        assert done.returncode == 2 and f"ulimit -v allows {limit} MB" in done.stderr
+        assert refusals <= 2  # before a fit's data are read, and after
+        margin = 1 if "reading data" in done.stderr else 20  # the others are estimates
+        limit = int(re.search(r"needs about (\d+) MB", done.stderr)[1]) + margin
+    assert refusals > 0

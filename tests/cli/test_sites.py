@@ -1,7 +1,5 @@
 """The command under the settings, libraries and file systems that clusters have."""
 import os
-import re
-import resource
 import signal
 import subprocess
 import sys
@@ -126,17 +124,3 @@ def test_the_processor_does_not_choose_the_blas_kernels(graphsel, tmp_path):
     graphsel(*fit, "-o", "own.h5")
     graphsel(*fit, "-o", "other.h5", env={"OPENBLAS_CORETYPE": "Nehalem"})
     studies.assert_same_bits(tmp_path / "own.h5", tmp_path / "other.h5")
-
-
-def test_a_study_under_ulimit_is_refused_or_finishes(graphsel, tmp_path):
-    study = studies.write(tmp_path, **{**USES_BLAS, "replicates": 2})
-
-    def within(megabytes):
-        return subprocess.run(
-            graphsel.argv("run", study, "-o", "out.h5", "--threads=2"), cwd=tmp_path, timeout=60,
-            capture_output=True, text=True,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, [megabytes * 10**6] * 2))
-
-    refusal = within(250)
-    assert refusal.returncode == 2 and "ulimit -v allows 250 MB" in refusal.stderr
-    assert within(int(re.search(r"about (\d+) MB", refusal.stderr)[1]) + 2).returncode == 0
