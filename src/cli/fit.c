@@ -271,7 +271,7 @@ const gsel_command gsel_fit_command = {
     .max_operands = 1,
     .summary = "Select the graphs behind your data, and where groups differ",
     .details = "DATA.csv has a header and one row for each observation; - is standard input. "
-               "COLUMNS is a list, "
+               "It may also be a file of SPSS, Stata or SAS. COLUMNS is a list, "
                "separated by commas, of names, positions counted from 1, ranges such as q1:q9 or "
                "3-12, and wildcards such as 'SNP*'.",
     .options = options,

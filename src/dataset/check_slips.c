@@ -48,7 +48,8 @@ void gsel_raw_check_slips(gsel_raw_table *raw)
         const gsel_raw_column *column = raw->used[i];
         bool is_binary = column->value_count <= 2 || looks_like_slips(column);
         binary += is_binary;
-        scales += !is_binary && column->type == GSEL_TYPE_ORDINAL && !column->has_codes;
+        scales += !is_binary && column->type == GSEL_TYPE_ORDINAL && !column->has_codes &&
+                  !column->is_refused;
     }
     /* Beside real scales, an item with a rare third point is one of them. */
     bool expects_binary = 2 * binary >= raw->shape.p && 4 * scales < binary;

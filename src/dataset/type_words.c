@@ -26,6 +26,10 @@ static const gsel_problem UNLIKE_VALUES = {
 static const gsel_problem SIMILAR_VALUES = {
     "Two values that may be one, spelled in two ways",
     "Spell them alike. If they differ, give --as-is COLUMNS."};
+static const gsel_problem STRAY_NUMBER = {
+    "Numbers among words",
+    "Correct them, or give --missing CODES if they mean missing. If all the values are categories, "
+    "give --nominal COLUMNS."};
 static const gsel_problem UNKNOWN_SCALE = {
     "Words that look like a scale, whose order is not known",
     "Give --order WORDS, from least to most, and --missing CODES for any that are no answer. If "
@@ -86,6 +90,21 @@ static bool refuse_text(gsel_raw_table *raw, const gsel_problem *kind,
         &raw->problems, gsel_datum_has_thousands(column->word.text) ? &THOUSANDS : kind,
         "%s has %s on line %ld (text in %zu of %zu rows)", GSEL_QUOTED(column->name),
         GSEL_QUOTED(column->word.text), column->word.line, column->words, column->rows);
+    return false;
+}
+
+/* Names whichever is rarer, the text or the numbers. */
+static bool refuse_mixture(gsel_raw_table *raw, const gsel_raw_column *column)
+{
+    if (2 * column->words <= gsel_column_observed(column))
+        return refuse_text(raw, &STRAY_TEXT, column);
+    const gsel_sighting *number = column->values;
+    while (number->cell.type != GSEL_DATUM_NUMBER &&
+           number + 1 < column->values + column->value_count)
+        number++;
+    gsel_problem_add(&raw->problems, &STRAY_NUMBER, "%s has %s on line %ld (%zu in all)",
+                     GSEL_QUOTED(column->name), GSEL_QUOTED(number->text), number->line,
+                     number->count);
     return false;
 }
 
@@ -200,7 +219,7 @@ bool gsel_raw_type_words(gsel_raw_table *raw, gsel_raw_column *column)
         return true;
     if (numbers > 0)
         return (!column->is_declared && is_category_among_numbers(raw, column)) ||
-               refuse_text(raw, &STRAY_TEXT, column);
+               refuse_mixture(raw, column);
     bool needs_order = column->role == GSEL_VARIABLE && !column->as_is && looks_ordered(column);
     return column->is_declared || needs_order ? refuse_scale(raw, column)
                                               : check_spellings(raw, column);

@@ -155,6 +155,7 @@ def test_letters_that_could_mean_no_stay_apart(graphsel, rng, mixture):
     (["Lyon", "Paris", "Nantes"] * 66 + ["Pairs", "Lyon"], [], "spelled in two ways"),
     ([1, 2, 3] * 66 + ["refused", 1], [], "Text among numbers"),
     ([1, 2, 3] * 66 + ["2-3", 1], [], "Text among numbers"),
+    (["never", "rarely", "often"] * 66 + [99, "never"], [], "has '99' on line 200"),
 ])
 def test_what_is_no_category_is_refused(graphsel, mixture, column, options, cause):
     message = refusal(graphsel, mixture.assign(extra=column), *options)

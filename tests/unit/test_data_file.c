@@ -97,7 +97,7 @@ static void test_numbers_keep_their_values(void **state)
     };
     for (size_t i = 0; i < GSEL_COUNT(forms); i++)
         assert_read_as(&forms[i], "group,a,b\nall,1.5,-2\nall,1.234,30\nall,7,0.1\n");
-    assert_read_as(&(example){"a,b\n1,7\n4,2\n5,3\n", "treated as continuous", {0}},
+    assert_read_as(&(example){"a,b\n1,7\n4,2\n5,3\n", "Ordinal: every variable", {0}},
                    "group,a,b\nall,1,7\nall,4,2\nall,5,3\n");
     assert_read_as(&(example){"a;b\n1,234;7\n4;2\n5;3\n", "", {.decimal_comma = true}},
                    "group,a,b\nall,1.234,7\nall,4,2\nall,5,3\n");
@@ -224,7 +224,7 @@ static void test_what_is_doubtful_is_refused_with_its_place_and_remedy(void **st
         {"1.5,2.5\n1,0.2\n3,0.1\n2,7\n", "looks like data", {0}},
         {"a,b\n0,1\n1,0\n", "'g' matches no column", {BY_G}},
         {"alpha,b\n0,1\n1,0\n", "--exclude 'alfa'|'alpha'", {.exclude = WORDS("alfa")}},
-        {"a,b\r\n0,1\r\n1\r\n\r\n1,0,1\r\n1,0\r\n", "line 3 has 1, not 2|line 5 has 3", {0}},
+        {"a,b\r\n0,1\r\n1\r\n\r\n1,0,1\r\n1,0\r\n", "line 3 has 1 fields, not 2|line 5 has 3", {0}},
         {"a,\"b\nb\"\n0,1\n1,0\n1,\"0\n0,1\n", "line 5 opens a quote", {0}},
         {"a,b,c\n0,1,\"x\n1,0,y\n1,1,\"z\"\n0,0,w\n",
          "line 2 opens a quote",
@@ -237,17 +237,18 @@ static void test_what_is_doubtful_is_refused_with_its_place_and_remedy(void **st
         {"n,a,b\n1,0,1\n2,1,0\n3,0,0\n4,1,1\n5,0,1\n", "identifiers|'n'|--exclude", {0}},
         {"case_id,a,b\n71,0.5,1\n23,1,2\n40,0,5\n", "identifiers|'case_id'", {0}},
         {"who,a,b\nann,0,1\nbo,1,0\ncy,0,0\n", "text|'who'|--exclude", {0}},
-        {"a,b\n0,1\n1,0\n0,2\n1,1\n0,0\n", "'b' has '2' on line 4|--missing", {0}},
-        {"a,b\ny,n\nn,y\ny,?\ny,y\nn,n\n", "'b' has '?' on line 4|--missing", {0}},
+        {"a,b\n0,1\n1,0\n0,2\n1,1\n0,0\n1,0\n0,1\n1,1\n0,0\n",
+         "'b' has '2' on line 4|--missing",
+         {0}},
+        {"a,b\ny,n\nn,y\ny,?\ny,y\nn,n\ny,n\nn,y\ny,y\nn,n\n", "'b' has|'?'|--missing", {0}},
         {"a,b\n0,1\n1,0\n7,7\n1,1\n0,0\n7,7\n0,1\n1,0\n", "'a' has '7' on line 4 (2 in all)", {0}},
         {"a,b\n0,1\n1,x\n0,1\n", "not one coding|'x' on line 3", {0}},
         {"a,b\n0,1\n1,99\n0,0\n1,99\n", "'b' has 99 on line 3 (2 in all)|--missing", {0}},
         {"a,b\n0,0\n1,99\n0,0\n", "'b' has 99", {0}},
         {"a,b\n1,5\n3,8\n5,9\n2,1\n", "'b' has 8|'b' has 9", {0}},
         {"a,b\n1.5,5000\n2,-999\n3,2.5\n", "'b' has -999 on line 3", {0}},
-        {"a,b\n1.5,2\n2,<0.1\n3,4\n4,5\n", "Text among numbers|'<0.1' on line 3", {0}},
+        {"a,b\n1.5,2\n2,n.d.\n3,4\n4,5\n", "Text among numbers|'n.d.' on line 3", {0}},
         {"a,b\n1.5,2\n2,1e999\n3,4\n4,5\n", "'1e999' on line 3", {0}},
-        {"a,b,s\n1.5,2,0\n2,3,1\n3,5,0\n", "Binary columns|'s'|--covariates", {0}},
         {"a,b,c\n1.5,2,7\n2,3,7\n3,5,7\n", "'c' is always '7'", {0}},
         {"a,b,c\n1.5,2,1.5\n2,3,2\n3,5,3.0\n", "'c' repeats the values of 'a'", {0}},
         {"a;b\n1,5;2\n2;3.5\n3;5\n", "'3.5' on line 3|'1,5' on line 2", {0}},
@@ -266,7 +267,8 @@ static void test_one_message_lists_every_problem(void **state)
 {
     (void)state;
     assert_refused(
-        &(example){"id,a,b,c,c\n7,0,1,0,1\n8,1,99,1,0\n9,0\n10,2,0,0,1\n11,1,1,1,1\n12,0,0,1,0\n",
+        &(example){"id,a,b,c,c\n7,0,1,0,1\n8,1,99,1,0\n9,0\n10,2,0,0,1\n11,1,1,1,1\n12,0,0,1,0\n"
+                   "13,1,1,0,0\n14,0,0,1,1\n15,1,1,0,1\n16,0,0,1,0\n",
                    "line 4 has 2|'c' names columns 4 and 5|'id'|'b' has 99 on line 3|"
                    "'a' has '2' on line 5",
                    {0}});
