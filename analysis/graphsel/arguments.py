@@ -19,5 +19,19 @@ def assignments(option: str, values: Mapping[str, object] | None) -> list[str]:
     return [f"--{option}={key}={spell(value)}" for key, value in (values or {}).items()]
 
 
+def keyword_options(keywords: Mapping[str, object]) -> list[str]:
+    """True gives a bare option. A dictionary or a list repeats its option for each entry."""
+    options = []
+    for keyword, value in keywords.items():
+        name = keyword.replace("_", "-")
+        if isinstance(value, Mapping):
+            options += assignments(name, value)
+        elif isinstance(value, list):
+            options += [f"--{name}={spell(entry)}" for entry in value]
+        elif value is not None and value is not False:
+            options.append(f"--{name}" if value is True else f"--{name}={spell(value)}")
+    return options
+
+
 def listed(items: Iterable[object]) -> str:
     return ",".join(str(item).replace(",", "\\,") for item in items)

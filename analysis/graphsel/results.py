@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Mapping
 
 from . import program, store
-from .arguments import assignments, spell
+from .arguments import assignments, keyword_options
 from .errors import GraphselError
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # These stay text even if they look like numbers or like NA.
 _TEXT_COLUMNS = {"group", "group_a", "group_b", "from", "to", "name", "predictor", "response",
                  "method", "method_a", "method_b", "metric", "status", "reason", "verdict",
-                 "factor", "type", "other", "moderator"}
+                 "factor", "type", "other", "moderator", "test", "measure"}
 _DOTS_PER_INCH = 150
 # The apostrophe that keeps a spreadsheet from running a name as a formula.
 _GUARD = re.compile(r"^'(?='*[-=+@\t\r])(?!'*-[0-9.]+\Z)")
@@ -119,26 +119,20 @@ class Results:
 
     def plot(self, kind: str | None = None, output: str | os.PathLike[str] | None = None,
              where: Mapping[str, object] | None = None, **options: object) -> Figure | None:
-        """A figure of graphsel-plot, whose options are the keywords, as in metric="f1".
-        One that takes NAME=VALUE is a mapping, as in scale={"Mood": ["q1", "q2"]}.
+        """A figure of graphsel-plot, whose options are the keywords, as in threshold=0.1,
+        scale={"Mood": ["q1", "q2"]} or panel_title=["Before", "After"].
 
         It is saved as `output`, a PNG, SVG or PDF file. Without that, it becomes an image in a
         new pyplot figure, which a notebook shows.
         """
         from .plot import command
 
-        options["kind"] = kind
-        flags = [f"--{name.replace('_', '-')}" + ("" if value is True else f"={spell(value)}")
-                 for name, value in options.items()
-                 if value is not None and value is not False and not isinstance(value, Mapping)]
-        flags += [flag for name, value in options.items() if isinstance(value, Mapping)
-                  for flag in assignments(name, value)]
+        flags = keyword_options({"kind": kind, "where": where, **options})
         with tempfile.TemporaryDirectory(prefix="graphsel-") as folder:
             path = Path(output or Path(folder) / "figure.png")
             try:
                 with redirect_stderr(io.StringIO()) as remarks:
-                    status: object = command.main([str(self.path), f"--output={path}", *flags,
-                                                   *assignments("where", where)])
+                    status: object = command.main([str(self.path), f"--output={path}", *flags])
             except SystemExit as refusal:  # from argparse
                 status = refusal.code
             if status:

@@ -34,16 +34,16 @@ def _results_of(write: Callable[[Path, Path], None],
 
 
 def fit(frame: Any, *, group: Any = None, covariates: Any = (), row_weights: Any = None,
-        names: Sequence[str] | None = None, method: str | None = None,
+        subject: Any = None, names: Sequence[str] | None = None, method: str | None = None,
         settings: Mapping[str, object] | None = None, seed: int | None = None,
         output: str | os.PathLike[str] | None = None, options: Sequence[str] = (),
         quiet: bool = False) -> Results:
     """Runs `graphsel fit` on a frame, an array with a row for each observation, or a file.
 
-    `group`, `covariates` and `row_weights` each name columns, or hold a value for every row; any
-    index is ignored. Several groups are crossed factors. `names` names an array's columns, and
-    `options` are further arguments to the command. The notes on how the data were coded go to
-    standard error, unless `quiet`.
+    `group`, `covariates`, `row_weights` and `subject` each name columns, or hold a value for every
+    row; any index is ignored. Several groups are crossed factors. `names` names an array's
+    columns, and `options` are further arguments to the command. The notes on how the data were
+    coded go to standard error, unless `quiet`.
     Without `output`, the results file lasts as long as the returned object.
     """
     table = None if isinstance(frame, (str, os.PathLike)) else frames.as_frame(frame, names)
@@ -55,6 +55,7 @@ def fit(frame: Any, *, group: Any = None, covariates: Any = (), row_weights: Any
     arguments = [*given({"group": listed(groups) or None,
                          "covariates": listed(columns(covariates, "covariate")) or None,
                          "row-weights": next(iter(columns(row_weights, "weight")), None),
+                         "subject": next(iter(columns(subject, "subject")), None),
                          "method": method, "seed": seed}),
                  *assignments("set", settings),
                  *([] if table is None else frames.category_options(table, groups)), *options]

@@ -57,6 +57,12 @@ def test_arrays_and_files_give_what_a_frame_gives(tmp_path):
     assert frame.shape == (80, 4)
 
 
+def test_subjects_reach_the_comparisons():
+    results = package.fit(chain(), group=["a", "b"] * 40, subject=numpy.arange(80) // 2, **QUICK)
+    assert any("subjects come from the column 'subject'" in note for note in results.notes)
+    assert results.table("comparisons").test.tolist() == ["structure", "strength"]
+
+
 def test_covariates_may_be_an_array():
     fitted = package.fit(chain()[:, :2], covariates=chain()[:, 2:], options=["--threads=1"])
     assert fitted.table("columns").name.tolist() == ["v1", "v2", "covariate1"]
@@ -82,8 +88,10 @@ def test_the_coding_is_shown(capsys):
 
 def test_figures_are_saved_or_shown(profile_fit, tmp_path):
     results = package.load(profile_fit)
-    results.plot("heatmap", "figure.pdf")
-    assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
+    results.plot("graphs", "figure.svg", scale={"Early": ["a", "b"], "Late": "c:d"},
+                 panel_title=["Before", "After"])
+    drawing = (tmp_path / "figure.svg").read_text()
+    assert all(f"{text}</text>" in drawing for text in ("Early", "Late", "Before", "After"))
     figure = results.plot()
     assert figure.axes[0].images[0].get_array().std() > 0
     pyplot.close(figure)
