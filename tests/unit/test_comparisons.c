@@ -255,6 +255,22 @@ static int count_with_differences(const char *method, margin kind, bool names_su
     return count;
 }
 
+/* Subjects make margins seem shifted and groups seem to differ, as floors do. */
+static void mixed_counts_the_design_effect_once(void **state)
+{
+    (void)state;
+    double mean = 0;
+    for (int seed = 0; seed < 20; seed++) {
+        gsel_data data =
+            draw(&(scenario){"", FLOORED, .groups = {{1200, 0.4}, {1200, 0.4}}, 60}, seed);
+        gsel_estimate estimate = test_fit("mixed", "sweeps=16", &data, seed);
+        mean += gsel_estimate_scalar(&estimate, "dispersion") / 20;
+        gsel_estimate_free(&estimate);
+        gsel_data_free(&data);
+    }
+    assert_near(mean, 1, 0.5);
+}
+
 static void every_default_allows_for_repeated_rows(void **state)
 {
     (void)state;
@@ -275,6 +291,7 @@ int main(void)
         cmocka_unit_test(long_groups_are_thinned_with_their_subjects),
         cmocka_unit_test(every_team_gives_the_same_bits),
         cmocka_unit_test(the_design_effect_has_its_closed_form),
+        cmocka_unit_test(mixed_counts_the_design_effect_once),
         cmocka_unit_test(every_default_allows_for_repeated_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
