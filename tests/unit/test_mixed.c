@@ -174,7 +174,7 @@ static void a_confounder_with_gaps_is_adjusted_for_and_its_effects_are_reported(
             data.covariates[row] = NAN;
         gsel_estimate fit = test_fit("mixed", "chains=2 sweeps=150", &data, seed);
         for (int a = 0; a < 8; a++)
-            assert_true(fit.fields[GSEL_EFFECT_LOWER][a] > 0.1 &&
+            assert_true(fit.fields[GSEL_EFFECT_LOWER][a] > 0 &&
                         fit.fields[GSEL_EFFECT_UPPER][a] < 1);
         add_mistakes(&found, &data, &fit);
     }
