@@ -66,7 +66,8 @@ unpack() {
     local archive=$scratch/$1.tar.gz
     if [ -n "${GRAPHSEL_ARCHIVES:-}" ]; then
         archive=$(find -L "$GRAPHSEL_ARCHIVES" -maxdepth 1 -iname "$1*gz" | sort | tail -n 1)
-        [ -n "$archive" ] || fail "$GRAPHSEL_ARCHIVES has no $1*gz. Copy ${addresses[$1]} there."
+        [ -n "$archive" ] || fail "$GRAPHSEL_ARCHIVES has no $1*gz." \
+            "Save ${addresses[$1]} there, under such a name."
     else
         printf 'file(DOWNLOAD %s "%s" EXPECTED_HASH SHA256=%s INACTIVITY_TIMEOUT 60)\n' \
             "${addresses[$1]}" "$archive" "${checksums[$1]}" >"$scratch/download.cmake"
@@ -74,8 +75,8 @@ unpack() {
             fail "Cannot download ${addresses[$1]}. Copy it to a folder, and set" \
                 "GRAPHSEL_ARCHIVES to that folder."
     fi
-    echo "Building $1 in $deps/lib." >&2
-    mkdir -p "$scratch/$1" "$deps/lib" "$deps/include"
+    echo "Building $1 in $libraries." >&2
+    mkdir -p "$scratch/$1" "$libraries" "$deps/include"
     tar -xzf "$archive" -C "$scratch/$1" --strip-components=1
     cd "$scratch/$1"
 }
@@ -83,7 +84,7 @@ unpack() {
 # Usage: compile LIBRARY ARGUMENT..
 # The libraries' own build files are too old for today's compilers, or need autotools.
 compile() {
-    "${CC:-cc}" -O2 -w -fPIC -shared -Wl,-soname,"$1" -o "$deps/lib/$1" "${@:2}"
+    "${CC:-cc}" -O2 -w -fPIC -shared -Wl,-soname,"$1" -o "$libraries/$1" "${@:2}"
 }
 
 build_sprng() (
@@ -102,7 +103,11 @@ build_libcsv() (
 
 build_readstat() (
     unpack readstat
-    compile libreadstat.so -std=gnu99 -DHAVE_ZLIB=1 src/*.c src/{sas,spss,stata,txt}/*.c -lz -lm
+    local libs=(-lz -lm)
+    if "${CC:-cc}" -shared -x c /dev/null -liconv -o has-iconv.so 2>/dev/null; then
+        libs+=(-liconv)
+    fi
+    compile libreadstat.so -std=gnu99 -DHAVE_ZLIB=1 src/*.c src/{sas,spss,stata,txt}/*.c "${libs[@]}"
     cp src/readstat.h "$deps/include"
 )
 
@@ -114,6 +119,9 @@ provide_libraries() {
         provide build "${large% }"
         look_for_libraries
     fi
+    # When it links a client of libgraphsel, conda's linker looks only in its own folder.
+    libraries=$deps/lib
+    [ ! -f "$deps/build/complete" ] || libraries=$deps/build/lib
     [[ $missing != *SPRNG* ]] || build_sprng
     [[ $missing != *CSV* ]] || build_libcsv
     [[ $missing != *READSTAT* ]] || build_readstat
