@@ -8,6 +8,7 @@
 #include "mixed/levels.h"
 
 /* At least 1. Check the arena before use. */
-double gsel_floor_dispersion(const gsel_ranked_data *ranked, gsel_simd simd, gsel_arena *arena);
+double gsel_floor_dispersion(const gsel_ranked_data *ranked, double design_effect, gsel_simd simd,
+                             gsel_arena *arena);
 
 #endif

@@ -328,9 +328,9 @@ static void *create(const gsel_selection *selection, gsel_sampler *sampler, gsel
     if (selection->prior.of->learns) {
         double dispersion =
             gsel_mixed_dispersion(&self->pilot, &self->neighbours, cross, job->simd, arena);
-        /* The z^2 of (17) take rows as independent, and so hold the design effect already. */
-        double floors = gsel_floor_dispersion(&self->ranked, job->simd, arena);
-        dispersion = fmax(dispersion, (floors + 1) / gsel_job_design_effect(job) - 1);
+        double floors =
+            gsel_floor_dispersion(&self->ranked, gsel_job_design_effect(job), job->simd, arena);
+        dispersion = fmax(dispersion, floors);
         self->pilot.scores.power = (float)(1 / dispersion);
     }
     self->pilot.scores.power /= (float)gsel_job_design_effect(job);
