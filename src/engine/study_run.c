@@ -16,8 +16,10 @@ static void announce(const gsel_study_output *output, const gsel_study *study)
     if (output->old_copy)
         fprintf(stderr, "The earlier results are kept in %s.\n", output->old_copy);
     if (output->outline.replicates > study->outline.replicates)
-        fprintf(stderr, "%s was begun with %d replicates, and keeps them.\n", output->path,
-                output->outline.replicates);
+        fprintf(stderr,
+                "%s was begun with %d replicates, and keeps them. This run does only the "
+                "first %d; --replicates does more.\n",
+                output->path, output->outline.replicates, study->outline.replicates);
     if (done > 0 && done < tasks)
         fprintf(stderr, "Resuming %s: %zu of %zu tasks are done.\n", output->path, done, tasks);
     else if (output->resumes && output->match.revision)
