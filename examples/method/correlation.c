@@ -1,5 +1,5 @@
 /* A new method, to copy from: it joins two items whose correlation within a group is large.
- * Put the file in src/ising/, and add GSEL_METHOD(gsel_correlation) to src/methods/list.h. */
+ * Put the file in src/methods/, and add GSEL_METHOD(gsel_correlation) to src/methods/list.h. */
 #include <math.h>
 
 #include "fit/method.h"
