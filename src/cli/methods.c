@@ -26,7 +26,8 @@ static gsel_status list_methods(gsel_format format, gsel_error *err)
     for (const gsel_method *const *entry = gsel_methods; *entry; entry++) {
         const gsel_method *method = *entry;
         gsel_table_text(&table, method->name);
-        gsel_table_text(&table, method->kind == GSEL_BINARY ? "binary" : "continuous");
+        const char *kind = method->kind == GSEL_BINARY ? "binary" : "continuous";
+        gsel_table_text(&table, method->takes_any_type ? "any" : kind);
         gsel_table_text(&table, yes_or_no(method->takes_groups));
         gsel_table_text(&table, yes_or_no(method->takes_covariates));
         gsel_table_text(&table, yes_or_no(method->takes_missing));

@@ -76,9 +76,10 @@ const gsel_command gsel_report_command = {
     .summary = "Print a table of a fit or a study",
     .details = "Both have the tables summary, edges, differences, links, vertices, predictors, "
                "effects, directions, best-edges, best-predictors and diagnostics. A fit also has "
-               "likelihood; a study has replicates, paired, failures, roc and calibration. A study "
-               "may still be "
-               "running.",
+               "columns, comparisons, factors, centrality, centrality-differences, checks, "
+               "sensitivity, draws and likelihood. A study has replicates, paired, failures, roc "
+               "and calibration, and may still be running. The results of `power` have power and "
+               "power-curve.",
     .options =
         (const gsel_option[]){
             {.name = "table",

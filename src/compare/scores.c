@@ -10,6 +10,10 @@
 
 enum { ROWS_PER_COVARIATE = 4 };
 
+/* A group with enough rows is also adjusted for powers of each covariate's normal score. */
+enum { CURVES = 3, ROWS_PER_CURVE = 20 };
+static const double LARGEST_SCORE = 2.5;
+
 /* A value that holds this share of a column is a floor or a point of a scale. */
 static const double HEAP_SHARE = 0.1;
 static const double LEAST_RIDGE = 0.1, LEAST_AREA = 1e-12;
@@ -233,16 +237,34 @@ static void scale_weights(const gsel_data *data, int group, double *weights)
         weights[row] = data->row_weights ? data->row_weights[row] / mean : 1;
 }
 
+/* The part of an effect that a line misses would differ between groups with the covariate's range.
+ */
+static void span_curves(gsel_basis *basis, gsel_simd simd, const double *covariate,
+                        gsel_ranked *sorted, double *column, double *scratch)
+{
+    for (int degree = 1; degree <= CURVES; degree++) {
+        memcpy(column, covariate, basis->rows * sizeof *column);
+        gsel_normal_scores(column, basis->rows, sorted);
+        for (size_t row = 0; row < basis->rows; row++)
+            if (!isnan(covariate[row]))
+                column[row] = pow(fmax(fmin(column[row], LARGEST_SCORE), -LARGEST_SCORE), degree);
+        gsel_basis_fill(basis, column, scratch);
+        gsel_basis_extend(basis, simd, column);
+    }
+}
+
 /* A covariate's gaps take what the earlier covariates predict. */
 static gsel_basis span_covariates(const gsel_job *job, int group, const bool *adjusted, int count,
                                   gsel_arena *arena)
 {
     const gsel_data *data = job->data;
     size_t rows = gsel_data_rows(data, group);
+    int curves = (size_t)count * CURVES * ROWS_PER_CURVE <= rows ? count * CURVES : 0;
     gsel_basis basis = {data->group_start[group], rows, 1,
-                        GSEL_NEW(arena, double, (count + 1) * rows)};
+                        GSEL_NEW(arena, double, (1 + count + curves) * rows)};
     double *column = GSEL_NEW(arena, double, rows);
-    double *scratch = GSEL_NEW(arena, double, gsel_basis_fill_scratch(count + 1));
+    double *scratch = GSEL_NEW(arena, double, gsel_basis_fill_scratch(1 + count + curves));
+    gsel_ranked *sorted = GSEL_NEW(arena, gsel_ranked, rows);
     if (arena->failed)
         return basis;
     for (size_t row = 0; row < rows; row++)
@@ -254,6 +276,10 @@ static gsel_basis span_covariates(const gsel_job *job, int group, const bool *ad
             gsel_basis_fill(&basis, column, scratch);
             gsel_basis_extend(&basis, job->simd, column);
         }
+    for (int j = 0; j < data->shape.covariates && curves > 0; j++)
+        if (adjusted[j])
+            span_curves(&basis, job->simd, data->covariates + j * data->shape.n + basis.first,
+                        sorted, column, scratch);
     return basis;
 }
 
@@ -270,13 +296,15 @@ gsel_compared_rows gsel_compared_rows_of(const gsel_job *job, int most_variables
     rows.scores = GSEL_NEW(arena, double, cells);
     rows.margins = GSEL_NEW(arena, float, (cells * GSEL_MARGIN_TERMS));
     rows.hermite = GSEL_NEW(arena, double, (size_t)shape->q *rows.width *GSEL_HERMITE_TERMS);
-    scoring work = {&rows, GSEL_NEW(arena, gsel_ranked, threads * rows.n),
-                    .scratch_size = gsel_basis_fill_scratch(covariates + 1)};
-    work.scratch = GSEL_NEW(arena, double, (threads * work.scratch_size));
+    int rank = 1;
     for (int x = 0; x < shape->q && !arena->failed; x++) {
         scale_weights(job->data, x, rows.weights);
         rows.bases[x] = span_covariates(job, x, adjusted, covariates, arena);
+        rank = GSEL_MAX(rank, rows.bases[x].rank);
     }
+    scoring work = {&rows, GSEL_NEW(arena, gsel_ranked, threads * rows.n),
+                    .scratch_size = gsel_basis_fill_scratch(rank)};
+    work.scratch = GSEL_NEW(arena, double, (threads * work.scratch_size));
     if (!arena->failed)
         gsel_team_for(&job->team, rows.width, score_column, &work);
     return rows;

@@ -75,3 +75,15 @@ def test_a_time_series_is_named(graphsel, rng):
     frame = chain(rng, 120, 0)
     assert "serial dependence" not in fit(graphsel, frame)
     assert "serial dependence" in fit(graphsel, frame.ewm(alpha=0.3).mean())
+
+
+@pytest.mark.parametrize("cuts", [None, [-0.7, 0, 0.7, 1.4]])
+def test_a_curved_effect_over_unequal_ranges_is_no_difference(graphsel, rng, cuts):
+    groups = []
+    for name, spread in ("narrow", 0.4), ("wide", 1):
+        age = rng.normal(0, spread, 1500)
+        values = chain(rng, len(age), 0.3).add(0.7 * age ** 2, axis=0)
+        answers = values if cuts is None else values.apply(numpy.digitize, bins=cuts)
+        groups.append(answers.assign(age=age, g=name))
+    fit(graphsel, pandas.concat(groups), "--group=g", "--covariates=age")
+    assert min(float(row["p_value"]) for row in graphsel.table("fit.h5", "comparisons")) > 0.02
