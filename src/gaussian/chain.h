@@ -101,8 +101,11 @@ GSEL_DECLARE_KERNEL(void, gsel_build_regressions,
 /* Visits the sites that are due, and adds the pass to the sums. */
 GSEL_DECLARE_KERNEL(void, gsel_visit_sites, (const gsel_graph_chain *chain));
 
-/* Offers weights to their sources' neighbours (20). Undirected graphs only. */
-GSEL_DECLARE_KERNEL(void, gsel_swap_sources, (const gsel_graph_chain *chain));
+/* Visits one variable's sites at their rates, for a local pass. */
+GSEL_DECLARE_KERNEL(void, gsel_visit_variable, (const gsel_graph_chain *chain, int a));
+
+/* Offers a hub's weights to their sources' neighbours (20). Undirected graphs only. */
+GSEL_DECLARE_KERNEL(void, gsel_swap_sources, (const gsel_graph_chain *chain, int hub));
 
 /* The log of the ratio by which the likelihood would change if the group gave up the pair's first
  * shared weight, or took it. If `makes`, the change is made. Another group must have that weight.

@@ -10,6 +10,9 @@ static const float LIKELY_RATE = 4, LEAST_LIKELY_RATE = 1.0f / 16;
 static const float UNLIKELY_RATE = 5, MOST_VISITS_PER_CHANGE = 25, LEAST_VISITS_PER_VARIABLE = 1;
 /* A group's doubt may lie in moves of whole blocks, which its own site cannot help. */
 static const float GROUP_SHARE_OF_DOUBT = 0.25f;
+/* Tuning, for (20a). Less noise than LEAST_SLOWNESS is averaged out by even the shortest run. */
+static const float SLOW_RATIO = 2.5f, LEAST_SLOWNESS = 0.4f;
+static const float LOCAL_PASSES_PER_EXCESS = 2, MOST_LOCAL_PASSES = 16;
 
 gsel_rates gsel_rates_place(int p, int q, gsel_layout *layout)
 {
@@ -23,10 +26,14 @@ gsel_rates gsel_rates_place(int p, int q, gsel_layout *layout)
     rates.flux = GSEL_PLACE(layout, float, sites);
     rates.flux_sums = GSEL_PLACE(layout, float, sites);
     rates.by_list = GSEL_PLACE(layout, uint32_t, sites);
+    rates.last_means = GSEL_PLACE(layout, float, rates.pairs);
+    rates.noise = GSEL_PLACE(layout, float, rates.pairs);
+    rates.slowness = GSEL_PLACE(layout, float, p);
+    rates.local_passes = GSEL_PLACE(layout, uint8_t, p);
     return rates;
 }
 
-/* The last term of (19), which takes out the noise in how often an empty pair is visited. */
+/* The term of (19) that takes out the noise in how often an empty pair is visited. */
 static void add_control(const gsel_rates *rates, size_t pair, int place, double times)
 {
     double *sums = rates->sums + pair * rates->q;
@@ -74,6 +81,18 @@ void gsel_rates_choose(const gsel_rates *rates, gsel_due due, gsel_rng *rng)
         for (size_t i = likely[0] + (age & (period - 1)); i < likely[1]; i += period)
             make_due(rates, due, rates->by_list[i]);
     }
+}
+
+bool gsel_rates_choose_in_pair(const gsel_rates *rates, size_t pair, uint64_t *due_sites,
+                               gsel_rng *rng)
+{
+    bool any = false;
+    for (size_t site = pair * rates->width; site < (pair + 1) * rates->width; site++)
+        if (gsel_rng_uniform(rng) * gsel_rates_period(rates, site) < 1) {
+            gsel_bitset_add(due_sites, site);
+            any = true;
+        }
+    return any;
 }
 
 static void fill_set(uint64_t *set, size_t members)
@@ -140,6 +159,45 @@ static void revise_pair(const gsel_rates *rates, size_t pair, float share)
         revise_site(rates, pair, place, place < rates->q ? means[place] : largest, share);
 }
 
+/* From the difference between this batch and the last. */
+static float revise_noise(const gsel_rates *rates, size_t pair, int local_passes)
+{
+    const gsel_rate_totals *totals = rates->totals;
+    double passes = (double)totals->passes, last_passes = (double)totals->last_passes, mean = 0;
+    for (int x = 0; x < rates->q; x++)
+        mean += rates->sums[pair * rates->q + x];
+    mean /= passes * rates->q;
+    double change = mean - rates->last_means[pair];
+    rates->last_means[pair] = (float)mean;
+    if (totals->kept_batches == 0)
+        return 0;
+    double variance = change * change * passes * last_passes / (passes + last_passes);
+    float noise = (float)(variance * sqrt(1 + local_passes));
+    return rates->noise[pair] += (noise - rates->noise[pair]) / (float)totals->kept_batches;
+}
+
+/* Gives local passes to the variables whose edges are far noisier than most (20a). */
+static void plan_local_passes(const gsel_rates *rates)
+{
+    float *slowness = rates->slowness, mean = 0;
+    memset(slowness, 0, rates->p * sizeof *slowness);
+    for (int a = 0; a < rates->p; a++) {
+        for (int b = a + 1; b < rates->p; b++) {
+            float noise = revise_noise(rates, gsel_pair_index(rates->p, a, b),
+                                       GSEL_MAX(rates->local_passes[a], rates->local_passes[b]));
+            slowness[a] = GSEL_MAX(slowness[a], noise);
+            slowness[b] = GSEL_MAX(slowness[b], noise);
+        }
+        mean += slowness[a] / (float)rates->p;
+    }
+    float usual = GSEL_MAX(SLOW_RATIO * mean, LEAST_SLOWNESS);
+    for (int a = 0; a < rates->p; a++)
+        rates->local_passes[a] = (uint8_t)GSEL_MIN(
+            GSEL_MAX(LOCAL_PASSES_PER_EXCESS * (slowness[a] / usual - 1), 0), MOST_LOCAL_PASSES);
+    rates->totals->kept_batches++;
+    rates->totals->last_passes = rates->totals->passes;
+}
+
 /* A counting sort. */
 static void list_sites(const gsel_rates *rates)
 {
@@ -172,8 +230,11 @@ void gsel_rates_close_batch(const gsel_rates *rates, double share, int passes_pe
         for (int x = 0; sums && x < rates->q; x++)
             sums[x * rates->pairs + pair] +=
                 gsel_fixed(rates->sums[pair * rates->q + x] * per_sweep);
-        revise_pair(rates, pair, (float)share);
     }
+    if (sums)
+        plan_local_passes(rates);
+    for (size_t pair = 0; pair < rates->pairs; pair++)
+        revise_pair(rates, pair, (float)share);
     list_sites(rates);
     totals->earlier_passes += totals->passes;
     totals->passes = 0;

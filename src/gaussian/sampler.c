@@ -80,7 +80,7 @@ gsel_cost gsel_gaussian_cost(const gsel_shape *shape, const gsel_settings *setti
     return (gsel_cost){sweep_seconds(shape) *
                                gsel_chains_expected_sweeps(settings, BURN_IN, USUAL_SWEEPS) +
                            2e-6 * sites * chains,
-                       sites * (20 + 30 * chains) + effects * (40 + 12 * chains) + 8 * grams};
+                       sites * (20 + 38 * chains) + effects * (40 + 12 * chains) + 8 * grams};
 }
 
 static void track_fields(run *self)

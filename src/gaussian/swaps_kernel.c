@@ -80,6 +80,8 @@ static void try_swap(const gsel_graph_chain *chain, const offer *swap)
         gsel_move_make(at_taker, taker->size);
         gsel_set_marks(chain, swap->given, swap->block, GSEL_ABSENT_MARK);
         gsel_set_marks(chain, swap->taken, swap->block, swap->mark);
+        gsel_rates_add_change(&chain->rates, swap->given, swap->block, -1);
+        gsel_rates_add_change(&chain->rates, swap->taken, swap->block, 1);
     } else {
         gsel_end_begin(chain, at_hub, swap->hub, swap->giver, swap->block, false);
     }
@@ -101,12 +103,10 @@ static void make_offer(const gsel_graph_chain *chain, int hub)
         try_swap(chain, &swap);
 }
 
-void GSEL_KERNEL(gsel_swap_sources)(const gsel_graph_chain *chain)
+void GSEL_KERNEL(gsel_swap_sources)(const gsel_graph_chain *chain, int hub)
 {
-    for (int hub = 0; hub < chain->model->p; hub++) {
-        /* A swap leaves the hub's number of weights as it was, so this choice is symmetric. */
-        double offers = OFFERS_PER_WEIGHT * weights_of(&chain->work->regressions[hub]);
-        for (int left = (int)(offers + gsel_rng_uniform(chain->rng)); left > 0; left--)
-            make_offer(chain, hub);
-    }
+    /* A swap leaves the hub's number of weights as it was, so this choice is symmetric. */
+    double offers = OFFERS_PER_WEIGHT * weights_of(&chain->work->regressions[hub]);
+    for (int left = (int)(offers + gsel_rng_uniform(chain->rng)); left > 0; left--)
+        make_offer(chain, hub);
 }

@@ -41,6 +41,21 @@ static void survey(const gsel_graph_chain *chain)
     gsel_rates_close_batch(rates, share, GSEL_PASSES_PER_SWEEP, NULL);
 }
 
+/* Slow variables take turns, since it is often a few of them together that are slow. */
+static void make_local_passes(const gsel_graph_chain *chain)
+{
+    const gsel_graph_model *model = chain->model;
+    for (int round = 0, any = true; any; round++) {
+        any = false;
+        for (int a = 0; a < model->p; a++)
+            if (chain->rates.local_passes[a] > round) {
+                GSEL_DISPATCH(model->simd, gsel_visit_variable)(chain, a);
+                GSEL_DISPATCH(model->simd, gsel_swap_sources)(chain, a);
+                any = true;
+            }
+    }
+}
+
 static void update_graph(const gsel_graph_chain *chain, const gsel_step *step)
 {
     const gsel_graph_model *model = chain->model;
@@ -51,8 +66,11 @@ static void update_graph(const gsel_graph_chain *chain, const gsel_step *step)
     for (int pass = 0; pass < GSEL_PASSES_PER_SWEEP; pass++) {
         gsel_rates_choose(&chain->rates, chain->work->due, chain->rng);
         GSEL_DISPATCH(model->simd, gsel_visit_sites)(chain);
-        if (model->undirected)
-            GSEL_DISPATCH(model->simd, gsel_swap_sources)(chain);
+        if (model->undirected) {
+            for (int hub = 0; hub < model->p; hub++)
+                GSEL_DISPATCH(model->simd, gsel_swap_sources)(chain, hub);
+            make_local_passes(chain);
+        }
         if (model->learned)
             gsel_mark_prior_update(chain, step->phase, pass % PASSES_PER_TRIAL == 0);
     }

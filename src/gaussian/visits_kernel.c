@@ -50,6 +50,7 @@ double GSEL_KERNEL(gsel_switch_group)(const gsel_graph_chain *chain, size_t pair
 typedef struct visit {
     const gsel_graph_chain *chain;
     size_t pair, site;
+    bool is_local;
     double empty_rate, period;        /* epsilon of (18), and the weight in (19) */
     uint64_t marked[GSEL_MOST_MARKS]; /* the groups with each mark */
 } visit;
@@ -127,6 +128,9 @@ static void step(visit *self, uint64_t block, unsigned allowed)
     if (!(is_alone(to) && is_alone(move.from)))
         gsel_edge_make(&move, to);
     gsel_set_marks(chain, self->pair, block, chosen);
+    if (self->is_local)
+        gsel_rates_add_change(rates, self->pair, block,
+                              (present == GSEL_ABSENT_MARK) - (chosen == GSEL_ABSENT_MARK));
     self->marked[present] &= ~block;
     self->marked[chosen] |= block;
 }
@@ -176,13 +180,13 @@ static void step_with_dropouts(visit *self)
     self->empty_rate = rate;
 }
 
-static void visit_pair(const gsel_graph_chain *chain, size_t pair)
+static void visit_pair(const gsel_graph_chain *chain, size_t pair, bool is_local)
 {
     const gsel_rates *rates = &chain->rates;
     const uint8_t *marks = gsel_marks_of(chain, pair);
     uint64_t *due = chain->work->due.sites;
     bool likely = rates->likely[pair];
-    visit self = {chain, pair, .site = pair * rates->width};
+    visit self = {chain, pair, .site = pair * rates->width, .is_local = is_local};
     for (int x = 0; x < rates->q; x++)
         self.marked[marks[x]] |= UINT64_C(1) << x;
     for (int place = 0; place < rates->width; place++, self.site++) {
@@ -190,7 +194,7 @@ static void visit_pair(const gsel_graph_chain *chain, size_t pair)
             continue;
         gsel_bitset_remove(due, self.site);
         double period = gsel_rates_period(rates, self.site);
-        self.period = likely ? period : 1;
+        self.period = is_local ? 0 : likely ? period : 1;
         self.empty_rate = likely ? 1 : 1 / period;
         if (place < rates->q)
             step(&self, UINT64_C(1) << place, ~0u);
@@ -209,11 +213,23 @@ void GSEL_KERNEL(gsel_visit_sites)(const gsel_graph_chain *chain)
         for (uint64_t left = due[word] | chain->occupied[word]; left; left &= left - 1) {
             size_t pair = 64 * word + __builtin_ctzll(left);
             if (!rates->likely[pair] || gsel_bitset_has(due, pair))
-                visit_pair(chain, pair);
+                visit_pair(chain, pair, false);
             const uint8_t *marks = gsel_marks_of(chain, pair);
             for (int x = 0; x < rates->q; x++)
                 rates->sums[pair * rates->q + x] += marks[x] != GSEL_ABSENT_MARK;
         }
         due[word] = 0;
+    }
+}
+
+void GSEL_KERNEL(gsel_visit_variable)(const gsel_graph_chain *chain, int a)
+{
+    for (int b = 0, p = chain->model->p; b < p; b++) {
+        if (b == a)
+            continue;
+        size_t pair = gsel_pair_index(p, a, b);
+        if (gsel_rates_choose_in_pair(&chain->rates, pair, chain->work->due.sites, chain->rng) ||
+            gsel_bitset_has(chain->occupied, pair))
+            visit_pair(chain, pair, true);
     }
 }
