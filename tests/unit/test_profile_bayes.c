@@ -100,6 +100,7 @@ static void covariates_are_adjusted_for(void **state)
                   &data);
     gsel_rng rng = test_rng(1);
     data.covariates = GSEL_NEW(&data.arena, double, 600);
+    data.covariate_names = (const char *[]){"x"};
     for (size_t row = 0; row < 600; row++) {
         data.covariates[row] = gsel_rng_normal(&rng) + (row >= 300);
         for (int a = 0; a < 6; a++)
