@@ -10,7 +10,7 @@ double gsel_portable_density(double z)
     return gsel_portable_exp(-z * z / 2) / sqrt(2 * M_PI);
 }
 
-/* Marsaglia (2004, Journal of Statistical Software 11, issue 4). */
+/* Marsaglia (2004, Journal of Statistical Software 11(4)). */
 double gsel_portable_area(double z)
 {
     double sum = z, term = z, before = 0;
