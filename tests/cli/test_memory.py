@@ -3,6 +3,7 @@ import os
 import re
 import resource
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -24,6 +25,14 @@ def megabytes_needed(graphsel, ranks=None):
     return int(re.search(r"give --memory (\d+)", refusal)[1])
 
 
+def peak_megabytes(command, folder):
+    # A process's peak starts at that of its parent, so the parent must be a fresh, small one.
+    parent = ("import resource, subprocess, sys;"
+              "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+              "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
+    return int(subprocess.check_output([sys.executable, "-c", parent, *command], cwd=folder)) / 1e3
+
+
 def under_ulimit(graphsel, megabytes, *arguments):
     environment = {key: text for key, text in os.environ.items() if key != "OPENBLAS_NUM_THREADS"}
     return subprocess.run(
@@ -36,10 +45,8 @@ def under_ulimit(graphsel, megabytes, *arguments):
 def test_the_need_is_near_the_peak(graphsel, tmp_path, shape):
     write_data(tmp_path, *shape)
     need = megabytes_needed(graphsel)
-    process = subprocess.Popen(graphsel.argv("fit", "data.csv", *SHORT, "--memory", need),
-                               cwd=tmp_path, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0 and 0.4 < usage.ru_maxrss / 1e3 / need < 2
+    command = graphsel.argv("fit", "data.csv", *SHORT, "--memory", need)
+    assert 0.4 < peak_megabytes(command, tmp_path) / need < 2
 
 
 def test_ranks_on_a_node_share_its_memory(graphsel, tmp_path):
