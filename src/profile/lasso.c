@@ -15,15 +15,20 @@ static const gsel_setting settings[] = {
      .help = "whether an edge needs both of its regressions, or one"},
     {"folds", GSEL_INTEGER, "10", 2, 1000, .help = "for cross-validation; at most one per row"},
     {"alpha", GSEL_REAL, "0.05", 0, 1, true, .help = "the level of the bidirected reading's tests"},
-    {"variant", GSEL_CHOICE, "text", .choices = "text, scripts",
-     .help = "the undirected method as the thesis describes it, or as its tables were made"},
+    {"variant", GSEL_CHOICE, "text", .choices = "text, scripts, hybrid",
+     .help = "the undirected method of the thesis's text, that of its scripts, or the scripts' "
+             "circles with the text's edges"},
+    {"circle_penalty", GSEL_CHOICE, "1se", .choices = "1se, min",
+     .help = "for undirected circles: the largest penalty within one standard error of the least "
+             "cross-validated error, or the penalty with that error"},
     {0},
 };
 
 typedef struct selector {
     const gsel_job *job;
     gsel_sample sample;
-    bool scripts;
+    bool numbered_levels;      /* the factor is one column 0..q-1, and not q - 1 indicators */
+    bool splits_at_one_circle; /* an edge may differ by level even if one end is a square */
     int fold_count;
     gsel_folds folds;
     gsel_validation *workspaces; /* by thread */
@@ -35,7 +40,7 @@ typedef struct selector {
 /* The regressors of stage one that stand for the factor. */
 static int level_columns(const selector *s)
 {
-    return s->scripts ? 1 : s->sample.q - 1;
+    return s->numbered_levels ? 1 : s->sample.q - 1;
 }
 
 static void find_circle(void *context, size_t index, int thread)
@@ -80,7 +85,8 @@ static void find_undirected_edges(void *context, size_t index, int thread)
     selector *s = context;
     int a = s->first + (int)index, size = 0;
     for (int b = 0; b < s->sample.p; b++) {
-        bool split = s->scripts ? s->circles[a] || s->circles[b] : s->circles[a] && s->circles[b];
+        bool split = s->splits_at_one_circle ? s->circles[a] || s->circles[b]
+                                             : s->circles[a] && s->circles[b];
         if (b != a)
             size = add_regressors(&s->workspaces[thread], size, b, split ? s->sample.q : 0);
     }
@@ -142,10 +148,12 @@ static gsel_status lasso_circles(selector *s, gsel_arena *arena, gsel_error *err
     const size_t *start = s->job->data->group_start;
     for (int level = 1; level < s->sample.q; level++)
         for (size_t row = start[level]; row < start[level + 1]; row++)
-            columns[(s->scripts ? p : p + level - 1) * n + row] = s->scripts ? level : 1;
+            columns[(s->numbered_levels ? p : p + level - 1) * n + row] =
+                s->numbered_levels ? level : 1;
     for (int column = 0; column < width; column++)
         gsel_basis_remove(&pooled, s->job->simd, columns + column * n);
     s->folds = gsel_folds_new(s->job, columns, width, s->fold_count, false, arena);
+    s->folds.takes_least_error = gsel_settings_is(s->job->settings, "circle_penalty", "min");
     return gsel_arena_check(arena, err) ? err->code : for_each_vertex(s, find_circle, err);
 }
 
@@ -240,7 +248,8 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
 {
     gsel_arena arena = {0};
     selector s = {.job = job,
-                  .scripts = gsel_settings_is(job->settings, "variant", "scripts"),
+                  .numbered_levels = !gsel_settings_is(job->settings, "variant", "text"),
+                  .splits_at_one_circle = gsel_settings_is(job->settings, "variant", "scripts"),
                   .fold_count = fold_count(&job->data->shape, job->settings)};
     gsel_status status = select_graph(&s, estimate, &arena, err);
     gsel_arena_free(&arena);

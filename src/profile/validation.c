@@ -44,7 +44,8 @@ gsel_folds gsel_folds_new(const gsel_job *job, const double *columns, int variab
 {
     const gsel_data *data = job->data;
     size_t n = data->shape.n, width = variables + 1;
-    gsel_folds folds = {count, by_level ? data->shape.q : 0, (int)width, NULL};
+    gsel_folds folds = {
+        .count = count, .levels = by_level ? data->shape.q : 0, .width = (int)width};
     folds.moments = GSEL_NEW(arena, double, width *width *(1 + count) * (1 + folds.levels));
     double *batch = GSEL_NEW(arena, double, width *BATCH);
     int *fold_of = GSEL_NEW(arena, int, n);
@@ -149,13 +150,16 @@ static double held_out_squares(const gsel_validation *work, int size)
 
 /* `sums` and `squares` hold each fold's mean squared error and its square, times the fold's rows.
  */
-static int choose_penalty(const double *sums, const double *squares, double rows, int folds)
+static int choose_penalty(const double *sums, const double *squares, double rows,
+                          const gsel_folds *folds)
 {
     int least = 0, chosen = 0;
     for (int step = 1; step < PENALTIES; step++)
         least = sums[step] < sums[least] ? step : least;
+    if (folds->takes_least_error)
+        return least;
     double mean = sums[least] / rows;
-    double error = sqrt(fmax(squares[least] / rows - mean * mean, 0) / (folds - 1));
+    double error = sqrt(fmax(squares[least] / rows - mean * mean, 0) / (folds->count - 1));
     while (sums[chosen] / rows > mean + error)
         chosen++;
     return chosen;
@@ -188,7 +192,6 @@ void gsel_validation_fit(gsel_validation *work, const gsel_folds *folds, int res
         }
     }
     start_on_all_rows(work, folds, size);
-    for (int step = 1, last = choose_penalty(sums, squares, rows, folds->count); step <= last;
-         step++)
+    for (int step = 1, last = choose_penalty(sums, squares, rows, folds); step <= last; step++)
         work->unsolved |= !gsel_lasso_solve(&work->lasso, penalties[step], tolerance);
 }

@@ -16,6 +16,7 @@ typedef struct gsel_folds {
     int count, levels;
     int width;       /* the variables, then a column of ones */
     double *moments; /* [1 + count][1 + levels][width][width]; the first of each is the total */
+    bool takes_least_error; /* for the caller to set; see gsel_validation_fit */
 } gsel_folds;
 
 /* `columns` is [variables][n]. Rows go to folds at random, and alike in every call for one job.
@@ -35,7 +36,8 @@ typedef struct gsel_validation {
 gsel_validation gsel_validation_new(int capacity, gsel_simd simd, gsel_arena *arena);
 
 /* Regresses a variable on an intercept and `size` regressors, at the largest penalty whose
- * cross-validated error is within one standard error of the least. */
+ * cross-validated error is within one standard error of the least, or else at that of the
+ * least error itself. */
 void gsel_validation_fit(gsel_validation *work, const gsel_folds *folds, int response, int size);
 
 #endif

@@ -270,6 +270,34 @@ static void cross_validation_matches_a_direct_one(void **state)
     gsel_validation_fit(&work, &folds, 0, 1);
     assert_near(work.lasso.beta[0],
                 sd * soft_slope(x, y, N, -1, largest * pow(1e-4, chosen / 99.0), &intercept), 1e-6);
+    folds.takes_least_error = true;
+    gsel_validation_fit(&work, &folds, 0, 1);
+    assert_near(work.lasso.beta[0],
+                sd * soft_slope(x, y, N, -1, largest * pow(1e-4, least / 99.0), &intercept), 1e-6);
+}
+
+static int dotted_edges_at_a_square(const char *settings)
+{
+    gsel_estimate_free(&estimate);
+    estimate = test_fit("profile-lasso", settings, &data, 1);
+    const double *selected = estimate.fields[GSEL_EDGE_SELECTED];
+    const double *circles = estimate.fields[GSEL_VERTEX_SELECTED];
+    int count = 0, ends[2];
+    for (size_t pair = 0, pairs = gsel_pairs(data.shape.p); pair < pairs; pair++) {
+        gsel_pair_ends(data.shape.p, pair, ends);
+        count +=
+            selected[pair] != selected[pairs + pair] && !(circles[ends[0]] && circles[ends[1]]);
+    }
+    return count;
+}
+
+static void only_the_scripts_let_a_dotted_edge_end_at_a_square(void **state)
+{
+    (void)state;
+    test_simulate("profile", "nodes=12 groups=2 samples=30", 1, &truth, &data);
+    assert_true(dotted_edges_at_a_square("variant=scripts") > 0);
+    assert_int_equal(dotted_edges_at_a_square("variant=hybrid"), 0);
+    assert_int_equal(dotted_edges_at_a_square("variant=text"), 0);
 }
 
 static void lasso_finds_labels_and_circles_despite_covariates(void **state)
@@ -320,6 +348,7 @@ int main(void)
         cmocka_unit_test_teardown(a_selected_graph_has_no_p_value, release),
         cmocka_unit_test_teardown(ml_counts_what_covariates_cost, release),
         cmocka_unit_test_teardown(cross_validation_matches_a_direct_one, release),
+        cmocka_unit_test_teardown(only_the_scripts_let_a_dotted_edge_end_at_a_square, release),
         cmocka_unit_test_teardown(lasso_finds_labels_and_circles_despite_covariates, release),
         cmocka_unit_test_teardown(values_go_missing_at_random, release),
     };
