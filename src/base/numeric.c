@@ -1,6 +1,6 @@
 #include "base/numeric.h"
 
-#include <stdlib.h>
+#include <lapacke.h>
 
 /* log 2 in two parts; the first has enough trailing zeros for exact products with exponents. */
 static const double LOG2_HIGH = 0x1.62e42feep-1, LOG2_LOW = 0x1.a39ef35793c76p-33;
@@ -35,13 +35,7 @@ double gsel_portable_log(double x)
     return exponent * LOG2_HIGH + (exponent * LOG2_LOW + 2 * ratio * series);
 }
 
-static int rising(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 void gsel_sort_rising(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, rising);
+    LAPACKE_dlasrt_work('I', (lapack_int)count, values);
 }

@@ -23,12 +23,6 @@ static const double TIGHT = 0.05, LOOSE = 0.75, CHANCE_FIT = 0.3;
 
 enum { ROWS_FOR_MEDIAN = 31, ROWS_FOR_ROUNDING = 64, MOST_DECIMALS = 12, ROWS_PER_MISTAKE = 20 };
 
-static int by_value(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 /* The median of the first few values that are not NaN. */
 static double rough_median(const double *values, int rows)
 {
@@ -37,7 +31,7 @@ static double rough_median(const double *values, int rows)
     for (int row = 0; row < rows && count < ROWS_FOR_MEDIAN; row++)
         if (!isnan(values[row]))
             first[count++] = values[row];
-    qsort(first, count, sizeof *first, by_value);
+    gsel_sort_rising(first, count);
     return first[count / 2];
 }
 

@@ -1,6 +1,5 @@
 #include "posterior/rows.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/rng.h"
@@ -19,12 +18,6 @@ enum {
  * ridge lets columns repeat each other, as the levels of a nominal variable do. */
 static const double ROWS_PER_COLUMN = 1.5, RIDGE = 1e-7;
 
-static int by_value(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 /* Rounds a long column to the nearest of GRID of its own values. Normal scores hardly change, and
  * ranking every value would take half as long as the fit. */
 static void round_to_grid(double *values, size_t rows)
@@ -37,7 +30,7 @@ static void round_to_grid(double *values, size_t rows)
     }
     if (count < GRID / 2)
         return;
-    qsort(grid, count, sizeof *grid, by_value);
+    gsel_sort_rising(grid, count);
     grid[count] = grid[count - 1];
     for (size_t row = 0; row < rows; row++) {
         const double *below = grid;

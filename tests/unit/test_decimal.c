@@ -48,6 +48,8 @@ static void reading_rounds_correctly(void **state)
         long double halfway = ((long double)value + nextafter(value, INFINITY)) / 2;
         snprintf(text, sizeof text, "%.*Lf", below(&rng, 31), halfway);
         assert_reads_as_strtod(text);
+        snprintf(text, sizeof text, "%.*f", below(&rng, 12), value);
+        assert_reads_as_strtod(text);
         snprintf(text, sizeof text, "%.*Lg", 15 + below(&rng, 7), halfway);
         assert_reads_as_strtod(text);
     }
