@@ -47,7 +47,7 @@ static void gather_scores(latent *self, gsel_arena *arena)
     const gsel_compared_rows *rows = cells->rows;
     size_t n = cells->n;
     self->scores = GSEL_NEW(arena, double, (self->width * n));
-    if (gsel_data_missing(rows->job->data) > 0)
+    if (rows->has_gaps)
         self->answered = GSEL_NEW(arena, double, (self->width * n));
     for (int a = 0; a < self->width && !arena->failed; a++)
         for (size_t i = 0; i < n; i++) {

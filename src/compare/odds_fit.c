@@ -1,10 +1,10 @@
 #include "compare/odds_fit.h"
 
 #include <cblas.h>
-#include <string.h>
 
 #include "base/numeric.h"
 #include "fit/levels.h"
+#include "numeric/chances.h"
 #include "numeric/dot.h"
 
 /* The model: the precision of the prior on a slope, for a standardised response and source. */
@@ -16,14 +16,14 @@ static const double SETTLED = 0.1;
 enum { MOST_ROUNDS = 12 };
 
 /* No round moves the log odds of a row's highest level against its lowest by more than this. */
-static const double LONGEST_MOVE = 6, LARGEST_PREDICTOR = 30;
+static const double LONGEST_MOVE = 6;
 
-enum { GAP = UINT8_MAX };
+enum { GAP = UINT8_MAX, BLOCK_ROWS = 256 };
 
 typedef struct regression {
     int levels;     /* 0 for a linear regression on the scores */
     uint8_t *ranks; /* [n], or GAP; 0 in a linear regression's other rows */
-    double counts[2][GSEL_MOST_SCALE_POINTS], odds[2][GSEL_MOST_SCALE_POINTS];
+    double counts[2][GSEL_MOST_SCALE_POINTS], intercepts[2][GSEL_MOST_SCALE_POINTS];
     double penalty;
     double *slopes, *gradient, *newton, *direction; /* [predictors] */
     double *predictor, *move;                       /* [n] */
@@ -58,7 +58,9 @@ static void rank_levels(const gsel_cells *cells, int column, regression *own)
         if (!isnan(value))
             own->counts[i >= second][rank] += cells->weights[i];
     }
-    memcpy(own->odds, own->counts, sizeof own->odds);
+    for (int side = 0; side < 2; side++)
+        for (int level = 0; level < own->levels; level++)
+            own->intercepts[side][level] = log(own->counts[side][level]);
 }
 
 /* A short scale's ranks less their regression on the covariates, or else the column's scores.
@@ -102,44 +104,49 @@ static void add_covariates(const fitting *self)
     }
 }
 
-/* Writes a row's chances of the levels, which have yet to be divided by the total returned. */
-static inline double level_chances(const double *odds, int levels, double ratio, double *chances)
+/* Writes the mean and variance of the rank in each of a side's rows, and adds the weight that each
+ * level is expected to hold to expected[levels]. */
+static void predict_levels(const fitting *self, const regression *own, int side,
+                           const double *weights, double *means, double *variances,
+                           double *expected)
 {
-    double total = 0, power = 1;
-    for (int level = 0; level < levels; level++, power *= ratio)
-        total += chances[level] = odds[level] * power;
+    double ranks[GSEL_MOST_SCALE_POINTS], chances[GSEL_MOST_SCALE_POINTS * BLOCK_ROWS];
+    for (int level = 0; level < own->levels; level++)
+        ranks[level] = level;
+    gsel_level_model model = {own->levels, own->intercepts[side], ranks};
+    size_t end = gsel_side_start(self->cells, side + 1);
+    for (size_t i = gsel_side_start(self->cells, side); i < end; i += BLOCK_ROWS) {
+        size_t rows = GSEL_MIN(end - i, (size_t)BLOCK_ROWS);
+        GSEL_DISPATCH(self->cells->rows->job->simd, gsel_level_chances)
+        (&model, own->predictor + i, rows, chances, means + i, variances + i);
+        for (int level = 0; expected && level < own->levels; level++)
+            expected[level] += dot(self, weights + i, chances + level * rows, rows);
+    }
+}
+
+static double sum(const double *values, size_t count)
+{
+    double total = 0;
+#pragma omp simd reduction(+ : total)
+    for (size_t i = 0; i < count; i++)
+        total += values[i];
     return total;
 }
 
 /* Moves a side's intercepts by one step of proportional fitting, and then finds its residuals. */
-static void fit_levels(const gsel_cells *cells, int side, regression *own, double *residuals,
-                       double *variances)
+static void fit_levels(const fitting *self, int side, regression *own, const double *weights,
+                       double *residuals, double *variances)
 {
-    size_t first = gsel_side_start(cells, side), end = gsel_side_start(cells, side + 1);
-    double *odds = own->odds[side], *ratios = own->move;
-    double chances[GSEL_MOST_SCALE_POINTS], expected[GSEL_MOST_SCALE_POINTS] = {0};
-    for (size_t i = first; i < end; i++) {
-        if (own->ranks[i] == GAP)
-            continue;
-        ratios[i] =
-            exp(GSEL_MAX(GSEL_MIN(own->predictor[i], LARGEST_PREDICTOR), -LARGEST_PREDICTOR));
-        double share = cells->weights[i] / level_chances(odds, own->levels, ratios[i], chances);
-        for (int level = 0; level < own->levels; level++)
-            expected[level] += share * chances[level];
-    }
+    double expected[GSEL_MOST_SCALE_POINTS] = {0}, *means = residuals;
+    predict_levels(self, own, side, weights, means, variances, expected);
     for (int level = 0; level < own->levels; level++)
-        odds[level] *= expected[level] > 0 ? own->counts[side][level] / expected[level] : 0;
-    for (size_t i = first; i < end; i++) {
-        if (own->ranks[i] == GAP)
-            continue;
-        double share = 1 / level_chances(odds, own->levels, ratios[i], chances);
-        double mean = 0, square = 0;
-        for (int level = 1; level < own->levels; level++) {
-            mean += level * chances[level] * share;
-            square += level * level * chances[level] * share;
-        }
-        residuals[i] = cells->weights[i] * (own->ranks[i] - mean);
-        variances[i] = cells->weights[i] * GSEL_MAX(square - mean * mean, 0);
+        if (expected[level] > 0)
+            own->intercepts[side][level] += log(own->counts[side][level] / expected[level]);
+    predict_levels(self, own, side, weights, means, variances, NULL);
+    size_t end = gsel_side_start(self->cells, side + 1);
+    for (size_t i = gsel_side_start(self->cells, side); i < end; i++) {
+        residuals[i] = weights[i] * (own->ranks[i] - means[i]);
+        variances[i] *= weights[i];
     }
 }
 
@@ -151,23 +158,23 @@ static void find_residuals(void *context, size_t a, int thread)
     regression *own = &self->regressions[a];
     double *residuals = self->fit.residuals + a * cells->n;
     double *variances = self->fit.variances + a * cells->n;
+    double *weights = own->move; /* which is free between two steps */
+    for (size_t i = 0; i < cells->n; i++)
+        weights[i] = (own->ranks[i] != GAP) * cells->weights[i];
     for (size_t i = 0; own->levels == 0 && i < cells->n; i++) {
-        variances[i] = own->ranks[i] == GAP ? 0 : cells->weights[i];
-        residuals[i] = variances[i] * (self->fit.sources[a * cells->n + i] - own->predictor[i]);
+        variances[i] = weights[i];
+        residuals[i] = weights[i] * (self->fit.sources[a * cells->n + i] - own->predictor[i]);
     }
     for (int side = 0; side < 2; side++) {
-        if (own->levels > 0)
-            fit_levels(cells, side, own, residuals, variances);
+        if (sum(own->counts[side], own->levels) > 0)
+            fit_levels(self, side, own, weights, residuals, variances);
         /* What is left of the intercepts' error is taken out to first order. */
-        size_t first = gsel_side_start(cells, side), end = gsel_side_start(cells, side + 1);
-        double excess = 0, information = 0;
-        for (size_t i = first; i < end; i++) {
-            excess += residuals[i];
-            information += variances[i];
-        }
-        double shift = information > 0 ? excess / information : 0;
-        for (size_t i = first; i < end; i++)
-            residuals[i] -= shift * variances[i];
+        size_t first = gsel_side_start(cells, side),
+               rows = gsel_side_start(cells, side + 1) - first;
+        double information = sum(variances + first, rows);
+        double shift = information > 0 ? sum(residuals + first, rows) / information : 0;
+        GSEL_DISPATCH(cells->rows->job->simd, gsel_axpy)
+        (-shift, variances + first, residuals + first, rows);
     }
 }
 
@@ -209,13 +216,12 @@ static void take_step(void *context, size_t a, int thread)
     double curvature = own->penalty * dot(self, own->direction, own->direction, count), widest = 0;
     for (int side = 0; side < 2; side++) {
         size_t first = gsel_side_start(cells, side), end = gsel_side_start(cells, side + 1);
-        double information = 0;
-        for (size_t i = first; i < end; i++)
-            information += variances[i];
+        double information = sum(variances + first, end - first);
         double mean =
             information > 0
                 ? dot(self, variances + first, own->move + first, end - first) / information
                 : 0;
+#pragma omp simd reduction(+ : curvature) reduction(max : widest)
         for (size_t i = first; i < end; i++) {
             own->move[i] -= mean;
             curvature += variances[i] * own->move[i] * own->move[i];

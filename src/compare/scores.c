@@ -18,6 +18,11 @@ static const double LARGEST_SCORE = 2.5;
 static const double HEAP_SHARE = 0.1;
 static const double LEAST_RIDGE = 0.1, LEAST_AREA = 1e-12;
 
+/* The normal threshold that has a share of the rows below it, and the density there. */
+typedef struct threshold {
+    double below, place, density;
+} threshold;
+
 /* One column of one group while its scores are made. The arrays have the group's rows. */
 typedef struct scorer {
     const gsel_compared_rows *all;
@@ -27,6 +32,7 @@ typedef struct scorer {
     float *margins;
     gsel_ranked *sorted;
     size_t answers;
+    threshold *known; /* the last one found above each rank */
     double *scratch;
 } scorer;
 
@@ -78,13 +84,12 @@ static void rank_residuals(scorer *self)
 
 /* Adds a rise of the score at a threshold to the sums of (2) and (4), which lack their factorials.
  */
-static void add_step(double rise, double threshold, double density, double *hermite,
-                     double *margins)
+static void add_step(double rise, const threshold *step, double *hermite, double *margins)
 {
     double before = 0, polynomial = 1;
     for (int m = 0; m < GSEL_HERMITE_TERMS; m++) {
-        hermite[m] += rise * density * polynomial;
-        double next = threshold * polynomial - m * before;
+        hermite[m] += rise * step->density * polynomial;
+        double next = step->place * polynomial - m * before;
         before = polynomial;
         polynomial = next;
         if (m < GSEL_MARGIN_TERMS)
@@ -92,24 +97,34 @@ static void add_step(double rise, double threshold, double density, double *herm
     }
 }
 
+/* Without gaps or weights a group's columns have the same thresholds, so these are remembered. */
+static threshold threshold_above(const scorer *self, size_t rank, double below)
+{
+    threshold *known = &self->known[rank];
+    if (below > 1 - LEAST_AREA)
+        return (threshold){.below = below};
+    if (known->below != below) {
+        double place = gsel_normal_quantile(below);
+        *known = (threshold){below, place, exp(-place * place / 2) / sqrt(2 * M_PI)};
+    }
+    return *known;
+}
+
 /* (1). Returns the scores' variance; `means` gets those of the margins. */
 static double score_levels(const scorer *self, double total, double *means)
 {
-    double below = 0, threshold = 0, density = 0, score = 0, variance = 0;
-    double margins[GSEL_MARGIN_TERMS] = {0};
+    threshold lower = {0};
+    double passed = 0, score = 0, variance = 0, margins[GSEL_MARGIN_TERMS] = {0};
     for (size_t first = 0, end; first < self->answers; first = end) {
         end = end_of_ties(self, first);
-        double share = weight_of_ranks(self, first, end) / total;
+        double weight = weight_of_ranks(self, first, end), share = weight / total;
         if (share > LEAST_AREA) {
-            bool is_last = below + share > 1 - LEAST_AREA;
-            double upper = is_last ? 0 : gsel_normal_quantile(below + share);
-            double upper_density = is_last ? 0 : exp(-upper * upper / 2) / sqrt(2 * M_PI);
-            double own = (density - upper_density) / share;
-            if (below > 0)
-                add_step(own - score, threshold, density, self->hermite, margins);
-            below += share;
-            threshold = upper;
-            density = upper_density;
+            passed += weight;
+            threshold upper = threshold_above(self, end - 1, passed / total);
+            double own = (lower.density - upper.density) / share;
+            if (lower.below > 0)
+                add_step(own - score, &lower, self->hermite, margins);
+            lower = upper;
             score = own;
         }
         variance += share * score * score;
@@ -177,6 +192,7 @@ static bool score_values(scorer *self)
 typedef struct scoring {
     const gsel_compared_rows *rows;
     gsel_ranked *sorted; /* [threads][n] */
+    threshold *known;    /* [threads][n] */
     double *scratch;     /* [threads][scratch_size] */
     size_t scratch_size;
 } scoring;
@@ -195,6 +211,7 @@ static void score_column(void *context, size_t column, int thread)
                        .hermite = rows->hermite + (x * rows->width + column) * GSEL_HERMITE_TERMS,
                        .margins = rows->margins + first * GSEL_MARGIN_TERMS,
                        .sorted = work->sorted + thread * rows->n,
+                       .known = work->known + thread * rows->n + basis->first,
                        .scratch = work->scratch + thread * work->scratch_size};
         double largest = 0; /* so that no square overflows */
         for (size_t row = 0; row < basis->rows; row++) {
@@ -291,6 +308,7 @@ gsel_compared_rows gsel_compared_rows_of(const gsel_job *job, int most_variables
     int covariates = 0;
     for (int j = 0; j < shape->covariates && !arena->failed; j++)
         covariates += adjusted[j];
+    rows.has_gaps = gsel_data_missing(job->data) > 0;
     list_columns(&rows, most_variables, arena);
     size_t cells = rows.width * rows.n, threads = job->team.threads;
     rows.scores = GSEL_NEW(arena, double, cells);
@@ -303,6 +321,7 @@ gsel_compared_rows gsel_compared_rows_of(const gsel_job *job, int most_variables
         rank = GSEL_MAX(rank, rows.bases[x].rank);
     }
     scoring work = {&rows, GSEL_NEW(arena, gsel_ranked, threads * rows.n),
+                    GSEL_NEW(arena, threshold, threads * rows.n),
                     .scratch_size = gsel_basis_fill_scratch(rank)};
     work.scratch = GSEL_NEW(arena, double, (threads * work.scratch_size));
     if (!arena->failed)

@@ -20,6 +20,7 @@ typedef struct gsel_compared_rows {
     const gsel_job *job;
     size_t n;
     int width;
+    bool has_gaps;
     gsel_compared_column *columns; /* [width] */
     gsel_basis bases[GSEL_MAX_GROUPS];
     double *weights; /* [n], with mean 1 in each group */

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
+#include "numeric/chances.h"
 #include "numeric/cholesky.h"
+
+_Static_assert((int)GSEL_MOST_LEVELS <= GSEL_MOST_MODEL_LEVELS, "the kernel must hold every level");
 
 enum { MOST_STEPS = 30 };
 static const double RIDGE = 0.01, LAST_GAIN = 0.01, LONGEST_STEP = 2, LEAST_VARIANCE = 1e-6;
@@ -68,24 +71,14 @@ static levels find_levels(gsel_conditional_fit *fit, int variable)
 /* Sets each row's chances, and the residual and variance of its score. */
 static void evaluate(gsel_conditional_fit *fit, const levels *own)
 {
-    const double *intercepts = fit->coefficients + fit->held.count;
+    gsel_level_model model = {own->count, fit->coefficients + fit->held.count, own->scores};
     size_t n = fit->rows->rows;
+    double *means = fit->residuals;
     predict(fit);
-    for (size_t row = 0; row < n; row++) {
-        double *chances = fit->chances + row, total = chances[0] = 1, mean = 0, squares = 0;
-        for (int level = 1; level < own->count; level++)
-            total += chances[level * n] =
-                expf((float)(intercepts[level] - intercepts[0] +
-                             (own->scores[level] - own->scores[0]) * fit->linear[row]));
-        double share = 1 / total;
-        for (int level = 0; level < own->count; level++) {
-            double chance = chances[level * n] *= share;
-            mean += chance * own->scores[level];
-            squares += chance * own->scores[level] * own->scores[level];
-        }
-        fit->residuals[row] = own->scores[fit->levels[row]] - mean;
-        fit->variances[row] = squares - mean * mean;
-    }
+    GSEL_DISPATCH(fit->rows->all->job->simd, gsel_level_chances)
+    (&model, fit->linear, n, fit->chances, means, fit->variances);
+    for (size_t row = 0; row < n; row++)
+        fit->residuals[row] = own->scores[fit->levels[row]] - means[row];
 }
 
 /* Fills the gradient, as the step, and the lower triangle of the information. */

@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "numeric/chances.h"
 #include "numeric/cholesky.h"
 #include "numeric/dot.h"
 #include "numeric/vector.h"
@@ -80,6 +81,34 @@ static void kernels_handle_every_length_and_alignment(void **state)
 }
 
 /* The matrix rho^|i - j| has a tridiagonal inverse and the determinant (1 - rho^2)^(size - 1). */
+/* With intercepts log C(3, l), the score is binomial. The fifth level cannot occur. */
+static void level_chances_are_binomial_even_at_extremes(void **state)
+{
+    (void)state;
+    enum { LEVELS = 5, ROWS = 21 };
+    const double ways[LEVELS] = {1, 3, 3, 1, 0}, scores[LEVELS] = {0, 1, 2, 3, 4};
+    double intercepts[LEVELS], predictors[ROWS];
+    double chances[LEVELS][ROWS], means[ROWS], variances[ROWS];
+    for (int level = 0; level < LEVELS; level++)
+        intercepts[level] = log(ways[level]);
+    for (int row = 0; row < ROWS; row++)
+        predictors[row] = sinh(row / 2.0 - 5);
+    gsel_level_model model = {LEVELS, intercepts, scores};
+    for (gsel_simd simd = GSEL_SIMD_GENERIC; simd <= gsel_simd_best(); simd++) {
+        GSEL_DISPATCH(simd, gsel_level_chances)
+        (&model, predictors, ROWS, *chances, means, variances);
+        for (int row = 0; row < ROWS; row++) {
+            double success = 1 / (1 + exp(-predictors[row]));
+            assert_near(means[row], 3 * success, 1e-5);
+            assert_near(variances[row], 3 * success * (1 - success), 1e-5);
+            for (int level = 0; level < 4; level++)
+                assert_near(chances[level][row],
+                            ways[level] * pow(success, level) * pow(1 - success, 3 - level), 1e-5);
+            assert_true(chances[4][row] == 0);
+        }
+    }
+}
+
 static void cholesky_matches_closed_forms(void **state)
 {
     (void)state;
@@ -129,6 +158,7 @@ int main(void)
         cmocka_unit_test(softplus_and_logistic_survive_extremes),
         cmocka_unit_test(vector_functions_match_libm_in_every_lane),
         cmocka_unit_test(kernels_handle_every_length_and_alignment),
+        cmocka_unit_test(level_chances_are_binomial_even_at_extremes),
         cmocka_unit_test(cholesky_matches_closed_forms),
         cmocka_unit_test(cholesky_refuses_what_is_not_positive_definite),
     };
