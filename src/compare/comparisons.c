@@ -22,6 +22,12 @@ static double with_allowance(double p_value)
     return 1 - pow(1 - p_value, allowance);
 }
 
+static int cells_wanted(int width, int q)
+{
+    size_t affordable = INFLUENCES_WANTED / (gsel_pairs(width) * (q - 1));
+    return (int)GSEL_MAX(FEWEST_CELLS, GSEL_MIN(affordable, MOST_CELLS));
+}
+
 static bool has_short_scales(const gsel_compared_rows *rows)
 {
     for (int a = 0; a < rows->width; a++)
@@ -30,15 +36,25 @@ static bool has_short_scales(const gsel_compared_rows *rows)
     return false;
 }
 
+/* So that one step's copies of the rows are freed before the next step makes its own. */
+static void release(gsel_arena *scratch, gsel_arena *arena)
+{
+    arena->failed |= scratch->failed;
+    gsel_arena_free(scratch);
+}
+
 static gsel_status test_cells(const gsel_cells *cells, gsel_stream stream,
                               gsel_test_result *results, gsel_arena *arena, gsel_error *err)
 {
     gsel_influences influences = gsel_influences_new(cells, arena);
     double *signs = GSEL_NEW(arena, double, influences.pairs);
-    gsel_latent_influences(cells, 1, &influences, signs, arena);
+    gsel_arena scratch = {.failed = arena->failed};
+    gsel_latent_influences(cells, 1, &influences, signs, &scratch);
+    release(&scratch, arena);
     double ratio = arena->failed ? 1 : gsel_influences_ratio(cells, &influences);
     if (ratio != 1)
-        gsel_latent_influences(cells, ratio, &influences, signs, arena);
+        gsel_latent_influences(cells, ratio, &influences, signs, &scratch);
+    release(&scratch, arena);
     if (!arena->failed) {
         gsel_influences_balance(cells, &influences);
         gsel_influences_find_signs(cells, &influences, signs);
@@ -50,7 +66,8 @@ static gsel_status test_cells(const gsel_cells *cells, gsel_stream stream,
         return GSEL_OK;
 
     gsel_test_result by_odds[GSEL_TESTS];
-    gsel_odds_influences(cells, &influences, arena);
+    gsel_odds_influences(cells, &influences, &scratch);
+    release(&scratch, arena);
     if (!arena->failed) {
         gsel_influences_balance(cells, &influences);
         gsel_influences_complete(cells, &influences, signs);
@@ -74,8 +91,7 @@ static gsel_status compare_pair(const gsel_compared_rows *rows, size_t group_pai
     const gsel_job *job = rows->job;
     int q = estimate->shape.q, groups[2];
     gsel_pair_ends(q, group_pair, groups);
-    size_t affordable = INFLUENCES_WANTED / (gsel_pairs(rows->width) * (q - 1));
-    int wanted = (int)GSEL_MAX(FEWEST_CELLS, GSEL_MIN(affordable, MOST_CELLS));
+    int wanted = cells_wanted(rows->width, q);
     gsel_stream stream =
         gsel_stream_numbered(gsel_stream_named(job->stream, "comparisons"), group_pair);
 
@@ -133,15 +149,44 @@ static gsel_status compare_all(const gsel_job *job, gsel_estimate *estimate, gse
     return status;
 }
 
+static int count_columns(const gsel_data *data)
+{
+    int columns = 0;
+    for (int a = 0; a < data->shape.p; a++)
+        columns += gsel_variable_columns(&data->variables[a]);
+    return columns;
+}
+
+static bool is_too_large(const gsel_data *data)
+{
+    return count_columns(data) > MOST_COLUMNS || data->shape.q > MOST_GROUPS;
+}
+
+double gsel_compare_bytes(const gsel_data *data)
+{
+    if (data->shape.q < 2 || is_too_large(data))
+        return 0;
+    /* Bytes for each value: a copy, its score and its margins; and two groups' working arrays. */
+    const double scored = 2 * sizeof(double) + GSEL_MARGIN_TERMS * sizeof(float);
+    const double working = 6 * sizeof(double);
+    double rows = 0, most = 0;
+    for (int x = 0; x < data->shape.q; x++) {
+        double kept = fmin((double)gsel_data_rows(data, x), MOST_ROWS_IN_GROUP);
+        rows += kept;
+        most = fmax(most, kept);
+    }
+    int width = count_columns(data);
+    double cells = 2 * fmin(most, cells_wanted(width, data->shape.q));
+    return width * (scored * rows + working * fmin(2 * most, rows)) +
+           cells * (double)(gsel_pairs(width) * sizeof(float));
+}
+
 gsel_status gsel_compare_groups(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
 {
     const gsel_data *data = job->data;
     if (data->shape.q < 2)
         return GSEL_OK;
-    int columns = 0;
-    for (int a = 0; a < data->shape.p; a++)
-        columns += gsel_variable_columns(&data->variables[a]);
-    if (columns > MOST_COLUMNS || data->shape.q > MOST_GROUPS) {
+    if (is_too_large(data)) {
         gsel_estimate_note(estimate, gsel_arena_printf(&estimate->arena,
                                                        "There are no overall tests, which take at "
                                                        "most %d columns and %d groups.",

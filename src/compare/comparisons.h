@@ -8,4 +8,7 @@
 /* Collective. Adds the tests to the estimate of a finished fit, or a note on why there are none. */
 gsel_status gsel_compare_groups(const gsel_job *job, gsel_estimate *estimate, gsel_error *err);
 
+/* About the most memory that they take on each rank. */
+double gsel_compare_bytes(const gsel_data *data);
+
 #endif

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/numeric.h"
+#include "compare/comparisons.h"
 
 static const double program_bytes = 2e7, worth_stating = 5e8;
 
@@ -56,6 +57,8 @@ static double sampler_bytes(const gsel_method *method, const gsel_job *job, int 
 static double working_bytes(const gsel_method *method, const gsel_job *job, int rank, int ranks)
 {
     double own = sampler_bytes(method, job, method->spans_ranks ? ranks : 1);
+    if (method->compares_groups) /* which starts once the sampler has ended */
+        own = fmax(own, gsel_compare_bytes(job->data));
     if (rank > 0)
         return method->spans_ranks ? own : 0;
     /* The samplers, which are the methods that span ranks, also compare every two groups. */

@@ -41,7 +41,8 @@ def under_ulimit(graphsel, megabytes, *arguments):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, [megabytes * 10**6] * 2))
 
 
-@pytest.mark.parametrize("shape", [(60, 40, 10, True), (500, 2, 30, False)])
+@pytest.mark.parametrize("shape", [(60, 40, 10, True), (500, 2, 30, False),
+                                   (60, 2, 8000, True)])
 def test_the_need_is_near_the_peak(graphsel, tmp_path, shape):
     write_data(tmp_path, *shape)
     need = megabytes_needed(graphsel)
