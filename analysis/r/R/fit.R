@@ -2,12 +2,14 @@
 write_frame <- function(data, path) {
   quoted <- function(text) paste0('"', gsub('"', '""', enc2utf8(text), fixed = TRUE), '"')
   fields <- lapply(data, function(column) {
-    text <- if (is.numeric(column)) sprintf("%.15g", column) else quoted(as.character(column))
-    if (is.numeric(column)) {
-      rounded <- which(suppressWarnings(as.numeric(text)) != column)
-      text[rounded] <- sprintf("%.17g", column[rounded])
+    values <- unique(column) # formatting is slow, and most columns have few values
+    text <- if (is.numeric(values)) sprintf("%.15g", values) else quoted(as.character(values))
+    if (is.numeric(values)) {
+      rounded <- which(suppressWarnings(as.numeric(text)) != values)
+      text[rounded] <- sprintf("%.17g", values[rounded])
     }
-    ifelse(is.na(column), "NA", text)
+    text[is.na(values)] <- "NA"
+    text[match(column, values)]
   })
   header <- paste(quoted(names(data)), collapse = ",")
   writeLines(c(header, do.call(paste, c(unname(fields), sep = ","))), path, useBytes = TRUE)
