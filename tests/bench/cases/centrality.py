@@ -22,7 +22,7 @@ def case(name, source):
                    Result(peer.seconds, name="1,000 EBICglasso"),
                    f"peer timed on {peer.resamples:.0f} resamples")
 
-    return Case(f"centrality/{name}", measure, default=name == "p25/profile-bayes")
+    return Case(f"centrality/{name}", measure)
 
 
 CASES = [case(name, source) for name, source in SHAPES.items()]

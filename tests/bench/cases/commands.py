@@ -11,8 +11,10 @@ from frame.table import Result, Row
 ISING = {"model": "ising", "nodes": 10, "groups": 4, "samples": 100, "scenario": "C"}
 PROFILE = {"model": "profile", "samples": 100}
 COVARIATE = {"model": "covariate", "design": "banded"}
+MIXED = {"model": "mixed", "nodes": 10, "edges": 12, "samples": 200}
 METHODS = {
     **dict.fromkeys(["adaptive", "ba", "bal", "be", "bel", "sl", "dssl"], ISING),
+    "mixed": MIXED,
     **dict.fromkeys(["profile-bayes", "profile-lasso", "profile-ml"], PROFILE),
     **dict.fromkeys(["obfbf", "hypert", "antac", "glasso", "condit", "lowrank"], COVARIATE),
 }
@@ -125,15 +127,15 @@ def plot(bench, shape):
 
 def sized(measure, label, usual, large):
     name = measure.__name__.replace("_", "-")
-    return [Case(f"command/{label}{size}/{name}", lambda bench, size=size: measure(bench, size),
-                 default=size == usual) for size in (usual, large)]
+    return [Case(f"command/{label}{size}/{name}", lambda bench, size=size: measure(bench, size))
+            for size in (usual, large)]
 
 
 CASES = [
-    *(Case(f"{measure.__name__}/usual/{method}", partial(measure, method=method), measure is fit)
+    *(Case(f"{measure.__name__}/usual/{method}", partial(measure, method=method))
       for measure in (fit, run) for method in METHODS),
-    Case("command/none/start-up", start_up, True),
-    Case("command/p5-n20/fit", small_fit, True),
+    Case("command/none/start-up", start_up),
+    Case("command/p5-n20/fit", small_fit),
     *sized(read_csv, "n", 100_000, 1_000_000),
     *sized(read_decimals, "n", 20_000, 200_000),
     *sized(simulate, "n", 100_000, 1_000_000),

@@ -25,7 +25,7 @@ def comparison_case(shape, method, source):
                    Result(peer.seconds, name="EBICglasso"),
                    f"peer timed on {peer.permutations:.0f} of 1,000 permutations")
 
-    return Case(f"comparisons/{shape}/{method}", measure, default=shape == "p25")
+    return Case(f"comparisons/{shape}/{method}", measure)
 
 
 CASES = [comparison_case(shape, *own) for shape, own in SHAPES.items()]

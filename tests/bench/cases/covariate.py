@@ -62,7 +62,7 @@ def compared(shape, source, variant):
     name = f"{shape}/{variant}"
     method, settings = VARIANTS[variant]
     length = {"sweeps": SWEEPS[name]} if name in SWEEPS else {}
-    return sampler_case(f"covariate/{name}", source, method, default=name == "banded/obfbf",
+    return sampler_case(f"covariate/{name}", source, method,
                         **settings, **length)
 
 

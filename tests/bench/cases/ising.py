@@ -37,11 +37,11 @@ def without_wide_vectors(bench, method):
 
 
 CASES = [
-    *(sampler_case(f"ising/{shape}/{method}", source, method, default=shape in ("p50", "p10"),
+    *(sampler_case(f"ising/{shape}/{method}", source, method,
                    **({**SHORT, **SPARSE[method]} if shape in WIDE else {}))
       for shape, source in {**BINARY, **BINARY_FILES}.items()
       for method in SPARSE if (shape, method) != ("q50", "bal")),
-    *(sampler_case(f"ising/p50/{method}-published", BINARY["p50"], method, default=True, **settings)
+    *(sampler_case(f"ising/p50/{method}-published", BINARY["p50"], method, **settings)
       for method, settings in PUBLISHED.items()),
     Case("ising/n1e6-random/adaptive", million_rows),
     *(Case(f"vectors/p50/{method}", partial(without_wide_vectors, method=method))

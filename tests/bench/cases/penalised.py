@@ -53,7 +53,7 @@ def logistic_case(shape, source, method):
         peer, note, violation = glmnet(bench, frame, method)
         return compare(bench, frame, method, peer, f"{note}, violation {violation:.0e}")
 
-    return Case(f"lasso/{shape}/{method}", measure, default=shape in ("p50", "p10"))
+    return Case(f"lasso/{shape}/{method}", measure)
 
 
 def glasso_case(shape, source):
@@ -64,7 +64,7 @@ def glasso_case(shape, source):
                        f"peer's {peer.call} timed on {peer.penalties} of 30 penalties, "
                        f"violation {peer.violation:.0e}")
 
-    return Case(f"lasso/{shape}/glasso", measure, default=shape in ("q30", "q120"))
+    return Case(f"lasso/{shape}/glasso", measure)
 
 
 def profile_case(shape, source):
@@ -73,14 +73,14 @@ def profile_case(shape, source):
         peer, note, _ = glmnet(bench, frame, "profile-lasso")
         return Row(time_fit(bench, frame, "profile-lasso"), peer, note)
 
-    return Case(f"lasso/{shape}/profile-lasso", measure, default=shape == "p20")
+    return Case(f"lasso/{shape}/profile-lasso", measure)
 
 
 def study_case(method):
     def measure(bench):
         return Row(bench.fit(covariate("magnified")(bench), method)[0])
 
-    return Case(f"lasso/q150/{method}", measure, default=True)
+    return Case(f"lasso/q150/{method}", measure)
 
 
 # Lassos need complete rows, and with one group dssl is sl.

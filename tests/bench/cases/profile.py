@@ -58,6 +58,5 @@ SHAPES = {
     "boredom": real("boredom.csv", "language"),
 }
 
-CASES = [sampler_case(f"profile/{shape}/profile-bayes", source, "profile-bayes",
-                      default=shape == "table1")
+CASES = [sampler_case(f"profile/{shape}/profile-bayes", source, "profile-bayes")
          for shape, source in SHAPES.items()]

@@ -22,7 +22,6 @@ ROOT = Path(__file__).resolve().parents[3]
 class Case:
     name: str  # FAMILY/SHAPE/METHOD
     measure: Callable  # takes a Bench and returns a frame.table.Row
-    default: bool = False  # whether it runs when no pattern is given
 
 
 class Skipped(Exception):

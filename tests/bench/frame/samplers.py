@@ -56,9 +56,10 @@ def measure_sampler(bench, dataset, method, **settings):
     edges = bench.table(first, "edges")
     probabilities = edges.probability, bench.table(second, "edges").probability
     diagnostics = bench.table(first, "diagnostics").set_index("name").value
+    ours.converged = bool(float(diagnostics["converged"]))
     ours.seconds = (ours.seconds + again.seconds) / 2
     ours.error, ours.mcc = rms(np.subtract(*probabilities)) / np.sqrt(2), dataset.mcc(edges)
-    notes = [] if float(diagnostics["converged"]) else ["not converged"]
+    notes = [] if ours.converged else ["not converged"]
 
     if ours.seconds * np.prod(list(LONG_RUN.values())) > bench.options.limit:
         notes.append("no long run")
@@ -79,6 +80,5 @@ def measure_sampler(bench, dataset, method, **settings):
     return Row(ours, peer, "; ".join(notes))
 
 
-def sampler_case(name, source, method, default=False, **settings):
-    return Case(name, lambda bench: measure_sampler(bench, source(bench), method, **settings),
-                default)
+def sampler_case(name, source, method, **settings):
+    return Case(name, lambda bench: measure_sampler(bench, source(bench), method, **settings))

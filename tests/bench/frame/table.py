@@ -1,4 +1,4 @@
-"""The benchmark's table. A ratio above 1 is in graphsel's favour."""
+"""What a case measures, and the table that shows all of it. A ratio above 1 favours graphsel."""
 from dataclasses import dataclass
 
 COLUMNS = {"case": 32, "CPU s": 7, "MB": 5, "error": 7, "cost": 7, "peer": 18, "peer CPU s": 10,
@@ -13,6 +13,7 @@ class Result:
     error: float = None
     mcc: float = None
     name: str = None
+    converged: bool = True
 
     @property
     def cost(self):
@@ -25,6 +26,7 @@ class Row:
     ours: Result = None
     peer: Result = None
     note: str = ""
+    failed: bool = False
 
     @property
     def ratio(self):
