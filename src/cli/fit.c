@@ -198,7 +198,7 @@ static gsel_status conclude(fitting *work, const gsel_fit_record *record, gsel_e
 static int threads_worth_starting(const gsel_fit *fit, int available)
 {
     const double seconds_per_thread = 0.05;
-    double seconds = fit->method->cost(&fit->job.data->shape, &fit->settings).seconds;
+    double seconds = gsel_method_cost(fit->method, &fit->job.data->shape, &fit->settings).seconds;
     return (int)fmin(available, 1 + seconds / seconds_per_thread);
 }
 

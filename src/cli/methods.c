@@ -28,7 +28,7 @@ static gsel_status list_methods(gsel_format format, gsel_error *err)
         gsel_table_text(&table, method->name);
         const char *kind = method->kind == GSEL_BINARY ? "binary" : "continuous";
         gsel_table_text(&table, method->takes_any_type ? "any" : kind);
-        gsel_table_text(&table, yes_or_no(method->takes_groups));
+        gsel_table_text(&table, method->takes_groups ? "yes" : "apart");
         gsel_table_text(&table, yes_or_no(method->takes_covariates));
         gsel_table_text(&table, yes_or_no(method->takes_missing));
         gsel_table_text(&table, method->summary);

@@ -10,6 +10,7 @@
 
 #include "base/numeric.h"
 #include "compare/comparisons.h"
+#include "methods/table.h"
 
 static const double program_bytes = 2e7, worth_stating = 5e8;
 
@@ -50,7 +51,7 @@ static double sampler_bytes(const gsel_method *method, const gsel_job *job, int 
     for (int i = 0; i < own.count; i++)
         if (strcmp(own.values[i].setting->name, "chains") == 0)
             own.values[i].number = ceil(own.values[i].number / ranks);
-    return method->cost(&job->data->shape, &own).bytes;
+    return gsel_method_cost(method, &job->data->shape, &own).bytes;
 }
 
 /* What a rank, one of `ranks`, will add to the data that it holds. */
@@ -61,8 +62,9 @@ static double working_bytes(const gsel_method *method, const gsel_job *job, int 
         own = fmax(own, gsel_compare_bytes(job->data));
     if (rank > 0)
         return method->spans_ranks ? own : 0;
-    /* The samplers, which are the methods that span ranks, also compare every two groups. */
-    return own + array_bytes(&job->data->shape, method->spans_ranks ? "" : "edges/");
+    /* A sampler, which spans ranks, also compares every two groups if it fits them together. */
+    bool has_all = method->spans_ranks && (method->takes_groups || job->data->shape.q == 1);
+    return own + array_bytes(&job->data->shape, has_all ? "" : "edges/");
 }
 
 /* Infinite if the file is absent or says "max". */

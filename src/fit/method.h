@@ -67,7 +67,8 @@ typedef struct gsel_method {
     const char *weight_scale; /* what its weights are, to end the sentence "A weight is .." */
     bool takes_any_type;      /* either kind, with nominal variables too */
     bool takes_row_weights, takes_subjects;
-    bool takes_groups, takes_covariates, takes_missing;
+    bool takes_groups; /* if not, it is run on each group apart */
+    bool takes_covariates, takes_missing;
     bool compares_groups; /* a fit, unlike a study, then adds the overall tests */
     bool spans_ranks;     /* if not, it is given a team of one rank */
     const gsel_setting *settings[GSEL_MAX_SETTING_LISTS];

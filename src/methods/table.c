@@ -4,6 +4,7 @@
 
 #include "base/spelling.h"
 #include "compare/dependent_rows.h"
+#include "methods/each_group.h"
 
 #define GSEL_METHOD(method) extern const gsel_method method;
 #include "methods/list.h"
@@ -28,6 +29,18 @@ gsel_status gsel_method_find(const char *name, const gsel_method **method, gsel_
                      spelling.nearest);
 }
 
+static bool fits_each_group(const gsel_method *method, const gsel_shape *shape)
+{
+    return shape->q > 1 && !method->takes_groups;
+}
+
+gsel_cost gsel_method_cost(const gsel_method *method, const gsel_shape *shape,
+                           const gsel_settings *settings)
+{
+    return fits_each_group(method, shape) ? gsel_each_group_cost(method, shape, settings)
+                                          : method->cost(shape, settings);
+}
+
 gsel_status gsel_method_check(const gsel_method *method, const gsel_shape *shape, bool missing,
                               const gsel_settings *settings, gsel_error *err)
 {
@@ -35,8 +48,6 @@ gsel_status gsel_method_check(const gsel_method *method, const gsel_shape *shape
     if (shape->kind != method->kind && !method->takes_any_type)
         problem = method->kind == GSEL_BINARY ? "needs binary data, and these are continuous"
                                               : "needs continuous data, and these are binary";
-    else if (shape->q > 1 && !method->takes_groups)
-        problem = "fits one group, and these data have several";
     else if (shape->covariates > 0 && !method->takes_covariates)
         problem = "cannot adjust for covariates";
     else if (missing && !method->takes_missing)
@@ -44,9 +55,12 @@ gsel_status gsel_method_check(const gsel_method *method, const gsel_shape *shape
     if (problem)
         return gsel_fail(err, GSEL_BAD_INPUT, "%s %s; `graphsel methods` lists the alternatives",
                          method->name, problem);
-    if (method->check && method->check(shape, settings, err) != GSEL_OK)
-        return gsel_fail_at(err, "%s", method->name);
-    return GSEL_OK;
+    gsel_status status = GSEL_OK;
+    if (fits_each_group(method, shape))
+        status = gsel_each_group_check(method, shape, settings, err);
+    else if (method->check)
+        status = method->check(shape, settings, err);
+    return status == GSEL_OK ? status : gsel_fail_at(err, "%s", method->name);
 }
 
 gsel_status gsel_method_check_data(const gsel_method *method, const gsel_data *data,
@@ -95,7 +109,8 @@ gsel_status gsel_method_run(const gsel_method *method, const gsel_job *job, gsel
     if (job->data->subjects)
         status = gsel_team_agree(&job->team, gsel_allow_for_subjects(&own, estimate, err), err);
     if (status == GSEL_OK && (method->spans_ranks || job->team.rank == 0))
-        status = method->fit(&own, estimate, err);
+        status = fits_each_group(method, shape) ? gsel_each_group_fit(method, &own, estimate, err)
+                                                : method->fit(&own, estimate, err);
     if (status == GSEL_OK)
         status = gsel_arena_check(&estimate->arena, err);
     return gsel_team_agree(&job->team, status, err);

@@ -9,6 +9,9 @@ extern const gsel_method *const gsel_methods[];
 
 gsel_status gsel_method_find(const char *name, const gsel_method **method, gsel_error *err);
 
+gsel_cost gsel_method_cost(const gsel_method *method, const gsel_shape *shape,
+                           const gsel_settings *settings);
+
 /* Whether the method can take data of this shape, with or without missing values. */
 gsel_status gsel_method_check(const gsel_method *method, const gsel_shape *shape, bool missing,
                               const gsel_settings *settings, gsel_error *err);

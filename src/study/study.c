@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "graph/profile.h"
+#include "methods/table.h"
 #include "simulate/table.h"
 
 gsel_settings gsel_study_keys(const gsel_study *study, size_t design)
@@ -62,7 +63,7 @@ gsel_cost gsel_study_cost(const gsel_study *study, size_t arm)
 {
     const gsel_shape *shape = &study->outline.shapes[gsel_outline_design(&study->outline, arm)];
     gsel_study_method own = gsel_study_arm(study, arm);
-    gsel_cost cost = own.method->cost(shape, &own.settings);
+    gsel_cost cost = gsel_method_cost(own.method, shape, &own.settings);
     double values = (double)shape->n * (shape->p + shape->covariates);
     double edges = (double)shape->q * (double)gsel_pairs(shape->p);
     cost.seconds += 1e-5 + 3e-8 * values + 1e-7 * edges;

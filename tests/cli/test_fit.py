@@ -101,7 +101,7 @@ def test_the_data_choose_the_method(graphsel, path, options, method):
     (BINARY, ["--group", "v1"], "given twice"),
     (BINARY, ["--type"], "needs a value"),
     (BINARY, ["extra.csv"], "unexpected argument 'extra.csv'"),
-    (CONTINUOUS, ["--method", "obfbf"], "fits one group"),
+    (CONTINUOUS, ["--method", "obfbf", "--set", "graph=dag"], "fits one group"),
     (CONTINUOUS, ["--method", "profile-lasso", "--missing", "0.669"], "--complete-rows"),
     ("absent.csv", [], "absent.csv: cannot be read"),
 ])
