@@ -1,6 +1,7 @@
 #include "compare/comparisons.h"
 
 #include "base/numeric.h"
+#include "compare/gap_bias.h"
 #include "compare/latent.h"
 #include "compare/odds.h"
 #include "compare/permutation.h"
@@ -43,54 +44,81 @@ static void release(gsel_arena *scratch, gsel_arena *arena)
     gsel_arena_free(scratch);
 }
 
-static gsel_status test_cells(const gsel_cells *cells, gsel_stream stream,
-                              gsel_test_result *results, gsel_arena *arena, gsel_error *err)
+/* Fills complete influences on the partial correlations, and signs[pairs] of (12). */
+static void find_latent(const gsel_cells *cells, const double *const *gap_biases,
+                        const gsel_influences *influences, double *signs, gsel_arena *arena)
 {
-    gsel_influences influences = gsel_influences_new(cells, arena);
-    double *signs = GSEL_NEW(arena, double, influences.pairs);
     gsel_arena scratch = {.failed = arena->failed};
-    gsel_latent_influences(cells, 1, &influences, signs, &scratch);
+    gsel_latent_influences(cells, 1, gap_biases, influences, signs, &scratch);
     release(&scratch, arena);
-    double ratio = arena->failed ? 1 : gsel_influences_ratio(cells, &influences);
+    double ratio = arena->failed ? 1 : gsel_influences_ratio(cells, influences);
     if (ratio != 1)
-        gsel_latent_influences(cells, ratio, &influences, signs, &scratch);
+        gsel_latent_influences(cells, ratio, gap_biases, influences, signs, &scratch);
     release(&scratch, arena);
-    if (!arena->failed) {
-        gsel_influences_balance(cells, &influences);
-        gsel_influences_find_signs(cells, &influences, signs);
-        gsel_influences_complete(cells, &influences, signs);
-    }
-    if (gsel_permutation_tests(cells, &influences, stream, results, arena, err))
-        return err->code;
-    if (!has_short_scales(cells->rows))
-        return GSEL_OK;
+    if (arena->failed)
+        return;
+    gsel_influences_balance(cells, influences);
+    gsel_influences_find_signs(cells, influences, signs);
+    gsel_influences_complete(cells, influences, signs);
+}
 
-    gsel_test_result by_odds[GSEL_TESTS];
-    gsel_odds_influences(cells, &influences, &scratch);
+/* Fills complete influences on the odds ratios. */
+static void find_odds(const gsel_cells *cells, const gsel_influences *influences,
+                      const double *signs, gsel_arena *arena)
+{
+    gsel_arena scratch = {0};
+    gsel_odds_influences(cells, influences, &scratch);
     release(&scratch, arena);
-    if (!arena->failed) {
-        gsel_influences_balance(cells, &influences);
-        gsel_influences_complete(cells, &influences, signs);
-    }
-    if (gsel_permutation_tests(cells, &influences, stream, by_odds, arena, err))
+    if (arena->failed)
+        return;
+    gsel_influences_balance(cells, influences);
+    gsel_influences_complete(cells, influences, signs);
+}
+
+/* (16). Tests further influences, and keeps the more cautious of those results and the earlier. */
+static gsel_status test_again(const gsel_cells *cells, const gsel_influences *influences,
+                              gsel_stream stream, gsel_test_result *results, gsel_arena *arena,
+                              gsel_error *err)
+{
+    gsel_test_result own[GSEL_TESTS];
+    if (gsel_permutation_tests(cells, influences, stream, own, arena, err))
         return err->code;
-    /* (16) */
-    bool disagree =
-        by_odds[GSEL_STRENGTH_TEST].statistic * results[GSEL_STRENGTH_TEST].statistic < 0;
+    bool disagree = own[GSEL_STRENGTH_TEST].statistic * results[GSEL_STRENGTH_TEST].statistic < 0;
     for (int test = 0; test < GSEL_TESTS; test++)
-        if (by_odds[test].p_value > results[test].p_value)
-            results[test] = by_odds[test];
+        if (own[test].p_value > results[test].p_value)
+            results[test] = own[test];
     if (disagree)
         results[GSEL_STRENGTH_TEST] = (gsel_test_result){0, 1};
     return GSEL_OK;
 }
 
-static gsel_status compare_pair(const gsel_compared_rows *rows, size_t group_pair,
-                                gsel_estimate *estimate, gsel_error *err)
+static gsel_status test_cells(const gsel_cells *cells, const double *const gap_biases[2],
+                              gsel_stream stream, gsel_test_result *results, gsel_arena *arena,
+                              gsel_error *err)
+{
+    gsel_influences influences = gsel_influences_new(cells, arena);
+    double *signs = GSEL_NEW(arena, double, influences.pairs);
+    find_latent(cells, NULL, &influences, signs, arena);
+    if (gsel_permutation_tests(cells, &influences, stream, results, arena, err))
+        return err->code;
+    if (has_short_scales(cells->rows)) {
+        find_odds(cells, &influences, signs, arena);
+        if (test_again(cells, &influences, stream, results, arena, err))
+            return err->code;
+    }
+    if (!gap_biases[0] && !gap_biases[1])
+        return GSEL_OK;
+    find_latent(cells, gap_biases, &influences, signs, arena);
+    return test_again(cells, &influences, stream, results, arena, err);
+}
+
+static gsel_status compare_pair(const gsel_compared_rows *rows, const double *const *gap_biases,
+                                size_t group_pair, gsel_estimate *estimate, gsel_error *err)
 {
     const gsel_job *job = rows->job;
     int q = estimate->shape.q, groups[2];
     gsel_pair_ends(q, group_pair, groups);
+    const double *own_biases[2] = {gap_biases[groups[0]], gap_biases[groups[1]]};
     int wanted = cells_wanted(rows->width, q);
     gsel_stream stream =
         gsel_stream_numbered(gsel_stream_named(job->stream, "comparisons"), group_pair);
@@ -101,7 +129,7 @@ static gsel_status compare_pair(const gsel_compared_rows *rows, size_t group_pai
     gsel_status status = gsel_team_agree(
         &job->team, arena.failed ? gsel_arena_check(&arena, err) : gsel_job_poll(job, err), err);
     if (status == GSEL_OK && gsel_cells_fewer_subjects(&cells) >= FEWEST_SUBJECTS)
-        status = test_cells(&cells, stream, results, &arena, err);
+        status = test_cells(&cells, own_biases, stream, results, &arena, err);
     for (int test = 0; status == GSEL_OK && test < GSEL_TESTS; test++) {
         size_t index = group_pair * GSEL_TESTS + test;
         estimate->fields[GSEL_COMPARISON_STATISTIC][index] = results[test].statistic;
@@ -140,12 +168,15 @@ static gsel_status compare_all(const gsel_job *job, gsel_estimate *estimate, gse
         return GSEL_OK;
     }
     gsel_compared_rows rows = gsel_compared_rows_of(job, shape->p, adjusted, arena);
+    const double *gap_biases[MOST_GROUPS] = {0};
+    for (int x = 0; x < shape->q && !arena->failed; x++)
+        gap_biases[x] = gsel_gap_bias(&rows, x, arena);
     gsel_estimate_add(estimate, GSEL_COMPARISON_STATISTIC);
     gsel_estimate_add(estimate, GSEL_COMPARISON_P_VALUE);
     gsel_status status = gsel_team_agree(
         &job->team, gsel_arena_check(arena->failed ? arena : &estimate->arena, err), err);
     for (size_t pair = 0; status == GSEL_OK && pair < gsel_pairs(shape->q); pair++)
-        status = compare_pair(&rows, pair, estimate, err);
+        status = compare_pair(&rows, gap_biases, pair, estimate, err);
     return status;
 }
 
@@ -166,8 +197,9 @@ double gsel_compare_bytes(const gsel_data *data)
 {
     if (data->shape.q < 2 || is_too_large(data))
         return 0;
-    /* Bytes for each value: a copy, its score and its margins; and two groups' working arrays. */
-    const double scored = 2 * sizeof(double) + GSEL_MARGIN_TERMS * sizeof(float);
+    /* Bytes for each value: a copy, its score and what goes with that; and two groups' working
+     * arrays. */
+    const double scored = 2 * sizeof(double) + (GSEL_MARGIN_TERMS + 1) * sizeof(float);
     const double working = 6 * sizeof(double);
     double rows = 0, most = 0;
     for (int x = 0; x < data->shape.q; x++) {

@@ -23,6 +23,7 @@ gsel_influences gsel_influences_new(const gsel_cells *cells, gsel_arena *arena)
     return (gsel_influences){.pairs = pairs,
                              .stride = stride,
                              .values = GSEL_NEW(arena, float, (cells->count * stride)),
+                             .slack = GSEL_NEW(arena, float, stride),
                              .shares = GSEL_NEW(arena, double, cells->count),
                              .means = GSEL_NEW(arena, float, stride),
                              .squares = GSEL_NEW(arena, float, stride),
@@ -84,6 +85,24 @@ double gsel_influences_ratio(const gsel_cells *cells, const gsel_influences *inf
     return fmax(fmin(exp(log_ratio - chance / log_ratio), LARGEST_RATIO), 1 / LARGEST_RATIO);
 }
 
+void gsel_influences_discount(const gsel_cells *cells, const gsel_influences *influences,
+                              const float *bias, double most)
+{
+    int pairs = (int)influences->pairs;
+    double squares = cblas_dsdot(pairs, bias, 1, bias, 1);
+    if (!(squares > 0 && most > 0))
+        return;
+    find_means(influences, cells->masses, 0, cells->counts[0]);
+    double along = cblas_dsdot(pairs, bias, 1, influences->means, 1);
+    find_means(influences, cells->masses, cells->counts[0], cells->count);
+    along -= cblas_dsdot(pairs, bias, 1, influences->means, 1);
+    double multiple = fmin(fmax(along / squares, 0), most);
+    for (int cell = 0; cell < cells->counts[0]; cell++)
+        cblas_saxpy(pairs, (float)(-multiple * cells->masses[cell]), bias, 1,
+                    values_of(influences, cell), 1);
+    cblas_saxpy(pairs, (float)(most - multiple), bias, 1, influences->slack, 1);
+}
+
 void gsel_influences_balance(const gsel_cells *cells, const gsel_influences *influences)
 {
     double root = sqrt(gsel_influences_ratio(cells, influences));
@@ -121,17 +140,46 @@ void gsel_influences_find_signs(const gsel_cells *cells, const gsel_influences *
         }
 }
 
+static double strength_of(const gsel_influences *influences, const double *signs,
+                          const float *values)
+{
+    double strength = 0;
+    for (size_t pair = 0; pair < influences->pairs; pair++)
+        strength += signs[pair] * values[pair];
+    return strength;
+}
+
+/* Total strength is measured more precisely than any pair, so it would show a bias that (20) had
+ * left. As much of the slack is therefore taken out of it as brings it nearest to zero. */
+static void discount_strength(const gsel_cells *cells, const gsel_influences *influences,
+                              const double *signs)
+{
+    double share = 0, sum = 0;
+    for (int cell = 0; cell < cells->counts[0]; cell++) {
+        share += influences->shares[cell];
+        sum += values_of(influences, cell)[influences->pairs];
+    }
+    double difference = sum / (share * (1 - share));
+    double slack = strength_of(influences, signs, influences->slack);
+    double taken = fmin(fmax(difference, fmin(slack, 0)), fmax(slack, 0));
+    for (int cell = 0; cell < cells->count; cell++)
+        values_of(influences, cell)[influences->pairs] -=
+            (float)(taken * influences->shares[cell] * (!gsel_cell_side(cells, cell) - share));
+    memset(influences->slack, 0, influences->stride * sizeof *influences->slack);
+}
+
 void gsel_influences_complete(const gsel_cells *cells, const gsel_influences *influences,
                               const double *signs)
 {
+    for (int cell = 0; cell < cells->count; cell++) {
+        float *values = values_of(influences, cell);
+        values[influences->pairs] = (float)strength_of(influences, signs, values);
+    }
+    discount_strength(cells, influences, signs);
     memset(influences->squares, 0, influences->stride * sizeof *influences->squares);
     memset(influences->partnered, 0, influences->stride * sizeof *influences->partnered);
     for (int cell = 0; cell < cells->count; cell++) {
-        float *values = values_of(influences, cell);
-        double strength = 0;
-        for (size_t pair = 0; pair < influences->pairs; pair++)
-            strength += signs[pair] * values[pair];
-        values[influences->pairs] = (float)strength;
+        const float *values = values_of(influences, cell);
 #pragma omp simd
         for (size_t i = 0; i < influences->stride; i++)
             influences->squares[i] += values[i] * values[i];

@@ -11,6 +11,7 @@ enum { GSEL_INFLUENCE_TILE = 4 * GSEL_MAX_LANES };
 typedef struct gsel_influences {
     size_t pairs, stride;
     float *values; /* [cells][stride]: the pairs, and then total strength */
+    float *slack; /* [stride]: the bias in each pair that could have been discounted, and was not */
 
     /* Filled by gsel_influences_balance. */
     double *shares; /* [cells]: of the precision; they sum to 1 */
@@ -26,6 +27,11 @@ gsel_influences gsel_influences_new(const gsel_cells *cells, gsel_arena *arena);
 /* Kappa of (11): the precision of a row of the first group over that of one of the second. */
 double gsel_influences_ratio(const gsel_cells *cells, const gsel_influences *influences);
 
+/* (20). Takes out of the difference between the groups the multiple of bias[pairs], from 0 to
+ * `most`, that leaves the least. Adds the rest to the slack. */
+void gsel_influences_discount(const gsel_cells *cells, const gsel_influences *influences,
+                              const float *bias, double most);
+
 /* Weights each group by its precision, and centres the pairs' values. */
 void gsel_influences_balance(const gsel_cells *cells, const gsel_influences *influences);
 
@@ -33,7 +39,7 @@ void gsel_influences_balance(const gsel_cells *cells, const gsel_influences *inf
 void gsel_influences_find_signs(const gsel_cells *cells, const gsel_influences *influences,
                                 double *partials);
 
-/* Adds total strength to balanced influences, and sums their squares. */
+/* Adds total strength to balanced influences, and sums their squares. Uses up the slack. */
 void gsel_influences_complete(const gsel_cells *cells, const gsel_influences *influences,
                               const double *signs);
 

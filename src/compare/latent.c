@@ -1,8 +1,10 @@
 #include "compare/latent.h"
 
 #include <cblas.h>
+#include <string.h>
 
 #include "base/numeric.h"
+#include "compare/tail_bias.h"
 #include "graph/graph.h"
 
 enum { MOST_NEWTON_STEPS = 8 };
@@ -15,9 +17,14 @@ static const double LEAST_SLOPE = 0.25;
 /* The weight of the rows that must have both columns, in each group. */
 static const double FEWEST_ANSWERS = 3.5;
 
+/* Both biases of (20) are estimated only to first order, so they may be this many times as large.
+ */
+static const double ROOM_FOR_BIAS = 2;
+
 /* What (4) needs of one pair of columns in one group. It is all 0 if either group cannot show the
  * pair's correlation. */
 typedef struct pair_terms {
+    float scale;                   /* f / s */
     float product_scale, expected; /* 1 / (f s), and C at the pooled correlation */
     float first[GSEL_MARGIN_TERMS], second[GSEL_MARGIN_TERMS]; /* what multiplies each one's G */
 } pair_terms;
@@ -36,7 +43,8 @@ typedef struct latent {
     double *scores;   /* [width][n], times the roots of the weights */
     double *answered; /* the same for 1 in place of each score; NULL if there are no gaps */
     pair_terms *terms[2];
-    float *precision; /* [width][width]; each row is divided by the root of its diagonal */
+    double *correlations; /* [pairs]: the pooled ones of (3) */
+    float *precision;     /* [width][width]; each row is divided by the root of its diagonal */
     const double *partials;
     workspace *workspaces;
 } latent;
@@ -125,11 +133,12 @@ static void fit_pair(const latent *self, const workspace totals[2], int a, int b
         if (sides[s].answers < FEWEST_ANSWERS || sides[s].first[0] * sides[s].second[0] == 0)
             return;
     }
-    double correlation = pooled_correlation(sides);
+    double correlation = self->correlations[pair] = pooled_correlation(sides);
     double answered = (sides[0].answers + sides[1].answers) / (sides[0].rows + sides[1].rows);
     for (int s = 0; s < 2; s++) {
         double scale = answered * (sides[0].slope + sides[1].slope) / (2 * sides[s].slope);
         pair_terms *terms = &self->terms[s][pair];
+        terms->scale = (float)scale;
         terms->product_scale = (float)(scale * sides[s].rows / sides[s].answers);
         terms->expected = (float)sides[s].expected;
         for (int m = 0; m < GSEL_MARGIN_TERMS; m++) {
@@ -191,24 +200,62 @@ static void change_correlations(const latent *self, size_t cell, const workspace
     }
 }
 
-/* (6) */
-static void change_partials(void *context, size_t cell, int thread)
+/* (6). Turns the workspace's changes in the correlations into out[pairs]. */
+static void change_partials(const latent *self, const workspace *work, float *out)
 {
-    const latent *self = context;
-    const workspace *work = &self->workspaces[thread];
     int width = self->width;
-    change_correlations(self, cell, work);
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, width, width, width, 1, self->precision,
                 width, work->changes, width, 0, work->half, width);
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, width, width, width, 1, work->half, width,
                 self->precision, width, 0, work->changes, width);
-    float *out = self->influences->values + cell * self->influences->stride;
     size_t pair = 0;
     for (int a = 0; a < width; a++)
         for (int b = a + 1; b < width; b++, pair++) {
             float diagonals = work->changes[a * width + a] + work->changes[b * width + b];
             out[pair] = work->changes[a * width + b] + (float)self->partials[pair] / 2 * diagonals;
         }
+}
+
+static void find_influences(void *context, size_t cell, int thread)
+{
+    const latent *self = context;
+    change_correlations(self, cell, &self->workspaces[thread]);
+    change_partials(self, &self->workspaces[thread],
+                    self->influences->values + cell * self->influences->stride);
+}
+
+/* (20), for each side's biases[pairs] in the correlations of the scores, or NULL for none. */
+static void discount(const latent *self, const double *const biases[2], double size,
+                     gsel_arena *arena)
+{
+    float *partials = GSEL_NEW(arena, float, self->influences->pairs);
+    if (arena->failed)
+        return;
+    float *changes = self->workspaces->changes;
+    int width = self->width;
+    size_t pair = 0;
+    for (int a = 0; a < width; a++) {
+        changes[a * width + a] = 0;
+        for (int b = a + 1; b < width; b++, pair++) {
+            double first = biases[0] ? self->terms[0][pair].scale * biases[0][pair] : 0;
+            double second = biases[1] ? self->terms[1][pair].scale * biases[1][pair] : 0;
+            changes[a * width + b] = changes[b * width + a] = (float)(first - second);
+        }
+    }
+    change_partials(self, self->workspaces, partials);
+    gsel_influences_discount(self->cells, self->influences, partials, ROOM_FOR_BIAS * size);
+}
+
+static void discount_tails(const latent *self, gsel_arena *arena)
+{
+    const gsel_cells *cells = self->cells;
+    double dependence = gsel_tail_dependence(cells, self->correlations, arena);
+    if (dependence <= 0)
+        return;
+    const double *biases[2];
+    for (int side = 0; side < 2; side++)
+        biases[side] = gsel_tail_bias(cells->rows, cells->groups[side], self->correlations, arena);
+    discount(self, biases, dependence, arena);
 }
 
 static void scale_precision(const latent *self, const double *precision, double *partials)
@@ -243,7 +290,7 @@ static double *pooled_precision(const latent *self, double ratio, gsel_arena *ar
     return gsel_steady_precision(weighted, self->width, n, gsel_cells_fewer_subjects(cells), arena);
 }
 
-void gsel_latent_influences(const gsel_cells *cells, double ratio,
+void gsel_latent_influences(const gsel_cells *cells, double ratio, const double *const *gap_biases,
                             const gsel_influences *influences, double *partials, gsel_arena *arena)
 {
     const gsel_team *team = &cells->rows->job->team;
@@ -254,6 +301,7 @@ void gsel_latent_influences(const gsel_cells *cells, double ratio,
                    .width = width,
                    .terms = {GSEL_NEW(arena, pair_terms, influences->pairs),
                              GSEL_NEW(arena, pair_terms, influences->pairs)},
+                   .correlations = GSEL_NEW(arena, double, influences->pairs),
                    .precision = GSEL_NEW(arena, float, square),
                    .partials = partials,
                    .workspaces = GSEL_NEW(arena, workspace, workspaces)};
@@ -270,5 +318,9 @@ void gsel_latent_influences(const gsel_cells *cells, double ratio,
     if (arena->failed)
         return;
     scale_precision(&self, precision, partials);
-    gsel_team_for(team, cells->count, change_partials, &self);
+    gsel_team_for(team, cells->count, find_influences, &self);
+    memset(influences->slack, 0, influences->stride * sizeof *influences->slack);
+    if (gap_biases)
+        discount(&self, gap_biases, 1, arena);
+    discount_tails(&self, arena);
 }

@@ -16,6 +16,11 @@ static const double TIE = 1 - 1e-4;
 /* About what a correlation loses to its columns' means and spreads. */
 static const double MARGIN_DF = 2;
 
+/* Two rare answers may never meet in one group, whose own variance is then far too small. The
+ * permutations mix the groups and cannot mimic that, so the observed variance is kept above this
+ * share of the pooled one. */
+static const double LEAST_SHARE = 0.8;
+
 typedef struct batch {
     double statistics[BATCH][GSEL_TESTS];
 } batch;
@@ -65,7 +70,8 @@ static gsel_division division_of(const permuting *self, const int *chosen, bool 
                            .count = cells->counts[self->side],
                            .chosen_scale = (float)(own * own),
                            .other_scale = (float)(other * other),
-                           .partner_scale = (float)(2 * own * other)};
+                           .partner_scale = (float)(2 * own * other),
+                           .least_scale = observed ? (float)(LEAST_SHARE * own * other) : 0};
 }
 
 /* Partners trade places or not, and the cells without partners are shuffled. */

@@ -29,7 +29,7 @@ typedef struct scorer {
     const gsel_basis *basis;
     const double *weights;
     double *values, *hermite;
-    float *margins;
+    float *margins, *extremes;
     gsel_ranked *sorted;
     size_t answers;
     threshold *known; /* the last one found above each rank */
@@ -114,7 +114,7 @@ static threshold threshold_above(const scorer *self, size_t rank, double below)
 static double score_levels(const scorer *self, double total, double *means)
 {
     threshold lower = {0};
-    double passed = 0, score = 0, variance = 0, margins[GSEL_MARGIN_TERMS] = {0};
+    double passed = 0, score = 0, extreme = 0, variance = 0, margins[GSEL_MARGIN_TERMS] = {0};
     for (size_t first = 0, end; first < self->answers; first = end) {
         end = end_of_ties(self, first);
         double weight = weight_of_ranks(self, first, end), share = weight / total;
@@ -124,6 +124,7 @@ static double score_levels(const scorer *self, double total, double *means)
             double own = (lower.density - upper.density) / share;
             if (lower.below > 0)
                 add_step(own - score, &lower, self->hermite, margins);
+            extreme = (lower.place * lower.density - upper.place * upper.density) / share / M_SQRT2;
             lower = upper;
             score = own;
         }
@@ -133,6 +134,7 @@ static double score_levels(const scorer *self, double total, double *means)
         for (size_t rank = first; rank < end; rank++) {
             size_t row = self->sorted[rank].row;
             self->values[row] = score;
+            self->extremes[row] = (float)extreme;
             for (int m = 0; m < GSEL_MARGIN_TERMS; m++)
                 self->margins[row * GSEL_MARGIN_TERMS + m] = (float)margins[m];
         }
@@ -151,6 +153,15 @@ static void scale_series(const scorer *self, double variance, const double *mean
             *margin = (float)((*margin - means[m]) * scale / answered);
         }
     }
+}
+
+/* (22). Leaves the part of each row's extremeness that its score does not predict. */
+static void separate_extremes(const scorer *self, double variance)
+{
+    double slope = self->hermite[1] / sqrt(variance);
+    for (size_t rank = 0; rank < self->answers; rank++)
+        self->extremes[self->sorted[rank].row] -=
+            (float)(slope * self->values[self->sorted[rank].row]);
 }
 
 /* False if the values are constant. */
@@ -185,6 +196,7 @@ static bool score_values(scorer *self)
     if (variance == 0)
         return false;
     scale_series(self, variance, means, total / (double)rows);
+    separate_extremes(self, variance);
     remove_covariates(self);
     return standardise(self, total);
 }
@@ -210,6 +222,7 @@ static void score_column(void *context, size_t column, int thread)
                        .values = rows->scores + first,
                        .hermite = rows->hermite + (x * rows->width + column) * GSEL_HERMITE_TERMS,
                        .margins = rows->margins + first * GSEL_MARGIN_TERMS,
+                       .extremes = rows->extremes + first,
                        .sorted = work->sorted + thread * rows->n,
                        .known = work->known + thread * rows->n + basis->first,
                        .scratch = work->scratch + thread * work->scratch_size};
@@ -222,6 +235,7 @@ static void score_column(void *context, size_t column, int thread)
             self.values[row] /= largest;
         if (!score_values(&self)) {
             memset(self.values, 0, basis->rows * sizeof *self.values);
+            memset(self.extremes, 0, basis->rows * sizeof *self.extremes);
             memset(self.hermite, 0, GSEL_HERMITE_TERMS * sizeof *self.hermite);
         }
     }
@@ -313,6 +327,7 @@ gsel_compared_rows gsel_compared_rows_of(const gsel_job *job, int most_variables
     size_t cells = rows.width * rows.n, threads = job->team.threads;
     rows.scores = GSEL_NEW(arena, double, cells);
     rows.margins = GSEL_NEW(arena, float, (cells * GSEL_MARGIN_TERMS));
+    rows.extremes = GSEL_NEW(arena, float, cells);
     rows.hermite = GSEL_NEW(arena, double, (size_t)shape->q *rows.width *GSEL_HERMITE_TERMS);
     int rank = 1;
     for (int x = 0; x < shape->q && !arena->failed; x++) {

@@ -27,6 +27,7 @@ typedef struct gsel_compared_rows {
     double *scores;  /* [width][n], of variance 1; 0 in a gap, and where a column is constant */
     double *hermite; /* [q][width][GSEL_HERMITE_TERMS]: a of (2); 0 where a column is constant */
     float *margins;  /* [width][n][GSEL_MARGIN_TERMS]: G of (4) */
+    float *extremes; /* [width][n]: y of (22); 0 in a gap */
 } gsel_compared_rows;
 
 /* Takes up to `most_variables`, evenly spaced, and adjusts them for the covariates that are flagged

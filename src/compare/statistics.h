@@ -12,8 +12,8 @@ typedef struct gsel_division {
     const int *chosen; /* the cells of one group */
     int count;
     /* What (13) multiplies the squares of the chosen cells by, those of the others, and the
-     * partners' products. */
-    float chosen_scale, other_scale, partner_scale;
+     * partners' products; and what multiplies all the squares in the least variance. */
+    float chosen_scale, other_scale, partner_scale, least_scale;
     double structure; /* the sum over the pairs of cosh(lambda z) - 1 */
     double strength;  /* z, which is positive if the chosen cells have the greater strength */
 } gsel_division;

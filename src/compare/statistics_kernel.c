@@ -15,7 +15,8 @@ GSEL_INLINE vfloat studentise(const gsel_influences *influences, const gsel_divi
                               size_t at, vfloat sum, vfloat squares)
 {
     vfloat all = vload(influences->squares + at);
-    vfloat variance = division->chosen_scale * squares + division->other_scale * (all - squares) -
+    vfloat separate = division->chosen_scale * squares + division->other_scale * (all - squares);
+    vfloat variance = vmax(separate, division->least_scale * all) -
                       division->partner_scale * vload(influences->partnered + at);
     vfloat least = LEAST_VARIANCE * (division->chosen_scale + division->other_scale) * all;
     return vclamp(sum / vsqrt(vmax(variance, least + TINY)), -LARGEST_Z, LARGEST_Z);

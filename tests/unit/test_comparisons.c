@@ -17,6 +17,7 @@ typedef struct population {
     size_t rows;
     double dependence; /* of neighbours in a chain: a correlation, or a log odds ratio */
     double shift, gaps, covariate_effect;
+    bool skips; /* whether a row lacks its last three values if the one before them is low */
 } population;
 
 typedef struct scenario {
@@ -25,6 +26,7 @@ typedef struct scenario {
     population groups[2];
     int repeats; /* rows of a subject in a group, which share half their variance; 0 if none do */
     bool paired, weighted;
+    double tail_df; /* of the multivariate t that lies behind the values; 0 for the normal */
 } scenario;
 
 static void draw_chain(gsel_rng *rng, double correlation, double *row)
@@ -72,11 +74,14 @@ static void draw_row(const scenario *of, int x, size_t row, int seed, gsel_rng *
         data->covariates[row] = covariate = x + gsel_rng_normal(rng);
     if (of->weighted)
         data->row_weights[row] = x ? 1 : exp(0.7 * gsel_rng_normal(rng));
+    double size = of->tail_df ? sqrt(of->tail_df / gsel_rng_chi_square(rng, of->tail_df)) : 1;
     for (int a = 0; a < P; a++) {
-        double value = of->repeats ? (values[a] + trait[a]) * M_SQRT1_2 : values[a];
+        double value = size * (of->repeats ? (values[a] + trait[a]) * M_SQRT1_2 : values[a]);
         if (of->margin != ISING)
             value = observe(of->margin, value + group->shift + group->covariate_effect * covariate);
-        data->values[a * data->shape.n + row] = gsel_rng_uniform(rng) < group->gaps ? NAN : value;
+        bool is_missing = gsel_rng_uniform(rng) < group->gaps ||
+                          (group->skips && a >= P - 3 && values[P - 4] < 0);
+        data->values[a * data->shape.n + row] = is_missing ? NAN : value;
     }
 }
 
@@ -156,6 +161,25 @@ static void equally_dependent_groups_are_seldom_rejected(void **state)
         print_message("%s: %d and %d\n", of->name, rejections[0], rejections[1]);
         for (int test = 0; test < GSEL_TESTS; test++)
             assert_in_range(rejections[test], 1, MOST_REJECTIONS);
+    }
+}
+
+static void gaps_tails_and_rare_answers_are_no_difference(void **state)
+{
+    (void)state;
+    enum { TRIES = 100, MOST = 10 };
+    static const scenario nulls[] = {
+        {"skipped items", NORMAL, .groups = {{600, 0.7, .skips = true}, {600, 0.7}}},
+        {"tails", FLOORED, .groups = {{2000, 0.4, .shift = -0.7}, {2000, 0.4, .shift = 0.7}},
+         .tail_df = 3},
+        {"rare answers", DICHOTOMISED, .groups = {{200, 0.3, .shift = -1.4}, {600, 0.3}}},
+    };
+    for (const scenario *of = nulls; of < nulls + GSEL_COUNT(nulls); of++) {
+        int rejections[GSEL_TESTS] = {0};
+        count_rejections(of, TRIES, rejections);
+        print_message("%s: %d and %d\n", of->name, rejections[0], rejections[1]);
+        for (int test = 0; test < GSEL_TESTS; test++)
+            assert_in_range(rejections[test], 0, MOST);
     }
 }
 
@@ -286,6 +310,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equally_dependent_groups_are_seldom_rejected),
+        cmocka_unit_test(gaps_tails_and_rare_answers_are_no_difference),
         cmocka_unit_test(a_weaker_network_is_found),
         cmocka_unit_test(a_reversed_variable_changes_structure_but_not_strength),
         cmocka_unit_test(long_groups_are_thinned_with_their_subjects),
