@@ -11,6 +11,8 @@ from typing import Sequence
 from .errors import GraphselError
 
 _FAILED_TASKS = re.compile(r"\d+ of \d+ tasks failed")
+# The apostrophe that keeps a spreadsheet from running a name as a formula.
+GUARD = re.compile(r"^'(?='*[-=+@\t\r])(?!'*-[0-9.]+\Z)")
 
 
 def find() -> str:
@@ -21,9 +23,12 @@ def find() -> str:
     return found
 
 
-def run(arguments: Sequence[str], quiet: bool = False, tasks_may_fail: bool = False) -> str:
-    """The command's output. Its remarks, such as that a study is unfinished, become a warning."""
-    done = subprocess.run([find(), *arguments], capture_output=True)
+def run(arguments: Sequence[str], quiet: bool = False, tasks_may_fail: bool = False,
+        text: str | None = None) -> str:
+    """The command's output, given `text` as its input. Its remarks, such as that a study is
+    unfinished, become a warning."""
+    done = subprocess.run([find(), *arguments], capture_output=True,
+                          input=None if text is None else text.encode())
     remarks = done.stderr.decode(errors="replace").strip()
     failures = _FAILED_TASKS.search(remarks)
     if tasks_may_fail and done.returncode == 1 and failures:

@@ -1,19 +1,17 @@
-"""Fits and studies as Python objects. Every figure in them comes from the command."""
+"""Fits and studies as Python objects. Every number in them comes from the command."""
 from __future__ import annotations
 
 import csv
 import io
 import os
-import re
-import sys
 import tempfile
-from contextlib import redirect_stderr
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Mapping
 
 from . import program, store
-from .arguments import assignments, keyword_options
+from .arguments import assignments
 from .errors import GraphselError
+from .figures import draw
 
 if TYPE_CHECKING:
     import igraph
@@ -25,9 +23,6 @@ if TYPE_CHECKING:
 _TEXT_COLUMNS = {"group", "group_a", "group_b", "from", "to", "name", "predictor", "response",
                  "method", "method_a", "method_b", "metric", "status", "reason", "verdict",
                  "factor", "type", "other", "moderator", "test", "measure"}
-_DOTS_PER_INCH = 150
-# The apostrophe that keeps a spreadsheet from running a name as a formula.
-_GUARD = re.compile(r"^'(?='*[-=+@\t\r])(?!'*-[0-9.]+\Z)")
 
 
 class _Text(str):
@@ -37,19 +32,6 @@ class _Text(str):
         return str(self)
 
 
-def _shown(path: Path) -> Figure:
-    from matplotlib import pyplot
-
-    image = pyplot.imread(path)
-    height, width = image.shape[:2]
-    figure = pyplot.figure(figsize=(width / _DOTS_PER_INCH, height / _DOTS_PER_INCH),
-                           dpi=_DOTS_PER_INCH)
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.imshow(image)
-    axes.set_axis_off()
-    return figure
-
-
 class Results:
     """A results file. `info` holds its attributes, such as `kind` and `seed`."""
 
@@ -57,6 +39,9 @@ class Results:
         self.path = Path(path).absolute()
         with store.opened(self.path) as file:
             self.info = store.attributes(file)
+
+    def __fspath__(self) -> str:
+        return str(self.path)
 
     def __repr__(self) -> str:
         return f"<graphsel {self.info['kind']} in {self.path}>"
@@ -82,8 +67,8 @@ class Results:
         frame = pandas.read_csv(io.StringIO(text), dtype=dict.fromkeys(names, str),
                                 keep_default_na=False, na_values=[""], low_memory=False,
                                 float_precision="round_trip")
-        for column in names:
-            frame[column] = frame[column].str.replace(_GUARD, "", regex=True)
+        for column in names if "'" in text else ():
+            frame[column] = frame[column].str.replace(program.GUARD, "", regex=True)
         return frame
 
     def coef(self, group: object = None,
@@ -99,17 +84,20 @@ class Results:
 
         if self.info["kind"] != "fit":
             raise GraphselError("a study has no one matrix of weights; see its table('edges')")
-        edges = self.table("edges")
-        column = "estimate" if value == "weight" else value
-        if column not in edges.select_dtypes("number") or edges[column].isna().all():
-            raise GraphselError(f"{self.info['method']} gives no {value} for an edge; "
-                                "try value='selected'")
-        edges["cell"] = edges[column].where((edges.selected == 1) | (value != "weight"), 0)
-        names = pandas.Index(self.array("names/variables"))
+        path = f"edges/{'estimate' if value == 'weight' else value}"
+        with store.opened(self.path) as file:
+            if path not in file:
+                raise GraphselError(f"{self.info['method']} gives no {value} for an edge; "
+                                    "try value='selected'")
+            cells = file[path][()]
+            if value == "weight":
+                cells = numpy.where(file["edges/selected"][()] == 1, cells, 0)
+            names, groups = (store.values(file[f"names/{kind}"])
+                             for kind in ("variables", "groups"))
         matrices = {}
-        for label, rows in edges.groupby("group", sort=False):
+        for label, row in zip(groups, cells):
             upper = numpy.zeros((len(names), len(names)))
-            upper[names.get_indexer(rows["from"]), names.get_indexer(rows["to"])] = rows.cell
+            upper[numpy.triu_indices(len(names), 1)] = row
             matrices[label] = pandas.DataFrame(upper + upper.T, names, names)
         if group is None:
             return matrices if len(matrices) > 1 else matrices.popitem()[1]
@@ -119,26 +107,8 @@ class Results:
 
     def plot(self, kind: str | None = None, output: str | os.PathLike[str] | None = None,
              where: Mapping[str, object] | None = None, **options: object) -> Figure | None:
-        """A figure of graphsel-plot, whose options are the keywords, as in threshold=0.1,
-        scale={"Mood": ["q1", "q2"]} or panel_title=["Before", "After"].
-
-        It is saved as `output`, a PNG, SVG or PDF file. Without that, it becomes an image in a
-        new pyplot figure, which a notebook shows.
-        """
-        from .plot import command
-
-        flags = keyword_options({"kind": kind, "where": where, **options})
-        with tempfile.TemporaryDirectory(prefix="graphsel-") as folder:
-            path = Path(output or Path(folder) / "figure.png")
-            try:
-                with redirect_stderr(io.StringIO()) as remarks:
-                    status: object = command.main([str(self.path), f"--output={path}", *flags])
-            except SystemExit as refusal:  # from argparse
-                status = refusal.code
-            if status:
-                raise GraphselError(remarks.getvalue().strip().splitlines()[-1])
-            sys.stderr.write(remarks.getvalue())
-            return None if output else _shown(path)
+        """A figure of these results; see `draw`."""
+        return draw(self, kind, output, where=where, **options)
 
     def array(self, path: str) -> Any:
         """A stored array, such as "trace/edges"."""

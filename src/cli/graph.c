@@ -16,7 +16,8 @@ enum { LOG_LINEAR, LOG_MEAN_LINEAR, LOG_HYBRID };
 static const gsel_option options[] = {
     {"reading", "NAME", .help = "undirected (the default) or bidirected"},
     {"table", "NAME",
-     .help = "summary; labels; induced, each group's graph; a Markov property: pairwise, local or "
+     .help = "summary; labels; induced, each group's graph; edges, the file as it was read; a "
+             "Markov property: pairwise, local or "
              "connected; chains, every compatible chain graph; or vertices, the minimal one"},
     {"max-size", "N", .help = "the largest set that the table connected goes through"},
     {"separate", "A,..", .help = "ask in which groups these are independent of --from"},
@@ -144,14 +145,18 @@ static gsel_status answer(const gsel_arguments *arguments, gsel_algebra *algebra
                           gsel_error *err)
 {
     int reading = GSEL_UNDIRECTED, which = GSEL_ALGEBRA_SUMMARY;
+    gsel_named_graph file;
     algebra->max_size = GSEL_MAX_SET_VERTICES;
     if (gsel_option_choice(arguments, "reading", GSEL_READINGS, &reading, err) ||
         gsel_option_choice(arguments, "table", GSEL_ALGEBRA_TABLES, &which, err) ||
         gsel_option_integer(arguments, "max-size", 2, GSEL_MAX_SET_VERTICES, &algebra->max_size,
                             err) ||
-        gsel_graph_file_load(arguments->operands[0], gsel_option_text(arguments, "encoding"), NULL,
-                             &algebra->graph, arena, err))
+        gsel_graph_file_load_weighted(arguments->operands[0],
+                                      gsel_option_text(arguments, "encoding"), NULL, &file, arena,
+                                      err))
         return err->code;
+    algebra->graph = file.graph;
+    algebra->weights = file.weights;
     algebra->reading = (gsel_reading)reading;
     if (gsel_algebra_start(algebra, arena, err))
         return err->code;

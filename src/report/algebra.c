@@ -124,21 +124,49 @@ static void write_labels(gsel_algebra *algebra)
         }
 }
 
-static void write_induced(gsel_algebra *algebra)
+static void write_names(gsel_algebra *algebra, const char *group, const char *from, const char *to)
+{
+    gsel_table_text(&algebra->table, group);
+    gsel_table_text(&algebra->table, from);
+    gsel_table_text(&algebra->table, to);
+}
+
+static void write_edge_rows(gsel_algebra *algebra, bool with_weight)
 {
     const gsel_graph *graph = &algebra->graph;
-    gsel_table_header(&algebra->table, "group,from,to");
-    const uint8_t *edge = graph->edges;
+    size_t slot = 0;
     for (int group = 0; group < graph->q; group++)
         for (int a = 0; a < graph->p; a++)
-            for (int b = a + 1; b < graph->p; b++) {
-                if (!*edge++)
+            for (int b = a + 1; b < graph->p; b++, slot++) {
+                if (!graph->edges[slot])
                     continue;
-                gsel_table_text(&algebra->table, graph->group_names[group]);
-                gsel_table_text(&algebra->table, graph->names[a]);
-                gsel_table_text(&algebra->table, graph->names[b]);
+                write_names(algebra, graph->group_names[group], graph->names[a], graph->names[b]);
+                if (with_weight)
+                    gsel_table_number(&algebra->table,
+                                      algebra->weights ? algebra->weights[slot] : NAN, 3);
                 end_row(algebra);
             }
+}
+
+static void write_induced(gsel_algebra *algebra)
+{
+    gsel_table_header(&algebra->table, "group,from,to");
+    write_edge_rows(algebra, false);
+}
+
+/* The whole file as it was understood: a row for each group, for each vertex and for each edge. */
+static void write_edges(gsel_algebra *algebra)
+{
+    const gsel_graph *graph = &algebra->graph;
+    gsel_table_header(&algebra->table, "group,from,to,weight");
+    for (int i = 0; i < graph->q + graph->p; i++) {
+        bool is_group = i < graph->q;
+        write_names(algebra, is_group ? graph->group_names[i] : "",
+                    is_group ? "" : graph->names[i - graph->q], "");
+        gsel_table_number(&algebra->table, NAN, 0);
+        end_row(algebra);
+    }
+    write_edge_rows(algebra, true);
 }
 
 static void write_vertices(gsel_algebra *algebra)
@@ -213,6 +241,7 @@ gsel_status gsel_algebra_write(gsel_algebra *algebra, gsel_algebra_table which, 
     static void (*const writers[])(gsel_algebra *) = {[GSEL_ALGEBRA_SUMMARY] = write_summary,
                                                       [GSEL_ALGEBRA_LABELS] = write_labels,
                                                       [GSEL_ALGEBRA_INDUCED] = write_induced,
+                                                      [GSEL_ALGEBRA_EDGES] = write_edges,
                                                       [GSEL_ALGEBRA_VERTICES] = write_vertices};
     if (which < GSEL_ALGEBRA_SUMMARY)
         return write_statements(algebra, (gsel_markov_property)which, err);

@@ -7,7 +7,8 @@
 #include "report/table.h"
 
 /* In the order of gsel_algebra_table. */
-#define GSEL_ALGEBRA_TABLES "pairwise, local, connected, summary, labels, induced, vertices, chains"
+#define GSEL_ALGEBRA_TABLES                                                                        \
+    "pairwise, local, connected, summary, labels, induced, edges, vertices, chains"
 
 typedef enum gsel_algebra_table {
     GSEL_ALGEBRA_PAIRWISE = GSEL_PAIRWISE,
@@ -16,12 +17,14 @@ typedef enum gsel_algebra_table {
     GSEL_ALGEBRA_SUMMARY,
     GSEL_ALGEBRA_LABELS,
     GSEL_ALGEBRA_INDUCED,
+    GSEL_ALGEBRA_EDGES,
     GSEL_ALGEBRA_VERTICES,
     GSEL_ALGEBRA_CHAINS,
 } gsel_algebra_table;
 
 typedef struct gsel_algebra {
     gsel_graph graph;
+    const double *weights; /* [q][pairs], or NULL */
     gsel_reading reading;
     int max_size; /* of a connected set */
     gsel_table table;

@@ -176,6 +176,8 @@ stopifnot(any(grepl("'fig' is 1 and 'pear' is 0", said)),
                     coef(graphsel_fit(coded, group = "arm"), value = "estimate")))
 
 writeLines(c("from,to", "a,b", "b,c"), "graph.csv")
+graphsel_figure(list("graph.csv", "graph.csv"), "figure.svg", kind = "method-graphs")
+stopifnot(any(grepl("left out</text>", readLines("figure.svg"))))
 writeLines(c("data: {model: ising, graph: graph.csv}", "methods: [sl]",
              "sweep: {data.samples: [40]}"), "study.yaml")
 listed <- list(data = list(model = "ising", graph = "graph.csv"), methods = "sl",
@@ -195,9 +197,11 @@ stopifnot(grepl("did you mean 'group'", failure(graphsel_fit(frame, group = "gru
 
 def test_r_package_installs_fits_and_loads(tmp_path, hostile_fit, collider_fit, small_study):
     (tmp_path / "checks.R").write_text(R_CHECKS)
+    (tmp_path / "graphsel-plot").symlink_to(ROOT / "analysis" / "plot.py")
     for call in (["R", "CMD", "INSTALL", "--no-test-load", "--no-byte-compile", "-l", tmp_path,
                   ROOT / "analysis" / "r"],
                  ["Rscript", "checks.R", hostile_fit, collider_fit, small_study]):
         done = subprocess.run(call, cwd=tmp_path, capture_output=True, text=True,
-                              env={**os.environ, "R_LIBS": str(tmp_path), "LC_ALL": "C.UTF-8"})
+                              env={**os.environ, "R_LIBS": str(tmp_path), "LC_ALL": "C.UTF-8",
+                                   "PATH": f"{tmp_path}:{os.environ['PATH']}"})
         assert done.returncode == 0, done.stderr

@@ -29,6 +29,14 @@ def test_labels_and_induced_graphs(ask):
     assert ask("--table", "induced") == [line.split(",") for line in FIGURE.split()[1:]]
 
 
+def test_the_file_as_it_was_read_is_a_graph_file_of_the_same_graph(ask):
+    text = "from,to,group,estimate,selected\nb,a,x,-0.5,1\nc,a,y,0.1,0\n"
+    rows = ask("--table", "edges", text=text)
+    assert [",".join(row) for row in rows] == ["x,,,", "y,,,", ",b,,", ",a,,", ",c,,", "x,b,a,-0.5"]
+    assert ask("--table", "edges", text="\n".join(["group,from,to,weight", *map(",".join, rows)])) \
+        == rows
+
+
 @pytest.mark.parametrize("reading, count, arrows",
                          [("undirected", 2, "a,b,c"), ("bidirected", 8, "a,b")])
 def test_chain_graphs(ask, reading, count, arrows):

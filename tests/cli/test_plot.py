@@ -2,15 +2,17 @@
 import itertools
 import subprocess
 import sys
-from xml.etree import ElementTree
 
 import h5py
 import numpy as np
 import pytest
+from matplotlib import colormaps
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_hex
 from matplotlib.text import Text
 
 from conftest import ROOT
+from pictures import cell, edge_paths, nodes_of, part, svg_words
 from samples import HOSTILE_NAMES
 
 from graphsel.plot import command, curves, layout, matrices, networks, style
@@ -19,13 +21,8 @@ from graphsel.plot.estimate import Estimate, read_fit
 from graphsel.plot.study import Study
 
 
-def svg_words(path):
-    texts = ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")
-    return "".join("".join(text.text.split()) for text in texts)
-
-
 @pytest.mark.filterwarnings("ignore:Glyph")
-@pytest.mark.parametrize("kind", ["differences", "profile"])
+@pytest.mark.parametrize("kind", ["differences", "chains", "methods"])
 def test_names_come_out_whole_and_as_text(hostile_fit, tmp_path, kind):
     assert command.main([str(hostile_fit), "--kind", kind, "-o", str(tmp_path / "figure.svg")]) == 0
     words = svg_words(tmp_path / "figure.svg")
@@ -51,7 +48,8 @@ def test_it_runs_from_the_checkout(small_study, tmp_path):
 def test_groups_share_a_layout_and_show_their_own_edges(hostile_fit):
     with h5py.File(hostile_fit) as file:
         panels = networks.graphs(read_fit(file)).axes
-        assert [len(axes.patches) for axes in panels] == file["edges/selected"][()].sum(1).tolist()
+        assert [len(edge_paths(axes)) for axes in panels] == \
+            file["edges/selected"][()].sum(1).tolist()
     assert len({tuple(text.get_position() for text in axes.texts) for axes in panels}) == 1
 
 
@@ -60,9 +58,9 @@ def test_a_heat_map_puts_each_probability_at_its_pair(graphsel, profile_fit):
         estimate = read_fit(file)
         panels = dict(zip(estimate.groups, matrices.heatmap(estimate).axes))
     for row in graphsel.table(profile_fit, "edges"):
-        matrix = panels[row["group"]].images[0].get_array()
-        a, b = (estimate.names.index(row[end]) for end in ("from", "to"))
-        assert matrix[a, b] == matrix[b, a] == float(row["probability"])
+        axes, a, b = panels[row["group"]], row["from"], row["to"]
+        assert cell(axes, a, b) == cell(axes, b, a) == \
+            colormaps["Blues"](float(row["probability"]), bytes=True)
 
 
 @pytest.mark.parametrize("density", [0, 0.05, 0.9])
@@ -146,12 +144,12 @@ def invented(names, weights):
 
 def test_weak_edges_are_thin_and_pale_and_a_threshold_hides_them():
     estimate = invented(["a", "b", "c"], np.array([0.6, -0.05, 0.2]))
-    edges = networks.graphs(estimate).axes[0].patches
-    assert np.all(np.diff([edge.get_linewidth() for edge in edges]) > 0)
-    assert np.all(np.diff([sum(edge.get_edgecolor()) for edge in edges]) < 0)
+    edges = part(networks.graphs(estimate).axes[0], "edges")
+    assert len(edges.get_paths()) == 3 and np.all(np.diff(edges.get_linewidth()) > 0)
+    assert np.all(np.diff(edges.get_edgecolor().sum(axis=1)) < 0)
     estimate.choices.threshold = 0.1
     axes, = networks.graphs(estimate).axes
-    assert len(axes.patches) == 2 and axes.get_title() == "2 of 3 edges"
+    assert len(edge_paths(axes)) == 2 and axes.get_title() == "2 of 3 edges"
 
 
 @pytest.mark.parametrize("count, name", [(10, "item_{}"), (25, "I often feel like number {}"),
@@ -161,8 +159,8 @@ def test_every_edge_and_label_stays_inside_its_panel(count, name):
     weights = random.normal(size=pairs) * (random.random(pairs) < 5 / count)
     figure = networks.graphs(invented([name.format(i) for i in range(count)], weights))
     axes, renderer = figure.axes[0], FigureCanvasAgg(figure).get_renderer()
-    for artist in [*axes.patches, *axes.texts]:
-        box = artist.get_window_extent(renderer)
+    for box in [*(path.get_extents(axes.transData) for path in edge_paths(axes)),
+                *(text.get_window_extent(renderer) for text in axes.texts)]:
         assert axes.bbox.contains(box.x0, box.y0) and axes.bbox.contains(box.x1, box.y1)
     shown = " ".join(text.get_text() for text in figure.findobj(Text)).split()
     assert all(name.format(i).split()[-1] in shown for i in range(count))
@@ -186,7 +184,7 @@ def test_a_saved_layout_gives_the_same_figure(hostile_fit, tmp_path):
 
 def test_a_layout_of_ones_own_keeps_its_shape(profile_fit):
     square = {"a": (0, 0), "b": (0.1, 0), "c": (0.1, 0.1), "d": (0, 0.1), "other": (9, 9)}
-    points = drawn(profile_fit, positions=square).axes[0].collections[0].get_offsets()
+    points = nodes_of(drawn(profile_fit, positions=square).axes[0])
     assert np.allclose((points - points[0]) / np.ptp(points[:, 0]),
                        [[0, 0], [1, 0], [1, 1], [0, 1]])
 
@@ -210,7 +208,7 @@ def test_scales_names_and_titles_are_shown(profile_fit, tmp_path):
                          "--nodes=numbers", "-o", str(tmp_path / "figure.svg")]) == 0
     words = svg_words(tmp_path / "figure.svg")
     assert all(word in words for word in ["Body", "Mind", "3d4Sleep", "First", "Patients:"])
-    nodes = drawn(profile_fit, scales={"Body": [0, 1], "Mind": [3]}).axes[0].collections[0]
+    nodes = part(drawn(profile_fit, scales={"Body": [0, 1], "Mind": [3]}).axes[0], "circles")
     a, b, c, d = map(tuple, nodes.get_facecolors())
     assert a == b and len({a, c, d}) == 3
 
@@ -219,10 +217,10 @@ def test_the_evidence_is_that_of_the_table(graphsel, profile_fit):
     panels = dict(zip(["low", "high"], drawn(profile_fit, "evidence", scales={"s": [3]}).axes))
     for row in graphsel.table(profile_fit, "edges"):
         axes = panels[row["group"]]
-        names = [label.get_text() for label in axes.get_yticklabels()]
-        place = axes.images[0].get_array()[names.index(row["from"]), names.index(row["to"])]
-        assert list(matrices._VERDICTS)[int(place)].startswith(row["verdict"])
-    assert names == [*"dabc"]
+        colour = to_hex(np.array(cell(axes, row["from"], row["to"])) / 255)
+        assert colour in [to_hex(each) for meaning, each in matrices._VERDICTS.items()
+                          if meaning.startswith(row["verdict"])]
+    assert [text.get_text() for text in axes.texts[::2]] == [*"dabc"]
 
 
 def drawn_intervals(figure, panel, series):

@@ -97,6 +97,9 @@ def test_figures_are_saved_or_shown(profile_fit, tmp_path):
     pyplot.close(figure)
     with pytest.raises(package.GraphselError, match="invalid choice: 'pie'"):
         results.plot("pie")
+    results.table().to_csv("graph.csv", index=False)
+    package.draw(["graph.csv", results], "methods", "both.svg", group=["low"])
+    assert "graph.csv in low" in (tmp_path / "both.svg").read_text()
 
 
 def test_a_dictionary_runs_as_its_study_file_does(tmp_path):

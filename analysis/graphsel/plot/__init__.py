@@ -1,1 +1,1 @@
-"""Figures of fits and studies, drawn from the results file alone."""
+"""Figures of fits, studies and graph files."""

@@ -1,10 +1,11 @@
-"""graphsel-plot: draws one figure of a fit or a study."""
+"""graphsel-plot: draws one figure of fits, studies or graph files."""
 from __future__ import annotations
 
-import argparse
 import io
 import math
 import sys
+from argparse import Namespace
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Callable, Sequence
 
@@ -15,15 +16,21 @@ from matplotlib.figure import Figure
 
 from .. import store
 from ..errors import GraphselError
-from . import choices, curves, intervals, matrices, networks, power, style, trace
+from . import choices, curves, intervals, matrices, methods, networks, power, predictors, profiles
+from . import style, trace
 from .estimate import Estimate, read_fit
+from .graph_file import read_graph
+from .options import check_apply, parse, refuse
 from .study import Study
 
 # How each is drawn, and the array by which a study's arm is chosen for it.
 _OF_ESTIMATE: dict[str, tuple[Callable[[Estimate], Figure], str]] = {
     "graphs": (networks.graphs, "edges/selected"),
     "differences": (networks.differences, "differences/selected"),
-    "profile": (networks.profile, "edges/selected"),
+    "profile": (profiles.profile, "edges/selected"),
+    "induced": (profiles.induced, "edges/selected"),
+    "chain": (profiles.chain, "edges/selected"),
+    "chains": (profiles.chains, "edges/selected"),
     "intervals": (intervals.intervals, "edges/estimate"),
     "centrality": (intervals.centrality, "centrality/estimate"),
     "centrality-differences": (intervals.centrality_differences,
@@ -33,128 +40,116 @@ _OF_ESTIMATE: dict[str, tuple[Callable[[Estimate], Figure], str]] = {
     "links": (matrices.links, "links/probability"),
     "trace": (trace.trace, "trace/edges"),
 }
+_OF_SEVERAL: dict[str, Callable[[list[Estimate]], Figure]] = {
+    "methods": methods.method_matrices,
+    "method-graphs": methods.method_graphs,
+    "predictors": predictors.predictors,
+}
 _OF_STUDY = ["metric", "roc", "calibration", "power"]
-_NETWORKS = ["graphs", "differences", "profile"]
-_CENTRALITY = ["centrality", "centrality-differences"]
-# The kinds that each option applies to.
-_APPLIES = {"scale": [*_NETWORKS, *_CENTRALITY, "evidence", "heatmap"],
-            "threshold": [*_NETWORKS, "intervals"], "top": [*_CENTRALITY, "intervals"],
-            "nodes": _NETWORKS, "layout": _NETWORKS, "save_layout": _NETWORKS}
-_FORMATS = [".png", ".svg", ".pdf"]
-_DOTS_PER_INCH, _MAX_PIXELS, _MOST_DOTS = 150, 5e7, 2400
+KINDS = [*_OF_ESTIMATE, *_OF_SEVERAL, *_OF_STUDY]
+_AXIS_SETTINGS = ["xlabel", "ylabel", "xscale", "yscale"]
+_USUAL_DOTS, _LEGIBLE_DOTS = 150, 90  # per inch
+_USUAL_PIXELS, _MAX_PIXELS = 1.6e7, 5e7
+_PNG_COMPRESSION = 3  # as small as the default on line drawings, and quicker
 
 
-def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="graphsel-plot", description="Draw a fit or a study.")
-    parser.add_argument("results", type=Path, metavar="OUT.h5")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FIGURE",
-                        help="a name that ends in .png, .svg or .pdf")
-    parser.add_argument("--kind", choices=[*_OF_ESTIMATE, *_OF_STUDY],
-                        help="by default graphs for a fit, metric for a study, and power for "
-                        "the output of `graphsel power`")
-    parser.add_argument("--metric", help="a study's metric (default: mcc)")
-    parser.add_argument("--key", help="the swept key along the axis (default: the last)")
-    parser.add_argument("--where", action="append", default=[], metavar="KEY=VALUE",
-                        help="keep only this method or swept value, such as method=bal")
-    parser.add_argument("--label", action="append", default=[], metavar="OLD=NEW",
-                        help="show a fit's variable or group, or a study's method or swept key, "
-                        "under another name")
-    parser.add_argument("--title", default="")
-    parser.add_argument("--panel-title", action="append", default=[], metavar="TEXT",
-                        help="replace the title of the next panel")
-    parser.add_argument("--scale", action="append", metavar="NAME=VARIABLES",
-                        help="give these variables one colour: names, ranges such as q1:q9 and "
-                        "wildcards, separated by commas")
-    parser.add_argument("--threshold", type=float, metavar="W",
-                        help="hide weights whose size is under W")
-    parser.add_argument("--top", type=int, metavar="N", help="draw the N largest rows")
-    parser.add_argument("--nodes", choices=["names", "numbers"],
-                        help="what nodes show (default: names, unless they would bury the edges)")
-    parser.add_argument("--layout", type=Path, metavar="LAYOUT.csv",
-                        help="place the variables as this file does")
-    parser.add_argument("--save-layout", type=Path, metavar="LAYOUT.csv",
-                        help="write where the variables are placed")
-    parser.add_argument("--dpi", type=int, default=_DOTS_PER_INCH, metavar="N",
-                        help=f"a PNG's dots per inch (default: {_DOTS_PER_INCH})")
-    for axis in "xy":
-        parser.add_argument(f"--{axis}label", help=f"the label of a study's {axis} axis")
-        parser.add_argument(f"--{axis}scale", choices=["linear", "log"])
-    options = parser.parse_args(arguments)
-    if options.output.suffix.lower() not in _FORMATS:
-        parser.error(f"{options.output}: the name must end in one of {', '.join(_FORMATS)}")
-    for output in options.output, options.save_layout:
-        if output and output.exists() and options.results.exists() \
-                and output.samefile(options.results):
-            parser.error(f"{output} would overwrite the input {options.results}")
-    if options.save_layout and options.save_layout.suffix.lower() != ".csv":
-        parser.error(f"--save-layout {options.save_layout}: the name must end in .csv")
-    if options.threshold is not None and not 0 <= options.threshold < math.inf:
-        parser.error("--threshold must be 0 or more")
-    if options.top is not None and options.top < 1:
-        parser.error("--top must be 1 or more")
-    if not 10 <= options.dpi <= _MOST_DOTS:
-        parser.error(f"--dpi must be from 10 to {_MOST_DOTS}")
-    return options
+def _open(path: Path, options: Namespace, files: ExitStack) -> h5py.File | Estimate:
+    """A study's file, or the estimate in a fit or a graph file."""
+    if path.suffix.lower() != ".h5" and not h5py.is_hdf5(path):
+        graph = read_graph(path, options.encoding)
+        graph.bidirected = options.reading == "bidirected"
+        return graph
+    refuse(options, ["reading"], f"{path} is not a graph file, and has its own reading")
+    file = files.enter_context(store.opened_with_journal(path))
+    return read_fit(file) if store.attributes(file)["kind"] == "fit" else file
 
 
-def _check_options_apply(options: argparse.Namespace, kind: str) -> None:
-    for name, kinds in _APPLIES.items():
-        if getattr(options, name) is not None and kind not in kinds:
-            raise GraphselError(f"--{name.replace('_', '-')} applies only to the figures "
-                                f"{', '.join(kinds)}")
+def _estimates(source: h5py.File | Estimate, kind: str, options: Namespace) -> list[Estimate]:
+    if isinstance(source, Estimate):
+        return [source]
+    study = Study(source, options.where, options.label, options.replicate)
+    if kind in _OF_SEVERAL:
+        return study.compared()
+    return [study.truth() if options.truth else study.estimate(_OF_ESTIMATE[kind][1])]
 
 
-def _draw_estimate(estimate: Estimate, kind: str, options: argparse.Namespace) -> Figure:
-    chosen = estimate.choices
-    chosen.scales = choices.parse_scales(options.scale or [], estimate.names)
+def _relabel(estimates: list[Estimate], options: Namespace) -> None:
+    """Applies --label to fits and graph files, whose file names stand in for repeated methods."""
+    first, sources = estimates[0], [estimate.source for estimate in estimates]
+    if len(set(sources)) < len(sources):
+        sources = list(map(str, options.inputs))
+    first.choices.labels = choices.parse_labels(
+        options.label, [*first.names, *first.groups, *first.covariates, *sources])
+    for estimate, source in zip(estimates, first.shown(sources)):
+        estimate.source = source
+
+
+def _choose(estimate: Estimate, options: Namespace) -> None:
+    chosen, names = estimate.choices, estimate.names
+    chosen.scales = choices.parse_scales(options.scale or [], names)
     if len(chosen.scales) > len(style.SCALE_COLOURS):
         raise GraphselError(f"--scale: colours can tell only {len(style.SCALE_COLOURS)} apart")
-    chosen.threshold, chosen.top = options.threshold or 0, options.top
+    chosen.threshold, chosen.top, chosen.groups = options.threshold or 0, options.top, options.group
     chosen.numbered = options.nodes and options.nodes == "numbers"
+    chosen.factor = options.factor or chosen.factor
     if options.layout:
-        chosen.positions = choices.read_layout(options.layout, estimate.names)
-    if options.save_layout:
-        stretch = networks.PROFILE_STRETCH if kind == "profile" else 1
-        layout = networks.shared_layout(estimate, stretch)
-        chosen.positions = {name: (round(x, 3), round(y, 3))
-                            for name, (x, y) in zip(estimate.names, layout.points)}
-    figure = _OF_ESTIMATE[kind][0](estimate)
-    if options.save_layout and chosen.positions:
-        options.save_layout.write_bytes(choices.layout_text(chosen.positions).encode())
-    return figure
+        chosen.positions = choices.read_layout(options.layout, names)
+    if options.vertices:
+        chosen.circles = choices.read_circles(options.vertices, names)
+    if options.circles:
+        chosen.circles = [variable for items in options.circles if items
+                          for variable in choices.parse_variables(items, names, "--circles")]
 
 
-def _axis_settings(options: argparse.Namespace) -> dict[str, str]:
-    return {name: value for name in ("xlabel", "ylabel", "xscale", "yscale")
-            if (value := getattr(options, name)) is not None}
+def _draw_estimates(estimates: list[Estimate], kind: str, options: Namespace) -> tuple[Figure, str]:
+    first = estimates[0]
+    _choose(first, options)
+    figure = _OF_SEVERAL[kind](estimates) if kind in _OF_SEVERAL else _OF_ESTIMATE[kind][0](first)
+    if options.save_layout and first.choices.positions:
+        options.save_layout.write_bytes(choices.layout_text(first.choices.positions).encode())
+    return figure, first.title
 
 
-def _draw_fit(file: h5py.File, options: argparse.Namespace) -> tuple[Figure, str]:
-    if options.kind in _OF_STUDY or options.where or options.key or _axis_settings(options):
-        raise GraphselError(f"this is a fit; its figures are {', '.join(_OF_ESTIMATE)}, "
-                            "and take no --key, --where or settings of axes")
-    estimate = read_fit(file)
-    estimate.choices.labels = choices.parse_labels(options.label, estimate.names + estimate.groups)
-    return _draw_estimate(estimate, options.kind or "graphs", options), estimate.title
-
-
-def _draw_study(file: h5py.File, options: argparse.Namespace) -> tuple[Figure, str]:
+def _draw_chart(file: h5py.File, kind: str, options: Namespace) -> tuple[Figure, str]:
+    refuse(options, ["replicate"], f"a figure of {kind} is of all replicates")
     study = Study(file, options.where, options.label)
-    if options.kind in _OF_ESTIMATE:
-        if _axis_settings(options):
-            raise GraphselError(f"a figure of {options.kind} takes no settings of axes")
-        estimate = study.estimate(_OF_ESTIMATE[options.kind][1])
-        return _draw_estimate(estimate, options.kind, options), estimate.title
-    if options.kind == "roc":
+    if kind == "roc":
         figure = curves.roc(study)
-    elif options.kind == "calibration":
+    elif kind == "calibration":
         figure = curves.calibration(study)
-    elif options.kind == "power" or ("power" in file and not options.kind and not options.metric):
+    elif kind == "power":
         figure = power.power(file)
     else:
         figure = curves.metric(study, options.metric or "mcc", options.key)
-    curves.adjust_axes(figure, _axis_settings(options))
+    curves.adjust_axes(figure, {name: value for name in _AXIS_SETTINGS
+                                if (value := getattr(options, name)) is not None})
     return figure, study.caution(study.arms)
+
+
+def _usual_kind(source: h5py.File | Estimate, options: Namespace) -> str:
+    if isinstance(source, Estimate) or options.truth:
+        return "graphs"
+    return "power" if "power" in source and not options.metric else "metric"
+
+
+def _draw(sources: list[h5py.File | Estimate], options: Namespace) -> tuple[Figure, str]:
+    """The figure and its own title."""
+    kind = options.kind or _usual_kind(sources[0], options)
+    check_apply(options, kind)
+    is_study = not all(isinstance(source, Estimate) for source in sources)
+    if is_study and len(sources) > 1:
+        raise GraphselError("a study is drawn alone; only fits and graph files can be combined")
+    if kind in _OF_STUDY:
+        if not is_study:
+            raise GraphselError(f"this is a fit or a graph file, and only a study has a figure "
+                                f"of {kind}")
+        return _draw_chart(sources[0], kind, options)
+    refuse(options, _AXIS_SETTINGS, f"a figure of {kind} has no such axes")
+    estimates = [each for source in sources for each in _estimates(source, kind, options)]
+    if not is_study:
+        refuse(options, ["where", "key", "truth", "replicate"], "this is a fit or a graph file")
+        _relabel(estimates, options)
+    return _draw_estimates(estimates, kind, options)
 
 
 def _extent(figure: Figure, dots: float) -> Any:
@@ -173,25 +168,31 @@ def _retitle(figure: Figure, titles: list[str]) -> None:
         style.set_title(axes, title)
 
 
-def _plot(options: argparse.Namespace) -> None:
-    with store.opened_with_journal(options.results) as file:
-        is_fit = store.attributes(file)["kind"] == "fit"
-        _check_options_apply(options, options.kind or ("graphs" if is_fit else "metric"))
-        figure, title = (_draw_fit if is_fit else _draw_study)(file, options)
+def _dots_per_inch(figure: Figure, wanted: int | None) -> float:
+    """Compressing its pixels takes most of a large figure's time, so by default it gets fewer."""
+    area = figure.get_size_inches().prod()
+    usual = min(_USUAL_DOTS, max(_LEGIBLE_DOTS, math.sqrt(_USUAL_PIXELS / area)))
+    return min(wanted or usual, math.sqrt(_MAX_PIXELS / area))
+
+
+def _plot(options: Namespace) -> None:
+    with ExitStack() as files:
+        figure, title = _draw([_open(path, options, files) for path in options.inputs], options)
     _retitle(figure, options.panel_title)
     title = "\n".join(filter(None, [options.title, title.strip()]))
     if title:
         letters = int(min(80, max(40, 12 * figure.get_figwidth())))
         figure.text(0.5, 1, style.label(title, letters), ha="center", va="bottom", size=11)
-    dots = min(options.dpi, math.sqrt(_MAX_PIXELS / figure.get_size_inches().prod()))
+    dots = _dots_per_inch(figure, options.dpi)
     drawing = io.BytesIO()  # a failure to draw must not empty an earlier figure
-    figure.savefig(drawing, format=options.output.suffix[1:].lower(), dpi=dots,
-                   bbox_inches=_extent(figure, dots))
+    form = options.output.suffix[1:].lower()
+    settings = {"pil_kwargs": {"compress_level": _PNG_COMPRESSION}} if form == "png" else {}
+    figure.savefig(drawing, format=form, dpi=dots, bbox_inches=_extent(figure, dots), **settings)
     options.output.write_bytes(drawing.getvalue())
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parse(arguments)
+    options = parse(arguments, KINDS)
     try:
         with matplotlib.rc_context(style.settings()):
             _plot(options)

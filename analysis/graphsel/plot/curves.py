@@ -15,16 +15,14 @@ from . import style
 from .estimate import Array
 from .study import Study
 
-_MAX_PANELS = 36
-
 
 class _Chart:
     """A panel per cell, in which each method keeps one style."""
 
     def __init__(self, cells: dict[str, dict[str, list[int]]]) -> None:
-        if len(cells) > _MAX_PANELS:
-            raise GraphselError(f"{len(cells)} panels are more than the limit of {_MAX_PANELS}; "
-                                "choose some with --where KEY=VALUE")
+        if len(cells) > style.MAX_PANELS:
+            raise GraphselError(f"{len(cells)} panels are more than the limit of "
+                                f"{style.MAX_PANELS}; choose some with --where KEY=VALUE")
         self.cells = cells
         self.figure, self.panels = style.charts(list(cells))
         self.order = list(dict.fromkeys(name for lines in cells.values() for name in lines))

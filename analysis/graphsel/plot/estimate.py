@@ -1,7 +1,8 @@
-"""A fit, or the means of one arm of a study, as arrays."""
+"""A fit, a graph file, or one arm of a study or its truth, as arrays."""
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations
 from typing import Callable, Sequence
 
@@ -19,6 +20,11 @@ Array = NDArray[np.float64]
 _DECISIVE, _FOR_PRESENCE, _FOR_ABSENCE = 0.9, 3, 0.1
 
 
+@lru_cache(maxsize=1)
+def _pairs(count: int) -> NDArray[np.intp]:
+    return np.transpose(np.triu_indices(count, 1))
+
+
 @dataclass
 class Estimate:
     names: list[str]
@@ -28,6 +34,9 @@ class Estimate:
     bidirected: bool = False
     nominal: Sequence[str] = ()  # the variables whose weights have no sign
     choices: Choices = field(default_factory=Choices)
+    source: str = ""  # what tells it from others in one figure, such as its method
+    covariates: Sequence[str] = ()
+    is_truth: bool = False
 
     def need(self, path: str) -> Array:
         found = self.find(path)
@@ -37,7 +46,31 @@ class Estimate:
 
     def pairs(self) -> NDArray[np.intp]:
         """Each pair's two variables, in the order of the arrays."""
-        return np.transpose(np.triu_indices(len(self.names), 1))
+        return _pairs(len(self.names))
+
+    def selected(self) -> NDArray[np.bool_]:
+        """[group][pair]. A study's edges are those that most replicates select."""
+        return self.need("edges/selected") > 0.5
+
+    def weights(self) -> Array:
+        """[group][pair]: 0 for no edge, and 1 for an edge of a method that gives no weights."""
+        weights = self.find("edges/estimate")
+        if weights is None:
+            return self.selected().astype(np.float64)
+        return np.where(self.selected(), np.where(np.abs(weights) > 0, weights, 1e-9), 0.0)
+
+    def above_threshold(self, weights: Array) -> Array:
+        if self.choices.threshold:
+            self.need("edges/estimate")
+        return np.where(np.abs(weights) >= self.choices.threshold, weights, 0.0)
+
+    def arrowheads(self) -> NDArray[np.bool_]:
+        """[pair][end]: whether the edge has an arrowhead at that variable."""
+        identified = self.find("directions/identified")
+        if identified is None:
+            return np.full(self.pairs().shape, self.bidirected)
+        towards = np.c_[self.need("directions/backward"), self.need("directions/forward")] > 0.5
+        return np.asarray(towards & (identified[:, None] > 0.5))
 
     def unsigned(self) -> NDArray[np.bool_]:
         """For each pair, whether it has a nominal variable."""
@@ -78,7 +111,13 @@ def read_fit(file: h5py.File) -> Estimate:
     settings = dict(zip(store.values(file["settings/name"]), store.values(file["settings/value"])))
     columns = [store.values(file[path]) for path in ("columns/name", "columns/type")
                if path in file]
+
+    @lru_cache
+    def find(path: str) -> Array | None:
+        return np.asarray(file[path][()]) if path in file else None
+
     return Estimate(store.values(file["names/variables"]), store.values(file["names/groups"]),
-                    lambda path: file[path][()] if path in file else None,
-                    bidirected=settings.get("graph") == "bidirected",
-                    nominal=[name for name, kind in zip(*columns) if kind == "nominal"])
+                    find, bidirected=settings.get("graph") == "bidirected",
+                    nominal=[name for name, kind in zip(*columns) if kind == "nominal"],
+                    source=store.attributes(file)["method"],
+                    covariates=store.values(file["names/covariates"]))

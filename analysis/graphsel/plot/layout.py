@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ _WIDEST_INSIDE, _LABEL_LETTERS = 0.33, 17
 _MOST_LABEL_AREA = 5
 _MOST_PANEL_INCHES = 100
 _LEAST_PANEL_INCHES, _LEAST_SPAN_INCHES, _CLEARANCE = 2.6, 2.3, 0.06
-_STRONGEST_PER_NODE = 2
+_STRONGEST_PER_NODE, _ROOMY = 2, 1.35
 _BENDS = [0.0, 0.1, -0.1, 0.2, -0.2, 0.32, -0.32, 0.45, -0.45]
 _ALONG = np.linspace(0.05, 0.95, 25)
 
@@ -37,12 +37,34 @@ class Layout:
     def radius(self) -> float:
         return self.node_inches * (0.5 if self.inside else 0.33)
 
+    def label_boxes(self) -> Array:
+        """[node][x, y, width, height] of the rectangle, by its centre, that a node and its label
+        take up."""
+        sizes = np.full(self.points.shape, 2 * self.radius)
+        if not self.inside:
+            texts = np.array([style.text_inches(text) for text in self.labels])
+            sizes = np.c_[np.maximum(sizes[:, 0], texts[:, 0]), sizes[:, 1] + texts[:, 1] + 0.03]
+        drops = sizes[:, 1] / 2 - self.radius
+        return np.asarray(np.c_[self.points[:, 0], self.points[:, 1] - drops, sizes])
+
+    def enlarged(self, factor: float) -> Layout:
+        """With longer edges, and nodes and labels of the same size."""
+        return replace(self, points=self.points * factor, width=self.width * factor,
+                       height=self.height * factor, bends={})
+
     def arc(self, ends: NDArray[np.intp], bend: float, along: Array) -> Array:
-        """Points at fractions `along` the curve that Matplotlib draws for this bend."""
+        """Points at fractions `along` the curve of an edge with this bend."""
         start, end = self.points[ends]
         across, up = end - start
         return np.asarray(start + np.outer(along, end - start)
                           + np.outer(2 * bend * along * (1 - along), [up, -across]))
+
+    def curves(self, ends: NDArray[np.intp]) -> Array:
+        """[edge][start, control, end]: the edges' arcs as quadratic Bezier curves."""
+        start, end = self.points[ends.T]
+        bends = np.array([[self.bend(pair)] for pair in ends])
+        control = (start + end) / 2 + bends * (end - start)[:, ::-1] * [1, -1]
+        return np.stack([start, control, end], axis=1)
 
     def bend(self, ends: NDArray[np.intp]) -> float:
         """The least bend that clears the other nodes, which the edge would seem to join."""
@@ -53,6 +75,9 @@ class Layout:
 
     def _find_bend(self, ends: NDArray[np.intp]) -> float:
         others = np.delete(self.points, ends, axis=0)
+        start, end = self.points[ends]
+        reach = np.hypot(*(end - start)) / 2 + self.radius + _CLEARANCE
+        others = others[np.hypot(*(others - (start + end) / 2).T) < reach]  # no bend nears the rest
         clearances = []
         for bend in _BENDS:
             x, y = self.arc(ends, bend, _ALONG).T[:, :, None]
@@ -111,13 +136,13 @@ def _centres(estimate: Estimate, pull: Array, boxes: Array, stretch: float) -> A
     return np.asarray(centres * max(1, _LEAST_SPAN_INCHES / widest))
 
 
-def _spread(points: Array, drops: Array, boxes: Array, inside: bool) -> Array:
+def _spread(points: Array, drops: Array, boxes: Array, inside: bool, most: float) -> Array:
     """Given places, enlarged if that is needed to fill a panel or to keep labels apart."""
     span = np.ptp(points, axis=0).max()
     if 0 < span < _LEAST_SPAN_INCHES / 2:
         points, span = points * _LEAST_SPAN_INCHES / span, _LEAST_SPAN_INCHES
     a, b = np.triu_indices(len(points), 1)
-    while 0 < span <= _MOST_PANEL_INCHES:
+    while 0 < span <= most:
         gaps = np.abs((points - drops)[a] - (points - drops)[b]) / ((boxes[a] + boxes[b]) / 2)
         if (np.hypot(*gaps.T) if inside else gaps.max(axis=1)).min() > 0.98:
             return points
@@ -149,13 +174,21 @@ def lay_out(estimate: Estimate, pull: Array, stretch: float = 1) -> Layout:
     if not inside:
         boxes = np.c_[np.maximum(node, sizes[:, 0] + 0.04), node + sizes[:, 1]]
     drops = np.c_[np.zeros(len(boxes)), (boxes[:, 1] - node) / 2]  # from a node to its box's centre
-    given = estimate.choices.positions
-    if given is None:
-        centres = _centres(estimate, pull, boxes, stretch)
-    else:
-        points = np.array([given[name] for name in estimate.names])
-        centres = _spread(points, drops, boxes, inside) - drops
+    most = _MOST_PANEL_INCHES
+    if estimate.choices.positions is None:
+        most *= len(boxes)  # only a user's numbers can be mistaken
+        # Rounded as in a saved layout, so that this gives the same figure again.
+        found = (_centres(estimate, pull, boxes, stretch) + drops).round(3)
+        estimate.choices.positions = {name: (x, y) for name, (x, y) in zip(estimate.names, found)}
+    points = np.array([estimate.choices.positions[name] for name in estimate.names])
+    centres = _spread(points, drops, boxes, inside, most) - drops
     low, high = (centres - boxes / 2).min(axis=0), (centres + boxes / 2).max(axis=0)
     size = np.maximum(high - low + 0.2, [_LEAST_PANEL_INCHES, 1])
     points = centres + drops + (size - low - high) / 2
     return Layout(points, labels, inside, size[0], size[1], numbered, node)
+
+
+def shared_layout(estimate: Estimate, labelled: bool = False) -> Layout:
+    """One layout for all groups. Edges are longer if they carry labels or arrowheads."""
+    stretch = _ROOMY if labelled or estimate.arrowheads().any() else 1
+    return lay_out(estimate, np.abs(estimate.weights()).mean(axis=0), stretch)

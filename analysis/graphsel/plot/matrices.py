@@ -1,75 +1,89 @@
 """Probabilities and verdicts drawn as matrices."""
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from . import style
 from .estimate import Array, Estimate
 
-_MAX_TICKS, _NAME_LETTERS = 150, 60
-_LEAST_SIDE, _CELL_INCHES = 3.0, 0.125
+_MAX_NAMES, _NAME_LETTERS = 150, 60
+_LEAST_SIDE, _CELL_INCHES, _NAME_GAP = 3.0, 0.125, 0.05
+_DIAGONAL = "#555555"
 _VERDICTS = {"absent": "white", "undecided": "#CFCFCF", "present, positive": style.BLUE,
              "present, negative": style.VERMILION, "present, no sign": style.INK}
+SHADES = ScalarMappable(Normalize(0, 1), colormaps["Blues"].with_extremes(bad=_DIAGONAL))
+_VERDICT_COLOURS = ScalarMappable(Normalize(0, len(_VERDICTS) - 1), ListedColormap(
+    list(_VERDICTS.values())).with_extremes(bad=_DIAGONAL))
 
 
-def _square(by_pair: Array, size: int) -> Array:
+def square(by_pair: Array, size: int) -> Array:
     matrix = np.full((size, size), np.nan)
     upper = np.triu_indices(size, 1)
     matrix[upper] = matrix.T[upper] = by_pair
     return matrix
 
 
-def _tick_labels(names: list[str]) -> list[str]:
-    return [style.label(name.replace("\n", " "), _NAME_LETTERS) for name in names]
+def _write_names(axes: Axes, labels: dict[int, str], size: int, side: float) -> None:
+    """As plain text, since ticks take three times as long. Only the widest need be measured."""
+    widest = max(labels, key=lambda place: style.text_inches(labels[place]))
+    is_upright = size <= 20 and max(map(len, labels.values())) <= 2
+    gap = _NAME_GAP * size / side
+    for place, text in labels.items():
+        common = {"size": style.LABEL_POINTS, "in_layout": place == widest}
+        axes.text(-0.5 - gap, place, text, ha="right", va="center_baseline", **common)
+        axes.text(place, size - 0.5 + gap, text, ha="center", va="top",
+                  rotation=0 if is_upright else 90, **common)
 
 
-def _panels(titles: list[str], names: list[str], cell: float) -> tuple[Figure, list[Axes]]:
-    sizes = np.array([style.text_inches(text) for text in _tick_labels(names)])
+def _draw(titles: list[str], names: list[str], matrices: list[Array], colours: Any,
+          cell: float = _CELL_INCHES, side: float | None = None,
+          columns: int | None = None) -> Figure:
+    """A panel for each matrix. One whose `side` is given names as many rows as it has room for."""
+    labels = [style.label(name.replace("\n", " "), _NAME_LETTERS) for name in names]
+    sizes = np.array([style.text_inches(text) for text in labels])
     cell = max(cell, sizes[:, 1].max() - 0.01)
-    side = max(_LEAST_SIDE, cell * min(len(names), _MAX_TICKS))
-    return style.panels(titles, side, side, margin=sizes[:, 0].max() + 0.1)
+    side = side or max(_LEAST_SIDE, cell * min(len(names), _MAX_NAMES))
+    step = math.ceil(len(names) * cell / side - 1e-9)
+    figure, panels = style.panels(titles, side, side, sizes[:, 0].max() + 0.1, columns)
+    for axes, matrix in zip(panels, matrices):
+        # Colouring the cells here is far quicker than letting Matplotlib colour every pixel.
+        axes.imshow(colours.to_rgba(matrix, bytes=True), interpolation="none")
+        axes.set(xticks=[], yticks=[])
+        _write_names(axes, dict(list(enumerate(labels))[::step]), len(names), side)
+        for spine in axes.spines.values():
+            spine.set(visible=True, color=style.GREY, linewidth=0.6)
+    return figure
 
 
-def _draw(axes: Axes, matrix: Array, names: list[str], colours: Any = "Blues",
-          top: float = 1) -> Any:
-    step = -(-len(names) // _MAX_TICKS)
-    ticks, labels = range(0, len(names), step), _tick_labels(names[::step])
-    axes.set_xticks(ticks, labels, rotation=90 * (len(names) > 20 or max(map(len, labels)) > 2),
-                    size=style.LABEL_POINTS)
-    axes.set_yticks(ticks, labels, size=style.LABEL_POINTS)
-    axes.tick_params(length=0)
-    for spine in axes.spines.values():
-        spine.set(visible=True, color=style.GREY, linewidth=0.6)
-    axes.set_facecolor("#555555")
-    return axes.imshow(matrix, vmin=0, vmax=top, cmap=colours, interpolation="none")
-
-
-def _colour_bar(figure: Figure, image: Any, meaning: str) -> None:
+def colour_bar(figure: Figure, meaning: str) -> None:
     """To the right of the panels, level with the first."""
     first, (width, height) = figure.axes[0].get_position(), figure.get_size_inches()
     length = min(first.height, 2.5 / height)
-    figure.colorbar(image, figure.add_axes([1, first.y1 - length, 0.12 / width, length]),
-                    label=meaning)
+    figure.colorbar(ScalarMappable(Normalize(0, 1), SHADES.get_cmap()),
+                    figure.add_axes([1, first.y1 - length, 0.12 / width, length]), label=meaning)
 
 
-def _by_scale(estimate: Estimate, titles: list[str], values: Array,
-              **colouring: Any) -> tuple[Figure, Any]:
-    """A matrix for each group, with lines between the scales. Also returns the last image."""
+def of_pairs(estimate: Estimate, titles: list[str], values: Array, colours: Any,
+             side: float | None = None, columns: int | None = None) -> Figure:
+    """A matrix for each row of values, with lines between the scales."""
     order, shown = estimate.order(), estimate.shown(estimate.names)
-    names = [shown[i] for i in order]
-    figure, panels = _panels(titles, names, _CELL_INCHES)
-    for axes, row in zip(panels, values):
-        image = _draw(axes, _square(row, len(names))[np.ix_(order, order)], names, **colouring)
+    figure = _draw(titles, [shown[i] for i in order],
+                   [square(row, len(order))[np.ix_(order, order)] for row in values], colours,
+                   side=side, columns=columns)
+    for axes in figure.axes:
         for end in np.cumsum([len(scale) for scale in estimate.choices.scales.values()]):
             for rule in axes.axhline, axes.axvline:
                 rule(end - 0.5, color=style.INK, linewidth=0.6)
-    return figure, image
+    return figure
 
 
 def heatmap(estimate: Estimate) -> Figure:
@@ -77,8 +91,8 @@ def heatmap(estimate: Estimate) -> Figure:
     values, meaning = estimate.find("edges/probability"), "probability of an edge"
     if values is None:
         values, meaning = estimate.need("edges/selected"), "selected"
-    figure, image = _by_scale(estimate, estimate.shown(estimate.groups), values)
-    _colour_bar(figure, image, meaning)
+    figure = of_pairs(estimate, estimate.shown(estimate.groups), values, SHADES)
+    colour_bar(figure, meaning)
     return figure
 
 
@@ -89,8 +103,7 @@ def evidence(estimate: Estimate) -> Figure:
               for row in verdicts]
     places = verdicts + 1.0 + ((verdicts > 0) & (weights is not None and weights < 0))
     places[(verdicts > 0) & estimate.unsigned()] = len(_VERDICTS) - 1
-    figure, _ = _by_scale(estimate, estimate.group_titles(counts, "\n"), places,
-                          colours=ListedColormap(list(_VERDICTS.values())), top=len(_VERDICTS) - 1)
+    figure = of_pairs(estimate, estimate.group_titles(counts, "\n"), places, _VERDICT_COLOURS)
     style.legend(figure, {
         meaning if weights is not None else meaning.partition(",")[0]:
         Patch(facecolor=colour, edgecolor=style.GREY)
@@ -101,13 +114,13 @@ def evidence(estimate: Estimate) -> Figure:
 def links(estimate: Estimate) -> Figure:
     """The probability that each two groups are linked, with its prior in brackets."""
     size = len(estimate.groups)
-    posterior = _square(estimate.need("links/probability"), size)
-    prior = _square(estimate.need("links/prior"), size)
-    groups = estimate.shown(estimate.groups)
-    figure, (axes,) = _panels(["Links between groups\n(prior in brackets)"], groups,
-                              0.5 if size <= 20 else _CELL_INCHES)
-    _colour_bar(figure, _draw(axes, posterior, groups), "probability of a link")
+    posterior = square(estimate.need("links/probability"), size)
+    prior = square(estimate.need("links/prior"), size)
+    figure = _draw(["Links between groups\n(prior in brackets)"], estimate.shown(estimate.groups),
+                   [posterior], SHADES, 0.5 if size <= 20 else _CELL_INCHES)
+    colour_bar(figure, "probability of a link")
     for a, b in np.argwhere(np.isfinite(posterior) & (size <= 20)):
-        axes.text(b, a, f"{posterior[a, b]:.2f}\n({prior[a, b]:.2f})", ha="center", va="center",
-                  size=style.LABEL_POINTS, color="white" if posterior[a, b] > 0.55 else "black")
+        figure.axes[0].text(b, a, f"{posterior[a, b]:.2f}\n({prior[a, b]:.2f})", ha="center",
+                            va="center", size=style.LABEL_POINTS,
+                            color="white" if posterior[a, b] > 0.55 else "black")
     return figure

@@ -2,6 +2,8 @@
 from __future__ import annotations
 
 import math
+import re
+from functools import lru_cache
 from typing import Collection, Sequence
 
 import h5py
@@ -13,17 +15,26 @@ from ..errors import GraphselError
 from .estimate import Array, Estimate
 
 _DATA_KEY = -1
-_FAILED = 2
+_SUCCEEDED, _FAILED = 1, 2
+# Where a study keeps the true counterpart of an estimate's array.
+_TRUE_PATHS = {"edges/selected": "edges/truth", "edges/estimate": "edges/true_weight",
+               "vertices/selected": "vertices/truth", "predictors/selected": "predictors/truth"}
 
 
 class Study:
     """`arms` holds those that meet a KEY=VALUE of each key in `where`.
 
-    `method` counts as a key. Each OLD=NEW in `labels` renames a method or a key.
+    `method` counts as a key. Each OLD=NEW in `labels` renames a method or a key. Estimates
+    are those of one `replicate`, or by default the means over all.
     """
 
-    def __init__(self, file: h5py.File, where: Sequence[str], labels: Sequence[str] = ()) -> None:
-        self.file = file
+    def __init__(self, file: h5py.File, where: Sequence[str], labels: Sequence[str] = (),
+                 replicate: int | None = None) -> None:
+        self.file, self.replicate = file, replicate
+        if replicate is not None and "estimates" not in file:
+            raise GraphselError("--replicate needs a study that was run with `store: estimates`")
+        if replicate is not None and not 0 <= replicate < file.attrs["replicates"]:
+            raise GraphselError(f"--replicate must be from 0 to {file.attrs['replicates'] - 1}")
         self.keys: list[str] = store.values(file["sweep/keys"])
         self.data_keys = [key for key, owner in zip(self.keys, file["sweep/method"][()])
                           if owner == _DATA_KEY]
@@ -125,27 +136,101 @@ class Study:
 
     def _names(self, design: int, kind: str, prefix: str, first: int) -> list[str]:
         count, graph = self.file[f"designs/{kind}"][design], self.file["designs/graph"][design]
-        given = store.values(self.file[f"graphs/{graph}/{kind}"]) if graph >= 0 else []
+        path = f"graphs/{graph}/{kind}"
+        given = store.values(self.file[path]) if path in self.file else []
         if len(given) != count or "" in given:
             return [f"{prefix}{first + i}" for i in range(count)]
         return list(given)
 
-    def estimate(self, path: str) -> Estimate:
-        """The means of the first arm that has `path`."""
-        arm = next((arm for arm in self.arms if self.mean(path, arm) is not None), self.arms[0])
-        design = self.file["arms/design"][arm]
-        names = self._names(design, "variables", "v", 1)
-        groups = self._names(design, "groups", "g", 0)
-        lengths = {"variable": len(names), "pair": math.comb(len(names), 2),
-                   "group": len(groups), "group_pair": math.comb(len(groups), 2)}
+    def _stored(self, path: str, arm: int) -> Array | None:
+        """The chosen replicate's array or else the mean, still padded to the largest design."""
+        mean = self.mean(path, arm)
+        if self.replicate is None or mean is None:
+            return mean
+        shard, shards = int(self.file.attrs["shard"]), int(self.file.attrs["shards"])
+        place, in_another_shard = divmod(self.replicate - (shard - arm) % shards, shards)
+        if in_another_shard or self.file["tasks/status"][arm, place] != _SUCCEEDED:
+            return None
+        return np.asarray(self.file[f"estimates/{path}"][arm, place], dtype=float)
 
+    def _having(self, path: str) -> list[int]:
+        """The arms of the first cell in which any has `path`. Failing that, the first arm."""
+        designs = self.file["arms/design"][()]
+        first = next((arm for arm in self.arms if self._stored(path, arm) is not None), None)
+        if first is None:
+            return self.arms[:1]
+        return [arm for arm in self.arms
+                if designs[arm] == designs[first] and self._stored(path, arm) is not None]
+
+    def _estimate(self, arm: int) -> Estimate:
+        design = self.file["arms/design"][arm]
+        names, groups, covariates = (self._names(design, *kind) for kind in [
+            ("variables", "v", 1), ("groups", "g", 0), ("covariates", "x", 1)])
+        lengths = {"variable": len(names), "pair": math.comb(len(names), 2),
+                   "group": len(groups), "group_pair": math.comb(len(groups), 2),
+                   "covariate": len(covariates)}
+
+        @lru_cache
         def find(path: str) -> Array | None:
-            padded = self.mean(path, arm)
+            padded = self._stored(path, arm)
             if padded is None:
                 return None
             axes = list(self.file[f"means/{path}"].dims)[1:]
             return np.asarray(padded[tuple(slice(lengths.get(axis.label)) for axis in axes)])
 
-        title = f"{self.describe(arm, self.values)}: means over replicates\n{self.caution([arm])}"
         bidirected = "arms/bidirected" in self.file and bool(self.file["arms/bidirected"][arm])
-        return Estimate(names, groups, find, title, bidirected)
+        return Estimate(names, groups, find, bidirected=bidirected, covariates=covariates,
+                        source=self.describe(arm, set(self.values).difference(self.data_keys)))
+
+    def _heading(self, arms: list[int], keys: Collection[str]) -> str:
+        which = "means over replicates" if self.replicate is None else f"replicate {self.replicate}"
+        described = self.describe(arms[0], keys)
+        return "\n".join(filter(None, [f"{described}: {which}" if described else which.capitalize(),
+                                       self.caution(arms)]))
+
+    def estimate(self, path: str) -> Estimate:
+        """That of the first arm that has `path`."""
+        arm = self._having(path)[0]
+        estimate = self._estimate(arm)
+        estimate.title = self._heading([arm], self.values)
+        return estimate
+
+    def _true_reading(self, arm: int) -> str:
+        key = "data.reading"
+        if key in self.values and (swept := self.values[key][self.positions[key][arm]]):
+            return str(swept)
+        resolved, = store.values(self.file["study/resolved"])
+        found = re.search(r"^  reading: (\w+)$", resolved, re.MULTILINE)
+        return found[1] if found else "undirected"
+
+    def truth(self) -> Estimate:
+        """That of the first cell."""
+        arm = self._having("edges/truth")[0]
+        truth = self._estimate(arm)
+        stored = truth.find
+        if stored("edges/truth") is None:
+            raise GraphselError("no true graph is stored: no chosen task has succeeded, or the "
+                                "study keeps only metrics")
+
+        def find(path: str) -> Array | None:
+            found = stored(_TRUE_PATHS[path]) if path in _TRUE_PATHS else None
+            if found is not None and path.endswith("/selected") and np.any(found % 1 > 0):
+                raise GraphselError(
+                    "the truth differs between replicates; choose one with --replicate, which "
+                    "needs `store: estimates`, or draw a file from `graphsel simulate`")
+            return found
+
+        truth.find, truth.source, truth.is_truth = find, "truth", True
+        truth.bidirected = self._true_reading(arm) == "bidirected"
+        replicate = "" if self.replicate is None else f"replicate {self.replicate}"
+        truth.title = ", ".join(filter(None, ["The true graph", self.describe(arm, self.data_keys),
+                                              replicate]))
+        return truth
+
+    def compared(self) -> list[Estimate]:
+        """The truth of the first cell, and then every method's estimate of it."""
+        arms, truth = self._having("edges/selected"), self.truth()
+        designs = self.file["arms/design"][()]
+        in_cell = [arm for arm in self.arms if designs[arm] == designs[arms[0]]]
+        truth.title = self._heading(in_cell, self.data_keys)
+        return [truth, *map(self._estimate, arms)]

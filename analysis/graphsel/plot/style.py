@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import math
 import re
+from functools import lru_cache
 from typing import Any, Sequence
 
 from matplotlib import font_manager
@@ -22,6 +23,7 @@ SCALE_COLOURS = ["#77AADD", "#EE8866", "#EEDD88", "#44BB99", "#FFAABB", "#99DDFF
                  "#BB99DD", "#BBCC33", "#AAAAAA"]
 NO_SCALE = "#F4F4F4"
 LABEL_POINTS = 8
+MAX_PANELS = 36
 _LINE_SPACING, _TITLE_LETTERS_PER_INCH = 1.2, 12
 _MEASURING_DOTS = 300
 _MEASURER = RendererAgg(1, 1, _MEASURING_DOTS)
@@ -52,10 +54,15 @@ def label(name: str, width: int = 40) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
+@lru_cache(maxsize=None)
 def text_inches(text: str, points: float = LABEL_POINTS) -> tuple[float, float]:
     font, lines = font_manager.FontProperties(size=points), text.split("\n")
     dots = max(_MEASURER.get_text_width_height_descent(line, font, False)[0] for line in lines)
     return dots / _MEASURING_DOTS, len(lines) * _LINE_SPACING * points / 72
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def tint(colour: str, strength: float) -> str:
@@ -90,11 +97,12 @@ def set_title(axes: Axes, title: str) -> None:
     axes.set_title(label(title, max(20, int(inches * _TITLE_LETTERS_PER_INCH))))
 
 
-def panels(titles: Sequence[str], width: float, height: float,
-           margin: float = 0) -> tuple[Figure, list[Axes]]:
+def panels(titles: Sequence[str], width: float, height: float, margin: float = 0,
+           columns: int | None = None) -> tuple[Figure, list[Axes]]:
     """One panel per title, each exactly `width` by `height` inches, with a `margin` to its left
     and below it."""
-    rows, columns = _grid(len(titles), width + margin, height + margin)
+    columns = columns or _grid(len(titles), width + margin, height + margin)[1]
+    rows = math.ceil(len(titles) / columns)
     lines = max(label(title, int(width * _TITLE_LETTERS_PER_INCH)).count("\n") for title in titles)
     across, down = width + margin + 0.25, height + margin + 0.45 + 0.17 * lines
     figure = Figure(figsize=(columns * across, rows * down))

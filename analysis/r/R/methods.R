@@ -31,24 +31,26 @@ edge_matrices <- function(results, group, value) {
   if (results$info$kind != "fit") {
     stop("a study has no one matrix of weights; see its table of edges", call. = FALSE)
   }
-  edges <- graphsel_table(results, "edges")
-  cells <- edges[[if (value == "weight") "estimate" else value]]
-  if (!is.numeric(cells)) {
+  path <- paste0("edges/", if (value == "weight") "estimate" else value)
+  if (!has_array(results, path)) {
     stop(results$info$method, " gives no ", value, " for an edge; try value = \"selected\"",
          call. = FALSE)
   }
-  if (value == "weight") cells[edges$selected == 0] <- 0
-  groups <- unique(edges$group)
-  unknown <- setdiff(group, groups)
+  arrays <- read_arrays(results, c(cells = path, selected = "edges/selected",
+                                   groups = "names/groups", names = "names/variables"))
+  if (value == "weight") arrays$cells[arrays$selected == 0] <- 0
+  unknown <- setdiff(group, arrays$groups)
   if (length(unknown) > 0) {
-    stop("there is no group '", unknown[1], "'; the groups are ", toString(groups), call. = FALSE)
+    stop("there is no group '", unknown[1], "'; the groups are ", toString(arrays$groups),
+         call. = FALSE)
   }
-  names <- unique(c(edges$from[1], edges$to))
-  sapply(if (is.null(group)) groups else as.character(group), simplify = FALSE, function(label) {
-    rows <- edges$group == label
-    upper <- matrix(0, length(names), length(names), dimnames = list(names, names))
-    upper[cbind(edges$from[rows], edges$to[rows])] <- cells[rows]
-    upper + t(upper)
+  size <- length(arrays$names)
+  labels <- if (is.null(group)) arrays$groups else as.character(group)
+  sapply(labels, simplify = FALSE, function(label) {
+    # Down the columns of the lower triangle, the pairs come in the order of the file.
+    lower <- matrix(0, size, size, dimnames = list(arrays$names, arrays$names))
+    lower[lower.tri(lower)] <- arrays$cells[match(label, arrays$groups), ]
+    lower + t(lower)
   })
 }
 

@@ -17,7 +17,7 @@ common_layout <- function(matrices) {
 }
 
 plot_graphs <- function(results, group, layout, ...) {
-  has_weights <- is.numeric(graphsel_table(results, "edges")$estimate)
+  has_weights <- has_array(results, "edges/estimate")
   matrices <- edge_matrices(results, group, if (has_weights) "weight" else "selected")
   if (is.null(layout)) layout <- common_layout(matrices)
   largest <- max(abs(unlist(matrices)), na.rm = TRUE)
@@ -61,7 +61,11 @@ plot_metric <- function(results, metric, ...) {
 }
 
 graphsel_figure <- function(results, file, kind = NULL, where = list(), options = character()) {
-  unlink(run_graphsel(c(results$path, option("output", path.expand(file)), option("kind", kind),
+  sources <- if (inherits(results, "graphsel")) list(results) else as.list(results)
+  paths <- vapply(sources, function(source) {
+    if (is.character(source)) normalizePath(source, mustWork = TRUE) else source$path
+  }, "")
+  unlink(run_graphsel(c(paths, option("output", path.expand(file)), option("kind", kind),
                         assignments("where", where), options), program = find_plotter()))
   invisible(file)
 }

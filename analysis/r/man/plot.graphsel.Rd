@@ -14,13 +14,15 @@ draws the means of a metric.
 graphsel_figure(results, file, kind = NULL, where = list(), options = character())
 }
 \arguments{
-\item{x, results}{A fit or a study.}
+\item{x}{A fit or a study.}
+\item{results}{A fit, a study, or the name of a results file or a graph file. The figures that
+compare methods also take a list of fits and graph files.}
 \item{group}{The groups to draw; by default all.}
 \item{layout}{A matrix with a row of two coordinates for each variable, as \code{plot} returns it.}
 \item{metric}{A study's metric.}
 \item{...}{Passed to \code{plot.igraph}, or for a study to \code{\link{dotchart}}.}
 \item{file}{A name that ends in \file{.png}, \file{.svg} or \file{.pdf}.}
-\item{kind}{The kind of figure, such as \code{"differences"} or \code{"heatmap"}.}
+\item{kind}{The kind of figure, such as \code{"differences"}, \code{"chain"} or \code{"methods"}.}
 \item{where}{A study's method and swept values, such as \code{list(method = "bal")}.}
 \item{options}{Further arguments to \command{graphsel-plot}.}
 }
