@@ -10,7 +10,8 @@ data:
   shifted: 10
   eligible: either
 methods:
-  - {name: profile-lasso, variant: scripts}
+  - profile-lasso
   - {name: profile-bayes, chains: 2, tolerance: 0.07}
 sweep:
   data.samples: [10, 100, 1000]
+  profile-lasso.variant: [text, scripts, hybrid]
