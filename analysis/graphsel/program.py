@@ -24,7 +24,7 @@ def find() -> str:
 
 
 def run(arguments: Sequence[str], quiet: bool = False, tasks_may_fail: bool = False,
-        text: str | None = None) -> str:
+        text: str | None = None) -> bytes:
     """The command's output, given `text` as its input. Its remarks, such as that a study is
     unfinished, become a warning."""
     done = subprocess.run([find(), *arguments], capture_output=True,
@@ -37,4 +37,4 @@ def run(arguments: Sequence[str], quiet: bool = False, tasks_may_fail: bool = Fa
         raise GraphselError(remarks or f"graphsel ended with status {done.returncode}")
     if remarks and not quiet:
         warnings.warn(remarks, stacklevel=3)
-    return done.stdout.decode()
+    return done.stdout

@@ -54,20 +54,21 @@ class Results:
 
     def summary(self) -> str:
         """The text that the command prints."""
-        return _Text(program.run(["report", str(self.path), "--table=summary"]))
+        return _Text(program.run(["report", str(self.path), "--table=summary"]).decode())
 
     def table(self, name: str | None = None) -> pandas.DataFrame:
         """Any table of `graphsel report`: by default a fit's edges, or a study's summary."""
         import pandas
 
+        # As bytes, which pandas reads twice as fast as text.
         text = program.run(["report", str(self.path), "--format=csv",
                             *([f"--table={name}"] if name else [])])
-        header = next(csv.reader(io.StringIO(text)))
+        header = next(csv.reader([io.BytesIO(text).readline().decode()]))
         names = _TEXT_COLUMNS.intersection(header)
-        frame = pandas.read_csv(io.StringIO(text), dtype=dict.fromkeys(names, str),
+        frame = pandas.read_csv(io.BytesIO(text), dtype=dict.fromkeys(names, str),
                                 keep_default_na=False, na_values=[""], low_memory=False,
                                 float_precision="round_trip")
-        for column in names if "'" in text else ():
+        for column in names if b"'" in text else ():
             frame[column] = frame[column].str.replace(program.GUARD, "", regex=True)
         return frame
 
@@ -120,7 +121,7 @@ class Results:
     def _graphml(self, group: str | None, where: Mapping[str, object] | None) -> str:
         return program.run(["export", str(self.path), "--format=graphml",
                             *([] if group is None else [f"--group={group}"]),
-                            *assignments("where", where)])
+                            *assignments("where", where)]).decode()
 
     def to_networkx(self, group: str | None = None,
                     where: Mapping[str, object] | None = None) -> networkx.Graph:

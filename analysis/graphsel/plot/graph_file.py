@@ -16,7 +16,7 @@ from .estimate import Estimate
 
 
 def _table(arguments: list[str], text: str | None = None) -> list[list[str]]:
-    output = program.run(["graph", "--format=csv", *arguments], text=text)
+    output = program.run(["graph", "--format=csv", *arguments], text=text).decode()
     return list(csv.reader(io.StringIO(output, newline="")))[1:]
 
 
