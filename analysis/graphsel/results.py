@@ -63,7 +63,7 @@ class Results:
         # As bytes, which pandas reads twice as fast as text.
         text = program.run(["report", str(self.path), "--format=csv",
                             *([f"--table={name}"] if name else [])])
-        header = next(csv.reader([io.BytesIO(text).readline().decode()]))
+        header = next(csv.reader(io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")))
         names = _TEXT_COLUMNS.intersection(header)
         frame = pandas.read_csv(io.BytesIO(text), dtype=dict.fromkeys(names, str),
                                 keep_default_na=False, na_values=[""], low_memory=False,
