@@ -7,6 +7,10 @@
 #include "compare/tail_bias.h"
 #include "graph/graph.h"
 
+/* A cell's influence uses a precision that was estimated without its fold of the cells. The whole
+ * precision is used for what belongs to no cell. */
+enum { FOLDS = 5, WHOLE = FOLDS };
+
 enum { MOST_NEWTON_STEPS = 8 };
 static const double LARGEST_CORRELATION = 0.99, SETTLED = 1e-4;
 
@@ -44,7 +48,8 @@ typedef struct latent {
     double *answered; /* the same for 1 in place of each score; NULL if there are no gaps */
     pair_terms *terms[2];
     double *correlations; /* [pairs]: the pooled ones of (3) */
-    float *precision;     /* [width][width]; each row is divided by the root of its diagonal */
+    float
+        *precision; /* [FOLDS + 1][width][width]; each row is divided by the root of its diagonal */
     const double *partials;
     workspace *workspaces;
 } latent;
@@ -201,13 +206,14 @@ static void change_correlations(const latent *self, size_t cell, const workspace
 }
 
 /* (6). Turns the workspace's changes in the correlations into out[pairs]. */
-static void change_partials(const latent *self, const workspace *work, float *out)
+static void change_partials(const latent *self, int fold, const workspace *work, float *out)
 {
     int width = self->width;
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, width, width, width, 1, self->precision,
-                width, work->changes, width, 0, work->half, width);
+    const float *precision = self->precision + fold * width * width;
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, width, width, width, 1, precision, width,
+                work->changes, width, 0, work->half, width);
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, width, width, width, 1, work->half, width,
-                self->precision, width, 0, work->changes, width);
+                precision, width, 0, work->changes, width);
     size_t pair = 0;
     for (int a = 0; a < width; a++)
         for (int b = a + 1; b < width; b++, pair++) {
@@ -216,11 +222,17 @@ static void change_partials(const latent *self, const workspace *work, float *ou
         }
 }
 
+/* Partners are in the same fold. */
+static int fold_of(const gsel_cells *cells, int cell)
+{
+    return (cell - gsel_cell_side(cells, cell) * cells->counts[0]) % FOLDS;
+}
+
 static void find_influences(void *context, size_t cell, int thread)
 {
     const latent *self = context;
     change_correlations(self, cell, &self->workspaces[thread]);
-    change_partials(self, &self->workspaces[thread],
+    change_partials(self, fold_of(self->cells, (int)cell), &self->workspaces[thread],
                     self->influences->values + cell * self->influences->stride);
 }
 
@@ -242,7 +254,7 @@ static void discount(const latent *self, const double *const biases[2], double s
             changes[a * width + b] = changes[b * width + a] = (float)(first - second);
         }
     }
-    change_partials(self, self->workspaces, partials);
+    change_partials(self, WHOLE, self->workspaces, partials);
     gsel_influences_discount(self->cells, self->influences, partials, ROOM_FOR_BIAS * size);
 }
 
@@ -258,36 +270,74 @@ static void discount_tails(const latent *self, gsel_arena *arena)
     discount(self, biases, dependence, arena);
 }
 
-static void scale_precision(const latent *self, const double *precision, double *partials)
+/* Each side's weight in (5). Were the noisier group to count by its rows, its noise would be in the
+ * pooled precision as well as in the difference, and the two together would bias the tests. */
+static void weigh_sides(const latent *self, double ratio, double weights[2])
 {
-    int width = self->width;
-    for (int a = 0; a < width; a++)
-        for (int b = 0; b < width; b++) {
-            double scaled = precision[a * width + b] / sqrt(precision[a * width + a]);
-            self->precision[a * width + b] = (float)scaled;
-            if (b > a)
-                *partials++ = -scaled / sqrt(precision[b * width + b]);
-        }
-}
-
-/* (5). Were the noisier group to count by its rows, its noise would be in the pooled precision as
- * well as in the difference, and the two together would bias the tests. */
-static double *pooled_precision(const latent *self, double ratio, gsel_arena *arena)
-{
-    const gsel_cells *cells = self->cells;
-    size_t n = cells->n, second = gsel_side_start(cells, 1);
     double scales[2] = {0};
     for (int side = 0; side < 2 && ratio != 1; side++)
         for (size_t pair = 0; pair < self->influences->pairs; pair++)
             scales[side] += self->terms[side][pair].product_scale;
-    ratio *= scales[1] > 0 ? scales[0] / scales[1] : 1;
-    double mean = (ratio * (double)second + (double)(n - second)) / (double)n;
-    double roots[2] = {sqrt(ratio / mean), sqrt(1 / mean)};
-    double *weighted = GSEL_NEW(arena, double, (self->width * n));
-    for (int a = 0; weighted && a < self->width; a++)
-        for (size_t i = 0; i < n; i++)
-            weighted[a * n + i] = roots[i >= second] * self->scores[a * n + i];
-    return gsel_steady_precision(weighted, self->width, n, gsel_cells_fewer_subjects(cells), arena);
+    weights[0] = ratio * (scales[1] > 0 ? scales[0] / scales[1] : 1);
+    weights[1] = 1;
+}
+
+/* Writes the weighted products of a fold's scores, and returns the weight of its rows. `columns` is
+ * scratch for [width][n]. */
+static double sum_fold(const latent *self, int fold, const double weights[2], double *columns,
+                       double *products)
+{
+    const gsel_cells *cells = self->cells;
+    double total = 0, roots[2] = {sqrt(weights[0]), sqrt(weights[1])};
+    size_t rows = 0;
+    for (int cell = 0; cell < cells->count; cell++) {
+        if (fold_of(cells, cell) != fold)
+            continue;
+        int side = gsel_cell_side(cells, cell);
+        size_t first = cells->starts[cell], count = cells->starts[cell + 1] - first;
+        for (int a = 0; a < self->width; a++)
+            for (size_t i = 0; i < count; i++)
+                columns[a * cells->n + rows + i] =
+                    roots[side] * self->scores[a * cells->n + first + i];
+        rows += count;
+        total += weights[side] * cells->masses[cell];
+    }
+    gsel_cross_products(columns, self->width, rows, cells->n, products);
+    return total;
+}
+
+/* (5) without each fold, and for the whole; and from the whole, the partials of (7). */
+static void find_precisions(const latent *self, double ratio, double *partials, gsel_arena *arena)
+{
+    int width = self->width;
+    size_t square = (size_t)width * width;
+    double *columns = GSEL_NEW(arena, double, (width * self->cells->n));
+    double *products = GSEL_NEW(arena, double, (FOLDS * square));
+    double *others = GSEL_NEW(arena, double, square), *inverse = GSEL_NEW(arena, double, square);
+    if (arena->failed)
+        return;
+    double weights[2], totals[FOLDS];
+    weigh_sides(self, ratio, weights);
+    for (int fold = 0; fold < FOLDS; fold++)
+        totals[fold] = sum_fold(self, fold, weights, columns, products + fold * square);
+    for (int left_out = 0; left_out <= WHOLE; left_out++) {
+        double total = 0;
+        memset(others, 0, square * sizeof *others);
+        for (int fold = 0; fold < FOLDS; fold++)
+            if (fold != left_out) {
+                cblas_daxpy((int)square, 1, products + fold * square, 1, others, 1);
+                total += totals[fold];
+            }
+        gsel_steady_inverse(others, width, total, gsel_cells_fewer_subjects(self->cells), inverse);
+        for (int a = 0; a < width; a++)
+            for (int b = 0; b < width; b++)
+                self->precision[left_out * square + a * width + b] =
+                    (float)(inverse[a * width + b] / sqrt(inverse[a * width + a]));
+    }
+    for (int a = 0; a < width; a++)
+        for (int b = a + 1; b < width; b++)
+            *partials++ =
+                -inverse[a * width + b] / sqrt(inverse[a * width + a] * inverse[b * width + b]);
 }
 
 void gsel_latent_influences(const gsel_cells *cells, double ratio, const double *const *gap_biases,
@@ -302,7 +352,7 @@ void gsel_latent_influences(const gsel_cells *cells, double ratio, const double 
                    .terms = {GSEL_NEW(arena, pair_terms, influences->pairs),
                              GSEL_NEW(arena, pair_terms, influences->pairs)},
                    .correlations = GSEL_NEW(arena, double, influences->pairs),
-                   .precision = GSEL_NEW(arena, float, square),
+                   .precision = GSEL_NEW(arena, float, ((FOLDS + 1) * square)),
                    .partials = partials,
                    .workspaces = GSEL_NEW(arena, workspace, workspaces)};
     for (int i = 0; i < workspaces && !arena->failed; i++)
@@ -314,10 +364,9 @@ void gsel_latent_influences(const gsel_cells *cells, double ratio, const double 
     if (arena->failed)
         return;
     fit_pairs(&self);
-    const double *precision = pooled_precision(&self, ratio, arena);
+    find_precisions(&self, ratio, partials, arena);
     if (arena->failed)
         return;
-    scale_precision(&self, precision, partials);
     gsel_team_for(team, cells->count, find_influences, &self);
     memset(influences->slack, 0, influences->stride * sizeof *influences->slack);
     if (gap_biases)

@@ -352,6 +352,16 @@ bool gsel_affords_covariates(const gsel_data *data, int count)
     return true;
 }
 
+void gsel_steady_inverse(double *products, int width, double rows, size_t units, double *precision)
+{
+    for (int i = 0; i < width * width; i++)
+        products[i] /= rows;
+    for (int a = 0; a < width; a++)
+        products[a * width + a] += LEAST_RIDGE + width / (double)units;
+    gsel_cholesky_fast(products, width, width); /* the ridge rules out a failure */
+    gsel_cholesky_invert(products, width, width, precision);
+}
+
 double *gsel_steady_precision(const double *columns, int width, size_t n, size_t units,
                               gsel_arena *arena)
 {
@@ -360,11 +370,6 @@ double *gsel_steady_precision(const double *columns, int width, size_t n, size_t
     if (arena->failed)
         return NULL;
     gsel_cross_products(columns, width, n, n, cross);
-    for (size_t i = 0; i < square; i++)
-        cross[i] /= (double)n;
-    for (int a = 0; a < width; a++)
-        cross[a * width + a] += LEAST_RIDGE + width / (double)units;
-    gsel_cholesky_fast(cross, width, width); /* the ridge rules out a failure */
-    gsel_cholesky_invert(cross, width, width, precision);
+    gsel_steady_inverse(cross, width, (double)n, units, precision);
     return precision;
 }

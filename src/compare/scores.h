@@ -46,8 +46,11 @@ static inline double gsel_compared_value(const gsel_compared_rows *rows, int col
 /* Whether the smallest group has the rows to adjust for so many covariates. */
 bool gsel_affords_covariates(const gsel_data *data, int count);
 
-/* (5): the inverse of the correlations of columns[width][n], with a ridge that suits so many
- * independent units. Check the arena before use. */
+/* (5): the inverse of the correlations, with a ridge that suits so many independent units. It
+ * overwrites products[width][width], which are summed over so many rows. */
+void gsel_steady_inverse(double *products, int width, double rows, size_t units, double *precision);
+
+/* The same for columns[width][n]. Check the arena before use. */
 double *gsel_steady_precision(const double *columns, int width, size_t n, size_t units,
                               gsel_arena *arena);
 

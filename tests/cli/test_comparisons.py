@@ -18,9 +18,9 @@ def chain(rng, rows, correlation):
     return pandas.DataFrame(values, columns=list("vwxyz"))
 
 
-def fit(graphsel, frame, *options):
+def fit(graphsel, frame, *options, sweeps=200):
     frame.to_csv(graphsel.folder / "data.csv", index=False)
-    return graphsel(*FIT, "--set=sweeps=200", *options).stdout
+    return graphsel(*FIT, f"--set=sweeps={sweeps}", *options).stdout
 
 
 def refusal(graphsel, frame, *options):
@@ -87,3 +87,16 @@ def test_a_curved_effect_over_unequal_ranges_is_no_difference(graphsel, rng, cut
         groups.append(answers.assign(age=age, g=name))
     fit(graphsel, pandas.concat(groups), "--group=g", "--covariates=age")
     assert min(float(row["p_value"]) for row in graphsel.table("fit.h5", "comparisons")) > 0.02
+
+
+def test_many_rare_items_do_not_make_a_group_stronger(graphsel, rng):
+    """Both groups have one factor behind 40 items. Without a bias, z would have a mean of 0."""
+    scores = []
+    for _ in range(8):
+        latent = 0.6 * rng.normal(size=(600, 1)) + 0.8 * rng.normal(size=(600, 40))
+        items = pandas.DataFrame(1 * (latent > numpy.repeat([1.3, 0.25], 300)[:, None]))
+        fit(graphsel, items.add_prefix("v").assign(g=numpy.repeat(["a", "b"], 300)), "--group=g",
+            sweeps=16)
+        scores += [float(row["statistic"]) for row in graphsel.table("fit.h5", "comparisons")
+                   if row["test"] == "strength"]
+    assert abs(numpy.mean(scores)) < 1.8
