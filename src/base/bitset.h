@@ -26,6 +26,20 @@ static inline void gsel_bitset_remove(uint64_t *set, size_t member)
     set[member / 64] &= ~(UINT64_C(1) << member % 64);
 }
 
+/* Removes up to 64 neighbouring members, and returns them as the low bits of a word. */
+static inline uint64_t gsel_bitset_take(uint64_t *set, size_t first, int count)
+{
+    uint64_t *word = set + first / 64, mask = ~UINT64_C(0) >> (64 - count);
+    int shift = (int)(first % 64);
+    uint64_t taken = word[0] >> shift & mask;
+    word[0] &= ~(mask << shift);
+    if (shift + count > 64) {
+        taken |= word[1] << (64 - shift) & mask;
+        word[1] &= ~(mask >> (64 - shift));
+    }
+    return taken;
+}
+
 static inline int gsel_bitset_count(const uint64_t *set, size_t words)
 {
     int count = 0;

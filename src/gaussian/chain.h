@@ -36,6 +36,12 @@ typedef struct gsel_mark_prior {
     int marks, sets;
     double shares[GSEL_SET_ROOM];
     double chances[GSEL_MAX_GROUPS][GSEL_MOST_MARKS][GSEL_SET_ROOM];
+    /* By mark and by the number of groups that take it: its mass over that of the first shared one.
+     */
+    double label_odds[GSEL_MOST_MARKS][GSEL_MAX_GROUPS + 1];
+    /* By the number of groups: the chance that none of them drops out, and the chance of a given
+     * block of that size. */
+    double no_dropouts[GSEL_MAX_GROUPS + 1], block_chances[GSEL_MAX_GROUPS + 1];
     /* The learned subsets that are worth moving as blocks. */
     int subsets;
     uint64_t members[GSEL_MAX_SETS];
@@ -98,14 +104,14 @@ static inline uint64_t gsel_sharers(const uint8_t *marks, int q, int group)
 GSEL_DECLARE_KERNEL(void, gsel_build_regressions,
                     (const gsel_graph_chain *chain, double slab_variance));
 
-/* Visits the sites that are due, and adds the pass to the sums. */
+/* The first tick of a pass: visits the sites that are due. */
 GSEL_DECLARE_KERNEL(void, gsel_visit_sites, (const gsel_graph_chain *chain));
 
-/* Visits one variable's sites at their rates, for a local pass. */
-GSEL_DECLARE_KERNEL(void, gsel_visit_variable, (const gsel_graph_chain *chain, int a));
+/* The other ticks. */
+GSEL_DECLARE_KERNEL(void, gsel_repeat_visits, (const gsel_graph_chain *chain));
 
-/* Offers a hub's weights to their sources' neighbours (20). Undirected graphs only. */
-GSEL_DECLARE_KERNEL(void, gsel_swap_sources, (const gsel_graph_chain *chain, int hub));
+/* Offers each variable's weights to their sources' neighbours (20). Undirected graphs only. */
+GSEL_DECLARE_KERNEL(void, gsel_swap_sources, (const gsel_graph_chain *chain));
 
 /* The log of the ratio by which the likelihood would change if the group gave up the pair's first
  * shared weight, or took it. If `makes`, the change is made. Another group must have that weight.

@@ -10,57 +10,58 @@
  * the rows of all groups. Regressions multiply these parts, so that one logarithm serves them all.
  */
 typedef struct gsel_ratio {
-    double fit, squares, notches, determinants;
+    double fit, squares, determinants;
+    vdouble notches; /* the product of its lanes */
 } gsel_ratio;
 
-#define GSEL_EVEN_RATIO ((gsel_ratio){0, 1, 1, 1})
+#define GSEL_EVEN_RATIO ((gsel_ratio){0, 1, 1, (vdouble){0} + 1})
 
 /* Ratios are cut off far past where it could matter, so that they can be added. */
 GSEL_INLINE double gsel_ratio_value(const gsel_graph_chain *chain, gsel_ratio ratio)
 {
     const double largest_log = 300;
-    double fit = chain->power * (ratio.fit - chain->products->all_rows / 4 * log(ratio.squares));
-    double factor = sqrt(ratio.notches / sqrt(ratio.determinants));
-    return factor * exp(GSEL_MAX(GSEL_MIN(fit, largest_log), -largest_log));
+    double log_squares = gsel_quick_log(ratio.squares);
+    double fit = chain->power * (ratio.fit - chain->products->all_rows / 4 * log_squares);
+    double factor = sqrt(fabs(vproduct_double(ratio.notches)) / sqrt(ratio.determinants));
+    return factor * gsel_quick_exp(GSEL_MAX(GSEL_MIN(fit, largest_log), -largest_log));
 }
 
 /* Begins a move in the regression of `response`, which must have a spare column. */
 GSEL_INLINE void gsel_end_begin(const gsel_graph_chain *chain, gsel_move *move, int response,
-                                int source, uint64_t block, bool has_edge)
+                                int source, uint64_t block, bool has_edge, bool narrow)
 {
-    const gsel_products *products = chain->products;
     gsel_collapsed *regression = &chain->work->regressions[response];
-    int from = has_edge ? gsel_collapsed_find(regression, source, block) : GSEL_ABSENT_COLUMN;
-    if (gsel_move_begin(move, regression, source, block, from))
+    gsel_move_open(move, regression, source, block, narrow);
+    if (has_edge && gsel_move_begin(move, gsel_move_find(move, block)))
         return;
-    const double *of_group = gsel_products_cell(products, source, 0) + __builtin_ctzll(block);
-    bool single = (block & (block - 1)) == 0;
-    int count = 0;
-    for (int k = GSEL_FIRST_COLUMN, size = regression->size; k < size; k++) {
-        int other = regression->sources[k];
-        uint64_t groups = regression->groups[k] & block;
-        move->products[count] = single ? of_group[other * products->width]
-                                       : gsel_products_sum(products, source, other, groups);
-        move->columns[count] = k;
-        count += groups != 0;
-    }
-    move->overlaps = count;
-    gsel_move_project(move, gsel_products_sum(products, source, source, block),
-                      gsel_products_sum(products, source, response, block));
+    size_t width = chain->products->width;
+    double few[GSEL_COLUMN_STEP], *products = narrow ? few : move->products;
+    double squares = 0, product = 0;
+    GSEL_FOR_COLUMNS(k, move)
+    products[k] = 0;
+    do {
+        gsel_four four = gsel_take_four(&block);
+        const double *sums = gsel_products_cell(chain->products, source, 0) + four.start;
+        GSEL_FOR_COLUMNS(k, move)
+        products[k] += sums[regression->sources[k] * width +
+                            (regression->groups[k] >> four.first & four.subset)];
+        squares += sums[source * width + four.subset];
+        product += sums[response * width + four.subset];
+    } while (block);
+    gsel_move_project(move, products, squares, product);
 }
 
 /* Multiplies the ratio by that of one regression's share of (4). */
-GSEL_INLINE void gsel_end_weigh(const gsel_graph_chain *chain, const gsel_move *move, int to,
-                                gsel_ratio *ratio)
+GSEL_INLINE void gsel_end_weigh(const gsel_graph_chain *chain, const gsel_move *move, int response,
+                                int to, gsel_ratio *ratio)
 {
     const double least_share = 1e-30;
     gsel_change change = gsel_move_change(move, to);
     double share = GSEL_MAX(1 + change.squares * (1 / move->regression->squares), least_share);
-    double rows_lost = chain->products->all_rows -
-                       chain->products->rows[move->regression - chain->work->regressions];
+    double rows_lost = chain->products->all_rows - chain->products->rows[response];
     ratio->squares *= share;
     if (rows_lost > 0)
-        ratio->fit += rows_lost / 4 * log(share);
+        ratio->fit += rows_lost / 4 * gsel_quick_log(share);
     ratio->determinants *= change.determinant;
     if (chain->model->notch > 0)
         ratio->notches *= gsel_move_notch_ratio(move, &change, chain->model->notch);
@@ -78,7 +79,7 @@ GSEL_INLINE void gsel_correlation_weigh(const gsel_graph_chain *chain, gsel_term
     double factor = moment * (slab + notch) / (slab * (moment + notch));
     double square = factor * factor * variance / slab;
     ratio->fit += (divides ? -score : score) * mean / 2;
-    ratio->notches *= divides ? 1 / square : square;
+    ratio->notches[0] *= divides ? 1 / square : square;
 }
 
 /* Where a block goes: to no edge, to a new weight, or to the weight of some other groups. */
@@ -92,30 +93,41 @@ typedef struct gsel_edge_move {
     gsel_term ends;
     uint64_t block;
     gsel_destination from;
+    bool narrow; /* undirected, with narrow regressions at both ends */
+    gsel_move at_response, at_source;
 } gsel_edge_move;
 
 /* False if the pair can have no edge, or if memory has run out. */
-GSEL_INLINE bool gsel_edge_begin(const gsel_edge_move *move)
+GSEL_INLINE bool gsel_edge_begin(gsel_edge_move *move)
 {
     const gsel_graph_chain *chain = move->chain;
     gsel_graph_workspace *work = chain->work;
     int a = move->ends.response, b = move->ends.source;
     if (!(chain->products->varies[a] & chain->products->varies[b]))
         return false;
-    if (!chain->model->undirected)
+    move->at_response = work->moves[0];
+    move->at_source = work->moves[1];
+    if (!move->narrow && !chain->model->undirected)
         return true;
-    if (!gsel_collapsed_reserve(&work->regressions[a], &work->arena) ||
-        !gsel_collapsed_reserve(&work->regressions[b], &work->arena))
+    if (!move->narrow && !(gsel_collapsed_reserve(&work->regressions[a], &work->arena) &&
+                           gsel_collapsed_reserve(&work->regressions[b], &work->arena)))
         return false;
-    gsel_end_begin(chain, &work->moves[0], a, b, move->block, move->from.has_edge);
-    gsel_end_begin(chain, &work->moves[1], b, a, move->block, move->from.has_edge);
+    gsel_end_begin(chain, &move->at_response, a, b, move->block, move->from.has_edge, move->narrow);
+    gsel_end_begin(chain, &move->at_source, b, a, move->block, move->from.has_edge, move->narrow);
     return true;
+}
+
+GSEL_INLINE bool gsel_ends_are_narrow(const gsel_graph_chain *chain, gsel_term ends)
+{
+    const gsel_collapsed *regressions = chain->work->regressions;
+    return chain->model->undirected & gsel_is_narrow(&regressions[ends.response]) &
+           gsel_is_narrow(&regressions[ends.source]);
 }
 
 GSEL_INLINE int gsel_column_of(const gsel_move *move, gsel_destination to)
 {
     if (to.partners)
-        return gsel_collapsed_find(move->regression, move->source, to.partners);
+        return gsel_move_find(move, to.partners);
     return to.has_edge ? move->regression->size : GSEL_ABSENT_COLUMN;
 }
 
@@ -123,10 +135,11 @@ GSEL_INLINE double gsel_edge_weigh(const gsel_edge_move *move, gsel_destination 
 {
     const gsel_graph_chain *chain = move->chain;
     gsel_ratio ratio = GSEL_EVEN_RATIO;
-    if (chain->model->undirected) {
-        const gsel_move *ends = chain->work->moves;
-        gsel_end_weigh(chain, &ends[0], gsel_column_of(&ends[0], to), &ratio);
-        gsel_end_weigh(chain, &ends[1], gsel_column_of(&ends[1], to), &ratio);
+    if (move->narrow || chain->model->undirected) {
+        gsel_end_weigh(chain, &move->at_response, move->ends.response,
+                       gsel_column_of(&move->at_response, to), &ratio);
+        gsel_end_weigh(chain, &move->at_source, move->ends.source,
+                       gsel_column_of(&move->at_source, to), &ratio);
         return gsel_ratio_value(chain, ratio);
     }
     for (int leaves = 0; leaves < 2; leaves++) {
@@ -142,17 +155,20 @@ GSEL_INLINE double gsel_edge_weigh(const gsel_edge_move *move, gsel_destination 
 /* The caller changes the marks. */
 GSEL_INLINE void gsel_edge_make(const gsel_edge_move *move, gsel_destination to)
 {
-    gsel_move *ends = move->chain->work->moves;
-    for (int end = 0; end < 2 && move->chain->model->undirected; end++)
-        gsel_move_make(&ends[end], gsel_column_of(&ends[end], to));
+    if (!move->chain->model->undirected)
+        return;
+    gsel_move_make(move->at_response, gsel_column_of(&move->at_response, to));
+    gsel_move_make(move->at_source, gsel_column_of(&move->at_source, to));
 }
 
-/* Sets a block's marks, and whether the pair is occupied. */
+/* Changes the mark that a block's groups have in common. */
 GSEL_INLINE void gsel_set_marks(const gsel_graph_chain *chain, size_t pair, uint64_t block,
                                 int mark)
 {
     uint8_t *marks = gsel_marks_of(chain, pair), any = 0;
-    for (int x = 0; x < chain->model->q; x++)
+    int change = (mark != GSEL_ABSENT_MARK) - (marks[__builtin_ctzll(block)] != GSEL_ABSENT_MARK);
+    gsel_rates_count_change(&chain->rates, pair, block, change);
+    for (int x = 0, q = chain->model->q; x < q; x++)
         any |= marks[x] = block >> x & 1 ? (uint8_t)mark : marks[x];
     if (any)
         gsel_bitset_add(chain->occupied, pair);
@@ -160,24 +176,31 @@ GSEL_INLINE void gsel_set_marks(const gsel_graph_chain *chain, size_t pair, uint
         gsel_bitset_remove(chain->occupied, pair);
 }
 
-/* (5), for each mark from 0 to `count` - 1 that the whole block might take. */
+/* (5), for each mark that the whole block might take. Its own weight is for a single group only. */
 GSEL_INLINE void gsel_weigh_marks(const gsel_graph_chain *chain, const uint8_t *marks,
-                                  uint64_t block, int count, double *masses)
+                                  uint64_t block, double *masses)
 {
     const gsel_mark_prior *prior = &chain->work->prior;
-    for (int mark = 0; mark < count; mark++)
-        masses[mark] = 0;
+    vdouble sums[GSEL_FIRST_SHARED_MARK + 1] = {0};
     GSEL_FOR_VECTORS (k, prior->sets) {
-        vdouble others = vload_double(prior->shares + k);
+        vdouble absent = vload_double(prior->shares + k);
         GSEL_FOR_GROUPS (x, chain->products->all_groups & ~block)
-            others *= vload_double(prior->chances[x][marks[x]] + k);
-        for (int mark = 0; mark < count; mark++) {
-            vdouble all = others;
-            GSEL_FOR_GROUPS (x, block)
-                all *= vload_double(prior->chances[x][mark] + k);
-            masses[mark] += vsum_double(all);
+            absent *= vload_double(prior->chances[x][marks[x]] + k);
+        vdouble own = absent, shared = absent;
+        GSEL_FOR_GROUPS (x, block) {
+            absent *= vload_double(prior->chances[x][GSEL_ABSENT_MARK] + k);
+            own *= vload_double(prior->chances[x][GSEL_OWN_MARK] + k);
+            shared *= vload_double(prior->chances[x][GSEL_FIRST_SHARED_MARK] + k);
         }
+        sums[GSEL_ABSENT_MARK] += absent;
+        sums[GSEL_OWN_MARK] += own;
+        sums[GSEL_FIRST_SHARED_MARK] += shared;
     }
+    masses[GSEL_ABSENT_MARK] = vsum_double(sums[GSEL_ABSENT_MARK]);
+    masses[GSEL_OWN_MARK] = vsum_double(sums[GSEL_OWN_MARK]);
+    double first = masses[GSEL_FIRST_SHARED_MARK] = vsum_double(sums[GSEL_FIRST_SHARED_MARK]);
+    for (int mark = GSEL_FIRST_SHARED_MARK + 1; mark < prior->marks; mark++)
+        masses[mark] = first * prior->label_odds[mark][__builtin_popcountll(block)];
 }
 
 #endif

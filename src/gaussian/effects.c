@@ -4,7 +4,7 @@ enum { MOST_SLOPES = 1000 };
 
 static int most_slopes(const gsel_design_matrix *design)
 {
-    size_t all = (size_t)design->candidates * gsel_cell_width(design->q);
+    size_t all = (size_t)design->candidates * gsel_site_count(design->q);
     return (int)GSEL_MIN(GSEL_MIN(all, design->n), MOST_SLOPES);
 }
 

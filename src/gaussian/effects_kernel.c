@@ -80,16 +80,13 @@ static bool begin(const response *self, int candidate, uint64_t groups)
     bool acts = self->work->columns_of[self->design->owners[candidate]] > 0;
     for (int k = GSEL_FIRST_COLUMN; acts && k < regression->size; k++)
         from = regression->sources[k] == candidate && regression->groups[k] == groups ? k : from;
-    if (gsel_move_begin(move, regression, candidate, groups, from))
+    gsel_move_open(move, regression, candidate, groups, false);
+    if (gsel_move_begin(move, from))
         return true;
-    move->overlaps = regression->size - GSEL_FIRST_COLUMN;
-    for (int i = 0, count = move->overlaps; i < count; i++) {
-        int k = GSEL_FIRST_COLUMN + i;
-        move->columns[i] = k;
-        move->products[i] =
+    for (int k = GSEL_FIRST_COLUMN; k < regression->size; k++)
+        move->products[k] =
             information_of(self, candidate, regression->sources[k], groups & regression->groups[k]);
-    }
-    gsel_move_project(move, information_of(self, candidate, candidate, groups),
+    gsel_move_project(move, move->products, information_of(self, candidate, candidate, groups),
                       score_of(self, candidate, groups));
     return true;
 }
@@ -146,7 +143,7 @@ static void visit(const response *self, int candidate, uint64_t groups, double o
         effects->predictor_sums[covariate] += (others > 0 ? 1 : acts) / self->responses;
     }
     if ((gsel_rng_uniform(update->rng) < probability) != present) {
-        gsel_move_make(move, to);
+        gsel_move_make(*move, to);
         count_column(self, covariate, present ? -1 : 1);
     }
 }
@@ -177,7 +174,7 @@ static void redraw_response(response *self)
     gsel_collapsed_clear(regression, 0, draw_slab_variance(self));
     memset(self->work->columns_of, 0, design->covariates * sizeof(int));
     for (int i = 0; i < *count && begin(self, slopes[i].candidate, slopes[i].groups); i++) {
-        gsel_move_make(&self->work->move, regression->size);
+        gsel_move_make(self->work->move, regression->size);
         self->work->columns_of[design->owners[slopes[i].candidate]]++;
     }
 

@@ -1,5 +1,6 @@
 #include "gaussian/mark_prior.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "prior/membership.h"
@@ -40,6 +41,33 @@ static void list_subsets(const gsel_graph_chain *chain)
             table->members[table->subsets++] = prior->members[k];
 }
 
+static void tabulate_labels(const gsel_graph_chain *chain)
+{
+    gsel_mark_prior *table = &chain->work->prior;
+    const double *shares = chain->learned->label_shares;
+    for (int mark = GSEL_FIRST_SHARED_MARK + 1; mark < table->marks; mark++) {
+        double *odds = table->label_odds[mark];
+        odds[1] = shares[mark - GSEL_OWN_MARK] / shares[GSEL_FIRST_SHARED];
+        for (int groups = 2; groups <= chain->model->q; groups++)
+            odds[groups] = fmin(odds[groups - 1] * odds[1], DBL_MAX);
+    }
+}
+
+/* Of two groups, a dropout would leave no block. */
+static void tabulate_blocks(const gsel_graph_chain *chain)
+{
+    gsel_mark_prior *table = &chain->work->prior;
+    int q = chain->model->q;
+    double dropout = q > 2 ? chain->learned->dropout : 0, all_drop_out = 1;
+    table->no_dropouts[0] = 1;
+    for (int groups = 1; groups <= q; groups++)
+        table->no_dropouts[groups] = table->no_dropouts[groups - 1] * (1 - dropout);
+    for (int members = q; members >= 0; members--) {
+        table->block_chances[members] = table->no_dropouts[members] * all_drop_out;
+        all_drop_out *= dropout;
+    }
+}
+
 void gsel_mark_prior_tabulate(const gsel_graph_chain *chain)
 {
     const gsel_graph_model *model = chain->model;
@@ -68,6 +96,8 @@ void gsel_mark_prior_tabulate(const gsel_graph_chain *chain)
             for (int k = 0; k < prior->sets; k++)
                 table->chances[x][mark][k] = chances[gsel_learned_is_member(prior, k, x)];
         }
+    tabulate_labels(chain);
+    tabulate_blocks(chain);
     list_subsets(chain);
 }
 

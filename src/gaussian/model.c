@@ -27,7 +27,7 @@ static void init_workspace(const gsel_gaussian_model *model, gsel_gaussian_works
     for (size_t i = 0; i < GSEL_COUNT(work->graph.moves); i++)
         work->graph.moves[i] = gsel_move_new((size_t)p * q, arena);
     work->graph.due.sites =
-        GSEL_NEW(arena, uint64_t, gsel_bitset_words(pairs * gsel_cell_width(q)));
+        GSEL_NEW(arena, uint64_t, gsel_bitset_words(pairs * gsel_site_count(q)));
     work->graph.due.pairs = GSEL_NEW(arena, uint64_t, gsel_bitset_words(pairs));
     work->graph.on_trial = GSEL_NEW(arena, uint32_t, pairs);
     work->residuals = gsel_residual_workspace_new(&model->residuals, arena);

@@ -16,41 +16,73 @@ GSEL_INLINE double *gsel_covariance_row(const gsel_collapsed *regression, int co
     return regression->covariance + (size_t)column * regression->room;
 }
 
-/* The first half of beginning. If z is a whole column, (13) needs no data, and this returns true.
- * Otherwise the caller lists the overlaps and calls gsel_move_project. */
-GSEL_INLINE bool gsel_move_begin(gsel_move *move, gsel_collapsed *regression, int source,
-                                 uint64_t block, int from)
+/* Most regressions have few columns. Spare columns change nothing, so a move on such a *narrow*
+ * regression may run over a fixed number of them, which takes the loops out of its code. */
+GSEL_INLINE bool gsel_is_narrow(const gsel_collapsed *regression)
+{
+    return regression->size < GSEL_MIN(regression->room, GSEL_COLUMN_STEP);
+}
+
+#define GSEL_FOR_COLUMNS(k, move)                                                                  \
+    _Pragma("GCC unroll 6") for (int k = GSEL_FIRST_COLUMN; k < (move)->span - 1; k++)
+
+GSEL_INLINE void gsel_move_open(gsel_move *move, gsel_collapsed *regression, int source,
+                                uint64_t block, bool narrow)
 {
     move->regression = regression;
+    move->span = narrow ? GSEL_COLUMN_STEP : regression->size + 1;
     move->source = source;
     move->block = block;
+    move->from = GSEL_ABSENT_COLUMN;
+}
+
+/* The source's column that holds any of these groups, or GSEL_ABSENT_COLUMN. */
+GSEL_INLINE int gsel_move_find(const gsel_move *move, uint64_t groups)
+{
+    const gsel_collapsed *regression = move->regression;
+    vlong found = {0};
+    GSEL_FOR_VECTORS (k, move->span)
+        found |= (vload_long(regression->sources + k) == move->source) &
+                 ((vload_long(regression->groups + k) & (int64_t)groups) != 0) &
+                 (vlong_numbers() + k);
+    return (int)vunion_long(found);
+}
+
+/* Begins an open move. If z is a whole column, (13) needs no data, and this returns true. Otherwise
+ * the caller fills in the products and calls gsel_move_project. */
+GSEL_INLINE bool gsel_move_begin(gsel_move *move, int from)
+{
+    const gsel_collapsed *regression = move->regression;
     move->from = from;
-    if (regression->groups[from] != block)
+    if (regression->groups[from] != move->block)
         return false;
     double precision = 1 / regression->slab_variance;
     const double *row = gsel_covariance_row(regression, from);
-    GSEL_FOR_VECTORS (k, regression->size + 1)
-        vstore_double(move->projection + k, vload_double(row + k) * -precision);
-    move->projection[from] += 1;
+    GSEL_FOR_VECTORS (k, move->span) {
+        vlong ones = (vlong_numbers() + k == from) & (vlong)((vdouble){0} + 1);
+        vstore_double(move->projection + k, (vdouble)ones - vload_double(row + k) * precision);
+    }
     move->squares = (1 - row[from] * precision) * precision;
     move->product = regression->means[from] * precision;
     return true;
 }
 
-/* (13), from z's products with itself and with the response. */
-GSEL_INLINE void gsel_move_project(gsel_move *move, double squares, double product)
+/* (13), from z's products with the columns, with itself and with the response. */
+GSEL_INLINE void gsel_move_project(gsel_move *move, const double *products, double squares,
+                                   double product)
 {
     const gsel_collapsed *regression = move->regression;
-    GSEL_FOR_VECTORS (k, regression->size + 1) {
+    const double *means = regression->means;
+    GSEL_FOR_VECTORS (first, move->span) {
         vdouble sum = {0};
-        for (int i = 0; i < move->overlaps; i++)
-            sum += move->products[i] *
-                   vload_double(gsel_covariance_row(regression, move->columns[i]) + k);
-        vstore_double(move->projection + k, sum);
+        GSEL_FOR_COLUMNS(k, move)
+        sum += products[k] * vload_double(gsel_covariance_row(regression, k) + first);
+        vstore_double(move->projection + first, sum);
     }
-    for (int i = 0; i < move->overlaps; i++) {
-        squares -= move->products[i] * move->projection[move->columns[i]];
-        product -= move->products[i] * regression->means[move->columns[i]];
+    GSEL_FOR_COLUMNS(k, move)
+    {
+        squares -= products[k] * move->projection[k];
+        product -= products[k] * means[k];
     }
     move->squares = GSEL_MAX(squares, 0);
     move->product = product;
@@ -98,26 +130,21 @@ GSEL_INLINE gsel_update gsel_move_update(const gsel_move *move, const gsel_chang
         vload_double(move->regression->variances + first) - w * a - u * b};
 }
 
-/* The ratio by which the move changes the product of the factors (3). */
-GSEL_INLINE double gsel_move_notch_ratio(const gsel_move *move, const gsel_change *change,
-                                         double notch)
+/* The ratio by which the move changes the product of the factors (3) is the product of these lanes.
+ */
+GSEL_INLINE vdouble gsel_move_notch_ratio(const gsel_move *move, const gsel_change *change,
+                                          double notch)
 {
     const gsel_collapsed *regression = move->regression;
     vdouble ratios = (vdouble){0} + 1;
-    GSEL_FOR_VECTORS (k, regression->size + 1) {
+    GSEL_FOR_VECTORS (k, move->span) {
         gsel_update update = gsel_move_update(move, change, k);
         vdouble means = vload_double(regression->means + k);
         vdouble before = means * means + vload_double(regression->variances + k);
         vdouble after = update.means * update.means + update.variances;
         ratios *= after * (before + notch) / (before * (after + notch));
     }
-    double even = 1, odd = 1;
-#pragma GCC unroll 4
-    for (int lane = 0; lane < GSEL_DOUBLE_LANES; lane += 2) {
-        even *= ratios[lane];
-        odd *= ratios[lane + 1];
-    }
-    return fabs(even * odd);
+    return ratios;
 }
 
 /* The last column takes the place of one that has lost its groups. */
@@ -145,8 +172,9 @@ GSEL_INLINE void gsel_drop_column(gsel_collapsed *regression, int column)
 }
 
 /* `to` is the regression's size for a new weight. */
-static inline void gsel_move_make(gsel_move *move, int to)
+static inline void gsel_move_make(gsel_move begun, int to)
 {
+    const gsel_move *move = &begun;
     gsel_collapsed *regression = move->regression;
     gsel_change change = gsel_move_change(move, to);
     if (to == regression->size)

@@ -37,6 +37,14 @@ static double fisher_entry(const gsel_scatter *scatter, int x, int a, int b)
     return information * atanh(GSEL_MAX(GSEL_MIN(r, LARGEST_CORRELATION), -LARGEST_CORRELATION));
 }
 
+/* Gives the sums of the subsets whose last group is x. */
+static void add_group(double *cell, int x, double product)
+{
+    double *sums = cell + x / GSEL_FOUR * GSEL_SUBSETS_OF_FOUR;
+    for (int subset = 0, bit = 1 << x % GSEL_FOUR; subset < bit; subset++)
+        sums[bit + subset] = sums[subset] + product;
+}
+
 void gsel_products_fill(gsel_products *products, const gsel_scatter *scatter, const double *units,
                         double inflation)
 {
@@ -53,15 +61,11 @@ void gsel_products_fill(gsel_products *products, const gsel_scatter *scatter, co
                 products->rows[a] += share * scatter->df[x];
                 products->varies[a] |= UINT64_C(1) << x;
             }
-        for (int b = 0; b < p; b++, cell += products->width) {
-            double sum = 0;
-            for (int x = 0; x < q; x++) {
-                cell[x] = share * (units ? gsel_scatter_row(scatter, x, a)[b] *
+        for (int b = 0; b < p; b++, cell += products->width)
+            for (int x = 0; x < q; x++)
+                add_group(cell, x,
+                          share * (units ? gsel_scatter_row(scatter, x, a)[b] *
                                                (units[x * p + a] * units[x * p + b])
-                                         : fisher_entry(scatter, x, a, b));
-                sum += cell[x];
-            }
-            cell[products->width - 1] = sum;
-        }
+                                         : fisher_entry(scatter, x, a, b)));
     }
 }

@@ -22,8 +22,9 @@ static inline const double *gsel_scatter_row(const gsel_scatter *scatter, int gr
 }
 
 /* In the undirected reading, cell (a, b) holds the products (1). In the bi-directed one, with
- * a < b, it holds the score of Fisher's z, and cell (b, a) its information (8). A cell has a number
- * for each group and then, if there are several, their sum. */
+ * a < b, it holds the score of Fisher's z, and cell (b, a) its information (8). The groups are
+ * taken in fours, and for each four a cell has the sum over every subset, so that a sum over any
+ * groups is one number from each four. */
 typedef struct gsel_products {
     int p, q, width;
     uint64_t all_groups;
@@ -33,7 +34,15 @@ typedef struct gsel_products {
     uint64_t *varies; /* [p]: the groups in which a variable is not constant */
 } gsel_products;
 
+enum { GSEL_FOUR = 4, GSEL_SUBSETS_OF_FOUR = 1 << GSEL_FOUR };
+
 static inline int gsel_cell_width(int q)
+{
+    return (q - 1) / GSEL_FOUR * GSEL_SUBSETS_OF_FOUR + (2 << (q - 1) % GSEL_FOUR);
+}
+
+/* A pair has a site for each group and, if there are several, one for them together. */
+static inline int gsel_site_count(int q)
 {
     return q > 1 ? q + 1 : 1;
 }
@@ -50,15 +59,31 @@ static inline const double *gsel_products_cell(const gsel_products *products, in
     return products->cells + ((size_t)a * products->p + b) * products->width;
 }
 
+/* Some groups within one four. */
+typedef struct gsel_four {
+    int first;       /* group */
+    unsigned subset; /* from that group on */
+    int start;       /* of the four's sums in a cell */
+} gsel_four;
+
+/* Takes the lowest four out of a set of groups that is not empty. */
+static inline gsel_four gsel_take_four(uint64_t *groups)
+{
+    int first = __builtin_ctzll(*groups) & -GSEL_FOUR;
+    uint64_t subset = *groups >> first & (GSEL_SUBSETS_OF_FOUR - 1);
+    *groups ^= subset << first;
+    return (gsel_four){first, (unsigned)subset, first * (GSEL_SUBSETS_OF_FOUR / GSEL_FOUR)};
+}
+
 /* A cell's sum over some groups. */
 static inline double gsel_products_sum(const gsel_products *products, int a, int b, uint64_t groups)
 {
     const double *cell = gsel_products_cell(products, a, b);
-    if (groups == products->all_groups)
-        return cell[products->width - 1];
     double sum = 0;
-    GSEL_FOR_GROUPS (x, groups)
-        sum += cell[x];
+    while (groups) {
+        gsel_four four = gsel_take_four(&groups);
+        sum += cell[four.start + four.subset];
+    }
     return sum;
 }
 

@@ -29,7 +29,7 @@ static size_t place_arrays(gsel_collapsed *regression, char *base)
 {
     gsel_layout layout = {.base = base};
     size_t room = regression->room;
-    regression->sources = GSEL_PLACE(&layout, int, room);
+    regression->sources = GSEL_PLACE(&layout, int64_t, room);
     regression->groups = GSEL_PLACE(&layout, uint64_t, room);
     regression->means = GSEL_PLACE(&layout, double, room);
     regression->variances = GSEL_PLACE(&layout, double, room);

@@ -22,7 +22,7 @@ typedef struct gsel_collapsed {
     double *means;      /* m of (2) */
     double *drawn;      /* see gsel_collapsed_draw */
     uint64_t *groups;
-    int *sources;
+    int64_t *sources;
 } gsel_collapsed;
 
 /* Removes every column. `squares` is the response's sum of squares. */
@@ -52,13 +52,12 @@ void gsel_collapsed_draw(gsel_collapsed *regression, double deviation, gsel_rng 
 /* A move in progress, with z the source's values in the block's groups. */
 typedef struct gsel_move {
     gsel_collapsed *regression;
+    int span; /* the columns that loops run over, which include a spare one */
     int source, from;
     uint64_t block;
     double squares, product; /* s and c of (13) */
     double *projection;      /* u of (13) */
-    /* The columns that z may not be orthogonal to, and its products with them. */
-    int overlaps, *columns;
-    double *products;
+    double *products;        /* Z'z, by column */
 } gsel_move;
 
 /* For regressions of up to `most` weights. Check the arena before use. */
@@ -66,7 +65,6 @@ static inline gsel_move gsel_move_new(size_t most, gsel_arena *arena)
 {
     most += 2 * GSEL_COLUMN_STEP;
     return (gsel_move){.projection = GSEL_NEW(arena, double, most),
-                       .columns = GSEL_NEW(arena, int, most),
                        .products = GSEL_NEW(arena, double, most)};
 }
 

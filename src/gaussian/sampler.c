@@ -1,5 +1,6 @@
 #include "gaussian/sampler.h"
 
+#include "gaussian/repeats.h"
 #include "gaussian/tallies.h"
 #include "mcmc/chains.h"
 
@@ -47,15 +48,25 @@ static void update_block(void *context, const gsel_step *step, int64_t *counts)
         gsel_tallies_add(&tallies, &chain);
 }
 
+static void collect_edges(const gsel_graph_chain *chain, int64_t *sums)
+{
+    const gsel_rates *rates = &chain->rates;
+    gsel_rates_end_batch(rates, chain->marks);
+    for (size_t pair = 0; pair < rates->pairs; pair++)
+        for (int x = 0; x < rates->q; x++)
+            sums[x * rates->pairs + pair] +=
+                gsel_fixed(rates->sums[pair * rates->q + x] / GSEL_PASSES_PER_SWEEP);
+    double passes = (double)rates->totals->passes;
+    gsel_repeats_plan(rates);
+    gsel_rates_begin_batch(rates, passes / (passes + (double)rates->totals->earlier_passes));
+}
+
 static void collect(void *context, const gsel_step *step, int64_t *sums)
 {
     const run *self = context;
     const gsel_graph_model *model = &self->model.graph;
     gsel_gaussian_chain chain = chain_of(self, step);
-    const gsel_rate_totals *totals = chain.graph.rates.totals;
-    double passes = (double)totals->passes,
-           share = passes / (passes + (double)totals->earlier_passes);
-    gsel_rates_close_batch(&chain.graph.rates, share, GSEL_PASSES_PER_SWEEP, sums);
+    collect_edges(&chain.graph, sums);
     if (model->learned)
         gsel_move_sums(chain.graph.link_sums, gsel_pairs(model->q), sums + self->first_link);
     size_t covariates = self->model.residuals.design.covariates;
@@ -74,13 +85,14 @@ static double sweep_seconds(const gsel_shape *shape)
 
 gsel_cost gsel_gaussian_cost(const gsel_shape *shape, const gsel_settings *settings)
 {
-    double p = shape->p, sites = p * p / 2 * gsel_cell_width(shape->q);
+    double p = shape->p, sites = p * p / 2 * gsel_site_count(shape->q);
     double chains = gsel_chains_count(settings), effects = p * shape->covariates;
     double grams = fmin((double)shape->q * shape->covariates * shape->covariates, 1 << 25);
     return (gsel_cost){sweep_seconds(shape) *
                                gsel_chains_expected_sweeps(settings, BURN_IN, USUAL_SWEEPS) +
                            2e-6 * sites * chains,
-                       sites * (20 + 38 * chains) + effects * (40 + 12 * chains) + 8 * grams};
+                       8 * p * p * gsel_cell_width(shape->q) + sites * (4 + 38 * chains) +
+                           effects * (40 + 12 * chains) + 8 * grams};
 }
 
 static void track_fields(run *self)

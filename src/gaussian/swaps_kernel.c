@@ -44,8 +44,8 @@ static bool can_take(const gsel_graph_chain *chain, const offer *swap)
 
 static double prior_odds(const gsel_graph_chain *chain, const offer *swap, size_t pair)
 {
-    double masses[GSEL_MOST_MARKS];
-    gsel_weigh_marks(chain, gsel_marks_of(chain, pair), swap->block, swap->mark + 1, masses);
+    double masses[GSEL_MOST_MARKS] = {0};
+    gsel_weigh_marks(chain, gsel_marks_of(chain, pair), swap->block, masses);
     return masses[swap->mark] / masses[GSEL_ABSENT_MARK];
 }
 
@@ -62,30 +62,30 @@ static void try_swap(const gsel_graph_chain *chain, const offer *swap)
         return;
     gsel_move *at_hub = &work->moves[0], *at_giver = &work->moves[1], *at_taker = &work->moves[2];
     gsel_ratio ratio = GSEL_EVEN_RATIO;
-    gsel_end_begin(chain, at_giver, swap->giver, swap->hub, swap->block, true);
-    gsel_end_weigh(chain, at_giver, GSEL_ABSENT_COLUMN, &ratio);
-    gsel_end_begin(chain, at_taker, swap->taker, swap->hub, swap->block, false);
-    gsel_end_weigh(chain, at_taker, taker->size, &ratio);
-    gsel_end_begin(chain, at_hub, swap->hub, swap->giver, swap->block, true);
-    gsel_end_weigh(chain, at_hub, GSEL_ABSENT_COLUMN, &ratio);
-    gsel_move_make(at_hub, GSEL_ABSENT_COLUMN);
-    gsel_end_begin(chain, at_hub, swap->hub, swap->taker, swap->block, false);
-    gsel_end_weigh(chain, at_hub, hub->size, &ratio);
+    gsel_end_begin(chain, at_giver, swap->giver, swap->hub, swap->block, true, false);
+    gsel_end_weigh(chain, at_giver, swap->giver, GSEL_ABSENT_COLUMN, &ratio);
+    gsel_end_begin(chain, at_taker, swap->taker, swap->hub, swap->block, false, false);
+    gsel_end_weigh(chain, at_taker, swap->taker, taker->size, &ratio);
+    gsel_end_begin(chain, at_hub, swap->hub, swap->giver, swap->block, true, false);
+    gsel_end_weigh(chain, at_hub, swap->hub, GSEL_ABSENT_COLUMN, &ratio);
+    gsel_move_make(*at_hub, GSEL_ABSENT_COLUMN);
+    gsel_end_begin(chain, at_hub, swap->hub, swap->taker, swap->block, false, false);
+    gsel_end_weigh(chain, at_hub, swap->hub, hub->size, &ratio);
 
     double odds = gsel_ratio_value(chain, ratio) * prior_odds(chain, swap, swap->taken) /
                   prior_odds(chain, swap, swap->given) * weights_of(giver) /
                   (weights_of(taker) + 1);
     if (gsel_rng_uniform(chain->rng) < odds) {
-        gsel_move_make(at_giver, GSEL_ABSENT_COLUMN);
-        gsel_move_make(at_taker, taker->size);
+        gsel_move_make(*at_giver, GSEL_ABSENT_COLUMN);
+        gsel_move_make(*at_taker, taker->size);
         gsel_set_marks(chain, swap->given, swap->block, GSEL_ABSENT_MARK);
         gsel_set_marks(chain, swap->taken, swap->block, swap->mark);
-        gsel_rates_add_change(&chain->rates, swap->given, swap->block, -1);
-        gsel_rates_add_change(&chain->rates, swap->taken, swap->block, 1);
+        gsel_rates_count_swap(&chain->rates, swap->given, swap->block, -1);
+        gsel_rates_count_swap(&chain->rates, swap->taken, swap->block, 1);
     } else {
-        gsel_end_begin(chain, at_hub, swap->hub, swap->giver, swap->block, false);
+        gsel_end_begin(chain, at_hub, swap->hub, swap->giver, swap->block, false, false);
     }
-    gsel_move_make(at_hub, hub->size);
+    gsel_move_make(*at_hub, hub->size);
 }
 
 static void make_offer(const gsel_graph_chain *chain, int hub)
@@ -103,10 +103,12 @@ static void make_offer(const gsel_graph_chain *chain, int hub)
         try_swap(chain, &swap);
 }
 
-void GSEL_KERNEL(gsel_swap_sources)(const gsel_graph_chain *chain, int hub)
+void GSEL_KERNEL(gsel_swap_sources)(const gsel_graph_chain *chain)
 {
     /* A swap leaves the hub's number of weights as it was, so this choice is symmetric. */
-    double offers = OFFERS_PER_WEIGHT * weights_of(&chain->work->regressions[hub]);
-    for (int left = (int)(offers + gsel_rng_uniform(chain->rng)); left > 0; left--)
-        make_offer(chain, hub);
+    for (int hub = 0; hub < chain->model->p; hub++) {
+        double offers = OFFERS_PER_WEIGHT * weights_of(&chain->work->regressions[hub]);
+        for (int left = (int)(offers + gsel_rng_uniform(chain->rng)); left > 0; left--)
+            make_offer(chain, hub);
+    }
 }

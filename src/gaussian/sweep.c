@@ -1,6 +1,7 @@
 #include "gaussian/sweep.h"
 
 #include "gaussian/mark_prior.h"
+#include "gaussian/repeats.h"
 #include "mcmc/tempering.h"
 
 /* Tuning. In burn-in, every pair is measured in the first sweeps and then at this period, and each
@@ -30,30 +31,26 @@ void gsel_gaussian_chain_start(const gsel_gaussian_chain *chain, gsel_stream str
     gsel_mark_prior_start(&chain->graph);
 }
 
-/* Visits every site, to learn the rates. The sums so far are of burn-in, and are dropped. */
-static void survey(const gsel_graph_chain *chain)
+/* Ends a batch of burn-in, whose sums are dropped. */
+static void close_batch(const gsel_graph_chain *chain, bool measures_noise)
 {
     const gsel_rates *rates = &chain->rates;
-    gsel_rates_close_batch(rates, BURN_IN_SHARE, GSEL_PASSES_PER_SWEEP, NULL);
-    double share = rates->totals->earlier_passes == 0 ? 1 : BURN_IN_SHARE;
-    gsel_rates_choose_all(rates, chain->work->due);
-    GSEL_DISPATCH(chain->model->simd, gsel_visit_sites)(chain);
-    gsel_rates_close_batch(rates, share, GSEL_PASSES_PER_SWEEP, NULL);
+    if (rates->totals->passes == 0)
+        return;
+    gsel_rates_end_batch(rates, chain->marks);
+    if (measures_noise)
+        gsel_repeats_plan(rates);
+    gsel_rates_begin_batch(rates, rates->totals->earlier_passes == 0 ? 1 : BURN_IN_SHARE);
 }
 
-/* Slow variables take turns, since it is often a few of them together that are slow. */
-static void make_local_passes(const gsel_graph_chain *chain)
+/* Visits every site, to learn the rates. */
+static void survey(const gsel_graph_chain *chain, gsel_phase phase)
 {
-    const gsel_graph_model *model = chain->model;
-    for (int round = 0, any = true; any; round++) {
-        any = false;
-        for (int a = 0; a < model->p; a++)
-            if (chain->rates.local_passes[a] > round) {
-                GSEL_DISPATCH(model->simd, gsel_visit_variable)(chain, a);
-                GSEL_DISPATCH(model->simd, gsel_swap_sources)(chain, a);
-                any = true;
-            }
-    }
+    close_batch(chain, phase >= GSEL_LATE);
+    gsel_rates_choose_all(&chain->rates, chain->work->due);
+    GSEL_DISPATCH(chain->model->simd, gsel_visit_sites)(chain);
+    GSEL_DISPATCH(chain->model->simd, gsel_repeat_visits)(chain);
+    close_batch(chain, false);
 }
 
 static void update_graph(const gsel_graph_chain *chain, const gsel_step *step)
@@ -62,15 +59,13 @@ static void update_graph(const gsel_graph_chain *chain, const gsel_step *step)
     gsel_mark_prior_tabulate(chain);
     if (chain->rates.totals->earlier_passes == 0 || step->sweep == 0 ||
         (step->phase != GSEL_KEPT && (step->age < FIRST_SURVEYS || step->age % SURVEY_PERIOD == 0)))
-        survey(chain);
+        survey(chain, step->phase);
     for (int pass = 0; pass < GSEL_PASSES_PER_SWEEP; pass++) {
         gsel_rates_choose(&chain->rates, chain->work->due, chain->rng);
         GSEL_DISPATCH(model->simd, gsel_visit_sites)(chain);
-        if (model->undirected) {
-            for (int hub = 0; hub < model->p; hub++)
-                GSEL_DISPATCH(model->simd, gsel_swap_sources)(chain, hub);
-            make_local_passes(chain);
-        }
+        if (model->undirected)
+            GSEL_DISPATCH(model->simd, gsel_swap_sources)(chain);
+        GSEL_DISPATCH(model->simd, gsel_repeat_visits)(chain);
         if (model->learned)
             gsel_mark_prior_update(chain, step->phase, pass % PASSES_PER_TRIAL == 0);
     }

@@ -175,12 +175,54 @@ GSEL_INLINE vquad vsums(vfloat a, vfloat b, vfloat c, vfloat d)
     return (vquad){low[0], low[2], high[0], high[2]} + (vquad){low[1], low[3], high[1], high[3]};
 }
 
+/* Integers in the lanes of a vdouble. */
+typedef int64_t vlong __attribute__((vector_size(4 * GSEL_LANES)));
+
+GSEL_INLINE vlong vload_long(const void *from)
+{
+    vlong x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+
+GSEL_INLINE vlong vlong_numbers(void)
+{
+    static const int64_t numbers[GSEL_MAX_LANES / 2] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return vload_long(numbers);
+}
+
+/* The bits that are set in any lane. */
+GSEL_INLINE int64_t vunion_long(vlong x)
+{
+    typedef int64_t couple __attribute__((vector_size(16)));
+    couple parts[GSEL_DOUBLE_LANES / 2];
+    memcpy(parts, &x, sizeof x);
+#pragma GCC unroll 4
+    for (int part = 1; part < GSEL_DOUBLE_LANES / 2; part++)
+        parts[0] |= parts[part];
+    return parts[0][0] | parts[0][1];
+}
+
+typedef double vcouple __attribute__((vector_size(16)));
+
 GSEL_INLINE double vsum_double(vdouble x)
 {
-    double sum = x[0];
-    for (int lane = 1; lane < GSEL_DOUBLE_LANES; lane++)
-        sum += x[lane];
-    return sum;
+    vcouple parts[GSEL_DOUBLE_LANES / 2];
+    memcpy(parts, &x, sizeof x);
+#pragma GCC unroll 4
+    for (int part = 1; part < GSEL_DOUBLE_LANES / 2; part++)
+        parts[0] += parts[part];
+    return parts[0][0] + parts[0][1];
+}
+
+GSEL_INLINE double vproduct_double(vdouble x)
+{
+    vcouple parts[GSEL_DOUBLE_LANES / 2];
+    memcpy(parts, &x, sizeof x);
+#pragma GCC unroll 4
+    for (int part = 1; part < GSEL_DOUBLE_LANES / 2; part++)
+        parts[0] *= parts[part];
+    return parts[0][0] * parts[0][1];
 }
 
 /* Keeps the size under `largest`, in two instructions: floats of one sign order as their bits do.
