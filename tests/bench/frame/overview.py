@@ -55,20 +55,19 @@ def rounded(ratio):
 def case_cells(name, row):
     ours, peer = row.ours, row.peer
     if row.failed:
-        return [method_of(name), LABELS[name], row.note, *[""] * 6]
+        return [method_of(name), LABELS[name], row.note, *[""] * 5]
     return [method_of(name), LABELS[name],
             rounded(ours.seconds) + ("" if ours.converged else " (not converged)"),
             formatted(ours.megabytes, ".0f"),
             peer.name.split()[0] if peer else "none finished",
-            rounded(peer and peer.seconds), rounded(row.ratio),
+            rounded(row.ratio),
             formatted(ours.mcc, ".2f"), formatted(peer and peer.mcc, ".2f")]
 
 
 def cases_table(rows):
     """Leaves out the cases that were skipped, such as those that need --data."""
     return markdown(
-        ["Method", "Data", "CPU seconds", "Memory, MB", "Peer", "Peer's CPU seconds", "Cost ratio",
-         "MCC", "Peer's MCC"],
+        ["Method", "Data", "CPU seconds", "Memory, MB", "Peer", "Cost ratio", "MCC", "Peer's MCC"],
         [case_cells(name, rows[name]) for name in LABELS if rows[name].ours or rows[name].failed])
 
 
