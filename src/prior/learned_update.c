@@ -354,4 +354,7 @@ void gsel_learned_update(gsel_learned *prior, size_t terms, const int64_t *integ
     for (int k = GSEL_FIRST_SUBSET; search_ends && k < prior->sets; k++)
         if ((double)all.sets[k].terms < fewest_terms(prior))
             prior->members[k] = prior->members[GSEL_ALL_GROUPS];
+    /* Their outsiders are now dropouts, and a stale rate would force edges upon them. */
+    if (search_ends)
+        draw_rates(prior, &all, rng);
 }

@@ -367,6 +367,25 @@ static void test_the_search_drops_weak_members_of_large_subsets_only(void **stat
     assert_true(share_kept(1) > 0.1);
 }
 
+/* Otherwise the groups that lack its edges would be forced to take weights near zero. */
+static void test_a_dissolved_subset_leaves_its_outsiders_as_dropouts(void **state)
+{
+    (void)state;
+    enum { GROUPS = 60, INSIDERS = 30, TERMS_IN_SUBSET = 4 };
+    gsel_rng rng = test_rng(1);
+    gsel_learned prior = gsel_learned_draw(P, GROUPS, CENTRE, &rng);
+    prior.searching = true;
+    prior.dropout = 1e-6;
+    prior.members[GSEL_FIRST_SUBSET] = gsel_group_range(0, INSIDERS);
+    gsel_term_counts counts = {.sets[GSEL_FIRST_SUBSET].terms = TERMS_IN_SUBSET};
+    for (int x = 0; x < INSIDERS; x++)
+        counts.sets[GSEL_FIRST_SUBSET].edges[x] = counts.sets[GSEL_FIRST_SUBSET].shared[x] =
+            TERMS_IN_SUBSET;
+    gsel_learned_update(&prior, TERMS_IN_SUBSET, (int64_t *)&counts, false, &rng);
+    assert_true(prior.members[GSEL_FIRST_SUBSET] == prior.members[GSEL_ALL_GROUPS]);
+    assert_near(prior.dropout, 0.5, 0.15);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -374,6 +393,7 @@ int main(void)
         cmocka_unit_test(test_visits_keep_a_rich_prior),
         cmocka_unit_test(test_trials_of_membership_keep_it_too),
         cmocka_unit_test(test_the_search_drops_weak_members_of_large_subsets_only),
+        cmocka_unit_test(test_a_dissolved_subset_leaves_its_outsiders_as_dropouts),
         cmocka_unit_test(test_two_pairs_of_groups_can_each_share_a_weight),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
