@@ -7,7 +7,7 @@
 #include "base/numeric.h"
 #include "lasso/descent.h"
 
-enum { PATH_STEPS = 100, MAX_NEWTON_STEPS = 200, MAX_HALVINGS = 30 };
+enum { PATH_STEPS = 100, MAX_NEWTON_STEPS = 200, MAX_HALVINGS = 30, MAX_SWEEPS = 1000 };
 
 static const double largest_tolerance = 1e-5;
 static const double rough_coarseness =
@@ -163,10 +163,13 @@ static bool newton_step(gsel_logistic_lasso *solver, double lambda, double toler
 {
     gsel_shared *shared = &solver->shared;
     double before = objective(solver, lambda), own_lambda = lambda * solver->sharing;
-    for (int x = 0; x < solver->count; x++)
+    gsel_shared_group groups[GSEL_MAX_GROUPS];
+    for (int x = 0; x < solver->count; x++) {
         gsel_lasso_block_begin_step(solver->blocks[x]);
+        groups[x] = (gsel_shared_group){&solver->blocks[x]->model, solver->blocks[x]->place};
+    }
     if (shared->count > 0)
-        gsel_shared_solve(shared, solver->blocks, solver->count, lambda, own_lambda, tolerance);
+        gsel_shared_solve(shared, groups, solver->count, lambda, own_lambda, tolerance, MAX_SWEEPS);
     for (int x = 0; x < solver->count; x++) {
         if (shared->count == 0)
             gsel_lasso_solve(&solver->blocks[x]->model, own_lambda, tolerance);
@@ -275,7 +278,7 @@ static double start(gsel_logistic_lasso *solver, const gsel_packed_rows *groups,
 }
 
 static void record(const gsel_logistic_lasso *solver, double lambda, bool chosen,
-                   gsel_logistic_slopes *fit)
+                   gsel_node_slopes *fit)
 {
     for (int x = 0; x < solver->count; x++) {
         const gsel_lasso_block *block = solver->blocks[x];
@@ -294,8 +297,7 @@ static void record(const gsel_logistic_lasso *solver, double lambda, bool chosen
     }
 }
 
-static void score_the_rest(const gsel_logistic_lasso *solver, double lambda,
-                           gsel_logistic_slopes *fit)
+static void score_the_rest(const gsel_logistic_lasso *solver, double lambda, gsel_node_slopes *fit)
 {
     for (int x = 0; x < solver->count; x++) {
         const gsel_lasso_block *block = solver->blocks[x];
@@ -308,7 +310,7 @@ static void score_the_rest(const gsel_logistic_lasso *solver, double lambda,
 }
 
 void gsel_logistic_lasso_fit(gsel_logistic_lasso *solver, const gsel_packed_rows *groups,
-                             int response, gsel_tuning tuning, gsel_logistic_slopes *fit)
+                             int response, gsel_tuning tuning, gsel_node_slopes *fit)
 {
     size_t slopes = (size_t)solver->groups * solver->p;
     memset(fit->slopes, 0, slopes * sizeof(double));

@@ -7,6 +7,7 @@
 #ifndef GSEL_LASSO_LOGISTIC_H
 #define GSEL_LASSO_LOGISTIC_H
 
+#include "lasso/block.h"
 #include "lasso/shared.h"
 #include "lasso/tuning.h"
 
@@ -22,21 +23,13 @@ typedef struct gsel_logistic_lasso {
     gsel_arena arena;
 } gsel_logistic_lasso;
 
-/* Both arrays are [groups][p], and belong to the caller. */
-typedef struct gsel_logistic_slopes {
-    double *slopes; /* at the chosen lambda, per unit of the data as given */
-    /* The largest lambda at which a slope is nonzero. For one that never is, the lambda at which
-     * its last gradient would let it in. */
-    double *scores;
-    bool converged;
-} gsel_logistic_slopes;
-
 /* Group x may have up to rows[x] stored rows. `solver` must stay where it is; check its arena
  * before use and after each fit, and free the arena at the end. */
 void gsel_logistic_lasso_init(gsel_logistic_lasso *solver, int p, int groups, const size_t *rows,
                               double sharing, gsel_simd simd);
 
+/* The slopes are per unit of the data as given. */
 void gsel_logistic_lasso_fit(gsel_logistic_lasso *solver, const gsel_packed_rows *groups,
-                             int response, gsel_tuning tuning, gsel_logistic_slopes *fit);
+                             int response, gsel_tuning tuning, gsel_node_slopes *fit);
 
 #endif

@@ -1,6 +1,7 @@
 #include "lasso/nodewise.h"
 
 #include "base/numeric.h"
+#include "lasso/linear.h"
 #include "lasso/logistic.h"
 
 /* A task is one regression: a node, and a set of `together` groups. Tasks run in batches, so that
@@ -10,8 +11,9 @@ typedef struct regressions {
     gsel_tuning tuning;
     bool needs_both;
     gsel_packed_rows *groups;
-    gsel_logistic_lasso *solvers; /* by thread */
-    gsel_logistic_slopes *fits;   /* by place in the batch */
+    gsel_logistic_lasso *logistic; /* by thread, for binary data */
+    gsel_linear_lasso *linear;     /* by thread, for continuous data */
+    gsel_node_slopes *fits;        /* by place in the batch */
     size_t batch, first;
 } regressions;
 
@@ -19,8 +21,23 @@ static void run_task(void *context, size_t index, int thread)
 {
     regressions *work = context;
     size_t task = work->first + index;
-    gsel_logistic_lasso_fit(&work->solvers[thread], work->groups + task / work->p * work->together,
-                            (int)(task % work->p), work->tuning, &work->fits[index]);
+    int node = (int)(task % work->p);
+    if (work->linear)
+        gsel_linear_lasso_fit(&work->linear[thread], node, work->tuning, &work->fits[index]);
+    else
+        gsel_logistic_lasso_fit(&work->logistic[thread],
+                                work->groups + task / work->p * work->together, node, work->tuning,
+                                &work->fits[index]);
+}
+
+/* Both logistic slopes estimate the log odds ratio. The two linear slopes of a pair multiply to its
+ * squared partial correlation. */
+static double join_slopes(const regressions *work, double a, double b)
+{
+    if (!work->linear)
+        return (a + b) / 2;
+    double weight = a * b > 0 ? copysign(sqrt(a * b), a) : (a + b) / 2;
+    return fmin(fmax(weight, -1), 1);
 }
 
 /* Nodes arrive in order, so a pair's lower node leaves its values for the higher one to combine. */
@@ -40,10 +57,38 @@ static void join_node(const regressions *work, int group, int node, const double
         }
         bool selected = (*weight != 0) + (slopes[other] != 0) > work->needs_both;
         estimate->fields[GSEL_EDGE_SELECTED][pair] = selected;
-        *weight = selected ? (*weight + slopes[other]) / 2 : 0;
+        *weight = selected ? join_slopes(work, *weight, slopes[other]) : 0;
         *score =
             work->needs_both ? GSEL_MIN(*score, scores[other]) : GSEL_MAX(*score, scores[other]);
     }
+}
+
+static void prepare_logistic(regressions *work, const gsel_job *job, double sharing,
+                             gsel_arena *arena)
+{
+    const gsel_shape *shape = &job->data->shape;
+    work->groups = GSEL_NEW(arena, gsel_packed_rows, shape->q);
+    work->logistic = GSEL_NEW(arena, gsel_logistic_lasso, job->team.threads);
+    size_t rows[GSEL_MAX_GROUPS] = {0};
+    for (int x = 0; x < shape->q && !arena->failed; x++) {
+        work->groups[x] = gsel_pack_rows(job->data, x, arena);
+        rows[x % work->together] = GSEL_MAX(rows[x % work->together], work->groups[x].rows);
+    }
+    for (int thread = 0; thread < job->team.threads && !arena->failed; thread++) {
+        gsel_logistic_lasso *solver = &work->logistic[thread];
+        gsel_logistic_lasso_init(solver, shape->p, work->together, rows, sharing, job->simd);
+        arena->failed |= solver->arena.failed;
+    }
+}
+
+static void prepare_linear(regressions *work, const gsel_job *job, double sharing,
+                           gsel_arena *arena)
+{
+    const double *products = gsel_linear_lasso_products(job->data, arena);
+    work->linear = GSEL_NEW(arena, gsel_linear_lasso, job->team.threads);
+    for (int thread = 0; thread < job->team.threads && !arena->failed; thread++)
+        work->linear[thread] =
+            gsel_linear_lasso_new(job->data, products, sharing, job->simd, arena);
 }
 
 static gsel_status prepare(regressions *work, const gsel_job *job, double sharing,
@@ -52,25 +97,16 @@ static gsel_status prepare(regressions *work, const gsel_job *job, double sharin
     const gsel_shape *shape = &job->data->shape;
     double cells = (double)shape->n * shape->p * work->together / shape->q;
     work->batch = job->team.threads * (size_t)GSEL_MAX(1, GSEL_MIN(32, 4e6 / cells));
-    work->groups = GSEL_NEW(arena, gsel_packed_rows, shape->q);
-    work->solvers = GSEL_NEW(arena, gsel_logistic_lasso, job->team.threads);
-    work->fits = GSEL_NEW(arena, gsel_logistic_slopes, work->batch);
+    work->fits = GSEL_NEW(arena, gsel_node_slopes, work->batch);
     double *values = GSEL_NEW(arena, double, 2 * work->batch * work->together * shape->p);
-
-    size_t rows[GSEL_MAX_GROUPS] = {0};
-    for (int x = 0; x < shape->q && !arena->failed; x++) {
-        work->groups[x] = gsel_pack_rows(job->data, x, arena);
-        rows[x % work->together] = GSEL_MAX(rows[x % work->together], work->groups[x].rows);
-    }
     for (size_t i = 0; i < work->batch && !arena->failed; i++) {
         work->fits[i].slopes = values + 2 * i * work->together * shape->p;
         work->fits[i].scores = work->fits[i].slopes + work->together * shape->p;
     }
-    for (int thread = 0; thread < job->team.threads && !arena->failed; thread++) {
-        gsel_logistic_lasso *solver = &work->solvers[thread];
-        gsel_logistic_lasso_init(solver, shape->p, work->together, rows, sharing, job->simd);
-        arena->failed |= solver->arena.failed;
-    }
+    if (shape->kind == GSEL_BINARY)
+        prepare_logistic(work, job, sharing, arena);
+    else
+        prepare_linear(work, job, sharing, arena);
     return gsel_arena_check(arena, err);
 }
 
@@ -85,7 +121,7 @@ static gsel_status run_batches(regressions *work, const gsel_job *job, gsel_esti
         size_t count = GSEL_MIN(work->batch, tasks - work->first);
         gsel_team_for(&job->team, count, run_task, work);
         for (size_t i = 0, task = work->first; i < count; i++, task++) {
-            const gsel_logistic_slopes *fit = &work->fits[i];
+            const gsel_node_slopes *fit = &work->fits[i];
             converged &= fit->converged;
             for (int x = 0; x < work->together; x++)
                 join_node(work, (int)(task / work->p) * work->together + x, (int)(task % work->p),
@@ -116,10 +152,10 @@ gsel_status gsel_nodewise_lasso_fit(const gsel_job *job, gsel_estimate *estimate
         status = prepare(&work, job, sharing, &arena, err);
     if (status == GSEL_OK)
         status = run_batches(&work, job, estimate, err);
-    for (int thread = 0; work.solvers && thread < job->team.threads; thread++) {
+    for (int thread = 0; work.logistic && thread < job->team.threads; thread++) {
         if (status == GSEL_OK)
-            status = gsel_arena_check(&work.solvers[thread].arena, err);
-        gsel_arena_free(&work.solvers[thread].arena);
+            status = gsel_arena_check(&work.logistic[thread].arena, err);
+        gsel_arena_free(&work.logistic[thread].arena);
     }
     gsel_arena_free(&arena);
     return status;
@@ -129,6 +165,9 @@ gsel_cost gsel_nodewise_lasso_cost(const gsel_shape *shape, const gsel_settings 
 {
     double rows = (double)shape->n + 100.0 * shape->q, p = shape->p;
     double length = gsel_settings_is(settings, "path", "full") ? 10 : 1;
+    if (shape->kind == GSEL_CONTINUOUS)
+        return (gsel_cost){.seconds = p * p * (1e-10 * rows + 3e-7 * length * shape->q),
+                           .bytes = 8 * p * ((double)shape->n + 3 * p * shape->q)};
     return (gsel_cost){.seconds = 3e-9 * length * rows * p * (p + 100),
                        .bytes = (double)shape->n * (p / 8 + 20) + 12 * p * p * shape->q};
 }

@@ -1,4 +1,5 @@
-/* What sl and dssl share: a tuned logistic lasso for every node, joined into graphs. */
+/* What sl, dssl and shared-lasso have in common: a tuned lasso for every node, joined into graphs.
+ * It is logistic for binary data, and linear for continuous data. */
 #ifndef GSEL_LASSO_NODEWISE_H
 #define GSEL_LASSO_NODEWISE_H
 

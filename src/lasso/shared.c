@@ -6,8 +6,6 @@
 #include "lasso/descent.h"
 #include "numeric/dot.h"
 
-enum { MAX_SWEEPS = 1000 };
-
 /* A group keeps the shared value while that lies in [low, high], and else stays at the nearer end.
  */
 typedef struct member {
@@ -56,7 +54,9 @@ static bool move_column(double *value, member *members, int count, double lambda
     for (member *m = members; m < members + count; m++) {
         double own = m->model->beta[m->place], gradient = m->model->gradient[m->place];
         total += gradient;
-        violation = GSEL_MAX(violation, gsel_lasso_violation(own, gradient, own_lambda));
+        violation =
+            GSEL_MAX(violation,
+                     gsel_lasso_violation(own, gradient, own_lambda * m->model->factor[m->place]));
     }
     if (violation <= tolerance && gsel_lasso_violation(*value, total, lambda) <= tolerance)
         return false;
@@ -65,8 +65,9 @@ static bool move_column(double *value, member *members, int count, double lambda
         m->curvature = m->model->gram[m->place * (m->model->stride + 1)];
         double unit = 1 / m->curvature;
         double free = *value + m->model->beta[m->place] + m->model->gradient[m->place] * unit;
-        m->low = free - own_lambda * unit;
-        m->high = free + own_lambda * unit;
+        double reach = own_lambda * m->model->factor[m->place] * unit;
+        m->low = free - reach;
+        m->high = free + reach;
     }
     /* Where the split between shared and own is tied, the nudge picks one with fewest nonzeros. */
     double goal = lambda * (1 + 1e-7), at_zero = pull(members, count, 0);
@@ -84,26 +85,29 @@ static bool move_column(double *value, member *members, int count, double lambda
     return true;
 }
 
-void gsel_shared_solve(gsel_shared *shared, gsel_lasso_block *const *blocks, int count,
-                       double lambda, double own_lambda, double tolerance)
+bool gsel_shared_solve(gsel_shared *shared, const gsel_shared_group *groups, int count,
+                       double lambda, double own_lambda, double tolerance, int sweeps)
 {
-    for (int sweep = 0, moves = 1; moves > 0 && sweep < MAX_SWEEPS; sweep++) {
-        moves = 0;
+    for (int sweep = 0; sweep < sweeps; sweep++) {
+        int moves = 0;
         for (int k = 0; k < shared->count; k++) {
             int column = shared->columns[k], present = 0;
             member members[GSEL_MAX_GROUPS];
             for (int x = 0; x < count; x++) {
-                int place = blocks[x]->place[column];
-                if (place < blocks[x]->admitted)
-                    members[present++] = (member){.model = &blocks[x]->model, .place = place};
+                int place = groups[x].place[column];
+                if (place < groups[x].model->size)
+                    members[present++] = (member){.model = groups[x].model, .place = place};
             }
             moves += move_column(&shared->values[column], members, present, lambda, own_lambda,
                                  tolerance);
         }
         for (int x = 0; x < count; x++) {
-            gsel_lasso *model = &blocks[x]->model;
+            gsel_lasso *model = groups[x].model;
             moves +=
                 GSEL_DISPATCH(model->simd, gsel_lasso_descend)(model, own_lambda, tolerance, 1);
         }
+        if (moves == 0)
+            return true;
     }
+    return false;
 }

@@ -20,6 +20,7 @@ GSEL_METHOD(gsel_mixed)
 GSEL_METHOD(gsel_profile_bayes)
 GSEL_METHOD(gsel_profile_lasso)
 GSEL_METHOD(gsel_profile_ml)
+GSEL_METHOD(gsel_shared_lasso)
 
 /* Covariate-adjusted graphs */
 GSEL_METHOD(gsel_obfbf)

@@ -1,5 +1,6 @@
 /* `sl` and `dssl`: a logistic lasso for each node, in each group apart (Ravikumar, Wainwright and
- * Lafferty 2010) or data-shared over all groups (Ballout and Viallon 2019). */
+ * Lafferty 2010) or data-shared over all groups (Ballout and Viallon 2019). `shared-lasso` is
+ * the latter for continuous data (Ollier and Viallon 2017). */
 #include "lasso/nodewise.h"
 #include "lasso/tuning.h"
 
@@ -38,6 +39,17 @@ const gsel_method gsel_dssl = {
     .summary = "a logistic lasso for each node, with coefficients shared between groups",
     .kind = GSEL_BINARY,
     .weight_scale = GSEL_LOG_ODDS_RATIO,
+    .takes_groups = true,
+    .settings = {gsel_tuning_settings, rule_settings, sharing_settings},
+    .cost = gsel_nodewise_lasso_cost,
+    .fit = gsel_nodewise_lasso_fit,
+};
+
+const gsel_method gsel_shared_lasso = {
+    .name = "shared-lasso",
+    .summary = "a linear lasso for each node, with coefficients shared between groups",
+    .kind = GSEL_CONTINUOUS,
+    .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_groups = true,
     .settings = {gsel_tuning_settings, rule_settings, sharing_settings},
     .cost = gsel_nodewise_lasso_cost,

@@ -97,7 +97,7 @@ static void assert_optimal(const gsel_data *data, int response, double lambda, d
     for (int x = 0; x < q; x++)
         rows[x] = (groups[x] = gsel_pack_rows(data, x, &arena)).rows;
     double slopes[MAX_Q * MAX_P], scores[MAX_Q * MAX_P];
-    gsel_logistic_slopes fit = {.slopes = slopes, .scores = scores};
+    gsel_node_slopes fit = {.slopes = slopes, .scores = scores};
     gsel_logistic_lasso solver;
     gsel_logistic_lasso_init(&solver, p, q, rows, sharing, simd);
     gsel_logistic_lasso_fit(&solver, groups, response, (gsel_tuning){.lambda = lambda}, &fit);

@@ -15,7 +15,7 @@ MIXED = {"model": "mixed", "nodes": 10, "edges": 12, "samples": 200}
 METHODS = {
     **dict.fromkeys(["adaptive", "ba", "bal", "be", "bel", "sl", "dssl"], ISING),
     "mixed": MIXED,
-    **dict.fromkeys(["profile-bayes", "profile-lasso", "profile-ml"], PROFILE),
+    **dict.fromkeys(["profile-bayes", "profile-lasso", "profile-ml", "shared-lasso"], PROFILE),
     **dict.fromkeys(["obfbf", "hypert", "antac", "glasso", "condit", "lowrank"], COVARIATE),
 }
 REPLICATES = 5

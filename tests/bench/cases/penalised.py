@@ -76,6 +76,15 @@ def profile_case(shape, source):
     return Case(f"lasso/{shape}/profile-lasso", measure)
 
 
+def shared_case(shape, source):
+    def measure(bench):
+        frame = source(bench).responses()
+        peer, note, _ = glmnet(bench, frame, "shared-lasso")
+        return compare(bench, frame, "shared-lasso", peer, note)
+
+    return Case(f"lasso/{shape}/shared-lasso", measure)
+
+
 def study_case(method):
     def measure(bench):
         return Row(bench.fit(covariate("magnified")(bench), method)[0])
@@ -90,4 +99,6 @@ CASES = [logistic_case(shape, source, method)
          if method == "sl" or shape not in ("p2000", "n1e6", "q1")]
 CASES += [glasso_case(shape, source) for shape, source in CONTINUOUS.items()]
 CASES += [profile_case(shape, source) for shape, source in PROFILE.items()]
+CASES += [shared_case(shape, source)
+          for shape, source in {**PROFILE, "aml": CONTINUOUS["aml"]}.items()]
 CASES += [study_case(method) for method in ("antac", "condit", "lowrank")]

@@ -1,4 +1,4 @@
-# Usage: glmnet.R DATA.csv sl|dssl|profile-lasso SECONDS
+# Usage: glmnet.R DATA.csv sl|dssl|shared-lasso|profile-lasso SECONDS
 # Times glmnet's default path on nodes in random order until SECONDS have passed. Prints the CPU
 # seconds scaled to all nodes, how many were run, and how far the logistic fits are from optimal.
 arguments <- commandArgs(TRUE)
@@ -35,6 +35,13 @@ stacked <- function(r) {
   design <- cbind(Matrix(do.call(rbind, blocks), sparse = TRUE), bdiag(blocks))
   logistic(design, unlist(lapply(groups, function(z) z[, r])))
 }
+shared <- function(r) {
+  blocks <- lapply(groups, function(z) scale(z)[, -r])
+  design <- cbind(Matrix(do.call(rbind, blocks), sparse = TRUE), bdiag(blocks))
+  factors <- rep(c(1, sqrt(sapply(groups, nrow) / nrow(data))), each = p - 1)
+  y <- unlist(lapply(groups, function(z) scale(z[, r])))
+  c(cpu_seconds(glmnet(design, y, standardize = FALSE, penalty.factor = factors)), NA)
+}
 # profile-lasso's two regressions; the second at its smallest, with no variable split by group.
 validated <- function(r) {
   z <- as.matrix(data[-1])
@@ -42,7 +49,8 @@ validated <- function(r) {
   centred <- do.call(rbind, lapply(groups, scale, scale = FALSE))
   c(cpu_seconds(cv.glmnet(first, z[, r])) + cpu_seconds(cv.glmnet(centred[, -r], centred[, r])), NA)
 }
-node <- switch(arguments[2], sl = separate, dssl = stacked, "profile-lasso" = validated)
+node <- switch(arguments[2], sl = separate, dssl = stacked, "shared-lasso" = shared,
+               "profile-lasso" = validated)
 
 set.seed(1)
 warm_up <- logistic(matrix(rnorm(200), 50), rep(0:1, 25))
