@@ -50,7 +50,7 @@ endif()
 
 # The library: all the statistics, and no MPI or files.
 gsel_sources(library_sources base numeric graph fit evidence score simulate mcmc select prior likelihood mixed
-             lasso ising decomposable profile gaussian compare methods posterior api)
+             lasso ising decomposable profile gaussian categorical compare methods posterior api)
 set(kernel_sources ${library_sources})
 list(FILTER kernel_sources INCLUDE REGEX "_kernel\\.c$")
 list(FILTER library_sources EXCLUDE REGEX "_kernel\\.c$")

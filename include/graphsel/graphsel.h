@@ -104,6 +104,9 @@ gsel_status gsel_fit_set_sensitivity(gsel_fit *fit, int wanted, gsel_error *err)
  */
 gsel_status gsel_fit_set_structure(gsel_fit *fit, const unsigned char *edges, gsel_error *err);
 
+/* The same for the larger graphs that the structure is tested against. */
+gsel_status gsel_fit_set_against(gsel_fit *fit, const unsigned char *edges, gsel_error *err);
+
 /* Fits, and replaces any earlier estimate. After a failure there is no estimate. */
 gsel_status gsel_fit_run(gsel_fit *fit, gsel_error *err);
 

@@ -51,6 +51,7 @@ gsel_status gsel_fit_create(const gsel_data *data, const char *method, gsel_fit 
         gsel_fit_destroy(made);
         return err->code;
     }
+    made->method = gsel_method_for(made->method, data);
     made->seed = GSEL_DEFAULT_SEED;
     made->job = (gsel_job){.data = data,
                            .settings = &made->settings,
@@ -97,8 +98,10 @@ gsel_status gsel_fit_set(gsel_fit *fit, const char *name, const char *value, gse
                            name, value);
         return gsel_fail_at(err, "%s", fit->method->name);
     }
-    if (gsel_settings_find(&fit->settings, name)->setting->type == GSEL_GRAPH)
+    if (strcmp(name, "structure") == 0)
         fit->job.structure = NULL;
+    if (strcmp(name, "against") == 0)
+        fit->job.against = NULL;
     return GSEL_OK;
 }
 
@@ -136,35 +139,32 @@ gsel_status gsel_fit_set_sensitivity(gsel_fit *fit, int wanted, gsel_error *err)
     return GSEL_OK;
 }
 
-static const gsel_value *structure_setting(const gsel_fit *fit)
+/* Copies the edges into `graph`, and points the job's `given` at that. */
+static gsel_status set_graph(gsel_fit *fit, const char *name, const unsigned char *edges,
+                             gsel_graph *graph, const gsel_graph **given, gsel_error *err)
 {
-    for (int i = 0; i < fit->settings.count; i++)
-        if (fit->settings.values[i].setting->type == GSEL_GRAPH)
-            return &fit->settings.values[i];
-    return NULL;
-}
-
-const char *gsel_fit_structure_path(const gsel_fit *fit)
-{
-    const gsel_value *value = structure_setting(fit);
-    return value && value->number < 0 ? value->text : NULL;
+    if (!gsel_settings_find(&fit->settings, name))
+        return gsel_fail(err, GSEL_BAD_INPUT, "%s takes no structure", fit->method->name);
+    const gsel_shape *shape = &fit->job.data->shape;
+    if (!graph->edges)
+        *graph = gsel_graph_new(shape->p, shape->q, &fit->arena);
+    if (gsel_arena_check(&fit->arena, err) ||
+        (!gsel_settings_file(&fit->settings, name) && gsel_fit_set(fit, name, "(given)", err)))
+        return err->code;
+    for (size_t slot = 0; slot < shape->q * gsel_pairs(shape->p); slot++)
+        graph->edges[slot] = edges[slot] != 0;
+    *given = graph;
+    return GSEL_OK;
 }
 
 gsel_status gsel_fit_set_structure(gsel_fit *fit, const unsigned char *edges, gsel_error *err)
 {
-    const gsel_value *value = structure_setting(fit);
-    if (!value)
-        return gsel_fail(err, GSEL_BAD_INPUT, "%s takes no structure", fit->method->name);
-    const gsel_shape *shape = &fit->job.data->shape;
-    if (!fit->structure.edges)
-        fit->structure = gsel_graph_new(shape->p, shape->q, &fit->arena);
-    if (gsel_arena_check(&fit->arena, err) ||
-        (!gsel_fit_structure_path(fit) && gsel_fit_set(fit, value->setting->name, "(given)", err)))
-        return err->code;
-    for (size_t slot = 0; slot < shape->q * gsel_pairs(shape->p); slot++)
-        fit->structure.edges[slot] = edges[slot] != 0;
-    fit->job.structure = &fit->structure;
-    return GSEL_OK;
+    return set_graph(fit, "structure", edges, &fit->structure, &fit->job.structure, err);
+}
+
+gsel_status gsel_fit_set_against(gsel_fit *fit, const unsigned char *edges, gsel_error *err)
+{
+    return set_graph(fit, "against", edges, &fit->against, &fit->job.against, err);
 }
 
 static gsel_status describe_posterior(gsel_fit *fit, gsel_error *err)
@@ -180,9 +180,11 @@ gsel_status gsel_fit_run(gsel_fit *fit, gsel_error *err)
 {
     gsel_estimate_free(&fit->estimate);
     *err = (gsel_error){0};
-    if (gsel_fit_structure_path(fit) && !fit->job.structure)
+    bool lacks_structure = gsel_settings_file(&fit->settings, "structure") && !fit->job.structure;
+    if (lacks_structure || (gsel_settings_file(&fit->settings, "against") && !fit->job.against))
         return gsel_fail(err, GSEL_BAD_INPUT,
-                         "the library reads no files; give the graph to gsel_fit_set_structure");
+                         "the library reads no files; give the graph to gsel_fit_set_%s",
+                         lacks_structure ? "structure" : "against");
     fit->job.stream = gsel_stream_root(fit->seed, 0);
     gsel_status status = fit->cancelled
                              ? gsel_fail(err, GSEL_STOPPED, "stopped on request")

@@ -10,15 +10,12 @@
 struct gsel_fit {
     const gsel_method *method;
     gsel_settings settings;
-    gsel_graph structure;
+    gsel_graph structure, against;
     int seed;
     gsel_job job;
     gsel_estimate estimate;
     atomic_bool cancelled;
     gsel_arena arena;
 };
-
-/* The graph file that the settings name, which the library cannot read itself; NULL if none. */
-const char *gsel_fit_structure_path(const gsel_fit *fit);
 
 #endif

@@ -179,6 +179,12 @@ bool gsel_settings_is(const gsel_settings *settings, const char *name, const cha
     return value->text && strcmp(value->text, choice) == 0;
 }
 
+const char *gsel_settings_file(const gsel_settings *settings, const char *name)
+{
+    const gsel_value *value = gsel_settings_find(settings, name);
+    return value && value->setting->type == GSEL_GRAPH && value->number < 0 ? value->text : NULL;
+}
+
 gsel_stream gsel_settings_stream(const gsel_settings *settings, gsel_stream parent)
 {
     /* Exclusive or, so that the order of the settings does not matter either. */

@@ -62,6 +62,9 @@ double gsel_settings_number(const gsel_settings *settings, const char *name);
 double gsel_settings_number_or(const gsel_settings *settings, const char *name, double otherwise);
 bool gsel_settings_is(const gsel_settings *settings, const char *name, const char *choice);
 
+/* The path in a GSEL_GRAPH setting; NULL if it holds none, or if there is no such setting. */
+const char *gsel_settings_file(const gsel_settings *settings, const char *name);
+
 /* A stream named by the values that differ from their presets, so that a setting added later moves
  * no result. A graph file counts as "file", whatever its path and bytes. */
 gsel_stream gsel_settings_stream(const gsel_settings *settings, gsel_stream parent);

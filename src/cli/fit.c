@@ -80,6 +80,21 @@ typedef struct fitting {
     gsel_arena arena;
 } fitting;
 
+typedef gsel_status graph_setter(gsel_fit *fit, const unsigned char *edges, gsel_error *err);
+
+static gsel_status load_graph(fitting *work, const char *setting, graph_setter *set,
+                              gsel_error *err)
+{
+    const char *path = gsel_settings_file(&work->fit->settings, setting);
+    gsel_graph graph;
+    if (path && (gsel_output_spares(work->output, path, err) ||
+                 gsel_graph_file_load(path, gsel_option_text(work->arguments, "encoding"),
+                                      &work->data, &graph, &work->arena, err) ||
+                 set(work->fit, graph.edges, err)))
+        return err->code;
+    return GSEL_OK;
+}
+
 static gsel_status apply_settings(fitting *work, gsel_error *err)
 {
     int seed = GSEL_DEFAULT_SEED, draws = 0;
@@ -101,12 +116,8 @@ static gsel_status apply_settings(fitting *work, gsel_error *err)
             return gsel_fail_also(err, err->code, "`graphsel methods %s` lists its settings.",
                                   work->fit->method->name);
     }
-    const char *path = gsel_fit_structure_path(work->fit);
-    gsel_graph structure;
-    if (path && (gsel_output_spares(work->output, path, err) ||
-                 gsel_graph_file_load(path, gsel_option_text(work->arguments, "encoding"),
-                                      &work->data, &structure, &work->arena, err) ||
-                 gsel_fit_set_structure(work->fit, structure.edges, err)))
+    if (load_graph(work, "structure", gsel_fit_set_structure, err) ||
+        load_graph(work, "against", gsel_fit_set_against, err))
         return err->code;
     return GSEL_OK;
 }

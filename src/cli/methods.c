@@ -27,10 +27,11 @@ static gsel_status list_methods(gsel_format format, gsel_error *err)
         const gsel_method *method = *entry;
         gsel_table_text(&table, method->name);
         const char *kind = method->kind == GSEL_BINARY ? "binary" : "continuous";
-        gsel_table_text(&table, method->takes_any_type ? "any" : kind);
+        gsel_table_text(&table, method->takes_any_type || method->for_categories ? "any" : kind);
         gsel_table_text(&table, method->takes_groups ? "yes" : "apart");
         gsel_table_text(&table, yes_or_no(method->takes_covariates));
-        gsel_table_text(&table, yes_or_no(method->takes_missing));
+        bool only_categories = method->for_categories && method->for_categories->takes_missing;
+        gsel_table_text(&table, only_categories ? "categories" : yes_or_no(method->takes_missing));
         gsel_table_text(&table, method->summary);
         gsel_table_end_row(&table);
     }

@@ -28,7 +28,8 @@ typedef struct gsel_monitor {
 typedef struct gsel_job {
     const gsel_data *data;
     const gsel_settings *settings;
-    const gsel_graph *structure; /* the GSEL_GRAPH setting's file, in the data's order; or NULL */
+    /* The files in the GSEL_GRAPH settings of these names, in the data's order; or NULL. */
+    const gsel_graph *structure, *against;
     gsel_stream stream;
     gsel_team team;
     gsel_simd simd;
@@ -72,6 +73,8 @@ typedef struct gsel_method {
     bool compares_groups; /* a fit, unlike a study, then adds the overall tests */
     bool spans_ranks;     /* if not, it is given a team of one rank */
     const gsel_setting *settings[GSEL_MAX_SETTING_LISTS];
+    /* What runs in its place on categorical data, with the same name and settings; or NULL. */
+    const struct gsel_method *for_categories;
     /* That of a node-conditional sampler, which the conformance tests then check; or NULL. */
     const struct gsel_likelihood *likelihood;
 

@@ -29,6 +29,20 @@ gsel_status gsel_method_find(const char *name, const gsel_method **method, gsel_
                      spelling.nearest);
 }
 
+const gsel_method *gsel_method_for(const gsel_method *method, const gsel_data *data)
+{
+    bool is_categorical = gsel_data_find_type(data, GSEL_TYPE_CONTINUOUS) < 0 &&
+                          (gsel_data_find_type(data, GSEL_TYPE_ORDINAL) < 0 ||
+                           gsel_data_find_type(data, GSEL_TYPE_NOMINAL) >= 0);
+    return method->for_categories && is_categorical ? method->for_categories : method;
+}
+
+/* The same, where the types are not known yet. */
+static const gsel_method *method_for_shape(const gsel_method *method, const gsel_shape *shape)
+{
+    return method->for_categories && shape->kind == GSEL_BINARY ? method->for_categories : method;
+}
+
 static bool fits_each_group(const gsel_method *method, const gsel_shape *shape)
 {
     return shape->q > 1 && !method->takes_groups;
@@ -37,6 +51,7 @@ static bool fits_each_group(const gsel_method *method, const gsel_shape *shape)
 gsel_cost gsel_method_cost(const gsel_method *method, const gsel_shape *shape,
                            const gsel_settings *settings)
 {
+    method = method_for_shape(method, shape);
     return fits_each_group(method, shape) ? gsel_each_group_cost(method, shape, settings)
                                           : method->cost(shape, settings);
 }
@@ -44,6 +59,7 @@ gsel_cost gsel_method_cost(const gsel_method *method, const gsel_shape *shape,
 gsel_status gsel_method_check(const gsel_method *method, const gsel_shape *shape, bool missing,
                               const gsel_settings *settings, gsel_error *err)
 {
+    method = method_for_shape(method, shape);
     const char *problem = NULL;
     if (shape->kind != method->kind && !method->takes_any_type)
         problem = method->kind == GSEL_BINARY ? "needs binary data, and these are continuous"
@@ -66,7 +82,14 @@ gsel_status gsel_method_check(const gsel_method *method, const gsel_shape *shape
 gsel_status gsel_method_check_data(const gsel_method *method, const gsel_data *data,
                                    const gsel_settings *settings, gsel_error *err)
 {
+    method = gsel_method_for(method, data);
     int nominal = gsel_data_find_type(data, GSEL_TYPE_NOMINAL);
+    if (nominal >= 0 && method->for_categories)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%s cannot take the nominal variable '%s' with the continuous '%s'; leave "
+                         "out one kind, or use mixed",
+                         method->name, data->names[nominal],
+                         data->names[gsel_data_find_type(data, GSEL_TYPE_CONTINUOUS)]);
     if (nominal >= 0 && !method->takes_any_type)
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "%s cannot take the nominal variable '%s'; leave it out, or use mixed",
@@ -91,6 +114,7 @@ static bool takes_levels_as_numbers(const gsel_method *method, const gsel_data *
 gsel_status gsel_method_run(const gsel_method *method, const gsel_job *job, gsel_estimate *estimate,
                             gsel_error *err)
 {
+    method = gsel_method_for(method, job->data);
     const gsel_shape *shape = &job->data->shape;
     *estimate = (gsel_estimate){.shape = *shape};
     gsel_status status = gsel_method_check_data(method, job->data, job->settings, err);
@@ -104,8 +128,11 @@ gsel_status gsel_method_run(const gsel_method *method, const gsel_job *job, gsel
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "rows_used", (double)shape->n);
     if (takes_levels_as_numbers(method, job->data))
         gsel_estimate_note(estimate,
-                           "This method takes ordinal and binary variables as continuous, which "
-                           "can make groups seem to differ; mixed does not.");
+                           method->for_categories
+                               ? "Ordinal and binary variables are taken as continuous. To fit a "
+                                 "table of categories, make every variable binary or nominal."
+                               : "This method takes ordinal and binary variables as continuous, "
+                                 "which can make groups seem to differ; mixed does not.");
     if (job->data->subjects)
         status = gsel_team_agree(&job->team, gsel_allow_for_subjects(&own, estimate, err), err);
     if (status == GSEL_OK && (method->spans_ranks || job->team.rank == 0))

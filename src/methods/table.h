@@ -9,6 +9,10 @@ extern const gsel_method *const gsel_methods[];
 
 gsel_status gsel_method_find(const char *name, const gsel_method **method, gsel_error *err);
 
+/* The method, or its form for categorical data. Those have no continuous variable, and are all
+ * binary or have a nominal one. */
+const gsel_method *gsel_method_for(const gsel_method *method, const gsel_data *data);
+
 gsel_cost gsel_method_cost(const gsel_method *method, const gsel_shape *shape,
                            const gsel_settings *settings);
 

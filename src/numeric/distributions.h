@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-/* The chance of exceeding x; 1 at no degrees of freedom. */
-double gsel_chi_square_tail(double x, size_t df);
+/* The chance of exceeding x; 1 at no degrees of freedom, which must be whole. */
+double gsel_chi_square_tail(double x, double df);
 
 /* The same for the multiple of a chi-square, with whole degrees of freedom, that has this mean and
  * about this variance; 1 if that is 0. */

@@ -1,5 +1,7 @@
 #include "profile/likelihood.h"
 
+#include <string.h>
+
 #include "base/numeric.h"
 #include "profile/constrained.h"
 #include "profile/ratio_test.h"
@@ -11,6 +13,7 @@ typedef struct totals {
     double log_likelihood, ratio, parameters;
     size_t absent;
     gsel_ratio_null null;
+    bool converged;
 } totals;
 
 /* Fills the level's sample correlations, and adds the logs of its variances to log_variances. */
@@ -85,54 +88,93 @@ static gsel_status fit_level(const gsel_sample *sample, const gsel_graph *graph,
     return GSEL_OK;
 }
 
-/* A graph that was selected to fit these rows passes the test too easily, so it gets no p-value. */
-static void report(const totals *sums, size_t n, bool given, gsel_estimate *estimate)
-{
-    bool tested = given && !isnan(sums->ratio);
-    double p_value = tested ? gsel_ratio_p_value(&sums->null, sums->ratio) : NAN;
-    const gsel_scalar scalars[] = {
-        {GSEL_LIKELIHOOD, "loglik", sums->log_likelihood},
-        {GSEL_LIKELIHOOD, "parameters", sums->parameters},
-        {GSEL_LIKELIHOOD, "df", (double)sums->absent},
-        {GSEL_LIKELIHOOD, "lrt", sums->ratio},
-        {GSEL_LIKELIHOOD, "p_value", p_value},
-        {GSEL_LIKELIHOOD, "aic", 2 * sums->parameters - 2 * sums->log_likelihood},
-        {GSEL_LIKELIHOOD, "bic", log((double)n) * sums->parameters - 2 * sums->log_likelihood},
-    };
-    for (size_t i = 0; i < GSEL_COUNT(scalars); i++)
-        gsel_estimate_set_scalar(estimate, scalars[i].table, scalars[i].name, scalars[i].value);
-    if (tested && isnan(p_value))
-        gsel_estimate_note(estimate,
-                           "There is no p-value, because the rows are too few to approximate the "
-                           "likelihood ratio's distribution under a graph this dense.");
-    if (isnan(sums->ratio))
-        gsel_estimate_note(estimate,
-                           "There is no likelihood ratio test, because there is no saturated fit: "
-                           "a group has no more rows than variables, or collinear columns.");
-}
-
-gsel_status gsel_likelihood_fit(const gsel_sample *sample, const gsel_graph *graph, bool given,
-                                double *weights, bool *converged, gsel_estimate *estimate,
-                                gsel_error *err)
+/* `weights` is [q][pairs], or NULL. */
+static gsel_status fit_levels(const gsel_sample *sample, const gsel_graph *graph, double *weights,
+                              totals *sums, gsel_error *err)
 {
     gsel_arena arena = {0};
     gsel_constrained fit = gsel_constrained_new(sample->job, &arena);
     gsel_status status = gsel_arena_check(&arena, err);
-    totals sums = {0};
-    *converged = true;
+    *sums = (totals){.converged = true};
     for (int level = 0; status == GSEL_OK && level < sample->q; level++) {
-        status = fit_level(sample, graph, level, &fit, &sums, err);
-        *converged &= fit.converged;
+        status = fit_level(sample, graph, level, &fit, sums, err);
+        sums->converged &= fit.converged;
         size_t first = level * gsel_pairs(sample->p);
         if (status == GSEL_OK && weights)
             record_weights(&fit, gsel_job_reading(sample->job), graph->edges + first,
                            weights + first);
     }
-    if (status == GSEL_OK)
-        report(&sums, sample->n, given, estimate);
-    if (status == GSEL_OK && !*converged)
-        gsel_estimate_note(estimate, "The maximum likelihood fit was still moving when it stopped, "
-                                     "so loglik is a lower bound.");
+    gsel_arena_free(&arena);
+    return status;
+}
+
+void gsel_likelihood_report(const gsel_likelihood_summary *summary, bool converged,
+                            gsel_estimate *estimate)
+{
+    double deviance = -2 * summary->log_likelihood;
+    const gsel_scalar scalars[] = {
+        {GSEL_LIKELIHOOD, "loglik", summary->log_likelihood},
+        {GSEL_LIKELIHOOD, "parameters", summary->parameters},
+        {GSEL_LIKELIHOOD, "df", summary->df},
+        {GSEL_LIKELIHOOD, "lrt", summary->ratio},
+        {GSEL_LIKELIHOOD, "p_value", summary->p_value},
+        {GSEL_LIKELIHOOD, "aic", 2 * summary->parameters + deviance},
+        {GSEL_LIKELIHOOD, "bic", log((double)estimate->shape.n) * summary->parameters + deviance},
+    };
+    for (size_t i = 0; i < GSEL_COUNT(scalars); i++)
+        gsel_estimate_set_scalar(estimate, scalars[i].table, scalars[i].name, scalars[i].value);
+    if (!converged)
+        gsel_estimate_note(estimate, "A maximum likelihood fit was still moving when it stopped, "
+                                     "so loglik and lrt are not final.");
+}
+
+static void report(const totals *sums, double p_value, gsel_estimate *estimate)
+{
+    gsel_likelihood_summary summary = {sums->log_likelihood, sums->parameters, (double)sums->absent,
+                                       sums->ratio, p_value};
+    if (isnan(sums->ratio))
+        gsel_estimate_note(estimate,
+                           "There is no likelihood ratio test, because there is no saturated fit: "
+                           "a group has no more rows than variables, or collinear columns.");
+    gsel_likelihood_report(&summary, sums->converged, estimate);
+}
+
+static gsel_status test(const gsel_job *job, const gsel_graph *graph, const gsel_graph *larger,
+                        gsel_estimate *estimate, gsel_arena *arena, gsel_error *err)
+{
+    gsel_sample sample;
+    totals sums, above;
+    double *weights = gsel_estimate_add(estimate, GSEL_EDGE_ESTIMATE);
+    if (gsel_arena_check(&estimate->arena, err) || gsel_sample_check_groups(job->data, err) ||
+        gsel_sample_init(&sample, job, arena, err) ||
+        fit_levels(&sample, graph, weights, &sums, err))
+        return err->code;
+    if (memchr(larger->edges, 0, larger->q * gsel_pairs(larger->p))) {
+        gsel_status status = fit_levels(&sample, larger, NULL, &above, err);
+        if (status != GSEL_OK)
+            return status == GSEL_NO_FIT ? gsel_fail_at(err, "against") : status;
+        sums.ratio -= GSEL_MIN(above.ratio, sums.ratio);
+        sums.absent -= above.absent;
+        sums.converged &= above.converged;
+        gsel_ratio_null_subtract(&sums.null, &above.null);
+    }
+    double p_value = isnan(sums.ratio)  ? NAN
+                     : sums.absent == 0 ? 1
+                                        : gsel_ratio_p_value(&sums.null, sums.ratio);
+    if (!isnan(sums.ratio) && isnan(p_value))
+        gsel_estimate_note(estimate,
+                           "There is no p-value, because the rows are too few to approximate the "
+                           "likelihood ratio's distribution under a graph this dense.");
+    report(&sums, p_value, estimate);
+    gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "converged", sums.converged);
+    return GSEL_OK;
+}
+
+gsel_status gsel_likelihood_test(const gsel_job *job, const gsel_graph *graph,
+                                 const gsel_graph *larger, gsel_estimate *estimate, gsel_error *err)
+{
+    gsel_arena arena = {0};
+    gsel_status status = test(job, graph, larger, estimate, &arena, err);
     gsel_arena_free(&arena);
     return status;
 }
@@ -158,10 +200,11 @@ static gsel_status refit(const gsel_job *job, gsel_estimate *estimate, gsel_aren
     double *weights = NULL;
     if (!estimate->fields[GSEL_EDGE_ESTIMATE])
         weights = GSEL_NEW(&estimate->arena, double, graph.q *gsel_pairs(graph.p));
-    bool converged;
+    totals sums;
     if (gsel_sample_init(&sample, job, arena, err) ||
-        gsel_likelihood_fit(&sample, &graph, false, weights, &converged, estimate, err))
+        fit_levels(&sample, &graph, weights, &sums, err))
         return err->code;
+    report(&sums, NAN, estimate); /* a graph selected to fit these rows would pass too easily */
     if (weights)
         estimate->fields[GSEL_EDGE_ESTIMATE] = weights;
     return GSEL_OK;

@@ -64,9 +64,16 @@ gsel_status gsel_ratio_null_add(gsel_ratio_null *null, const gsel_graph *graph, 
     return status;
 }
 
+void gsel_ratio_null_subtract(gsel_ratio_null *null, const gsel_ratio_null *larger)
+{
+    null->mean -= larger->mean;
+    null->variance -= larger->variance;
+    null->correction -= larger->correction;
+}
+
 double gsel_ratio_p_value(const gsel_ratio_null *null, double statistic)
 {
-    if (fabs(null->correction) > LARGEST_CORRECTION * sqrt(null->variance))
+    if (!(fabs(null->correction) <= LARGEST_CORRECTION * sqrt(null->variance)))
         return NAN;
     double scale = null->mean > 0 ? 1 + null->correction / null->mean : 1;
     return gsel_scaled_chi_square_tail(statistic / scale, null->mean, null->variance);

@@ -21,6 +21,10 @@ typedef struct gsel_ratio_null {
 gsel_status gsel_ratio_null_add(gsel_ratio_null *null, const gsel_graph *graph, int level,
                                 gsel_reading reading, double df, double weight, gsel_error *err);
 
+/* Leaves the distribution for the test against a larger graph. That statistic is independent of the
+ * larger graph's own, so their means and variances add up. */
+void gsel_ratio_null_subtract(gsel_ratio_null *null, const gsel_ratio_null *larger);
+
 /* NaN if the approximation could move it much. */
 double gsel_ratio_p_value(const gsel_ratio_null *null, double statistic);
 

@@ -106,6 +106,7 @@ const gsel_simulator gsel_fitted_simulator = {
     .name = "fitted",
     .summary = "data like those of a fit, with its selected graph as the truth",
     .revision = 1,
+    .draws_types = true,
     .keys = {keys},
     .shape = shape_of,
     .draw = draw,

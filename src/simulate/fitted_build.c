@@ -80,7 +80,9 @@ gsel_status gsel_fitted_build(gsel_fitted_model *fitted, const gsel_estimate *es
         return gsel_fail(
             err, GSEL_BAD_INPUT,
             "this fit %s, so no data can be drawn from it; fit the data with the default method",
-            fields[GSEL_DIRECTION_FORWARD] ? "is a directed graph" : "has no weights");
+            fields[GSEL_DIRECTION_FORWARD] ? "is a directed graph"
+            : fields[GSEL_EDGE_ESTIMATE] ? "is of a whole table, which its weights do not determine"
+                                         : "has no weights");
     const gsel_shape *shape = &fitted->shape;
     fitted->graph = gsel_graph_new(shape->p, shape->q, arena);
     fitted->weights = GSEL_NEW(arena, double, (shape->q * gsel_pairs(shape->p)));

@@ -96,6 +96,7 @@ const gsel_simulator gsel_mixed_simulator = {
     .name = "mixed",
     .summary =
         "ordinal, binary, nominal, count and continuous data, from a field or a latent Gaussian",
+    .draws_types = true,
     .keys = {gsel_mixed_keys},
     .shape = shape_of,
     .draw = draw,

@@ -18,6 +18,7 @@ typedef struct gsel_simulator {
     /* Raised whenever the same keys and streams would give other data or another score, so that a
      * stored study never mixes the two. */
     int revision;
+    bool draws_types; /* whether its variables can be ordinal or nominal */
     const gsel_setting
         *keys[GSEL_MAX_SETTING_LISTS]; /* with `redraw_graph`, if the truth is random */
 

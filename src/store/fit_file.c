@@ -108,6 +108,8 @@ gsel_fit_record gsel_fit_record_of(const gsel_method *method, const gsel_job *jo
     if (job->structure)
         hash = hash_bytes(hash, job->structure->edges,
                           job->structure->q * gsel_pairs(job->structure->p));
+    if (job->against)
+        hash = hash_bytes(hash, job->against->edges, job->against->q * gsel_pairs(job->against->p));
     record.request = hash;
     gsel_fit_fingerprint(&record, record.revision, record.fingerprint);
     return record;

@@ -79,6 +79,18 @@ static gsel_status find_shape(checker *check, size_t design, gsel_error *err)
     return GSEL_OK;
 }
 
+/* Whether typed columns are all categories is known only once they are drawn. */
+static gsel_status check_method(const checker *check, const gsel_study_method *own,
+                                const gsel_shape *shape, gsel_error *err)
+{
+    const gsel_study *study = check->loading->study;
+    const gsel_method *other = own->method->for_categories;
+    bool has_types = study->generator || study->simulator->draws_types;
+    if (other && has_types && !gsel_method_check(other, shape, check->missing, &own->settings, err))
+        return GSEL_OK;
+    return gsel_method_check(own->method, shape, check->missing, &own->settings, err);
+}
+
 static void check_arm(checker *check, size_t arm)
 {
     gsel_loading *loading = check->loading;
@@ -89,8 +101,11 @@ static void check_arm(checker *check, size_t arm)
     gsel_study_method own = gsel_study_arm(loading->study, arm);
     const gsel_shape *shape = &outline->shapes[gsel_outline_design(outline, arm)];
     gsel_error err;
-    if (gsel_method_check(own.method, shape, check->missing, &own.settings, &err) != GSEL_OK ||
-        gsel_loading_add_structure(loading, arm, &own.settings, &err) != GSEL_OK)
+    if (check_method(check, &own, shape, &err) ||
+        gsel_loading_add_structure(loading, arm, gsel_settings_file(&own.settings, "structure"),
+                                   &err) ||
+        gsel_loading_add_structure(loading, arm, gsel_settings_file(&own.settings, "against"),
+                                   &err))
         blame(check, method, arm, err.message);
 }
 

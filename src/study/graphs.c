@@ -147,10 +147,8 @@ gsel_status gsel_loading_add_names(gsel_loading *loading, const gsel_data *data,
     return GSEL_OK;
 }
 
-const gsel_graph *gsel_study_structure(const gsel_study *study, size_t arm,
-                                       const gsel_settings *settings)
+const gsel_graph *gsel_study_structure(const gsel_study *study, size_t arm, const char *path)
 {
-    const char *path = gsel_settings_graph_path(settings);
     size_t design = gsel_outline_design(&study->outline, arm);
     const gsel_shape *shape = &study->outline.shapes[design];
     for (const gsel_structure *own = study->structures; own && path; own = own->next)
@@ -161,12 +159,11 @@ const gsel_graph *gsel_study_structure(const gsel_study *study, size_t arm,
     return NULL;
 }
 
-gsel_status gsel_loading_add_structure(gsel_loading *loading, size_t arm,
-                                       const gsel_settings *settings, gsel_error *err)
+gsel_status gsel_loading_add_structure(gsel_loading *loading, size_t arm, const char *path,
+                                       gsel_error *err)
 {
     gsel_study *study = loading->study;
-    const char *path = gsel_settings_graph_path(settings);
-    if (!path || gsel_study_structure(study, arm, settings))
+    if (!path || gsel_study_structure(study, arm, path))
         return GSEL_OK;
     gsel_structure *own = GSEL_NEW(&study->arena, gsel_structure, 1);
     if (!own)

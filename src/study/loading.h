@@ -46,8 +46,8 @@ const char *gsel_settings_graph_path(const gsel_settings *settings);
 int gsel_loading_find_graph(const gsel_loading *loading, const char *path);
 gsel_status gsel_loading_add_graph(gsel_loading *loading, const char *path, bool is_fit,
                                    gsel_error *err);
-gsel_status gsel_loading_add_structure(gsel_loading *loading, size_t arm,
-                                       const gsel_settings *settings, gsel_error *err);
+gsel_status gsel_loading_add_structure(gsel_loading *loading, size_t arm, const char *path,
+                                       gsel_error *err);
 
 /* Keeps the data's names as a graph without edges, and gives its position. */
 gsel_status gsel_loading_add_names(gsel_loading *loading, const gsel_data *data, int *position,

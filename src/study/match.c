@@ -20,7 +20,9 @@ typedef struct keyed_arm {
 static gsel_stream add_settings(gsel_stream key, const gsel_settings *settings)
 {
     const char *graph = gsel_settings_graph_path(settings);
-    return gsel_stream_named(gsel_settings_stream(settings, key), graph ? graph : "");
+    const char *against = gsel_settings_file(settings, "against");
+    key = gsel_stream_named(gsel_settings_stream(settings, key), graph ? graph : "");
+    return against ? gsel_stream_named(key, against) : key;
 }
 
 /* The shape stands for these keys, whether they were written out or worked out. */

@@ -94,9 +94,8 @@ gsel_settings gsel_study_keys(const gsel_study *study, size_t design);
 /* The design as its simulator sees it; borrows `keys`, which come from gsel_study_keys. */
 gsel_design gsel_study_design(const gsel_study *study, size_t design, const gsel_settings *keys);
 
-/* The graph file that the arm's settings name, in the order of its data; NULL if there is none. */
-const gsel_graph *gsel_study_structure(const gsel_study *study, size_t arm,
-                                       const gsel_settings *settings);
+/* A graph file that the arm's settings name, in the order of its data; NULL if `path` is. */
+const gsel_graph *gsel_study_structure(const gsel_study *study, size_t arm, const char *path);
 
 /* Roughly what one task needs, with the drawing of its data. */
 gsel_cost gsel_study_cost(const gsel_study *study, size_t arm);

@@ -105,7 +105,10 @@ gsel_status gsel_task_run_and_keep(const gsel_study *study, const gsel_job *reso
     *job = *resources;
     job->data = &task->data;
     job->settings = &task->arm.settings;
-    job->structure = gsel_study_structure(study, tally->arm, &task->arm.settings);
+    job->structure =
+        gsel_study_structure(study, tally->arm, gsel_settings_file(job->settings, "structure"));
+    job->against =
+        gsel_study_structure(study, tally->arm, gsel_settings_file(job->settings, "against"));
     job->wants_weights |= study->wants_weights;
 
     gsel_status status = gsel_job_poll(job, err);

@@ -230,6 +230,11 @@ static void test_a_structure_comes_from_memory(void **state)
     for (int slot = 0; slot < Q * PAIRS; slot++)
         assert_near(weights[slot], edges[slot] * 2 / sqrt(5), edges[slot] ? 0.05 : 1e-8);
 
+    assert_near(gsel_fit_value(fit, "df"), Q * PAIRS - 1, 0);
+    assert_ok(gsel_fit_set_against(fit, (unsigned char[Q * PAIRS]){1, [PAIRS + 1] = 1}, &err));
+    assert_ok(gsel_fit_run(fit, &err));
+    assert_near(gsel_fit_value(fit, "df"), 1, 0);
+
     assert_ok(gsel_fit_set(fit, "structure", "graph.csv", &err));
     gsel_error err;
     assert_int_equal(gsel_fit_run(fit, &err), GSEL_BAD_INPUT);

@@ -265,7 +265,7 @@ static void a_fit_stops_on_request_and_resumes_to_the_same_bits(void **state)
     gsel_arena_free(&user.arena);
 }
 
-int main(void)
+static int check_method(const gsel_method *method)
 {
     struct CMUnitTest tests[] = {
         cmocka_unit_test(the_same_seed_gives_the_same_fit),
@@ -278,16 +278,23 @@ int main(void)
         cmocka_unit_test(wanting_weights_changes_no_probability),
         cmocka_unit_test(a_fit_stops_on_request_and_resumes_to_the_same_bits),
     };
+    gsel_arena arena = {0};
+    for (size_t i = 0; i < GSEL_COUNT(tests); i++)
+        tests[i] =
+            (struct CMUnitTest){gsel_arena_printf(&arena, "%s: %s", method->name, tests[i].name),
+                                tests[i].test_func, set_up, tear_down, (void *)method};
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    gsel_arena_free(&arena);
+    return failures;
+}
+
+int main(void)
+{
     int failures = 0;
     for (const gsel_method *const *method = gsel_methods; *method; method++) {
-        gsel_arena arena = {0};
-        struct CMUnitTest own[GSEL_COUNT(tests)];
-        for (size_t i = 0; i < GSEL_COUNT(tests); i++)
-            own[i] = (struct CMUnitTest){
-                gsel_arena_printf(&arena, "%s: %s", (*method)->name, tests[i].name),
-                tests[i].test_func, set_up, tear_down, (void *)*method};
-        failures += cmocka_run_group_tests(own, NULL, NULL);
-        gsel_arena_free(&arena);
+        failures += check_method(*method);
+        if ((*method)->for_categories)
+            failures += check_method((*method)->for_categories);
     }
     return failures > 0;
 }

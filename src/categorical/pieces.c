@@ -1,0 +1,177 @@
+#include "categorical/pieces.h"
+
+/* For a piece that is not complete. Each Newton step factorises a matrix of the parameters, and a
+ * bi-directed one also holds the derivative of every cell in each. */
+enum { MAX_PARAMETERS = 2500, MAX_DERIVATIVES = 1 << 24 };
+
+static gsel_variable_set neighbours_of(const gsel_pieces *graph, gsel_variable_set variables)
+{
+    gsel_variable_set all = 0;
+    for (; variables; variables &= variables - 1)
+        all |= graph->neighbours[gsel_set_first(variables)];
+    return all;
+}
+
+gsel_variable_set gsel_pieces_component(const gsel_pieces *graph, gsel_variable_set within,
+                                        int variable)
+{
+    gsel_variable_set reached = 0;
+    for (gsel_variable_set fresh = gsel_set_of(variable); fresh;) {
+        reached |= fresh;
+        fresh = neighbours_of(graph, fresh) & within & ~reached;
+    }
+    return reached;
+}
+
+static bool is_complete(const gsel_pieces *graph, gsel_variable_set variables)
+{
+    while (variables) {
+        int v = gsel_set_first(variables);
+        variables &= variables - 1;
+        if (variables & ~graph->neighbours[v])
+            return false;
+    }
+    return true;
+}
+
+/* MCS-M (Berry, Blair, Heggernes and Peyton 2004). It orders the variables, and gives each its
+ * earlier neighbours in a minimal triangulation of the graph. */
+static void triangulate(const gsel_pieces *graph, int *order, gsel_variable_set *earlier)
+{
+    int p = graph->p, weights[GSEL_MAX_CATEGORICAL_VARIABLES] = {0};
+    gsel_variable_set left = gsel_set_of_all(p);
+    for (int place = 0; place < p; place++) {
+        int next = gsel_set_first(left);
+        for (int v = 0; v < p; v++)
+            if (left & gsel_set_of(v) && weights[v] > weights[next])
+                next = v;
+        order[place] = next;
+        left &= ~gsel_set_of(next);
+
+        /* A variable is joined to it if some path between them passes only lighter variables. */
+        gsel_variable_set lighter = 0;
+        for (int weight = 0; weight <= weights[next]; weight++) {
+            gsel_variable_set reached =
+                neighbours_of(graph, gsel_pieces_component(graph, lighter, next));
+            for (int v = 0; v < p; v++)
+                if (left & gsel_set_of(v) && weights[v] == weight) {
+                    lighter |= gsel_set_of(v);
+                    earlier[v] |= reached & gsel_set_of(v) ? gsel_set_of(next) : 0;
+                }
+        }
+        for (int v = 0; v < p; v++)
+            weights[v] = __builtin_popcountll(earlier[v]);
+    }
+}
+
+static void put_first(gsel_pieces *graph, gsel_variable_set own, gsel_variable_set separator)
+{
+    for (int i = graph->count++; i > 0; i--)
+        graph->pieces[i] = graph->pieces[i - 1];
+    graph->pieces[0] = (gsel_piece){.own = own, .separator = separator};
+}
+
+/* Tarjan (1985): every separator that is complete is some variable's earlier neighbours. A
+ * bi-directed graph can be cut only where the separator is empty. */
+static void cut(gsel_pieces *graph)
+{
+    int order[GSEL_MAX_CATEGORICAL_VARIABLES] = {0};
+    gsel_variable_set earlier[GSEL_MAX_CATEGORICAL_VARIABLES] = {0};
+    triangulate(graph, order, earlier);
+    gsel_variable_set left = gsel_set_of_all(graph->p);
+    for (int place = graph->p - 1; place >= 0; place--) {
+        gsel_variable_set separator = earlier[order[place]];
+        if (graph->reading == GSEL_BIDIRECTED ? separator != 0 : !is_complete(graph, separator))
+            continue;
+        gsel_variable_set own = gsel_pieces_component(graph, left & ~separator, order[place]);
+        left &= ~own;
+        /* If the last piece has all of this one, it only grows. */
+        if (graph->count > 0 && graph->pieces[0].separator == (own | separator)) {
+            graph->pieces[0].own |= own;
+            graph->pieces[0].separator = separator;
+        } else {
+            put_first(graph, own, separator);
+        }
+    }
+}
+
+/* Adds a cell for each choice of codes, other than the baseline, on these axes. */
+static int add_cells(const gsel_grid *grid, uint32_t axes, int *cells, int count)
+{
+    int first = count;
+    if (cells)
+        cells[count] = 0;
+    count++;
+    for (; axes; axes &= axes - 1) {
+        int axis = __builtin_ctz(axes), made = count - first;
+        count = first + made * (grid->levels[axis] - 1);
+        for (int i = count - first - 1; cells && i >= 0; i--)
+            cells[first + i] = cells[first + i % made] + (i / made + 1) * grid->strides[axis];
+    }
+    return count;
+}
+
+/* Returns their number, or any number past the limit. `cells` may be NULL. */
+static int list_parameters(const gsel_pieces *graph, const gsel_grid *grid, int *cells)
+{
+    int count = 0;
+    gsel_variable_set set = 0;
+    for (uint32_t step = 1; step < 1U << grid->axes && count <= MAX_PARAMETERS; step++) {
+        /* In the Gray code each set of axes differs from the last in one. */
+        set ^= gsel_set_of(grid->variables[__builtin_ctz(step)]);
+        if (graph->reading == GSEL_UNDIRECTED
+                ? is_complete(graph, set)
+                : gsel_pieces_component(graph, set, gsel_set_first(set)) == set)
+            count = add_cells(grid, step ^ step >> 1, cells, count);
+    }
+    return count;
+}
+
+void gsel_pieces_list_parameters(const gsel_pieces *graph, const gsel_piece *piece, int *cells)
+{
+    list_parameters(graph, &piece->grid, cells);
+}
+
+static gsel_status measure(const gsel_pieces *graph, gsel_piece *piece, gsel_error *err)
+{
+    piece->grid = gsel_grid_of(graph->levels, piece->own, piece->separator);
+    piece->is_complete = is_complete(graph, gsel_piece_variables(piece));
+    int cells = piece->grid.cells, most = MAX_PARAMETERS;
+    if (graph->reading == GSEL_BIDIRECTED && MAX_DERIVATIVES / cells < most)
+        most = MAX_DERIVATIVES / cells;
+    piece->parameters = piece->is_complete ? cells - 1 : list_parameters(graph, &piece->grid, NULL);
+    if (!piece->is_complete && piece->parameters > most)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "%d variables must be fitted together in a table of %d cells, and their "
+                         "model has more than the limit of %d parameters; use fewer edges, "
+                         "variables or levels",
+                         piece->grid.axes, cells, most);
+    return GSEL_OK;
+}
+
+gsel_status gsel_pieces_find(gsel_pieces *found, const gsel_graph *graph, int group,
+                             gsel_reading reading, const int *levels, gsel_error *err)
+{
+    *found = (gsel_pieces){.p = graph->p, .levels = levels, .reading = reading};
+    for (int a = 0; a < graph->p; a++)
+        for (int b = 0; b < graph->p; b++)
+            if (a != b && *gsel_graph_edge(graph, group, a, b))
+                found->neighbours[a] |= gsel_set_of(b);
+    cut(found);
+
+    double cells = 0;
+    for (int i = 0; i < found->count; i++)
+        cells += gsel_cells_of(levels, gsel_piece_variables(&found->pieces[i]));
+    if (cells > GSEL_MAX_GRID_CELLS)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "the graph needs tables of %.3g cells, and the limit is %d; use fewer "
+                         "edges, variables or levels",
+                         cells, GSEL_MAX_GRID_CELLS);
+    for (int i = 0; i < found->count; i++) {
+        gsel_piece *piece = &found->pieces[i];
+        if (measure(found, piece, err) != GSEL_OK)
+            return err->code;
+        found->parameters += piece->parameters - (gsel_cells_of(levels, piece->separator) - 1);
+    }
+    return GSEL_OK;
+}
