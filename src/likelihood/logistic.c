@@ -25,6 +25,7 @@ typedef struct logistic {
     const gsel_selection *selection;
     int p, q, chains, width; /* nodes in a block */
     gsel_packed columns;
+    float *signs;                /* [p], of gsel_packed_orient; NULL if it was not used */
     gsel_response *responses;    /* [p][q] */
     gsel_state intercepts;       /* float [width][q] */
     imputation *imputations;     /* [chains]; NULL if no value is missing */
@@ -114,8 +115,9 @@ static void impute(void *context, const gsel_step *step)
         for (int x = 0; x < self->q; x++) {
             gsel_impute_add_inflations(&self->columns, x, node, groups[x].neighbours,
                                        groups[x].count, inflations_of(self, step->chain, x));
-            gsel_impute_column(&self->columns, x, node, gsel_logistic_node_offset(&groups[x]),
-                               groups[x].neighbours, groups[x].count, chain->filled, chain->rng);
+            GSEL_DISPATCH(self->job->simd, gsel_impute_column)
+            (&self->columns, x, node, gsel_logistic_node_offset(&groups[x]), groups[x].neighbours,
+             groups[x].count, chain->filled, chain->rng);
         }
     }
 }
@@ -142,8 +144,9 @@ static void start_imputations(logistic *self, gsel_sampler *sampler, gsel_arena 
         *start.rng = gsel_rng_start(gsel_stream_numbered(stream, chain));
         for (int x = 0; x < self->q; x++)
             for (int node = 0; node < self->p; node++)
-                gsel_impute_column(&self->columns, x, node, smoothed_log_odds(self, x, node), NULL,
-                                   0, start.filled, start.rng);
+                GSEL_DISPATCH(self->job->simd, gsel_impute_column)
+        (&self->columns, x, node, smoothed_log_odds(self, x, node), NULL, 0, start.filled,
+         start.rng);
     }
 }
 
@@ -151,20 +154,20 @@ static void prepare_responses(logistic *self, gsel_arena *arena)
 {
     const gsel_packed *columns = &self->columns;
     size_t p = self->p, count = p * self->q;
-    float *pivots = GSEL_NEW(arena, float, count *p);
-    int32_t *positive_ones = GSEL_NEW(arena, int32_t, count * p);
+    gsel_source_summary *sources = GSEL_NEW(arena, gsel_source_summary, (count * p));
     self->responses = GSEL_NEW(arena, gsel_response, count);
     for (size_t i = 0; i < count && !arena->failed; i++) {
         int x = (int)i % self->q, node = (int)i / self->q;
         size_t at = gsel_packed_at(columns, x, node), words = columns->groups[x].words;
-        GSEL_DISPATCH(self->job->simd, gsel_packed_pivots)
-        (columns, x, node, pivots + i * p, positive_ones + i * p);
+        gsel_source_summary *own = sources + node * count;
+        GSEL_DISPATCH(self->job->simd, gsel_packed_sources)(columns, x, node, own);
         self->responses[i] = (gsel_response){columns->observed + at,
                                              columns->ones + at,
                                              gsel_bitset_count(columns->observed + at, words),
                                              gsel_bitset_count(columns->ones + at, words),
-                                             pivots + i * p,
-                                             columns->missing ? NULL : positive_ones + i * p};
+                                             own + x,
+                                             self->q,
+                                             !columns->missing};
     }
 }
 
@@ -192,11 +195,10 @@ static void prepare_blocks(logistic *self, double variance, bool centred, gsel_a
         block->intercept_precision = (float)(1 / variance);
         block->power = (float)(1 / gsel_job_design_effect(self->job));
         block->of = GSEL_NEW(arena, gsel_logistic_node, self->width * self->q);
-        for (int i = 0; block->of && i < self->width * self->q; i++) {
-            int x = i % self->q;
-            block->of[i] =
-                gsel_logistic_node_new(self->p, self->columns.groups[x].rows,
-                                       centred ? self->columns.means + x * self->p : NULL, arena);
+        for (int x = 0; block->of && x < self->q; x++) {
+            gsel_logistic_shape shape = {self->p, self->columns.groups[x].rows,
+                                         centred ? self->columns.means + x * self->p : NULL};
+            gsel_logistic_block_add_group(block, x, self->width, shape, arena);
         }
     }
 }
@@ -214,6 +216,9 @@ static void *create(const gsel_selection *selection, double intercept_variance, 
                        sampler->chains,
                        selection->nodes_per_block,
                        .columns = gsel_pack(sampler->job->data, arena)};
+    self->signs = centred ? GSEL_NEW(arena, float, self->p) : NULL;
+    if (self->signs && !arena->failed)
+        gsel_packed_orient(&self->columns, self->signs);
     self->intercepts = gsel_sampler_add_state(
         sampler, self->width * self->q * sizeof(float),
         self->columns.missing ? GSEL_PER_BLOCK_GATHERED : GSEL_PER_BLOCK, arena);
@@ -245,6 +250,11 @@ static void correlate(const void *context, float *correlations)
     GSEL_DISPATCH(self->job->simd, gsel_packed_correlate)(&self->columns, correlations);
 }
 
+static const float *signs(const void *context)
+{
+    return ((const logistic *)context)->signs;
+}
+
 static gsel_status report(const void *context, gsel_estimate *estimate, gsel_error *err)
 {
     const logistic *self = context;
@@ -254,6 +264,7 @@ static gsel_status report(const void *context, gsel_estimate *estimate, gsel_err
 
 const gsel_likelihood gsel_centred_logistic = {
     .create = create_centred,
+    .signs = signs,
     .open = open_block,
     .update_nuisance = update_intercepts,
     .impute = impute,

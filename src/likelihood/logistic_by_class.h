@@ -1,71 +1,37 @@
-/* A regression whose cells are classes of rows, each divided by the focused column: cell 2c has
- * the ones of class c, and the next its zeros. For logistic_regressions_kernel.c only. */
+/* Regressions whose rows are gathered into classes. Rows are counted lane by lane. All the other
+ * arithmetic takes one class at a time, in every lane at once. For logistic_regressions_kernel.c
+ * only. */
 #ifndef GSEL_LIKELIHOOD_LOGISTIC_BY_CLASS_H
 #define GSEL_LIKELIHOOD_LOGISTIC_BY_CLASS_H
 
 #include "likelihood/logistic_cells.h"
 
-GSEL_INLINE vint cells_of_ones(void)
-{
-    return (vlane_numbers() & 1) == 0;
-}
-
-/* The cells from `at` on whose class has a 1 for this neighbour. */
-GSEL_INLINE vint cells_with(size_t at, int place)
-{
-    return ((vlane_numbers() + (int)at) & 2 << place) != 0;
-}
-
-GSEL_INLINE vfloat sizes_of_cells(const gsel_logistic_node *self, size_t at)
-{
-    return vfloat_of((vint)vload((const float *)self->sizes + at));
-}
-
-/* Sets the sizes of the cells, and returns the number of zeros. The intercept and the neighbours
- * are the same in all rows of a class, and need no counting. */
-GSEL_INLINE int divide_classes(gsel_logistic_node *self, const uint64_t *restrict column,
-                               size_t words)
-{
-    const uint64_t *rows = self->class_rows;
-    const int32_t *class_sizes = self->class_sizes;
-    int32_t *restrict sizes = self->sizes, total = 0;
-    size_t classes = self->classes, bit = self->place < self->count ? 1u << self->place : 0;
-    bool counted = !bit && self->source != GSEL_INTERCEPT;
-    for (size_t first = 0; first < classes; first += 4) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < 4; i++) {
-            size_t c = first + i;
-            int zeros = counted ? count_zeros(rows + c * words, column, words)
-                                : class_sizes[c] * ((c & bit) != bit);
-            sizes[2 * c] = class_sizes[c] - zeros;
-            total += sizes[2 * c + 1] = zeros;
-        }
-    }
-    return total;
-}
-
-/* Bit i of a class's number is the value of neighbour i. */
+/* Each neighbour splits every class. The part that has a 1 is kept only if it has rows, which for
+ * rare items leaves few classes. */
 GSEL_INLINE void gather_classes(gsel_logistic_node *self, size_t words)
 {
     uint64_t *rows = self->class_rows;
-    size_t classes = 1;
-    memcpy(rows, self->response->included, words * sizeof *rows);
-    self->class_sizes[0] = self->response->rows;
-    for (int i = 0; i < GSEL_MAX(self->count, 2); i++, classes *= 2) {
-        const uint64_t *column = i < self->count ? column_of(self, i) : self->response->included;
-        for (size_t c = 0; c < classes; c++) {
-            uint64_t *without = rows + c * words, *with = without + classes * words;
-            int zeros = count_zeros(without, column, words);
+    gsel_class *classes = self->classes;
+    int count = 1;
+    FOR_EACH_WORD (word, words)
+        rows[word] = self->response->included[word];
+    classes[0] = (gsel_class){0, self->response->rows};
+    for (int i = 0; i < self->count; i++) {
+        const uint64_t *column = column_of(self, i);
+        for (int c = 0, earlier = count; c < earlier; c++) {
+            uint64_t *without = rows + c * words, *with = rows + count * words;
+            int ones = count_ones(without, column, words);
 #pragma omp simd
             for (size_t word = 0; word < words; word++) {
                 with[word] = without[word] & column[word];
                 without[word] &= ~column[word];
             }
-            self->class_sizes[classes + c] = self->class_sizes[c] - zeros;
-            self->class_sizes[c] = zeros;
+            classes[count] = (gsel_class){classes[c].number | 1 << i, ones};
+            classes[c].size -= ones;
+            count += ones > 0;
         }
     }
-    self->classes = classes;
+    self->class_count = count;
 }
 
 static void gather(gsel_logistic_node *self)
@@ -74,7 +40,7 @@ static void gather(gsel_logistic_node *self)
     self->gathered = true;
 }
 
-/* Takes the classes' sizes from the memo, or else starts it afresh. */
+/* Takes the classes from the memo, or else starts it afresh. */
 static void recall_classes(gsel_logistic_node *self)
 {
     gsel_memo *memo = self->memo;
@@ -84,31 +50,16 @@ static void recall_classes(gsel_logistic_node *self)
         memo->sources[i] = self->neighbours[i].source;
     }
     memo->count = self->count;
-    self->classes = (size_t)1 << GSEL_MAX(self->count, 2);
     self->gathered = false;
     if (same) {
-        memcpy(self->class_sizes, memo->class_sizes, self->classes * sizeof(int32_t));
+        self->class_count = memo->class_count;
+        memcpy(self->classes, memo->classes, self->class_count * sizeof(gsel_class));
         return;
     }
     gather(self);
-    memcpy(memo->class_sizes, self->class_sizes, self->classes * sizeof(int32_t));
+    memo->class_count = self->class_count;
+    memcpy(memo->classes, self->classes, self->class_count * sizeof(gsel_class));
     memset(memo->known, 0, gsel_bitset_words(memo->p) * sizeof(uint64_t));
-}
-
-/* As divide_classes, for a variable that is no neighbour. */
-static int recall_cells(gsel_logistic_node *self, const uint64_t *column)
-{
-    size_t cells = 2 * self->classes;
-    int32_t *counts = self->memo->counts + self->source * (cells + 1);
-    if (!gsel_bitset_has(self->memo->known, self->source)) {
-        if (!self->gathered)
-            gather(self);
-        counts[cells] = divide_classes(self, column, self->words);
-        memcpy(counts, self->sizes, cells * sizeof *counts);
-        gsel_bitset_add(self->memo->known, self->source);
-    }
-    memcpy(self->sizes, counts, cells * sizeof *counts);
-    return counts[cells];
 }
 
 static inline void split_into_classes(gsel_logistic_node *self)
@@ -117,63 +68,130 @@ static inline void split_into_classes(gsel_logistic_node *self)
         recall_classes(self);
     else
         gather(self);
-    self->cells = gsel_round_up(2 * self->classes, GSEL_LANES);
-    if (self->cells > 2 * self->classes)
-        memset(self->sizes, 0, sizeof(vint));
+}
 
-    float base = (float)gsel_logistic_node_offset(self);
-    for (size_t at = 0; at < self->cells; at += GSEL_LANES) {
-        vfloat predictor = vsplat(base);
-        for (int i = 0; i < self->count; i++)
-            predictor += vmasked(cells_with(at, i), vsplat(self->neighbours[i].weight));
-        set_odds(self->fitted + at, self->unfitted + at, vexp(predictor), vsplat(1));
+/* The focused column's ones in each class. */
+static const int32_t *recall_ones(gsel_logistic_node *self, const uint64_t *column)
+{
+    int32_t *ones = self->memo->ones + self->source * self->class_count;
+    if (gsel_bitset_has(self->memo->known, self->source))
+        return ones;
+    if (!self->gathered)
+        gather(self);
+    for (int c = 0; c < self->class_count; c++)
+        ones[c] = count_ones(self->class_rows + c * self->words, column, self->words);
+    gsel_bitset_add(self->memo->known, self->source);
+    return ones;
+}
+
+/* Stands for the bit of a focused column that is no neighbour: no class's number has all bits. */
+enum { NO_NEIGHBOUR = -1 };
+
+/* Enters one lane's neighbours and classes. The intercept and the neighbours are the same in all
+ * rows of a class, and need no counting. */
+GSEL_INLINE void tally_lane(gsel_class_tally *tally, int lane, gsel_logistic_node *self,
+                            const uint64_t *restrict column, size_t words)
+{
+    const gsel_class *classes = self->classes;
+    const uint64_t *rows = self->class_rows;
+    int count = self->class_count;
+    bool counted = self->place == self->count && self->source != GSEL_INTERCEPT;
+    tally->focused_bit[lane] =
+        counted ? NO_NEIGHBOUR : (self->source != GSEL_INTERCEPT) << self->place;
+    tally->offset[lane] = self->offset;
+    for (int i = 0; i < self->count; i++)
+        tally->weights[i][lane] = self->neighbours[i].weight;
+    if (!counted) {
+        for (int c = 0; c < count; c++)
+            tally->classes[classes[c].number].rows[lane] = classes[c].size;
+    } else if (self->memo) {
+        const int32_t *ones = recall_ones(self, column);
+        for (int c = 0; c < count; c++) {
+            tally->classes[classes[c].number].rows[lane] = classes[c].size;
+            tally->classes[classes[c].number].ones[lane] = ones[c];
+        }
+    } else {
+        for (int c = 0; c < count; c++) {
+            gsel_class own = classes[c];
+            tally->classes[own.number].rows[lane] = own.size;
+            tally->classes[own.number].ones[lane] = count_ones(rows + c * words, column, words);
+        }
     }
 }
 
-GSEL_INLINE vfloat factor_by_cell(factors by)
+/* Reads a vector of counts, and leaves zeros for the next tally. */
+GSEL_INLINE vint take_counts(int32_t *counts)
 {
-    return vselect(cells_of_ones(), by.one, by.zero);
+    vint taken;
+    memcpy(&taken, counts, sizeof taken);
+    memset(counts, 0, sizeof taken);
+    return taken;
 }
 
-GSEL_INLINE vquad moments_of_classes(const gsel_logistic_node *self, factors by)
+/* Turns the tally of lanes that have up to this many neighbours into the focus's classes. Returns
+ * each lane's number of ones. */
+static inline vint fit_classes(gsel_class_tally *tally, int neighbours, gsel_focus *focus)
 {
-    vfloat mean = {0}, variance = {0}, factor = factor_by_cell(by);
-    for (size_t at = 0; at < self->cells; at += GSEL_LANES) {
-        vfloat for_one = vload(self->fitted + at) * factor, for_zero = vload(self->unfitted + at);
-        vfloat inverse = 1 / (for_one + for_zero);
-        vfloat expected = sizes_of_cells(self, at) * for_one * inverse;
-        mean += expected;
-        variance += expected * (for_zero * inverse);
+    vint all_ones = {0}, bit;
+    memcpy(&bit, tally->focused_bit, sizeof bit);
+    vfloat predictors[1 << GSEL_MOST_SPLIT];
+    predictors[0] = vload(tally->offset);
+    gsel_fitted_class *next = focus->classes;
+    for (int number = 0; number < 1 << neighbours; number++) {
+        if (number > 0)
+            predictors[number] =
+                predictors[number & (number - 1)] + vload(tally->weights[__builtin_ctz(number)]);
+        vint rows = take_counts(tally->classes[number].rows);
+        vint ones = take_counts(tally->classes[number].ones) | (rows & ((bit & number) == bit));
+        if (!vlanes_of(rows != 0))
+            continue;
+        vfloat odds = vexp(predictors[number]), unfitted = 1 / (1 + odds);
+        vstore(next->fitted, odds * unfitted);
+        vstore(next->unfitted, unfitted);
+        vstore(next->ones, vfloat_of(ones));
+        vstore(next->zeros, vfloat_of(rows - ones));
+        next++;
+        all_ones += ones;
     }
-    return vsums(mean, variance, vmasked(cells_of_ones(), mean),
-                 vmasked(cells_of_ones(), variance));
+    focus->class_count = (int)(next - focus->classes);
+    return all_ones;
 }
 
-/* The growth of the log normalising constant. `less_1` is NULL for a small
- * sample. */
-GSEL_INLINE float growth_of_classes(const gsel_logistic_node *self, factors by,
-                                    const factors *less_1)
+GSEL_INLINE void add_moments(vfloat rows, vfloat for_one, vfloat for_zero, vfloat *mean,
+                             vfloat *variance)
 {
-    vfloat sum = {0}, factor = factor_by_cell(by);
-    for (size_t at = 0; at < self->cells; at += GSEL_LANES) {
-        vfloat fitted = vload(self->fitted + at), unfitted = vload(self->unfitted + at);
-        sum += sizes_of_cells(self, at) *
-               (less_1 ? log_growth(fitted, unfitted, factor, factor_by_cell(*less_1))
-                       : vlog(unfitted + fitted * factor));
-    }
-    return vsum(sum);
+    vfloat inverse = 1 / (for_one + for_zero), expected = rows * for_one * inverse;
+    *mean += expected;
+    *variance += expected * (for_zero * inverse);
 }
 
-/* The focus is the intercept or a neighbour, so each class has it in all rows or none. */
-GSEL_INLINE void scale_classes(gsel_logistic_node *self, factors by)
+GSEL_INLINE void moments_of_classes(const gsel_focus *focus, factors by, vfloat sums[MOMENTS])
 {
-    for (size_t at = 0; at < self->cells; at += GSEL_LANES) {
-        vfloat factor = self->source == GSEL_INTERCEPT
-                            ? by.one
-                            : vselect(cells_with(at, self->place), by.one, by.zero);
-        set_odds(self->fitted + at, self->unfitted + at, vload(self->fitted + at) * factor,
-                 vload(self->unfitted + at));
+    for (int c = 0; c < focus->class_count; c++) {
+        const gsel_fitted_class *own = &focus->classes[c];
+        vfloat fitted = vload(own->fitted), unfitted = vload(own->unfitted);
+        add_moments(vload(own->ones), fitted * by.one, unfitted, &sums[ONES_MEAN],
+                    &sums[ONES_VARIANCE]);
+        add_moments(vload(own->zeros), fitted * by.zero, unfitted, &sums[MEAN], &sums[VARIANCE]);
     }
+    sums[MEAN] += sums[ONES_MEAN];
+    sums[VARIANCE] += sums[ONES_VARIANCE];
+}
+
+/* The growth of the log normalising constant. `less_1` is NULL for a small sample. */
+GSEL_INLINE vfloat growth_of_classes(const gsel_focus *focus, factors by, const factors *less_1)
+{
+    vfloat of_ones = {0}, of_zeros = {0};
+    for (int c = 0; c < focus->class_count; c++) {
+        const gsel_fitted_class *own = &focus->classes[c];
+        vfloat fitted = vload(own->fitted), unfitted = vload(own->unfitted);
+        of_ones += vload(own->ones) * (less_1 ? log_growth(fitted, unfitted, by.one, less_1->one)
+                                              : vlog(unfitted + fitted * by.one));
+        of_zeros +=
+            vload(own->zeros) * (less_1 ? log_growth(fitted, unfitted, by.zero, less_1->zero)
+                                        : vlog(unfitted + fitted * by.zero));
+    }
+    return of_ones + of_zeros;
 }
 
 #endif

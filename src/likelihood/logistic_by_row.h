@@ -1,4 +1,5 @@
-/* A regression whose cells are single rows. For logistic_regressions_kernel.c only. */
+/* A regression whose rows are taken one by one, many to a vector. For logistic_regressions_kernel.c
+ * only. */
 #ifndef GSEL_LIKELIHOOD_LOGISTIC_BY_ROW_H
 #define GSEL_LIKELIHOOD_LOGISTIC_BY_ROW_H
 
@@ -21,7 +22,7 @@ GSEL_INLINE vint block_of(const uint64_t *set, size_t start)
 GSEL_INLINE vint ones_in(vint block, size_t part)
 {
     vint lane_bits = (vint)(((vbits){0} + (1u << part * GSEL_LANES)) << (vbits)vlane_numbers());
-    return (block & lane_bits) == lane_bits;
+    return (block & lane_bits) != 0;
 }
 
 GSEL_INLINE vfloat factor_by_row(vint block, size_t part, factors by)
@@ -29,7 +30,7 @@ GSEL_INLINE vfloat factor_by_row(vint block, size_t part, factors by)
     return vselect(ones_in(block, part), by.one, by.zero);
 }
 
-/* The cells of a regression, in a copy that stores cannot alias, with the sums that go with them.
+/* The rows of a regression, in a copy that stores cannot alias, with the sums that go with them.
  */
 typedef struct row_writer {
     float *fitted, *unfitted;
@@ -55,13 +56,12 @@ GSEL_INLINE void keep_sums(gsel_logistic_node *self, const row_writer *rows)
 /* A row that is left out gets probability 0, and then adds nothing to any sum. */
 static inline void split_into_rows(gsel_logistic_node *self)
 {
-    float base = (float)gsel_logistic_node_offset(self);
     row_writer rows = {self->fitted, self->unfitted, {0}, {0}};
-    self->cells = gsel_round_up(self->height, BLOCK);
-    for (size_t start = 0; start < self->cells; start += BLOCK) {
+    self->padded_rows = gsel_round_up(self->height, BLOCK);
+    for (size_t start = 0; start < self->padded_rows; start += BLOCK) {
         vfloat predictors[PARTS];
         FOR_EACH_PART (part)
-            predictors[part] = vsplat(base);
+            predictors[part] = vsplat(self->offset);
         for (int i = 0; i < self->count; i++) {
             vint block = block_of(column_of(self, i), start);
             vfloat weight = vsplat(self->neighbours[i].weight);
@@ -79,7 +79,7 @@ static inline void split_into_rows(gsel_logistic_node *self)
 GSEL_INLINE vquad present_moments_of_rows(const gsel_logistic_node *self, const uint64_t *column)
 {
     vfloat means[2] = {{0}}, variances[2] = {{0}}; /* two, so that additions need not wait */
-    for (size_t start = 0; start < self->cells; start += BLOCK) {
+    for (size_t start = 0; start < self->padded_rows; start += BLOCK) {
         vint block = block_of(column, start);
         FOR_EACH_PART (part) {
             size_t at = start + part * GSEL_LANES;
@@ -96,7 +96,7 @@ GSEL_INLINE vquad moments_of_rows(const gsel_logistic_node *self, const uint64_t
                                   factors by)
 {
     vfloat sums[MOMENTS] = {{0}};
-    for (size_t start = 0; start < self->cells; start += BLOCK) {
+    for (size_t start = 0; start < self->padded_rows; start += BLOCK) {
         vint block = block_of(column, start);
         FOR_EACH_PART (part) {
             size_t at = start + part * GSEL_LANES;
@@ -118,9 +118,10 @@ GSEL_INLINE float growth_of_rows(const gsel_logistic_node *self, const uint64_t 
 {
     enum { STRETCH = 16 * BLOCK }; /* summed in single precision */
     double total = 0;
-    for (size_t first = 0; first < self->cells; first += STRETCH) {
+    for (size_t first = 0; first < self->padded_rows; first += STRETCH) {
         vfloat sum = {0};
-        for (size_t start = first; start < GSEL_MIN(first + STRETCH, self->cells); start += BLOCK) {
+        for (size_t start = first; start < GSEL_MIN(first + STRETCH, self->padded_rows);
+             start += BLOCK) {
             vint block = block_of(column, start);
             FOR_EACH_PART (part) {
                 size_t at = start + part * GSEL_LANES;
@@ -136,34 +137,65 @@ GSEL_INLINE float growth_of_rows(const gsel_logistic_node *self, const uint64_t 
     return (float)total;
 }
 
-/* The same from one logarithm, of a running product whose exponent is kept apart. A block's product
- * stays in range up to this change of weight. */
-enum { LONGEST_PRODUCT_STEP = 80 / PARTS };
+/* The same as the logarithm of a product, whose exponent is kept apart. The product over a stretch
+ * of rows stays in range up to this change of weight. */
+enum { PRODUCT_STRETCH = 8 * GSEL_LANES, LONGEST_PRODUCT_STEP = 10 };
 
-GSEL_INLINE float growth_by_product(const gsel_logistic_node *self, const uint64_t *column,
+typedef struct product {
+    vfloat mantissas;
+    vint exponents;
+} product;
+
+GSEL_INLINE product product_of_rows(const gsel_logistic_node *self, const uint64_t *column,
                                     factors by)
 {
-    vfloat mantissas = vsplat(1);
-    vint exponents = (vint){0} - (int)(self->cells / BLOCK * 127);
-    for (size_t start = 0; start < self->cells; start += BLOCK) {
-        vint block = block_of(column, start);
-        vfloat terms = vsplat(1);
-        FOR_EACH_PART (part) {
-            size_t at = start + part * GSEL_LANES;
-            terms *= vload(self->unfitted + at) +
-                     vload(self->fitted + at) * factor_by_row(block, part, by);
+    product all = {vsplat(1), {0}};
+    const float *fitted = self->fitted, *unfitted = self->unfitted;
+    for (size_t start = 0, end = self->padded_rows; start < end;) {
+        vfloat terms[2] = {vsplat(1), vsplat(1)}; /* two, so that multiplications need not wait */
+#pragma GCC unroll 4
+        for (int blocks = 0; blocks < PRODUCT_STRETCH / BLOCK && start < end; blocks++) {
+            vint block = block_of(column, start);
+            FOR_EACH_PART (part) {
+                size_t at = start + part * GSEL_LANES;
+                terms[part % 2] *=
+                    vload(unfitted + at) + vload(fitted + at) * factor_by_row(block, part, by);
+            }
+            start += BLOCK;
         }
-        vint product = (vint)(mantissas * terms);
-        exponents += product >> 23;
-        mantissas = (vfloat)((product & 0x7fffff) | (vint)vsplat(1));
+        vint bits = (vint)(all.mantissas * (terms[0] * terms[1]));
+        all.exponents += (bits >> 23) - 127;
+        all.mantissas = (vfloat)((bits & 0x7fffff) | (vint)vsplat(1));
     }
-    return vsum(vlog(mantissas) + (float)M_LN2 * vfloat_of(exponents));
+    return all;
+}
+
+GSEL_INLINE vfloat logs_of_factors(product all)
+{
+    return vlog(all.mantissas) + (float)M_LN2 * vfloat_of(all.exponents);
+}
+
+/* Each lane gets the logarithm of all the factors of one of the [GSEL_LANES] products, which are
+ * overwritten. Neighbouring factors are multiplied until only one is left of each. */
+GSEL_INLINE vfloat logs_of_products(product *products)
+{
+    vint evens = 2 * vlane_numbers(), odds = evens + 1;
+#pragma GCC unroll 4
+    for (int left = GSEL_LANES / 2; left > 0; left /= 2)
+#pragma GCC unroll 8
+        for (int i = 0; i < left; i++) {
+            vfloat a = products[2 * i].mantissas, b = products[2 * i + 1].mantissas;
+            vfloat c = (vfloat)products[2 * i].exponents, d = (vfloat)products[2 * i + 1].exponents;
+            products[i] = (product){vlookup_two(a, b, evens) * vlookup_two(a, b, odds),
+                                    (vint)vlookup_two(c, d, evens) + (vint)vlookup_two(c, d, odds)};
+        }
+    return logs_of_factors(products[0]);
 }
 
 GSEL_INLINE void scale_rows(gsel_logistic_node *self, const uint64_t *column, factors by)
 {
     row_writer rows = {self->fitted, self->unfitted, {0}, {0}};
-    for (size_t start = 0, cells = self->cells; start < cells; start += BLOCK) {
+    for (size_t start = 0, end = self->padded_rows; start < end; start += BLOCK) {
         vint block = block_of(column, start);
         FOR_EACH_PART (part) {
             size_t at = start + part * GSEL_LANES;

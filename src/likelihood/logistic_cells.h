@@ -16,12 +16,12 @@
 #define FOR_EACH_WORD(word, words)                                                                 \
     _Pragma("GCC unroll 4") for (size_t word = 0; word < (words); word++)
 
-/* The rows of a set that have a 0 in the column. */
-GSEL_INLINE int count_zeros(const uint64_t *set, const uint64_t *column, size_t words)
+/* The rows of a set that have a 1 in the column. */
+GSEL_INLINE int count_ones(const uint64_t *set, const uint64_t *column, size_t words)
 {
     int count = 0;
     FOR_EACH_WORD (word, words)
-        count += __builtin_popcountll(set[word] & ~column[word]);
+        count += __builtin_popcountll(set[word] & column[word]);
     return count;
 }
 
@@ -29,13 +29,6 @@ GSEL_INLINE int count_zeros(const uint64_t *set, const uint64_t *column, size_t 
 GSEL_INLINE const uint64_t *column_of(const gsel_logistic_node *self, int place)
 {
     return self->columns + self->neighbours[place].source * self->words;
-}
-
-GSEL_INLINE void set_odds(float *fitted, float *unfitted, vfloat for_one, vfloat for_zero)
-{
-    vfloat inverse = 1 / (for_one + for_zero);
-    vstore(fitted, for_one * inverse);
-    vstore(unfitted, for_zero * inverse);
 }
 
 /* What a change of weight multiplies the odds by, in rows with a 1 and in rows with a 0. */
@@ -47,20 +40,18 @@ typedef struct factors {
  * steps, and work with the factors less 1. */
 enum { MOST_ROUNDED_ROWS = 10000 };
 
-GSEL_INLINE factors factors_less_1(double change, double pivot)
+GSEL_INLINE float factor_less_1(double log_factor)
 {
-    return (factors){vsplat((float)expm1(fmin(change - change * pivot, 80))),
-                     vsplat((float)expm1(fmin(-change * pivot, 80)))};
+    return (float)expm1(fmin(log_factor, 80));
 }
 
-/* Of the sum of the responses, over all rows and over those with a 1 in the focused column. They
- * are returned as a vquad. */
+/* Of the sum of the responses, over all rows and over those with a 1 in the focused column. */
 enum { MEAN, VARIANCE, ONES_MEAN, ONES_VARIANCE, MOMENTS };
 
 /* log(unfitted + fitted * factor), to relative precision when that is near log 1. */
-GSEL_INLINE vfloat log_growth(vfloat fitted, vfloat unfitted, vfloat factor, vfloat factor_less_1)
+GSEL_INLINE vfloat log_growth(vfloat fitted, vfloat unfitted, vfloat factor, vfloat less_1)
 {
-    vfloat excess = fitted * factor_less_1, rounded = 1 + excess;
+    vfloat excess = fitted * less_1, rounded = 1 + excess;
     vint small = vabs(excess) < 0.25f;
     return vlog(vselect(small, rounded, unfitted + fitted * factor)) +
            vmasked(small, excess - (rounded - 1));
@@ -69,9 +60,9 @@ GSEL_INLINE vfloat log_growth(vfloat fitted, vfloat unfitted, vfloat factor, vfl
 /* The same by its series, up to this change of weight. */
 static const float LONGEST_SERIES_STEP = 0.1f;
 
-GSEL_INLINE vfloat small_log_growth(vfloat fitted, vfloat factor_less_1)
+GSEL_INLINE vfloat small_log_growth(vfloat fitted, vfloat less_1)
 {
-    vfloat x = fitted * factor_less_1, square = x * x;
+    vfloat x = fitted * less_1, square = x * x;
     return x + square * (x * (1.0f / 3) - 0.5f + square * (x * 0.2f - 0.25f - square * (1.0f / 6)));
 }
 

@@ -3,29 +3,6 @@
 #include "base/bitset.h"
 #include "likelihood/inflation.h"
 
-void gsel_impute_column(const gsel_packed *columns, int group, int node, double offset,
-                        const gsel_neighbour *neighbours, int count, uint64_t *filled,
-                        gsel_rng *rng)
-{
-    const gsel_packed_group *layout = &columns->groups[group];
-    size_t at = gsel_packed_at(columns, group, node);
-    for (size_t word = 0; word < layout->words; word++) {
-        size_t rows = GSEL_MIN(layout->rows - 64 * word, 64);
-        uint64_t missing = ~columns->observed[at + word] & UINT64_MAX >> (64 - rows);
-        const uint64_t *values = filled + layout->first + word;
-        uint64_t drawn = columns->ones[at + word];
-        for (; missing; missing &= missing - 1) {
-            int row = __builtin_ctzll(missing);
-            float predictor = (float)offset;
-            for (int i = 0; i < count; i++)
-                predictor += neighbours[i].weight *
-                             (float)(int)(values[neighbours[i].source * layout->words] >> row & 1);
-            drawn |= (uint64_t)(gsel_rng_uniform(rng) * (1 + expf(-predictor)) < 1) << row;
-        }
-        filled[at + word] = drawn;
-    }
-}
-
 void gsel_impute_add_inflations(const gsel_packed *columns, int group, int node,
                                 const gsel_neighbour *neighbours, int count, float *inflations)
 {

@@ -10,9 +10,9 @@
 
 /* (20) of docs/maths/node-conditional.md: redraws one column of `filled`, a chain's copy of
  * columns->ones. `offset` is the predictor where every neighbour is 0. */
-void gsel_impute_column(const gsel_packed *columns, int group, int node, double offset,
-                        const gsel_neighbour *neighbours, int count, uint64_t *filled,
-                        gsel_rng *rng);
+GSEL_DECLARE_KERNEL(void, gsel_impute_column,
+                    (const gsel_packed *columns, int group, int node, double offset,
+                     const gsel_neighbour *neighbours, int count, uint64_t *filled, gsel_rng *rng));
 
 /* Adds a node's part to inflations[p][p], as in inflation.h. */
 void gsel_impute_add_inflations(const gsel_packed *columns, int group, int node,

@@ -9,23 +9,31 @@
 
 enum { GSEL_MOST_SPLIT = 8 };
 
+/* The rows in which the neighbours have the same values. Bit i of the number is that of neighbour
+ * i.
+ */
+typedef struct gsel_class {
+    int32_t number, size;
+} gsel_class;
+
 typedef struct gsel_memo {
     int p, count, sources[GSEL_MOST_SPLIT]; /* the neighbours; `count` is -1 at first */
-    int32_t class_sizes[1 << GSEL_MOST_SPLIT];
+    int class_count;
+    gsel_class classes[1 << GSEL_MOST_SPLIT];
     uint64_t *known; /* the variables whose counts are here */
-    int32_t *counts; /* for each, the sizes of the cells and then their number of zeros */
+    int32_t *ones;   /* [p][class_count] */
 } gsel_memo;
 
 static inline size_t gsel_memo_bytes(int p, int most_split)
 {
-    return p * (((size_t)2 << most_split) + 1) * sizeof(int32_t);
+    return ((size_t)p << most_split) * sizeof(int32_t);
 }
 
 /* Check the arena before use. */
 static inline gsel_memo gsel_memo_new(int p, int most_split, gsel_arena *arena)
 {
     return (gsel_memo){p, -1, .known = GSEL_NEW(arena, uint64_t, gsel_bitset_words(p)),
-                       .counts = gsel_arena_alloc(arena, 1, gsel_memo_bytes(p, most_split))};
+                       .ones = gsel_arena_alloc(arena, 1, gsel_memo_bytes(p, most_split))};
 }
 
 #endif

@@ -13,23 +13,23 @@ static int most_split(size_t words)
     return GSEL_MIN(neighbours + (words > 30) + (words > 150), GSEL_MOST_SPLIT);
 }
 
-gsel_logistic_node gsel_logistic_node_new(int p, size_t height, const float *centres,
-                                          gsel_arena *arena)
+void gsel_logistic_block_add_group(gsel_logistic_block *block, int group, int nodes,
+                                   gsel_logistic_shape shape, gsel_arena *arena)
 {
-    size_t words = gsel_bitset_words(height);
-    size_t classes = (size_t)1 << most_split(words), cells = GSEL_MAX(64 * words, 2 * classes);
-    return (gsel_logistic_node){
-        .height = height,
-        .words = words,
-        .most_split = most_split(words),
-        .centres = centres,
-        .neighbours = GSEL_NEW(arena, gsel_neighbour, p),
-        .class_rows = GSEL_NEW(arena, uint64_t, classes * words),
-        .fitted = GSEL_NEW(arena, float, cells),
-        .unfitted = GSEL_NEW(arena, float, cells),
-        .class_sizes = GSEL_NEW(arena, int32_t, classes),
-        .sizes = GSEL_NEW(arena, int32_t, 2 * classes),
-    };
+    size_t words = gsel_bitset_words(shape.height), classes = (size_t)1 << most_split(words);
+    block->focus[group].classes = GSEL_NEW(arena, gsel_fitted_class, classes);
+    for (int node = 0; node < nodes; node++)
+        block->of[node * block->q + group] = (gsel_logistic_node){
+            .height = shape.height,
+            .words = words,
+            .most_split = most_split(words),
+            .centres = shape.centres,
+            .neighbours = GSEL_NEW(arena, gsel_neighbour, shape.p),
+            .classes = GSEL_NEW(arena, gsel_class, classes),
+            .class_rows = GSEL_NEW(arena, uint64_t, classes * words),
+            .fitted = GSEL_NEW(arena, float, 64 * words),
+            .unfitted = GSEL_NEW(arena, float, 64 * words),
+        };
 }
 
 /* (19) of docs/maths/node-conditional.md. A change of weight carries the intercept along, so a
@@ -72,7 +72,7 @@ void gsel_logistic_move_intercepts(const gsel_block *block, int nodes)
     const gsel_logistic_block *all = regressions->context;
     for (int node = 0; node < nodes;) {
         gsel_lane_terms in_lanes = {0};
-        while (node < nodes && in_lanes.count < GSEL_MIN_LANES)
+        while (node < nodes && in_lanes.count < all->lanes)
             in_lanes.terms[in_lanes.count++] = (gsel_term){(uint16_t)node++, GSEL_INTERCEPT};
         for (int x = 0; x < all->q; x++)
             move_intercepts(regressions, &in_lanes, x, block->step->phase <= GSEL_EARLY,

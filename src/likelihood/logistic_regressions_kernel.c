@@ -1,7 +1,7 @@
 /* Equation numbers are those of docs/maths/node-conditional.md.
  *
- * Each lane has its own regression. Only the sums over cells are made lane by lane; the rest is
- * worked out for all lanes at once. */
+ * Each lane has its own regression. Only counts and sums over single rows are made lane by lane;
+ * the rest is worked out for all lanes at once. */
 #include "likelihood/logistic_nodes.h"
 
 #include "likelihood/logistic_by_class.h"
@@ -10,6 +10,7 @@
 static void load(gsel_logistic_node *self)
 {
     self->loaded = true;
+    self->offset = (float)gsel_logistic_node_offset(self);
     self->by_class = self->count <= self->most_split;
     if (self->by_class)
         split_into_classes(self);
@@ -19,11 +20,12 @@ static void load(gsel_logistic_node *self)
 
 /* What is counted lane by lane. */
 typedef struct counts {
-    vint rows, positives, zeros, positive_ones;
+    vint rows, positives, ones, positive_ones;
+    int most_neighbours; /* of a lane that has classes */
 } counts;
 
 GSEL_INLINE void focus_lanes(gsel_focus *focus, const gsel_lane_terms *in_lanes, counts *found,
-                             size_t words)
+                             gsel_class_tally *tally, size_t words)
 {
     for (int lane = 0; lane < in_lanes->count; lane++) {
         gsel_logistic_node *self = focus->of[lane];
@@ -33,7 +35,7 @@ GSEL_INLINE void focus_lanes(gsel_focus *focus, const gsel_lane_terms *in_lanes,
         bool intercept = source == GSEL_INTERCEPT;
         if (!intercept) {
             column = self->columns + source * words;
-            focus->pivot[lane] = response->pivots[source];
+            focus->pivot[lane] = response->sources[source * response->stride].pivot;
             focus->drift[lane] = self->centres ? self->centres[source] : 0;
             if (focus->current[lane] != 0)
                 for (place = 0; self->neighbours[place].source != source;)
@@ -47,16 +49,15 @@ GSEL_INLINE void focus_lanes(gsel_focus *focus, const gsel_lane_terms *in_lanes,
         found->rows[lane] = response->rows;
         found->positives[lane] = response->positives;
         found->positive_ones[lane] =
-            intercept ? response->positives
-            : response->positive_ones
-                ? response->positive_ones[source]
-                : response->positives - count_zeros(response->positive, column, words);
-        if (!self->by_class)
-            found->zeros[lane] = count_zeros(response->included, column, words);
-        else if (self->memo && !intercept && place == self->count)
-            found->zeros[lane] = recall_cells(self, column);
-        else
-            found->zeros[lane] = divide_classes(self, column, words);
+            intercept                 ? response->positives
+            : response->fixed_columns ? response->sources[source * response->stride].positive_ones
+                                      : count_ones(response->positive, column, words);
+        if (self->by_class) {
+            tally_lane(tally, lane, self, column, words);
+            found->most_neighbours = GSEL_MAX(found->most_neighbours, self->count);
+        } else {
+            found->ones[lane] = count_ones(response->included, column, words);
+        }
     }
 }
 
@@ -64,7 +65,7 @@ GSEL_INLINE void finish_focus(gsel_focus *focus, const counts *found, bool inter
 {
     vfloat pivot = intercepts ? vsplat(0) : vload(focus->pivot);
     vstore(focus->rows, vfloat_of(found->rows));
-    vstore(focus->ones, vfloat_of(found->rows - found->zeros));
+    vstore(focus->ones, vfloat_of(found->ones));
     vstore(focus->pivot, pivot);
     vstore(focus->statistic, vfloat_of(found->positive_ones) - pivot * vfloat_of(found->positives));
     vstore(focus->drift, intercepts ? vsplat(1) : vload(focus->drift) - pivot);
@@ -83,8 +84,10 @@ static void focus_group(gsel_logistic_block *all, const gsel_lane_terms *in_lane
     }
     GSEL_FOR_LANES (lane, stale)
         load(focus->of[lane]);
-    counts found = {{0}, {0}, {0}, {0}};
-    WITH_UNROLLED_WORDS(focus->of[0]->words, focus_lanes, focus, in_lanes, &found);
+    counts found = {0};
+    WITH_UNROLLED_WORDS(focus->of[0]->words, focus_lanes, focus, in_lanes, &found, &all->tally);
+    if (focus->by_class)
+        found.ones += fit_classes(&all->tally, found.most_neighbours, focus);
     finish_focus(focus, &found, in_lanes->terms[0].source == GSEL_INTERCEPT);
 }
 
@@ -130,20 +133,17 @@ GSEL_INLINE vfloat power_of(const gsel_logistic_block *all, const gsel_focus *fo
     return all->power / (1 + vload(focus->inflation));
 }
 
-static void slopes(void *context, int group, unsigned lanes, const float *weights, gsel_slopes *out)
+/* Sets the moments in the given lanes, which take their rows one by one. */
+GSEL_INLINE void moments_by_row(gsel_logistic_block *all, const gsel_focus *focus, unsigned lanes,
+                                const changes *moved, vfloat sums[MOMENTS])
 {
-    gsel_logistic_block *all = context;
-    const gsel_focus *focus = &all->focus[group];
-    changes moved = changes_to(focus, weights);
-    unsigned changed = vlanes_of(moved.size != 0);
-    vquad *sums = (vquad *)all->moments;
-    GSEL_FOR_LANES (lane, lanes & focus->by_class)
-        sums[lane] = moments_of_classes(focus->of[lane], factors_in(&moved, lane));
-    GSEL_FOR_LANES (lane, lanes & ~focus->by_class & ~changed)
-        sums[lane] = present_moments_of_rows(focus->of[lane], focus->columns[lane]);
-    GSEL_FOR_LANES (lane, lanes & ~focus->by_class & changed)
-        sums[lane] =
-            moments_of_rows(focus->of[lane], focus->columns[lane], factors_in(&moved, lane));
+    unsigned changed = vlanes_of(moved->size != 0);
+    vquad *of_lane = (vquad *)all->moments;
+    GSEL_FOR_LANES (lane, lanes & ~changed)
+        of_lane[lane] = present_moments_of_rows(focus->of[lane], focus->columns[lane]);
+    GSEL_FOR_LANES (lane, lanes & changed)
+        of_lane[lane] =
+            moments_of_rows(focus->of[lane], focus->columns[lane], factors_in(moved, lane));
     vfloat mean, variance, ones_mean, ones_variance;
 #pragma omp simd
     for (int lane = 0; lane < GSEL_LANES; lane++) {
@@ -152,7 +152,26 @@ static void slopes(void *context, int group, unsigned lanes, const float *weight
         ones_mean[lane] = all->moments[lane][ONES_MEAN];
         ones_variance[lane] = all->moments[lane][ONES_VARIANCE];
     }
+    vint mask = vmask_of(lanes);
+    sums[MEAN] = vselect(mask, mean, sums[MEAN]);
+    sums[VARIANCE] = vselect(mask, variance, sums[VARIANCE]);
+    sums[ONES_MEAN] = vselect(mask, ones_mean, sums[ONES_MEAN]);
+    sums[ONES_VARIANCE] = vselect(mask, ones_variance, sums[ONES_VARIANCE]);
+}
 
+static void slopes(void *context, int group, unsigned lanes, const float *weights, gsel_slopes *out)
+{
+    gsel_logistic_block *all = context;
+    const gsel_focus *focus = &all->focus[group];
+    changes moved = changes_to(focus, weights);
+    vfloat sums[MOMENTS] = {{0}};
+    if (lanes & focus->by_class)
+        moments_of_classes(focus, (factors){moved.one, moved.zero}, sums);
+    if (lanes & ~focus->by_class)
+        moments_by_row(all, focus, lanes & ~focus->by_class, &moved, sums);
+
+    vfloat mean = sums[MEAN], variance = sums[VARIANCE];
+    vfloat ones_mean = sums[ONES_MEAN], ones_variance = sums[ONES_VARIANCE];
     vfloat ones = vload(focus->ones), pivot = vload(focus->pivot), rest = 1 - pivot;
     vfloat zeros_mean = mean - ones_mean;
     vfloat zeros_variance = vmax(variance - ones_variance, vsplat(0));
@@ -176,21 +195,70 @@ static const float LARGEST_WEIGHT = 40, EXCLUDED = -1e9f;
  */
 static const float DECISIVE = 200;
 
-static float precise_growth(const gsel_focus *focus, const changes *moved, unsigned lane)
+/* The factors less 1, in the given lanes. */
+GSEL_INLINE changes small_changes(const gsel_focus *focus, const changes *moved, unsigned lanes)
+{
+    changes less_1 = {moved->size, {0}, {0}};
+    GSEL_FOR_LANES (lane, lanes) {
+        double size = moved->size[lane], shift = size * focus->pivot[lane];
+        less_1.one[lane] = factor_less_1(size - shift);
+        less_1.zero[lane] = factor_less_1(-shift);
+    }
+    return less_1;
+}
+
+GSEL_INLINE product product_in_lane(const gsel_focus *focus, const changes *moved, unsigned lane)
+{
+    return product_of_rows(focus->of[lane], focus->columns[lane], factors_in(moved, lane));
+}
+
+static float precise_growth_of_rows(const gsel_focus *focus, const changes *moved, unsigned lane)
 {
     const gsel_logistic_node *self = focus->of[lane];
     float size = moved->size[lane];
-    factors by = factors_in(moved, lane), less_1 = factors_less_1(size, focus->pivot[lane]);
-    if (self->by_class)
-        return growth_of_classes(self, by, &less_1);
+    changes small = small_changes(focus, moved, 1u << lane);
+    factors by = factors_in(moved, lane), less_1 = factors_in(&small, lane);
     if (fabsf(size) < LONGEST_SERIES_STEP)
         return growth_of_rows(self, focus->columns[lane], NULL, less_1);
     if (fabsf(size) < LONGEST_PRODUCT_STEP) {
-        float rough = growth_by_product(self, focus->columns[lane], by);
+        float rough = vsum(logs_of_factors(product_in_lane(focus, moved, lane)));
         if (size * focus->statistic[lane] - rough < -DECISIVE)
             return rough;
     }
     return growth_of_rows(self, focus->columns[lane], &by, less_1);
+}
+
+/* Taking all the logarithms at once does not pay for a move of one term. */
+GSEL_INLINE vfloat rough_growth_by_row(const gsel_focus *focus, unsigned lanes,
+                                       const changes *moved)
+{
+    if (__builtin_popcount(lanes) == 1)
+        return vsplat(vsum(logs_of_factors(product_in_lane(focus, moved, __builtin_ctz(lanes)))));
+    product products[GSEL_LANES];
+    for (int lane = 0; lane < GSEL_LANES; lane++)
+        products[lane] = (product){vsplat(1), {0}};
+    GSEL_FOR_LANES (lane, lanes)
+        products[lane] = product_in_lane(focus, moved, lane);
+    return logs_of_products(products);
+}
+
+static vfloat growth_by_row(const gsel_focus *focus, unsigned lanes, const changes *moved)
+{
+    unsigned rough = lanes & vlanes_of((vload(focus->rows) < MOST_ROUNDED_ROWS) &
+                                       (vabs(moved->size) < LONGEST_PRODUCT_STEP));
+    vfloat growth = rough_growth_by_row(focus, rough, moved);
+    GSEL_FOR_LANES (lane, lanes & ~rough)
+        growth[lane] = precise_growth_of_rows(focus, moved, lane);
+    return growth;
+}
+
+GSEL_INLINE vfloat growth_by_class(const gsel_focus *focus, unsigned lanes, const changes *moved)
+{
+    factors by = {moved->one, moved->zero};
+    if (!(lanes & vlanes_of(vload(focus->rows) >= MOST_ROUNDED_ROWS)))
+        return growth_of_classes(focus, by, NULL);
+    changes small = small_changes(focus, moved, lanes);
+    return growth_of_classes(focus, by, &(factors){small.one, small.zero});
 }
 
 /* log L of (2), along the line that the text below it gives. */
@@ -200,16 +268,10 @@ static void log_ratios(void *context, int group, unsigned lanes, const float *we
     gsel_logistic_block *all = context;
     const gsel_focus *focus = &all->focus[group];
     changes moved = changes_to(focus, weights);
-    unsigned rough = lanes & vlanes_of((vload(focus->rows) < MOST_ROUNDED_ROWS) &
-                                       (vabs(moved.size) < LONGEST_PRODUCT_STEP));
-    vfloat growth = {0};
-    GSEL_FOR_LANES (lane, rough & focus->by_class)
-        growth[lane] = growth_of_classes(focus->of[lane], factors_in(&moved, lane), NULL);
-    GSEL_FOR_LANES (lane, rough & ~focus->by_class)
-        growth[lane] =
-            growth_by_product(focus->of[lane], focus->columns[lane], factors_in(&moved, lane));
-    GSEL_FOR_LANES (lane, lanes & ~rough)
-        growth[lane] = precise_growth(focus, &moved, lane);
+    unsigned by_class = lanes & focus->by_class, by_row = lanes & ~focus->by_class;
+    vfloat growth = by_class ? growth_by_class(focus, by_class, &moved) : (vfloat){0};
+    if (by_row)
+        growth = vselect(vmask_of(by_row), growth_by_row(focus, by_row, &moved), growth);
 
     vfloat largest = vmax(vabs(vload(focus->current)), vsplat(LARGEST_WEIGHT));
     vfloat shift = moved.size * vload(focus->drift);
@@ -238,16 +300,18 @@ static void assign(void *context, int group, unsigned lanes, const float *weight
         gsel_logistic_node *self = focus->of[lane];
         *self->intercept += moved.size[lane] * focus->drift[lane];
         bool regrouped = self->source != GSEL_INTERCEPT && record_weight(self, weights[lane]);
-        if (!self->by_class)
+        if (self->by_class) {
+            self->offset +=
+                moved.size[lane] * (self->source == GSEL_INTERCEPT ? 1 : -focus->pivot[lane]);
+            self->loaded = !regrouped;
+        } else {
             scale_rows(self, focus->columns[lane], factors_in(&moved, lane));
-        else if (regrouped)
-            self->loaded = false;
-        else
-            scale_classes(self, factors_in(&moved, lane));
+        }
     }
 }
 
 gsel_regressions GSEL_KERNEL(gsel_logistic_regressions)(gsel_logistic_block *all)
 {
+    all->lanes = GSEL_LANES;
     return (gsel_regressions){all, focus, slopes, log_ratios, assign, .unit = 1};
 }

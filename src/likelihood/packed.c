@@ -16,6 +16,14 @@ static void pack_column(const uint8_t *values, size_t rows, uint64_t *ones, uint
     }
 }
 
+static void find_mean(gsel_packed *columns, int group, int variable)
+{
+    size_t at = gsel_packed_at(columns, group, variable), words = columns->groups[group].words;
+    int seen = gsel_bitset_count(columns->observed + at, words);
+    int ones = gsel_bitset_count(columns->ones + at, words);
+    columns->means[group * columns->p + variable] = seen ? (float)ones / (float)seen : 0;
+}
+
 gsel_packed gsel_pack(const gsel_data *data, gsel_arena *arena)
 {
     int p = data->shape.p, q = data->shape.q;
@@ -33,11 +41,37 @@ gsel_packed gsel_pack(const gsel_data *data, gsel_arena *arena)
             size_t at = gsel_packed_at(&columns, x, j);
             pack_column(data->binary + j * data->shape.n + data->group_start[x], group->rows,
                         columns.ones + at, columns.observed + at);
-            int seen = gsel_bitset_count(columns.observed + at, group->words);
-            int ones = gsel_bitset_count(columns.ones + at, group->words);
-            columns.means[x * p + j] = seen ? (float)ones / (float)seen : 0;
-            columns.missing += group->rows - seen;
+            columns.missing += group->rows - gsel_bitset_count(columns.observed + at, group->words);
+            find_mean(&columns, x, j);
         }
     }
     return columns;
+}
+
+static bool needs_recoding(const gsel_packed *columns, int variable)
+{
+    int64_t surplus = 0; /* of ones over zeros */
+    bool first_is_zero = false;
+    for (int x = columns->q - 1; x >= 0; x--) {
+        size_t at = gsel_packed_at(columns, x, variable), words = columns->groups[x].words;
+        surplus += 2 * (int64_t)gsel_bitset_count(columns->ones + at, words) -
+                   gsel_bitset_count(columns->observed + at, words);
+        int first = gsel_bitset_next(columns->observed + at, words, 0);
+        if (first >= 0)
+            first_is_zero = !gsel_bitset_has(columns->ones + at, first);
+    }
+    return surplus != 0 ? surplus > 0 : first_is_zero;
+}
+
+void gsel_packed_orient(gsel_packed *columns, float *signs)
+{
+    for (int j = 0; j < columns->p; j++) {
+        signs[j] = needs_recoding(columns, j) ? -1 : 1;
+        for (int x = 0; x < columns->q && signs[j] < 0; x++) {
+            size_t at = gsel_packed_at(columns, x, j);
+            for (size_t word = at; word < at + columns->groups[x].words; word++)
+                columns->ones[word] ^= columns->observed[word];
+            find_mean(columns, x, j);
+        }
+    }
 }

@@ -38,8 +38,8 @@ void GSEL_KERNEL(gsel_packed_correlate)(const gsel_packed *columns, float *corre
 /* The best pivot is a column's mean under the logistic weights. Each outcome's rows weigh about as
  * much as the other outcome is frequent, which gives one that depends on the observed data alone.
  * One that followed the imputations would pump the intercept away, as edges came and went. */
-void GSEL_KERNEL(gsel_packed_pivots)(const gsel_packed *columns, int group, int node, float *pivots,
-                                     int32_t *positive_ones)
+void GSEL_KERNEL(gsel_packed_sources)(const gsel_packed *columns, int group, int node,
+                                      gsel_source_summary *sources)
 {
     size_t words = columns->groups[group].words, own = gsel_packed_at(columns, group, node);
     const uint64_t *positive = columns->ones + own, *included = columns->observed + own;
@@ -51,10 +51,11 @@ void GSEL_KERNEL(gsel_packed_pivots)(const gsel_packed *columns, int group, int 
         int rows = columns->missing ? gsel_bitset_overlap(included, observed, words) : all;
         int positives =
             columns->missing ? gsel_bitset_overlap(positive, observed, words) : all_positive;
-        positive_ones[j] = gsel_bitset_overlap(positive, ones, words);
-        int negative_ones = gsel_bitset_overlap(included, ones, words) - positive_ones[j];
+        int positive_ones = gsel_bitset_overlap(positive, ones, words);
+        int negative_ones = gsel_bitset_overlap(included, ones, words) - positive_ones;
         float mean = columns->means[group * columns->p + j];
-        pivots[j] = (1 - share) * ((float)positive_ones[j] + mean) / (float)(positives + 1) +
-                    share * ((float)negative_ones + mean) / (float)(rows - positives + 1);
+        float pivot = (1 - share) * ((float)positive_ones + mean) / (float)(positives + 1) +
+                      share * ((float)negative_ones + mean) / (float)(rows - positives + 1);
+        sources[j * columns->q + group] = (gsel_source_summary){pivot, positive_ones};
     }
 }

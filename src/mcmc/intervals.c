@@ -27,13 +27,36 @@ static float nth_smallest(float *values, ptrdiff_t count, ptrdiff_t rank)
     return values[rank];
 }
 
+/* The same, quickly if the rank is near an end. A bound is read from a small sample, and the values
+ * beyond it are set apart without a branch. Only those need be searched, if they hold the rank. */
+static float nth_in_tail(float *values, size_t count, size_t rank)
+{
+    enum { SAMPLE = 48, MARGIN = 3 };
+    if (count < 4 * SAMPLE)
+        return nth_smallest(values, (ptrdiff_t)count, (ptrdiff_t)rank);
+    bool lower = 2 * rank < count;
+    size_t depth = lower ? rank : count - 1 - rank, beyond = 0;
+    float sample[SAMPLE], sign = lower ? 1 : -1;
+    for (size_t i = 0; i < SAMPLE; i++)
+        sample[i] = sign * values[i * count / SAMPLE];
+    float bound = nth_smallest(sample, SAMPLE, (ptrdiff_t)(depth * SAMPLE / count + MARGIN));
+    for (size_t i = 0; i < count; i++) {
+        float value = values[i];
+        values[i] = values[beyond];
+        values[beyond] = value;
+        beyond += sign * value <= bound;
+    }
+    if (depth >= beyond)
+        return nth_smallest(values, (ptrdiff_t)count, (ptrdiff_t)rank);
+    return nth_smallest(values, (ptrdiff_t)beyond, (ptrdiff_t)(lower ? rank : beyond - 1 - depth));
+}
+
 static double order_statistic(float *nonzero, size_t count, size_t negative, size_t zeros,
                               size_t rank)
 {
     if (rank >= negative && rank < negative + zeros)
         return 0;
-    return nth_smallest(nonzero, (ptrdiff_t)count,
-                        (ptrdiff_t)(rank < negative ? rank : rank - zeros));
+    return nth_in_tail(nonzero, count, rank < negative ? rank : rank - zeros);
 }
 
 gsel_interval gsel_interval_of(float *nonzero, size_t count, size_t total)

@@ -8,6 +8,10 @@
  * unlimited slab ever wider. */
 static const double SLAB_CENTRE = 0.7, SLAB_LIMIT = 2;
 
+/* Where the clear edges are all positive, the slab may lean that way, or unseen negative edges
+ * between rare items would inflate the density. A stronger lean would hide a lone negative edge. */
+static const double LEAN_LIMIT = 1;
+
 /* Every pair is counted in two terms, so the strongest chance association would too often pass for
  * an edge; the more variables, the more often. Extra prior mass on having no edges offsets that. */
 static const double EMPTY_EXTRA_PER_VARIABLE = 0.25;
@@ -18,6 +22,7 @@ static gsel_status fit(const gsel_job *job, gsel_estimate *estimate, gsel_error 
         &gsel_centred_logistic,
         .prior_plan = {.slab_variance = SLAB_CENTRE,
                        .slab_limit = SLAB_LIMIT,
+                       .lean_limit = LEAN_LIMIT,
                        .empty_extra = EMPTY_EXTRA_PER_VARIABLE * job->data->shape.p}};
     model.prior = gsel_prior_chosen(job, &model.prior_plan);
     return gsel_nodewise_fit(job, model, estimate, err);
@@ -27,7 +32,7 @@ const gsel_method gsel_adaptive = {
     .name = "adaptive",
     .summary = "learns the density, the size of weights and how far groups share them; the default "
                "for binary data",
-    .revision = 2,
+    .revision = 3,
     .kind = GSEL_BINARY,
     .weight_scale = GSEL_LOG_ODDS_RATIO,
     .takes_subjects = true,

@@ -94,9 +94,27 @@ GSEL_INLINE vfloat vlookup(vfloat table, vint index)
 #endif
 }
 
-/* The lanes where `mask` holds, as bits. */
+/* The same for a table of two vectors. */
+GSEL_INLINE vfloat vlookup_two(vfloat first, vfloat second, vint index)
+{
+#ifdef __clang__
+    vfloat result;
+    for (int lane = 0; lane < GSEL_LANES; lane++)
+        result[lane] = (index[lane] < GSEL_LANES ? first : second)[index[lane] % GSEL_LANES];
+    return result;
+#else
+    return __builtin_shuffle(first, second, index);
+#endif
+}
+
+/* The lanes where `mask` holds, as bits. Compilers do not find the one instruction for this. */
 GSEL_INLINE unsigned vlanes_of(vint mask)
 {
+#if GSEL_LANES == 16 && defined __AVX512DQ__
+    return __builtin_ia32_cvtd2mask512(mask);
+#elif GSEL_LANES == 8 && defined __AVX__
+    return (unsigned)__builtin_ia32_movmskps256((vfloat)mask);
+#else
     typedef uint64_t pair __attribute__((vector_size(16)));
     vint bits = mask & (1 << vlane_numbers());
     pair parts[GSEL_LANES / 4];
@@ -105,6 +123,7 @@ GSEL_INLINE unsigned vlanes_of(vint mask)
         parts[0] |= parts[part];
     uint64_t halves = parts[0][0] | parts[0][1];
     return (unsigned)(halves | halves >> 32);
+#endif
 }
 
 /* The reverse: a mask of the lanes whose bits are set. */

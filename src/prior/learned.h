@@ -19,6 +19,7 @@ typedef struct gsel_learned {
     /* Fixed. */
     int p, q, sets, shared_weights;           /* p, q, K and M */
     double slab_centre, slab_limit;           /* of (11); a limit of 0 is none */
+    double lean_limit;                        /* of (11); 0 for a symmetric slab */
     double empty_extra;                       /* e of (5) */
     double size_chances[GSEL_MAX_GROUPS + 1]; /* (7) */
 
@@ -28,10 +29,11 @@ typedef struct gsel_learned {
     double label_shares[1 + GSEL_MAX_SHARED]; /* rho */
     double common_density;                    /* m */
     double densities[GSEL_MAX_GROUPS];        /* d */
-    gsel_slab slab;                           /* tau */
+    gsel_slab slab;                           /* (3) */
     bool all_empty;                           /* whether the chain is in the extra mass of (5) */
 
     bool searching; /* in the search of early burn-in */
+    bool afresh;    /* whether the update in hand draws parameters without overrelaxing them */
     /* For membership.h: the subset and group on trial in the next sweep, and the group whose trial
      * was accepted in the last. -1 for none. */
     int trial_set, trial_group, moved_group;
@@ -56,7 +58,7 @@ static inline double gsel_learned_edge_chance(const gsel_learned *prior, bool me
     return label == GSEL_OWN ? prior->densities[group] : 0;
 }
 
-/* Parameters drawn from their prior, with no extra mass and no limit on the slab. */
+/* Parameters drawn from their prior, with no extra mass and a symmetric slab of any size. */
 gsel_learned gsel_learned_draw(int p, int q, double slab_centre, gsel_rng *rng);
 
 /* Resets the shares and densities to where a chain starts: from half an edge to four edges per

@@ -53,6 +53,7 @@ void *gsel_learned_chains_create(gsel_prior_plan plan, gsel_sampler *sampler, gs
         state->prior = gsel_learned_draw(shape->p, shape->q, plan.slab_variance, &state->rng);
         state->prior.empty_extra = plan.empty_extra;
         state->prior.slab_limit = plan.slab_limit;
+        state->prior.lean_limit = plan.lean_limit;
         gsel_learned_start(&state->prior, &state->rng);
         sampler->counts = gsel_learned_counts(&state->prior);
     }

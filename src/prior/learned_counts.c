@@ -23,6 +23,7 @@ int gsel_learned_count(const gsel_learned *prior, gsel_term_state term, gsel_rng
     }
     GSEL_FOR_GROUPS (x, gsel_distinct_weights(term)) {
         counts->weights++;
+        counts->sum += gsel_fixed(term.weights[x]);
         counts->squares += gsel_fixed((double)term.weights[x] * term.weights[x]);
     }
     return set;

@@ -13,7 +13,7 @@ typedef struct gsel_set_counts {
 /* Only integers, so that it can be summed as an array. Sets that the prior lacks are left off. */
 typedef struct gsel_term_counts {
     int64_t trial_log_ratio, trial_changes; /* for membership.h; the first in fixed point */
-    int64_t weights, squares;               /* of distinct weights; the second in fixed point */
+    int64_t weights, sum, squares;          /* of distinct weights; the last two in fixed point */
     int64_t extra_terms; /* that are eligible, beyond the number that the update is given */
     int64_t labels[1 + GSEL_MAX_SHARED];
     gsel_set_counts sets[GSEL_MAX_SETS];

@@ -78,7 +78,10 @@ static void take_turn(term_masses *self, vint lanes, bool second_value)
         if (second_value)
             try_second_value(self, &proposal, value);
     }
-    vint occupies = gsel_visit_occupies(visit, self->empty, self->occupied);
+    /* In a later turn, the held groups keep the term occupied. */
+    vint occupies = self->label == GSEL_FIRST_SHARED
+                        ? gsel_visit_occupies(visit, self->empty, self->occupied)
+                        : lanes;
     draw_configuration(self, lanes, occupies);
     visit->occupied = vselect_int(lanes, occupies, visit->occupied);
 }

@@ -88,7 +88,7 @@ static inline vfloat shared_proposal_log_odds(const shared_proposal *mixture, vf
         const vproposal *part = &mixture->parts[i];
         density += mixture->weights[i] / part->factor * vexp(-vproposal_depth(part, value));
     }
-    return vlog(mixture->total / density) - 0.5f * mixture->slab.precision * value * value;
+    return vlog(mixture->total / density) - vslab_depth(mixture->slab, value);
 }
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "mcmc/sampler.h"
 #include "prior/learned_counts.h"
+#include "prior/learned_slab.h"
+#include "prior/overrelaxed.h"
 
 /* The model. */
 static const double ALL_GROUPS_COUNT = 0.15, SUBSETS_COUNT = 0.05; /* (6) */
@@ -12,7 +14,6 @@ static const double DROPOUT_A = 0.7, DROPOUT_B = 12;               /* (8) */
 static const double FIRST_SHARED_A = 3, FIRST_SHARED_B = 0.8;      /* (9) */
 static const double OTHER_LABEL_COUNTS[1 + GSEL_MAX_SHARED] = {5, 0, 2, 0.5, 0.5};
 static const double COMMON_DENSITY_SHAPE = 0.6, DENSITY_SHAPE = 2; /* (10) */
-static const double SLAB_SHAPE = 10;                               /* (11) */
 
 /* 2p of (6) and (10). */
 static double absent_count(const gsel_learned *prior)
@@ -36,9 +37,17 @@ static double fewest_terms(const gsel_learned *prior)
 /* Rates stay this far inside (0, 1), so that a product over the groups has a finite logarithm. */
 static const double SMALLEST_RATE = 1e-12, SMALLEST_COMMON_DENSITY = 1e-10, SMALLEST_GAMMA = 1e-30;
 
-static double draw_rate(double a, double b, gsel_rng *rng)
+static double inside_limits(double rate)
 {
-    return fmin(fmax(gsel_rng_beta(rng, a, b), SMALLEST_RATE), 1 - SMALLEST_RATE);
+    return fmin(fmax(rate, SMALLEST_RATE), 1 - SMALLEST_RATE);
+}
+
+/* Updates a rate that has the distribution Beta(a, b). */
+static double next_rate(double a, double b, double present, bool afresh, gsel_rng *rng)
+{
+    double shares[] = {present, 1 - present};
+    gsel_overrelax_dirichlet(rng, (double[]){a, b}, 2, afresh, shares);
+    return inside_limits(shares[0]);
 }
 
 /* (7), for a size from 2 to q - 1. */
@@ -149,7 +158,7 @@ static double common_density_log_posterior(const gsel_learned *prior, double com
     return sum;
 }
 
-/* Either a random walk, or a draw from the posterior that equal densities would give, which crosses
+/* Either a random walk, or a move in the posterior that equal densities would give, which crosses
  * the many orders of magnitude that are possible when there are few edges. */
 static void move_common_density(gsel_learned *prior, const outsider_counts *seen, gsel_rng *rng)
 {
@@ -161,7 +170,7 @@ static void move_common_density(gsel_learned *prior, const outsider_counts *seen
             shape += (double)seen->with[x];
             rate += (double)seen->without[x];
         }
-        proposal = gsel_rng_gamma(rng, shape) / rate;
+        proposal = gsel_overrelax_gamma(rng, shape, prior->afresh ? 0 : common * rate) / rate;
         log_ratio = shape * log(common / proposal) - rate * (common - proposal);
     }
     log_ratio += common_density_log_posterior(prior, proposal, seen) -
@@ -170,13 +179,19 @@ static void move_common_density(gsel_learned *prior, const outsider_counts *seen
         prior->common_density = proposal;
 }
 
+/* The common density moves with the others integrated out. Each of those is G / (G + H) for two
+ * gamma variables, and G does not depend on the common density, so it can be overrelaxed. */
 static void draw_densities(gsel_learned *prior, const outsider_counts *seen, gsel_rng *rng)
 {
+    double earlier_b = density_b(prior, prior->common_density);
     move_common_density(prior, seen, rng);
     double b = density_b(prior, prior->common_density);
-    for (int x = 0; x < prior->q; x++)
-        prior->densities[x] =
-            draw_rate(DENSITY_SHAPE + (double)seen->with[x], b + (double)seen->without[x], rng);
+    for (int x = 0; x < prior->q; x++) {
+        double with = DENSITY_SHAPE + (double)seen->with[x], without = (double)seen->without[x];
+        double total = prior->afresh ? 0 : gsel_rng_gamma(rng, with + without + earlier_b);
+        double g = gsel_overrelax_gamma(rng, with, total * prior->densities[x]);
+        prior->densities[x] = inside_limits(g / (g + gsel_rng_gamma(rng, without + b)));
+    }
 }
 
 /* `counts` is of the members' labels. */
@@ -191,7 +206,8 @@ static void draw_label_shares(gsel_learned *prior, const int64_t *counts, gsel_r
             gsel_rng_gamma(rng, OTHER_LABEL_COUNTS[label] + (double)counts[label]) + SMALLEST_GAMMA;
     }
     double first =
-        draw_rate(FIRST_SHARED_A + (double)counts[GSEL_FIRST_SHARED], FIRST_SHARED_B + others, rng);
+        next_rate(FIRST_SHARED_A + (double)counts[GSEL_FIRST_SHARED], FIRST_SHARED_B + others,
+                  shares[GSEL_FIRST_SHARED], prior->afresh, rng);
     for (int label = 0; label <= prior->shared_weights; label++)
         shares[label] = label == GSEL_FIRST_SHARED ? first : shares[label] * (1 - first) / total;
 }
@@ -216,7 +232,8 @@ static void draw_rates(gsel_learned *prior, gsel_term_counts *counts, gsel_rng *
         }
     }
     draw_densities(prior, &outside, rng);
-    prior->dropout = draw_rate(DROPOUT_A + (double)dropped, DROPOUT_B + (double)stayed, rng);
+    prior->dropout = next_rate(DROPOUT_A + (double)dropped, DROPOUT_B + (double)stayed,
+                               prior->dropout, prior->afresh, rng);
     draw_label_shares(prior, counts->labels, rng);
 }
 
@@ -231,29 +248,10 @@ static double set_prior_count(const gsel_learned *prior, int set)
 /* (13) */
 static void draw_set_shares(gsel_learned *prior, const gsel_term_counts *counts, gsel_rng *rng)
 {
-    double total = 0;
-    for (int k = 0; k < prior->sets; k++) {
-        double shape = set_prior_count(prior, k) + (double)counts->sets[k].terms;
-        total += prior->set_shares[k] = gsel_rng_gamma(rng, shape) + SMALLEST_GAMMA;
-    }
+    double shapes[GSEL_MAX_SETS];
     for (int k = 0; k < prior->sets; k++)
-        prior->set_shares[k] /= total;
-}
-
-/* (16): a conjugate draw, or a random walk below the limit when that draw passes it. */
-static void draw_slab(gsel_learned *prior, const gsel_term_counts *counts, gsel_rng *rng)
-{
-    double shape = SLAB_SHAPE + 1.5 * (double)counts->weights, *variance = &prior->slab.variance;
-    double scale = (SLAB_SHAPE - 1) * prior->slab_centre + gsel_unfixed(counts->squares) / 2;
-    double drawn = scale / gsel_rng_gamma(rng, shape);
-    if (prior->slab_limit > 0 && drawn > prior->slab_limit) {
-        double step = gsel_rng_normal(rng) / sqrt(shape);
-        drawn = *variance * exp(step);
-        if (drawn > prior->slab_limit ||
-            log(gsel_rng_uniform(rng)) > scale * (1 / *variance - 1 / drawn) - shape * step)
-            return;
-    }
-    *variance = drawn;
+        shapes[k] = set_prior_count(prior, k) + (double)counts->sets[k].terms;
+    gsel_overrelax_dirichlet(rng, shapes, prior->sets, prior->afresh, prior->set_shares);
 }
 
 /* `counts` covers the empty terms too. */
@@ -266,7 +264,7 @@ static void draw_parameters(gsel_learned *prior, gsel_term_counts *counts, gsel_
     }
     draw_rates(prior, counts, rng);
     draw_set_shares(prior, counts, rng);
-    draw_slab(prior, counts, rng);
+    gsel_learned_update_slab(prior, counts, rng);
 }
 
 gsel_learned gsel_learned_draw(int p, int q, double slab_centre, gsel_rng *rng)
@@ -279,6 +277,7 @@ gsel_learned gsel_learned_draw(int p, int q, double slab_centre, gsel_rng *rng)
                           .trial_set = -1,
                           .moved_group = -1,
                           .slab.moment = true,
+                          .afresh = true,
                           .members[GSEL_ALL_GROUPS] = gsel_group_range(0, q)};
     prior.size_chances[q] = 1;
     for (int size = 2; size < q; size++)
@@ -335,6 +334,7 @@ void gsel_learned_update(gsel_learned *prior, size_t terms, const int64_t *integ
 {
     const gsel_term_counts *occupied = (const gsel_term_counts *)integers;
     bool search_ends = prior->searching && !searching;
+    prior->afresh = prior->searching || searching;
     prior->searching = searching;
     gsel_term_counts all;
     memcpy(&all, occupied, gsel_learned_counts(prior) * sizeof *integers);

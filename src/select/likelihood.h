@@ -23,6 +23,8 @@ typedef struct gsel_likelihood {
     void (*impute)(void *context, const gsel_step *step);
     /* The [pairs] correlations of the columns, which aim the swaps; they start as zeros. */
     void (*correlate)(const void *context, float *correlations);
+    /* For each variable, -1 if the regressions have it reversed, and otherwise 1. */
+    const float *(*signs)(const void *context);
     /* Adds to an estimate whose edges are selected. Rank 0 only. */
     gsel_status (*report)(const void *context, gsel_estimate *estimate, gsel_error *err);
 

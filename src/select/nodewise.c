@@ -15,34 +15,48 @@ typedef struct nodewise {
 } nodewise;
 
 /* An end with several terms has their root sum of squares. */
-static float weight_of(const gsel_selection *selection, const gsel_block *block, gsel_edge_end edge,
-                       int group)
+static void record_siblings(const nodewise *self, const gsel_block *block, gsel_term ends,
+                            gsel_draw *draw)
 {
-    const float *weights = block->states.weights + group;
-    if (!block->siblings || block->siblings[edge.first] == 0)
-        return weights[edge.first * selection->q];
-    float squares = 0;
+    const gsel_selection *selection = &self->selection;
+    gsel_edge_end edge = gsel_edge_end_of(selection, block->step->block, ends);
+    uint64_t groups = 0;
     GSEL_FOR_SIBLINGS (index, edge, selection)
-        squares += weights[index * selection->q] * weights[index * selection->q];
-    return sqrtf(squares);
+        groups |= block->states.pattern[index];
+    GSEL_FOR_GROUPS (x, groups) {
+        const float *weights = block->states.weights + x;
+        float squares = 0;
+        GSEL_FOR_SIBLINGS (index, edge, selection)
+            squares += weights[index * selection->q] * weights[index * selection->q];
+        gsel_draws_add(
+            &self->draws, draw, x, gsel_pair_index(selection->p, ends.response, ends.source),
+            block->siblings[edge.first] ? sqrtf(squares) : weights[edge.first * selection->q]);
+    }
+}
+
+/* For a graph in which every end is one term. */
+static void record_terms(const nodewise *self, gsel_term_state terms, int node, gsel_draw *draw)
+{
+    int p = self->selection.p, q = self->selection.q;
+    const float *signs = self->likelihood->signs ? self->likelihood->signs(self->context) : NULL;
+    GSEL_FOR_OCCUPIED (source, terms, p) {
+        float sign = signs ? signs[node] * signs[source] : 1;
+        size_t pair = gsel_pair_index(p, node, (int)source);
+        GSEL_FOR_GROUPS (x, terms.pattern[source])
+            gsel_draws_add(&self->draws, draw, x, pair, sign * terms.weights[source * q + x]);
+    }
 }
 
 static void record_weights(const nodewise *self, const gsel_block *block, int node)
 {
     const gsel_selection *selection = &self->selection;
-    int number = block->step->block;
-    gsel_draw *draw =
-        gsel_draws_begin(&self->draws, block->step, node - gsel_block_start(selection, number));
-    for (int source = 0; draw && source < selection->p; source++) {
-        gsel_edge_end edge =
-            gsel_edge_end_of(selection, number, (gsel_term){(uint16_t)node, (uint16_t)source});
-        uint64_t groups = 0;
-        GSEL_FOR_SIBLINGS (index, edge, selection)
-            groups |= block->states.pattern[index];
-        GSEL_FOR_GROUPS (x, groups)
-            gsel_draws_add(&self->draws, draw, x, gsel_pair_index(selection->p, node, source),
-                           weight_of(selection, block, edge, x));
-    }
+    int p = selection->p, place = node - gsel_block_start(selection, block->step->block);
+    gsel_draw *draw = gsel_draws_begin(&self->draws, block->step, place);
+    if (draw && !block->siblings)
+        record_terms(self, gsel_term_at(block->states, selection->q, (size_t)place * p), node,
+                     draw);
+    for (int source = 0; draw && block->siblings && source < p; source++)
+        record_siblings(self, block, (gsel_term){(uint16_t)node, (uint16_t)source}, draw);
 }
 
 static void update_block(void *model, const gsel_step *step, int64_t *counts)
@@ -86,12 +100,14 @@ static double sweep_seconds(const gsel_shape *shape)
     return shape->p * (6 + shape->p / 16.0) * (1.5e-7 * shape->q + 5e-11 * (double)shape->n);
 }
 
-/* A block's nodes fill the lanes of a visit. Long columns gain nothing from that, and each node in
+/* A block's nodes fill the lanes of a visit, and since some have more visits than others, it takes
+ * more nodes than lanes. Long columns gain nothing from that, and each node in
  * hand takes memory in proportion to them. */
 static int count_blocks(const gsel_shape *shape, size_t rows_in_hand)
 {
-    int most = (int)GSEL_MIN(1 + (rows_in_hand ? rows_in_hand : SIZE_MAX) / (shape->n + 1),
-                             GSEL_MAX_LANES);
+    enum { MOST_NODES = 2 * GSEL_MAX_LANES };
+    int most =
+        (int)GSEL_MIN(1 + (rows_in_hand ? rows_in_hand : SIZE_MAX) / (shape->n + 1), MOST_NODES);
     return (shape->p + most - 1) / most;
 }
 
@@ -150,6 +166,6 @@ gsel_cost gsel_nodewise_cost(const gsel_shape *shape, const gsel_settings *setti
 {
     double terms = (double)shape->p * shape->p, chains = gsel_chains_count(settings);
     return (gsel_cost){sweep_seconds(shape) * gsel_chains_expected_sweeps(settings, 64, 400),
-                       terms * (chains * (20 + 13 * shape->q) + 38 * shape->q) +
+                       terms * (chains * (24 + 13 * shape->q) + 38 * shape->q) +
                            (double)shape->n * (40 + 0.25 * shape->p)};
 }

@@ -10,6 +10,7 @@
 typedef struct gsel_prior_plan {
     double slab_variance;      /* if that is learned, its prior mean */
     double slab_limit;         /* where the prior on a learned variance is cut off; 0 for nowhere */
+    double lean_limit;         /* how far a learned slab may lean to positive weights; may be 0 */
     double empty_extra;        /* e of learned-prior.md (5) */
     size_t terms, block_terms; /* ends of edges in a chain; the most terms in a block */
 } gsel_prior_plan;

@@ -9,7 +9,8 @@
 #include "select/slab.h"
 
 typedef struct vslab {
-    float variance, precision;
+    float centre, precision;
+    float normaliser; /* the constant factor of its density, times the root of 2 pi */
     bool moment;
 } vslab;
 
@@ -18,23 +19,31 @@ typedef struct vquadratic {
     vfloat score, information;
 } vquadratic;
 
-/* (4): the slab times a quadratic likelihood, normalised. Its Bayes factor is factor *
- * exp(vproposal_peak). */
+/* (4): the slab times a quadratic likelihood, normalised. Its Bayes factor is in proportion to
+ * factor * exp(vproposal_peak). */
 typedef struct vproposal {
     vfloat mean, spread, precision, factor;
 } vproposal;
 
 GSEL_INLINE vslab vslab_of(gsel_slab slab)
 {
-    return (vslab){(float)slab.variance, (float)(1 / slab.variance), slab.moment};
+    double mean_square = slab.moment ? slab.variance + slab.centre * slab.centre : 1;
+    return (vslab){(float)slab.centre, (float)(1 / slab.variance),
+                   (float)(1 / (mean_square * sqrt(slab.variance))), slab.moment};
+}
+
+/* Half the squared distance from the centre, in standard deviations. */
+GSEL_INLINE vfloat vslab_depth(vslab slab, vfloat weight)
+{
+    return 0.5f * slab.precision * (weight - slab.centre) * (weight - slab.centre);
 }
 
 GSEL_INLINE vproposal vproposal_of(vslab slab, vquadratic likelihood)
 {
     vfloat precision = slab.precision + likelihood.information, variance = 1 / precision;
-    vfloat mean = likelihood.score * variance, spread = vsqrt(variance);
-    vfloat tilt = slab.moment ? (mean * mean + variance) * slab.precision : vsplat(1);
-    return (vproposal){mean, spread, precision, spread * sqrtf(slab.precision) * tilt};
+    vfloat mean = (likelihood.score + slab.precision * slab.centre) * variance;
+    vfloat mean_square = slab.moment ? mean * mean + variance : vsplat(1), spread = vsqrt(variance);
+    return (vproposal){mean, spread, precision, spread * mean_square * slab.normaliser};
 }
 
 /* Half the squared distance from the mean, in spreads. */
@@ -52,7 +61,17 @@ GSEL_INLINE vfloat vproposal_peak(const vproposal *proposal)
 /* The slab's density over the proposal's is factor * exp(excess). */
 GSEL_INLINE vfloat vproposal_excess(vslab slab, const vproposal *proposal, vfloat weight)
 {
-    return vproposal_depth(proposal, weight) - 0.5f * slab.precision * weight * weight;
+    return vproposal_depth(proposal, weight) - vslab_depth(slab, weight);
+}
+
+/* The normal curve that fits a moment slab's proposal at its higher mode. It has no `factor`. */
+GSEL_INLINE vproposal vproposal_at_mode(const vproposal *proposal)
+{
+    vfloat mean = proposal->mean;
+    vfloat root = vsqrt(mean * mean + 8 * proposal->spread * proposal->spread);
+    vfloat mode = 0.5f * (mean + vselect(mean > 0, root, -root));
+    vfloat precision = proposal->precision + 2 / (mode * mode);
+    return (vproposal){mode, 1 / vsqrt(precision), .precision = precision};
 }
 
 /* A draw from the density proportional to (centre + x)^2 N(x; 0, 1). Its size is a mixture of a

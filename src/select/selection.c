@@ -20,6 +20,7 @@ static gsel_block_state place_state(const gsel_selection *selection, gsel_layout
     state.clock = GSEL_PLACE(rest, gsel_batch_clock, 1);
     state.schedules = GSEL_PLACE(rest, gsel_site_schedule, sites);
     state.histories = GSEL_PLACE(rest, gsel_site_history, sites);
+    state.uniforms = GSEL_PLACE(rest, float, sites);
     state.sums = GSEL_PLACE(rest, float, count * selection->q);
     return state;
 }
@@ -88,9 +89,9 @@ static void add_scratch(gsel_selection *selection, int threads, gsel_arena *aren
     size_t count = selection->block_terms;
     selection->scratch = GSEL_NEW(arena, gsel_sweep_scratch, threads);
     for (int thread = 0; thread < threads && !arena->failed; thread++)
-        selection->scratch[thread] = (gsel_sweep_scratch){
-            GSEL_NEW(arena, int, count), GSEL_NEW(arena, int, count), GSEL_NEW(arena, int, count),
-            GSEL_NEW(arena, int, count + 1), GSEL_NEW(arena, int, selection->p)};
+        selection->scratch[thread] =
+            (gsel_sweep_scratch){GSEL_NEW(arena, int, count), GSEL_NEW(arena, int, count),
+                                 GSEL_NEW(arena, gsel_visit_range, selection->p)};
 }
 
 gsel_selection gsel_selection_new(gsel_selection_plan plan, gsel_sampler *sampler,

@@ -27,14 +27,19 @@ typedef struct gsel_block_state {
     gsel_batch_clock *clock;
     gsel_site_schedule *schedules; /* [sites_per_term][block_terms] */
     gsel_site_history *histories;  /* likewise */
+    float *uniforms;               /* likewise: u of (12) */
     float *sums; /* [sites][groups_per_site]: of conditional probabilities, in this batch */
 } gsel_block_state;
 
+/* The places of one regression's visits among those that are dealt, and the next to be filled. */
+typedef struct gsel_visit_range {
+    int first, end, next;
+} gsel_visit_range;
+
 /* One thread's lists of visits during a sweep. */
 typedef struct gsel_sweep_scratch {
-    int *listed, *sorted, *rounds; /* [block_terms] */
-    int *round_starts;             /* [block_terms + 1] */
-    int *last_use;                 /* [regressions] */
+    int *listed, *dealt;      /* [block_terms] */
+    gsel_visit_range *ranges; /* [regressions] */
 } gsel_sweep_scratch;
 
 typedef struct gsel_selection {

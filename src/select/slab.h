@@ -5,10 +5,11 @@
 #include <math.h>
 #include <stdbool.h>
 
-/* N(0, variance); a moment slab multiplies that by weight^2 / variance, which keeps it off zero. */
+/* N(centre, variance). A moment slab multiplies that by weight^2, which keeps it off zero. */
 typedef struct gsel_slab {
     double variance;
     bool moment;
+    double centre;
 } gsel_slab;
 
 /* The likelihood exp(score * weight - information * weight^2 / 2). */
@@ -18,8 +19,9 @@ typedef struct gsel_quadratic {
 
 static inline double gsel_slab_log_density(gsel_slab slab, double weight)
 {
-    double square = weight * weight / slab.variance;
-    return log((slab.moment ? square : 1) / sqrt(2 * M_PI * slab.variance)) - square / 2;
+    double distance = weight - slab.centre;
+    double factor = slab.moment ? weight * weight / (slab.variance + slab.centre * slab.centre) : 1;
+    return log(factor / sqrt(2 * M_PI * slab.variance)) - distance * distance / slab.variance / 2;
 }
 
 #endif

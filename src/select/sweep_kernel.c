@@ -60,27 +60,33 @@ GSEL_INLINE int regression_of(const sweep *self, unsigned entry)
     return self->nodes[self->selection->terms[entry / PER_TERM].response] - self->nodes[0];
 }
 
-static int *forget_uses(const sweep *self)
-{
-    return memset(self->scratch.last_use, 0, gsel_block_start(self->selection, 1) * sizeof(int));
-}
-
-/* Sorts the visits into rounds, in which none shares a regression with another. Those that share
- * one keep their order, so the sweep is the same in law as one that follows the list. */
-static void sort_into_rounds(const sweep *self)
+/* Deals the visits into as few rounds as can be, in which none shares a regression with another.
+ * Each regression takes a place in consecutive rounds, going on from the last to the first. Its
+ * visits keep their order, so the sweep is the same in law as one that follows the list. Visit l of
+ * round r is left at l * rounds + r. Returns the number of rounds. */
+static int deal_into_rounds(const sweep *self)
 {
     const int *listed = self->scratch.listed, count = self->count;
-    int *rounds = self->scratch.rounds, *starts = self->scratch.round_starts;
-    int *next_round = forget_uses(self);
-    memset(starts, 0, (count + 1) * sizeof *starts);
-    for (int i = 0; i < count; i++) {
-        rounds[i] = next_round[regression_of(self, listed[i])]++;
-        starts[rounds[i] + 1]++;
-    }
-    for (int round = 1; round < count && starts[round] > 0; round++)
-        starts[round] += starts[round - 1];
+    int nodes = gsel_block_start(self->selection, 1),
+        rounds = (count + GSEL_LANES - 1) / GSEL_LANES;
+    gsel_visit_range *ranges = memset(self->scratch.ranges, 0, nodes * sizeof *ranges);
     for (int i = 0; i < count; i++)
-        self->scratch.sorted[starts[rounds[i]]++] = listed[i];
+        ranges[regression_of(self, listed[i])].end++;
+    for (int node = 0; node < nodes; node++)
+        rounds = GSEL_MAX(rounds, ranges[node].end);
+    for (int node = 0, first = 0, lane_end = rounds; node < nodes; node++) {
+        int end = first + ranges[node].end;
+        bool wraps = end > lane_end;
+        ranges[node] = (gsel_visit_range){first, end, wraps ? lane_end : first};
+        lane_end += end >= lane_end ? rounds : 0;
+        first = end;
+    }
+    for (int i = 0; i < count; i++) {
+        gsel_visit_range *range = &ranges[regression_of(self, listed[i])];
+        self->scratch.dealt[range->next++] = listed[i];
+        range->next = range->next == range->end ? range->first : range->next;
+    }
+    return rounds;
 }
 
 /* (22). A site with a rate counts every sweep in which it has an edge, and a due one without for
@@ -185,29 +191,27 @@ static void visit_lanes(sweep *self)
         learn(self, vlanes_of(due));
 }
 
-/* Fills the lanes until the next term shares a regression with one that is in them. */
-static void visit_all(sweep *self)
+static void visit_round(sweep *self, int round, int rounds)
 {
     const gsel_selection *selection = self->selection;
     gsel_visit *visit = &self->visit;
-    int *last_visit = forget_uses(self);
-    for (int next = 0, number = 1; next < self->count; number++) {
-        int lane = 0;
-        self->entries = self->schedules = (vbits){0};
-        for (; lane < GSEL_LANES && next < self->count; lane++, next++) {
-            unsigned entry = self->scratch.sorted[next], index = entry / PER_TERM;
-            int own = regression_of(self, entry);
-            if (last_visit[own] == number)
-                break;
-            last_visit[own] = number;
-            self->entries[lane] = entry;
-            self->schedules[lane] = self->state.schedules[self->first_site + index];
-            visit->lanes.terms[lane] = selection->terms[index];
-            visit->states[lane] = gsel_term_at(self->state.terms, selection->q, index);
-        }
-        visit->lanes.count = lane;
-        visit_lanes(self);
+    uint32_t entries[GSEL_LANES] = {0}, schedules[GSEL_LANES] = {0};
+    float uniforms[GSEL_LANES] = {0}, *all_uniforms = self->state.uniforms + self->first_site;
+    int lane = 0;
+    for (int next = round; next < self->count; lane++, next += rounds) {
+        unsigned index = (entries[lane] = self->scratch.dealt[next]) / PER_TERM;
+        schedules[lane] = self->state.schedules[self->first_site + index];
+        uniforms[lane] = all_uniforms[index];
+        visit->lanes.terms[lane] = selection->terms[index];
+        visit->states[lane] = gsel_term_at(self->state.terms, selection->q, index);
     }
+    visit->uniform = self->step->age == 0 ? vuniform(&visit->lane_rng) : vload(uniforms);
+    memcpy(&self->entries, entries, sizeof entries);
+    memcpy(&self->schedules, schedules, sizeof schedules);
+    visit->lanes.count = lane;
+    visit_lanes(self);
+    for (lane = 0; lane < visit->lanes.count; lane++)
+        all_uniforms[entries[lane] / PER_TERM] = visit->uniform[lane];
 }
 
 void GSEL_KERNEL(gsel_sweep_terms)(const gsel_selection *selection, const gsel_block *block)
@@ -238,8 +242,9 @@ void GSEL_KERNEL(gsel_sweep_terms)(const gsel_selection *selection, const gsel_b
         /* The terms seen first take the credit, so a random order starts chains apart. */
         if (visit->starting)
             gsel_rng_shuffle(block->rng, self.scratch.listed, self.count);
-        sort_into_rounds(&self);
-        visit_all(&self);
+        int rounds = deal_into_rounds(&self);
+        for (int round = 0; round < rounds; round++)
+            visit_round(&self, round, rounds);
     }
     self.state.clock->sweeps += step->phase == GSEL_KEPT;
 }

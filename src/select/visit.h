@@ -48,6 +48,8 @@ typedef struct gsel_visit {
      * and empty. A prior gives probabilities as if it were eligible. */
     vfloat ineligible_odds;
 
+    vfloat uniform; /* u of (12), which the visit moves on */
+
     vfloat eligibility; /* the probability of that, given the rest of the state */
     vint occupied;      /* the lanes in which an edge is chosen */
     vfloat occupancy;   /* the probability of any edge, given the rest of the state */
@@ -89,19 +91,24 @@ GSEL_INLINE vfloat gsel_visit_odds(const gsel_visit_group *group, float prior_lo
     return vexp(group->own_log_mass - group->absent.log_ratio + prior_log_odds);
 }
 
-/* (12): which terms are to have any edge, given the total masses of the two cases. It is a
- * Metropolis flip, which changes state more often than a draw from the conditional would. */
+/* (12): which terms are to have any edge, given the total masses of the two cases. Call it once in
+ * a visit. It is a Metropolis flip whose uniform number is carried from visit to visit, so that a
+ * term's flips come at regular intervals and their number has little noise. */
 GSEL_INLINE vint gsel_visit_occupies(gsel_visit *visit, vfloat empty, vfloat occupied)
 {
-    vfloat uniform = vuniform(&visit->lane_rng);
     vfloat ineligible = empty * visit->ineligible_odds;
     vfloat total = empty + ineligible + occupied + FLT_MIN;
     visit->occupancy = occupied / total;
     visit->eligibility = (empty + occupied) / total;
-    empty += ineligible;
-    empty *= visit->empty_rate;
-    return visit->live &
-           vselect_int(visit->occupied, uniform * occupied >= empty, uniform * empty < occupied);
+    empty = (empty + ineligible) * visit->empty_rate;
+
+    vfloat present = vselect(visit->occupied, occupied, empty) + FLT_MIN;
+    vfloat other = vselect(visit->occupied, empty, occupied) + FLT_MIN;
+    vfloat reached = visit->uniform * present + vmin(present, other);
+    vint flips = reached >= present;
+    visit->uniform = vmin((reached - vmasked(flips, present)) / vselect(flips, other, present),
+                          vsplat(1 - FLT_EPSILON));
+    return visit->live & (visit->occupied ^ flips);
 }
 
 #endif

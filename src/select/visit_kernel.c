@@ -4,6 +4,8 @@
 /* Tuning. A proposal a little wider than the curvature suggests covers a skewed likelihood's long
  * side. */
 static const float WIDENING = 0.95f, OVERRELAXATION = 0.9f;
+/* Under a moment slab, a proposal whose mean is this many spreads from zero is nearly normal. */
+static const float NEARLY_NORMAL = 2;
 enum { MOST_STEPS = 12 };
 static const float LONGEST_STEP = 2, NEAR_ENOUGH = 0.1f;
 /* The wide proposal of (17) is used this often, and always beyond this depth. */
@@ -14,7 +16,7 @@ static const float WIDE_CHANCE = 1.0f / 32, FAR_OUT = 8;
 static vquadratic approximate(const gsel_visit *visit, int group)
 {
     const gsel_regressions *regressions = visit->regressions;
-    float precision = visit->slab.precision;
+    float precision = visit->slab.precision, centre = visit->slab.centre;
     float unit = regressions->unit ? regressions->unit : 1, quartic = 1 / (40 * unit * unit);
     vfloat previous = {0}, longest = vsplat(LONGEST_STEP * unit);
     gsel_slopes slopes;
@@ -30,7 +32,7 @@ static vquadratic approximate(const gsel_visit *visit, int group)
             return (vquadratic){gradient + curvature * weight, curvature};
 
         vfloat total = curvature + precision, inverse = 1 / total;
-        vfloat newton = (gradient - precision * weight) * inverse;
+        vfloat newton = (gradient - precision * (weight - centre)) * inverse;
         vfloat growth = vload(slopes.skew) * newton; /* of the curvature, over the step */
         vfloat bend = vclamp(growth * inverse, -1, 2), step = newton / (1 + 0.5f * bend);
         /* The leading terms of the error that the step leaves. */
@@ -39,7 +41,8 @@ static vquadratic approximate(const gsel_visit *visit, int group)
         open = vlanes_of(far);
         if (!open || steps == MOST_STEPS) {
             vfloat information = WIDENING * vmax(curvature + growth, 0.25f * curvature);
-            return (vquadratic){(weight + step) * (information + precision), information};
+            return (vquadratic){(weight + step) * (information + precision) - precision * centre,
+                                information};
         }
         longest = vselect(step * previous < 0, 0.5f * vabs(previous), longest);
         previous = vmasked(far, vmax(vmin(step, longest), -longest));
@@ -142,24 +145,52 @@ GSEL_INLINE move propose_wide(gsel_visit *visit, const vproposal *proposal, vflo
         proposal->mean + proposal->spread * (2 * uniform - 1) / vsqrt(2 * uniform * (1 - uniform));
     vfloat tails = (1 + vproposal_depth(proposal, weight)) / (1 + vproposal_depth(proposal, old));
     vfloat tilt = visit->slab.moment ? weight / old : vsplat(1);
-    return (move){weight, 0.5f * visit->slab.precision * (old * old - weight * weight),
+    return (move){weight, vslab_depth(visit->slab, old) - vslab_depth(visit->slab, weight),
                   tails * vsqrt(tails) * tilt * tilt * wide_chance(proposal, weight) /
                       wide_chance(proposal, old)};
 }
 
-/* (16). Under a normal slab the draw is overrelaxed: it lands across the mean from the old weight,
- * so that their effects on the other terms' probabilities cancel. */
-GSEL_INLINE move propose_draw(gsel_visit *visit, const vproposal *proposal, vfloat old)
+/* (16), with an independent draw from the proposal. */
+GSEL_INLINE move propose_afresh(gsel_visit *visit, const vproposal *proposal, vfloat old)
 {
     vslab slab = visit->slab;
-    vfloat mean = proposal->mean;
-    vfloat weight = vproposal_draw(slab, mean, proposal->spread, &visit->lane_rng);
-    if (!slab.moment && !visit->starting)
-        weight = mean - OVERRELAXATION * (old - mean) +
-                 sqrtf(1 - OVERRELAXATION * OVERRELAXATION) * (weight - mean);
+    vfloat weight = vproposal_draw(slab, proposal->mean, proposal->spread, &visit->lane_rng);
     return (move){weight,
                   vproposal_excess(slab, proposal, weight) - vproposal_excess(slab, proposal, old),
-                  vmasked(wide_chance(proposal, weight) < 1, vsplat(1))};
+                  vsplat(1)};
+}
+
+/* (16), overrelaxed: the weight lands across the mode from the old one, so that their effects on
+ * the other terms' probabilities cancel. */
+GSEL_INLINE move propose_across(gsel_visit *visit, const vproposal *proposal, vfloat old)
+{
+    vslab slab = visit->slab;
+    vproposal normal = slab.moment ? vproposal_at_mode(proposal) : *proposal;
+    vfloat noise = sqrtf(1 - OVERRELAXATION * OVERRELAXATION) * vnormal(&visit->lane_rng);
+    vfloat weight = normal.mean - OVERRELAXATION * (old - normal.mean) + normal.spread * noise;
+    vfloat tilt = slab.moment ? weight / old : vsplat(1);
+    return (move){weight,
+                  vproposal_excess(slab, &normal, weight) - vproposal_excess(slab, &normal, old),
+                  tilt * tilt};
+}
+
+GSEL_INLINE move move_select(vint mask, move yes, move no)
+{
+    return (move){vselect(mask, yes.weight, no.weight), vselect(mask, yes.log_ratio, no.log_ratio),
+                  vselect(mask, yes.factor, no.factor)};
+}
+
+/* (16), in the `moving` lanes. */
+GSEL_INLINE move propose_usual(gsel_visit *visit, const vproposal *proposal, vfloat old,
+                               vint moving)
+{
+    if (visit->starting)
+        return propose_afresh(visit, proposal, old);
+    move next = propose_across(visit, proposal, old);
+    vint two_lobes = moving & (vabs(proposal->mean) < NEARLY_NORMAL * proposal->spread);
+    if (visit->slab.moment && vlanes_of(two_lobes))
+        next = move_select(two_lobes, propose_afresh(visit, proposal, old), next);
+    return next;
 }
 
 /* Redraws the weight that the groups from `first` to `end` hold on this label. */
@@ -178,15 +209,12 @@ static void redraw_weight(gsel_visit *visit, int first, int end, int label)
     if (!vlanes_of(moving))
         return;
     vproposal proposal = vproposal_of(visit->slab, pooled);
-    move next = propose_draw(visit, &proposal, old);
-    if (!visit->starting && visit->regressions->log_ratios) {
+    move next = propose_usual(visit, &proposal, old, moving);
+    if (!visit->starting) {
+        next.factor = vmasked(wide_chance(&proposal, next.weight) < 1, next.factor);
         vint goes_wide = moving & (vuniform(&visit->lane_rng) < wide_chance(&proposal, old));
-        if (vlanes_of(goes_wide)) {
-            move wide = propose_wide(visit, &proposal, old);
-            next = (move){vselect(goes_wide, wide.weight, next.weight),
-                          vselect(goes_wide, wide.log_ratio, next.log_ratio),
-                          vselect(goes_wide, wide.factor, next.factor)};
-        }
+        if (vlanes_of(goes_wide))
+            next = move_select(goes_wide, propose_wide(visit, &proposal, old), next);
         for (int x = first; x < end; x++)
             next.log_ratio +=
                 vmasked(users[x], gsel_visit_candidate(visit, x, users[x], next.weight).log_ratio -

@@ -25,6 +25,12 @@ def simulate(groups, rows, seed):
     return data.astype(float)
 
 
+def orient(data):
+    """Makes 1 each variable's rarer value, or if they are equally common, its first."""
+    share = data.mean((0, 1))
+    return np.where(np.where(share == 0.5, data[0, 0] == 0, share > 0.5), 1 - data, data)
+
+
 def likelihood(rows, node):
     """On the grid of the node's two weights, with its intercept integrated out."""
     cells, counts = np.unique(rows, axis=0, return_counts=True)
@@ -40,11 +46,21 @@ def configurations(groups):
     return [c for c in itertools.product(range(3), repeat=groups) if c.count(2) != 1]
 
 
-def evidence(grids, first, second, variances):
-    """Of a node's data under its two terms' configurations, for each variance of the slab."""
-    slab = WEIGHTS**2 * np.exp(-WEIGHTS**2 / 2 / variances[:, None])
-    slab /= slab.sum(1, keepdims=True)
-    operands, weights = [np.ones(len(variances)), [0]], set()
+def slabs():
+    """Equations (3) and (11), on a grid of sizes and leans: each slab, and its prior weight."""
+    nodes, size_weights = np.polynomial.legendre.leggauss(7)
+    sizes = np.exp(np.interp(nodes, [-1, 1], np.log([0.22, 2])))
+    nodes, lean_weights = np.polynomial.legendre.leggauss(3)
+    size, lean = (axis.reshape(-1, 1) for axis in np.meshgrid(sizes, (nodes + 1) / 2))
+    variance = 3 * size * (1 + lean**2) / (3 + 6 * lean**2 + lean**4)
+    slab = WEIGHTS**2 * np.exp(-(WEIGHTS / np.sqrt(variance) - lean) ** 2 / 2)
+    weight = np.outer(lean_weights, size_weights * sizes**-10 * np.exp(-9 * 0.7 / sizes))
+    return slab / slab.sum(1, keepdims=True), weight.ravel()
+
+
+def evidence(grids, first, second, slab):
+    """Of a node's data under its two terms' configurations, for each slab."""
+    operands, weights = [np.ones(len(slab)), [0]], set()
     for x, grid in enumerate(grids):
         uses = first[x], second[x]
         axes = [1 + 10 * term + (0 if use == 2 else 1 + x) for term, use in enumerate(uses) if use]
@@ -94,13 +110,12 @@ def exact_configurations(data):
     """The posterior of each pair's configuration, as the mean of its two terms'."""
     rng, groups = np.random.default_rng(0), len(data)
     options, chances = configurations(groups), configuration_chances(groups, rng)
-    variances = np.linspace(0.25, 1.95, 18)
-    of_variance = variances**-11 * np.exp(-9 * 0.7 / variances)
-    grids = [[likelihood(rows, node) for rows in data] for node in range(P)]
-    nodes = [np.array([[evidence(own, a, b, variances) for b in options] for a in options])
+    slab, of_slab = slabs()
+    grids = [[likelihood(rows, node) for rows in orient(data)] for node in range(P)]
+    nodes = [np.array([[evidence(own, a, b, slab) for b in options] for a in options])
              for own in grids]
     found = np.zeros((P, P, len(options)))
-    for index, weight in enumerate(of_variance):
+    for index, weight in enumerate(of_slab):
         margins = [[chances * (chances @ side[:, :, index]) for side in (node.swapaxes(0, 1), node)]
                    for node in nodes]
         totals = [first.sum(1) for first, _ in margins]
@@ -113,7 +128,7 @@ def exact_configurations(data):
     return np.array(options), pairs / pairs.sum(1, keepdims=True)
 
 
-@pytest.mark.parametrize("groups, rows", [(1, 60), (2, 30), (3, 16)])
+@pytest.mark.parametrize("groups, rows", [(1, 90), (2, 30), (3, 16)])
 def test_edges_and_differences_match_the_exact_posterior(graphsel, tmp_path, groups, rows):
     data = simulate(groups, rows, seed=groups)
     lines = [f"g{x},{a:.0f},{b:.0f},{c:.0f}" for x in range(groups) for a, b, c in data[x]]

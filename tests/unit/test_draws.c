@@ -70,10 +70,32 @@ static void test_differences_are_selected_at_five_percent(void **state)
     check_selection((double[]){0.92, 1, 0.92, 0.92, 0, 0}, (double[]){0, 1, 0, 0, 0, 0});
 }
 
+/* Shuffled, sorted and with a period that the search's sample could fall in with. */
+static void test_intervals_end_at_the_right_ranks(void **state)
+{
+    (void)state;
+    enum { COUNT = 960, OUTSIDE = 24, PERIOD = 20 };
+    gsel_rng rng = test_rng(3);
+    for (int order = 0; order < 12; order++) {
+        int ranks[COUNT];
+        float values[COUNT];
+        for (int i = 0; i < COUNT; i++)
+            ranks[i] = order == 0 ? i % PERIOD * (COUNT / PERIOD) + i / PERIOD : i;
+        if (order > 1)
+            gsel_rng_shuffle(&rng, ranks, COUNT);
+        for (int i = 0; i < COUNT; i++)
+            values[i] = (float)(1 + ranks[i]);
+        gsel_interval interval = gsel_interval_of(values, COUNT, COUNT);
+        assert_near(interval.lower, 1 + OUTSIDE, 0);
+        assert_near(interval.upper, COUNT - OUTSIDE, 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_thinned_draws_give_the_known_intervals),
+        cmocka_unit_test(test_intervals_end_at_the_right_ranks),
         cmocka_unit_test(test_differences_are_selected_at_five_percent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,7 +4,7 @@
 
 #include "base/numeric.h"
 #include "prior/learned_chains.h"
-#include "prior/learned_counts.h"
+#include "prior/learned_slab.h"
 #include "prior/table.h"
 #include "select/selection.h"
 #include "select/sweep.h"
@@ -386,10 +386,67 @@ static void test_a_dissolved_subset_leaves_its_outsiders_as_dropouts(void **stat
     assert_near(prior.dropout, 0.5, 0.15);
 }
 
+/* The posterior mean of the slab's centre and variance, on a grid of its size and lean, if half of
+ * the weights have each of two values. */
+static gsel_slab mean_slab(int count, const double *values, double size_limit)
+{
+    enum { GRID = 400 };
+    double total = 0, highest = -INFINITY;
+    gsel_slab mean = {0};
+    for (int i = 0; i < GRID * GRID; i++) {
+        int row = i / GRID;
+        double size = size_limit * (row + 0.5) / GRID, lean = (i % GRID + 0.5) / GRID;
+        double variance = 3 * size * (1 + lean * lean) / (3 + 6 * lean * lean + pow(lean, 4));
+        gsel_slab slab = {variance, true, lean * sqrt(variance)};
+        double height = -11 * log(size) - 9 * CENTRE / size;
+        for (int half = 0; half < 2; half++)
+            height += count / 2.0 * gsel_slab_log_density(slab, values[half]);
+        double earlier = exp(fmin(highest - height, 0)), weight = exp(fmin(height - highest, 0));
+        highest = fmax(highest, height);
+        total = total * earlier + weight;
+        mean.centre += (slab.centre - mean.centre) * weight / total;
+        mean.variance += (slab.variance - mean.variance) * weight / total;
+    }
+    return mean;
+}
+
+/* Many equal weights put the size far from what their squares alone suggest. */
+static void test_the_slab_follows_its_posterior(void **state)
+{
+    (void)state;
+    enum { BURN_IN = 50, DRAWS = 20000 };
+    const struct {
+        int count;
+        double values[2], size_limit;
+    } cases[] = {{2, {-1, 2}, 2}, {400, {1.4, 1.6}, 2}, {40, {-1, -2}, 2}, {30, {1, 3}, 1}};
+    gsel_rng rng = test_rng(4);
+    for (size_t i = 0; i < GSEL_COUNT(cases); i++) {
+        int count = cases[i].count;
+        double a = cases[i].values[0], b = cases[i].values[1];
+        gsel_term_counts counts = {.weights = count,
+                                   .sum = gsel_fixed(count * (a + b) / 2),
+                                   .squares = gsel_fixed(count * (a * a + b * b) / 2)};
+        gsel_learned prior = {.slab_centre = CENTRE,
+                              .slab_limit = cases[i].size_limit,
+                              .lean_limit = 1,
+                              .slab = {CENTRE, true}};
+        gsel_slab mean = {0}, exact = mean_slab(count, cases[i].values, cases[i].size_limit);
+        for (int draw = -BURN_IN; draw < DRAWS; draw++) {
+            prior.afresh = draw < 0;
+            gsel_learned_update_slab(&prior, &counts, &rng);
+            mean.centre += (draw >= 0) * prior.slab.centre / DRAWS;
+            mean.variance += (draw >= 0) * prior.slab.variance / DRAWS;
+        }
+        assert_near(mean.centre, exact.centre, 0.008);
+        assert_near(mean.variance, exact.variance, 0.005);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_chain_keeps_the_prior),
+        cmocka_unit_test(test_the_slab_follows_its_posterior),
         cmocka_unit_test(test_visits_keep_a_rich_prior),
         cmocka_unit_test(test_trials_of_membership_keep_it_too),
         cmocka_unit_test(test_the_search_drops_weak_members_of_large_subsets_only),

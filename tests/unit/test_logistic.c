@@ -12,8 +12,10 @@
 
 enum { P = 12, Q = 2, RESPONSE = 0 };
 static const double VARIANCE = 0.8;
-static const float PIVOTS[P] = {0,    0.3f, 0.4f, 0.5f, 0.6f, 0.5f,
-                                0.4f, 0.5f, 0.6f, 0.5f, 0.4f, 0.05f};
+static const gsel_source_summary PIVOTS[P] = {{.pivot = 0},    {.pivot = 0.3f}, {.pivot = 0.4f},
+                                              {.pivot = 0.5f}, {.pivot = 0.6f}, {.pivot = 0.5f},
+                                              {.pivot = 0.4f}, {.pivot = 0.5f}, {.pivot = 0.6f},
+                                              {.pivot = 0.5f}, {.pivot = 0.4f}, {.pivot = 0.05f}};
 
 /* Fixed covariates in columns 1.., with a response and its observed rows beside them. */
 typedef struct node {
@@ -64,9 +66,12 @@ static void draw_response(node *data, const double *weights, gsel_rng *rng)
         if (gsel_bitset_has(data->included, row) &&
             gsel_rng_uniform(rng) < gsel_logistic(predictor(data, weights, row)))
             gsel_bitset_add(data->positive, row);
-    data->response = (gsel_response){
-        data->included, data->positive, gsel_bitset_count(data->included, data->words),
-        gsel_bitset_count(data->positive, data->words), .pivots = PIVOTS};
+    data->response = (gsel_response){data->included,
+                                     data->positive,
+                                     gsel_bitset_count(data->included, data->words),
+                                     gsel_bitset_count(data->positive, data->words),
+                                     PIVOTS,
+                                     .stride = 1};
 }
 
 static double log_density(const node *data, const double *weights)
@@ -88,8 +93,10 @@ static gsel_logistic_block *new_block(const node *data, int nodes, int q, gsel_a
     all->intercept_precision = (float)(1 / VARIANCE);
     all->power = 1;
     all->of = GSEL_NEW(arena, gsel_logistic_node, nodes * q);
+    for (int x = 0; x < q; x++)
+        gsel_logistic_block_add_group(
+            all, x, nodes, (gsel_logistic_shape){P, data[x].rows, data[x].centres}, arena);
     for (int i = 0; i < nodes * q; i++) {
-        all->of[i] = gsel_logistic_node_new(P, data[i % q].rows, data[i % q].centres, arena);
         all->of[i].columns = data[i % q].columns;
         all->of[i].response = &data[i % q].response;
     }
