@@ -38,6 +38,14 @@ gsel_averages gsel_averages_new(const gsel_team *team, size_t count, int chains,
     return averages;
 }
 
+void gsel_averages_clear(gsel_averages *averages)
+{
+    memset(averages->items, 0, (averages->end - averages->first) * sizeof(average));
+    memset(averages->details, 0, averages->followed * detail_length(averages) * sizeof(float));
+    averages->totals = (gsel_average_totals){0};
+    averages->followed = 0;
+}
+
 /* Until now every chain has stayed close to the common mean. */
 static void follow(gsel_averages *averages, average *item)
 {

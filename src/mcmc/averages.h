@@ -33,6 +33,9 @@ typedef struct gsel_accuracy {
 gsel_averages gsel_averages_new(const gsel_team *team, size_t count, int chains, double least_move,
                                 gsel_arena *arena);
 
+/* Forgets every batch. */
+void gsel_averages_clear(gsel_averages *averages);
+
 /* Adds a chain's batch: fixed-point sums over `length` sweeps that followed `earlier` kept ones.
  * sums[0] belongs to the first of this rank's share. */
 void gsel_averages_add(gsel_averages *averages, int chain, const int64_t *sums, int64_t earlier,

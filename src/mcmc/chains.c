@@ -10,7 +10,9 @@
 /* Tuning, as in docs/maths/errors-and-stopping.md. None of it changes a posterior. */
 enum { DEFAULT_BATCH = 16, DEFAULT_STAY = 16, FEWEST_BATCHES = 5 };
 static const double DEFAULT_TOLERANCE = 0.01;
-static const double LEAST_MOVE = 0.2; /* in tolerances */
+static const double LEAST_MOVE = 0.2;   /* in tolerances */
+static const double SLOW_VARIANCE = 20; /* N times the squared error, above which a run escalates */
+enum { FIRST_ESCALATION = 1000 };
 
 /* For progress alone. */
 static const double POLL_SECONDS = 0.1, USUAL_SWEEPS = 600;
@@ -21,7 +23,8 @@ enum { VALUES_PER_MESSAGE = 1 << 16 };
 
 /* The part of a run that a checkpoint holds, besides the averages and the sampler's states. */
 typedef struct history {
-    int64_t age, kept; /* `kept` counts whole batches */
+    int64_t age, kept;    /* `kept` counts whole batches */
+    int64_t escalated_at; /* an age, or 0 */
     int batches, settled_in_a_row;
     gsel_standing strict, loose; /* the probabilities without and with leeway */
     double batch_ends[MAX_BATCHES];
@@ -32,7 +35,7 @@ typedef struct run {
     const gsel_sampler *sampler;
     const gsel_job *job;
     bool fixed_length;
-    int64_t least_sweeps, most_sweeps;
+    int64_t burn_in, least_sweeps, most_sweeps;
     double tolerance;
     gsel_sweeper sweeper;
     gsel_averages averages;
@@ -146,6 +149,39 @@ static double final_age(const run *self)
     return (double)self->sweeper.burn_in + fmin(kept, (double)self->most_sweeps);
 }
 
+static void set_length(run *self)
+{
+    const gsel_sampler *sampler = self->sampler;
+    self->sweeper.burn_in = self->history->escalated_at + self->burn_in;
+    self->sweeper.escalated = self->history->escalated_at > 0;
+    double given = gsel_settings_number(self->job->settings, "sweeps");
+    double stay = (double)(sampler->longest_stay ? sampler->longest_stay : DEFAULT_STAY);
+    double least = gsel_stopping_least_sweeps(stay, sampler->chains, self->tolerance);
+    /* Errors fall as the root of the length, so a stricter tolerance earns a higher cap. */
+    double strictness = fmax(DEFAULT_TOLERANCE / self->tolerance, 1);
+    int64_t usual = self->sweeper.escalated ? sampler->escalation.max_sweeps : sampler->max_sweeps;
+    double cap = fmax((double)usual * strictness * strictness, least);
+    self->fixed_length = !isnan(given);
+    self->least_sweeps = (int64_t)fmin(least, GSEL_MOST_SWEEPS);
+    self->most_sweeps = (int64_t)(self->fixed_length ? given : fmin(cap, GSEL_MOST_SWEEPS));
+}
+
+/* A run of a given length escalates only in its first half. */
+static void escalate_if_slow(run *self)
+{
+    history *past = self->history;
+    size_t watched = self->sampler->escalation.watched;
+    if (watched == 0 || past->escalated_at > 0 || past->kept < FIRST_ESCALATION ||
+        converged(self) || (self->fixed_length && 2 * past->kept > self->most_sweeps))
+        return;
+    double error = standing_of(self, 0, watched, self->tolerance).max_mcse;
+    if (error * error * self->averages.totals.sweeps <= SLOW_VARIANCE)
+        return;
+    *past = (history){.age = past->age, .escalated_at = past->age};
+    gsel_averages_clear(&self->averages);
+    set_length(self);
+}
+
 static void show_progress(const run *self, double fraction)
 {
     const gsel_monitor *monitor = &self->job->monitor;
@@ -177,6 +213,7 @@ static gsel_status sample(run *self, gsel_error *err)
     int64_t between_polls = 1 + (int64_t)(POLL_SECONDS / seconds);
     if (gsel_run_load(&self->saved, err))
         return err->code;
+    set_length(self);
     self->pace = gsel_pace_start(omp_get_wtime(), (double)past->age, final_age(self));
     show_progress(self, self->pace.first_fraction);
     for (;;) {
@@ -188,6 +225,7 @@ static gsel_status sample(run *self, gsel_error *err)
             close_batch(self);
             if (finished(self))
                 return GSEL_OK;
+            escalate_if_slow(self);
         }
         show_progress(
             self, gsel_pace_fraction(&self->pace, omp_get_wtime(), (double)end, final_age(self)));
@@ -278,20 +316,6 @@ static gsel_status report(const run *self, gsel_estimate *estimate, gsel_error *
     return GSEL_OK;
 }
 
-static void set_length(run *self)
-{
-    const gsel_sampler *sampler = self->sampler;
-    double given = gsel_settings_number(self->job->settings, "sweeps");
-    double stay = (double)(sampler->longest_stay ? sampler->longest_stay : DEFAULT_STAY);
-    double least = gsel_stopping_least_sweeps(stay, sampler->chains, self->tolerance);
-    /* Errors fall as the root of the length, so a stricter tolerance earns a higher cap. */
-    double strictness = fmax(DEFAULT_TOLERANCE / self->tolerance, 1);
-    double cap = fmax((double)sampler->max_sweeps * strictness * strictness, least);
-    self->fixed_length = !isnan(given);
-    self->least_sweeps = (int64_t)fmin(least, GSEL_MOST_SWEEPS);
-    self->most_sweeps = (int64_t)(self->fixed_length ? given : fmin(cap, GSEL_MOST_SWEEPS));
-}
-
 gsel_status gsel_chains_run(const gsel_sampler *sampler, gsel_status ready, gsel_estimate *estimate,
                             gsel_error *err)
 {
@@ -303,6 +327,7 @@ gsel_status gsel_chains_run(const gsel_sampler *sampler, gsel_status ready, gsel
     run self = {
         .sampler = sampler,
         .job = job,
+        .burn_in = burn_in,
         .tolerance = tolerance,
         .sweeper = gsel_sweeper_new(sampler, burn_in, &arena),
         .averages = gsel_averages_new(&job->team, sampler->probabilities, sampler->chains,
@@ -312,7 +337,6 @@ gsel_status gsel_chains_run(const gsel_sampler *sampler, gsel_status ready, gsel
         .message = job->team.rank > 0 ? GSEL_NEW(&arena, double, VALUES_PER_MESSAGE) : NULL,
     };
     self.saved = (gsel_saved_run){&self.sweeper, &self.averages, self.history, history_size};
-    set_length(&self);
 
     gsel_status status = ready == GSEL_OK ? gsel_arena_check(&arena, err) : ready;
     status = gsel_team_agree(&job->team, status, err);

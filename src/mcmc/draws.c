@@ -81,6 +81,8 @@ gsel_draw *gsel_draws_begin(const gsel_draws *draws, const gsel_step *step, int 
     if (draws->capacity == 0 || step->phase < GSEL_KEPT)
         return NULL;
     store *kept = store_of(draws, step->chain_block, place);
+    if (step->sweep == 0) /* an escalated run gets here twice */
+        *kept = (store){0};
     while (step->sweep == (int64_t)kept->draws << kept->thinning) {
         if (kept->used <= draws->capacity && kept->draws < MOST_DRAWS) {
             kept->entries[kept->used++] = (entry){.key = NEW_DRAW};

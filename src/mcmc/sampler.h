@@ -36,6 +36,7 @@ typedef struct gsel_step {
     int64_t age;        /* sweeps since the chain started */
     int64_t sweep;      /* 0 is the first kept sweep; burn-in counts up to -1 */
     gsel_phase phase;
+    bool escalated; /* see gsel_escalation */
 } gsel_step;
 
 /* The step of chain block 0 at this age. */
@@ -90,6 +91,13 @@ static inline void gsel_move_sums(double *totals, size_t count, int64_t *sums)
 
 enum { GSEL_MAX_STATES = 16, GSEL_MAX_TRACKED = 8 };
 
+/* For a sampler that has dearer moves in reserve. If the chains prove slow, all that they have kept
+ * joins the burn-in, a further burn-in follows, and every step from then on is `escalated`. */
+typedef struct gsel_escalation {
+    size_t watched;     /* how many of the first probabilities may call for it; 0 for none */
+    int64_t max_sweeps; /* the cap afterwards */
+} gsel_escalation;
+
 typedef struct gsel_sampler {
     const gsel_job *job; /* borrowed */
     int chains, blocks;
@@ -106,6 +114,7 @@ typedef struct gsel_sampler {
     int64_t least_batch;  /* sweeps between calls of `collect`, unless `sweeps` is less; 0 for 16 */
     int64_t longest_stay; /* sweeps for which a chain may stay in a rare state; at least 16 */
     double sweep_seconds; /* a rough time for one sweep of one chain; it never changes a result */
+    gsel_escalation escalation;
 
     void *model;
     /* Updates one chain block and adds to the chain's counts. In kept sweeps it also adds up its

@@ -58,6 +58,7 @@ static gsel_step step_of(const gsel_sweeper *sweeper, size_t chain_block, int64_
     step.block = (int)(chain_block / sweeper->sampler->chains);
     step.chain_block = chain_block;
     step.thread = thread;
+    step.escalated = sweeper->escalated;
     return step;
 }
 

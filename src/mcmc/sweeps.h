@@ -12,6 +12,7 @@
 typedef struct gsel_sweeper {
     const gsel_sampler *sampler;
     const gsel_team *team;
+    bool escalated;
     int64_t burn_in;
     bool whole_chains;
     int chain_step, own_chains; /* this rank works on every chain_step'th chain */

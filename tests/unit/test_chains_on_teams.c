@@ -5,7 +5,7 @@
 #include "support/check.h"
 #include "support/ranks.h"
 
-enum { P = 12, PAIRS = P * (P - 1) / 2, CHAINS = 4, MOST_BLOCKS = 5 };
+enum { P = 12, PAIRS = P * (P - 1) / 2, CHAINS = 4, MOST_BLOCKS = 5, STICKING_BLOCKS = 3 };
 
 typedef struct hidden {
     gsel_rng rng;
@@ -22,6 +22,7 @@ typedef struct toy {
     gsel_sampler sampler;
     gsel_state hidden, last_draws, heads, common;
     size_t link;
+    bool sticks; /* until the run escalates, the last pair is present in odd chains alone */
 } toy;
 
 static void update_block(void *model, const gsel_step *step, int64_t *counts)
@@ -35,6 +36,8 @@ static void update_block(void *model, const gsel_step *step, int64_t *counts)
     for (int pair = step->block; pair < PAIRS; pair += self->sampler.blocks) {
         /* Some probabilities are too small to be followed, and some begin to be so late. */
         bool heads = gsel_rng_uniform(&own->rng) < shared->rate * pow(0.85, pair);
+        if (self->sticks && !step->escalated && pair == PAIRS - 1)
+            heads = step->chain % 2;
         own->sums[pair] += step->phase == GSEL_KEPT && heads;
         counts[0] += heads;
     }
@@ -84,7 +87,8 @@ static void run_on_rank(void *context, gsel_team team)
     if (work->caller && team.rank == 0)
         job.monitor = test_monitor(work->caller);
 
-    toy self = {.sampler = gsel_sampler_new(&job, work->blocks)};
+    toy self = {.sampler = gsel_sampler_new(&job, work->blocks),
+                .sticks = work->blocks == STICKING_BLOCKS};
     gsel_sampler *sampler = &self.sampler;
     self.hidden = gsel_sampler_add_state(sampler, sizeof(hidden), GSEL_PER_BLOCK_PRIVATE, &arena);
     self.last_draws =
@@ -95,6 +99,7 @@ static void run_on_rank(void *context, gsel_team team)
     sampler->counts = 1;
     sampler->burn_in = 20;
     sampler->max_sweeps = 5000;
+    sampler->escalation = (gsel_escalation){.watched = PAIRS, .max_sweeps = 5000};
     sampler->sweep_seconds = 2e-3; /* so that it is asked to stop within batches too */
     sampler->model = &self;
     sampler->update_block = update_block;
@@ -146,7 +151,7 @@ static void assert_same_and_free(const trial *expected, trial *actual)
 static void every_team_gives_the_same_bits_and_each_rank_holds_its_own(void **state)
 {
     (void)state;
-    for (int blocks = 1; blocks <= MOST_BLOCKS; blocks += 4) {
+    for (int blocks = 1; blocks <= MOST_BLOCKS; blocks += 2) {
         trial alone = run_toy(blocks, 1, 1, NULL);
         assert_near(gsel_estimate_scalar(&alone.estimate, "converged"), 1, 0);
         for (int ranks = 1; ranks <= 5; ranks++) {
@@ -160,7 +165,7 @@ static void every_team_gives_the_same_bits_and_each_rank_holds_its_own(void **st
 static void a_checkpoint_resumes_on_any_other_team(void **state)
 {
     (void)state;
-    for (int blocks = 1; blocks <= MOST_BLOCKS; blocks += 4) {
+    for (int blocks = 1; blocks <= MOST_BLOCKS; blocks += 2) {
         trial alone = run_toy(blocks, 1, 1, NULL), part;
         test_caller caller = {.stop_period = 3};
         int stops = 0;
@@ -173,11 +178,23 @@ static void a_checkpoint_resumes_on_any_other_team(void **state)
     }
 }
 
+static void only_a_slow_run_escalates_and_it_forgets_what_it_had_kept(void **state)
+{
+    (void)state;
+    trial quick = run_toy(1, 1, 1, NULL), slow = run_toy(STICKING_BLOCKS, 1, 1, NULL);
+    assert_near(gsel_estimate_scalar(&quick.estimate, "burn_in"), 20, 0);
+    assert_true(gsel_estimate_scalar(&slow.estimate, "burn_in") > 1000);
+    assert_near(slow.estimate.fields[GSEL_EDGE_PROBABILITY][PAIRS - 1], 0, 0.001);
+    gsel_estimate_free(&quick.estimate);
+    gsel_estimate_free(&slow.estimate);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_team_gives_the_same_bits_and_each_rank_holds_its_own),
         cmocka_unit_test(a_checkpoint_resumes_on_any_other_team),
+        cmocka_unit_test(only_a_slow_run_escalates_and_it_forgets_what_it_had_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
