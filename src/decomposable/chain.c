@@ -53,6 +53,16 @@ static void place_bayes_factors(gsel_covariate_chain *chain, gsel_layout *layout
     chain->row_keys = GSEL_PLACE(layout, uint64_t, (nodes * chain->ways));
 }
 
+static gsel_replicas place_replicas(const gsel_score *score, gsel_layout *layout)
+{
+    size_t nodes = score->columns->responses;
+    gsel_replicas replicas = {.ladder = GSEL_PLACE(layout, gsel_ladder, 1)};
+    replicas.scores = gsel_set_scores_place(score, layout);
+    replicas.activity = GSEL_PLACE(layout, gsel_pair_activity, (nodes * nodes));
+    replicas.log_odds = GSEL_PLACE(layout, double, gsel_pairs((int)nodes));
+    return replicas;
+}
+
 gsel_covariate_chain gsel_covariate_chain_place(const gsel_covariate_model *model,
                                                 gsel_layout *layout)
 {
@@ -80,6 +90,8 @@ gsel_covariate_chain gsel_covariate_chain_place(const gsel_covariate_model *mode
     chain.compelled = gsel_adjacency_place(nodes, layout);
     place_bayes_factors(&chain, layout);
     chain.paths = gsel_path_moves_place(nodes, layout);
+    if (model->tempering != GSEL_NEVER_TEMPERED)
+        chain.replicas = place_replicas(&model->score, layout);
     chain.last_probabilities = GSEL_PLACE(layout, double, columns->predictors);
     chain.precision = GSEL_PLACE(layout, double, cells);
     /* Vectors that add to the sums overhang both ends. */

@@ -5,6 +5,7 @@
 #include "decomposable/model.h"
 #include "decomposable/path_moves.h"
 #include "decomposable/regression.h"
+#include "decomposable/replicas.h"
 #include "graph/chordal.h"
 #include "graph/dag.h"
 
@@ -58,6 +59,7 @@ typedef struct gsel_covariate_chain {
     uint64_t *row_keys; /* [child][way] */
     int ways;           /* a power of 2 */
     gsel_path_moves paths;
+    gsel_replicas replicas;     /* unless the model is never tempered */
     double *precision;          /* the last one drawn */
     double *sums;               /* of conditional probabilities */
     double *last_probabilities; /* of the shared predictors */

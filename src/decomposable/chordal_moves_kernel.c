@@ -18,7 +18,7 @@ GSEL_INLINE void find_nearby(const gsel_adjacency *neighbours, int u, uint64_t *
 
 GSEL_INLINE void flip(gsel_graph_state *graph, int u, int v, bool closes)
 {
-    graph_count(&graph->counts, closes, graph_has(graph, u, v) ? -1 : 1);
+    gsel_edge_counts_add(&graph->counts, closes, graph_has(graph, u, v) ? -1 : 1);
     if (closes)
         graph_toggle(graph, u, v);
     else
@@ -35,7 +35,7 @@ GSEL_INLINE bool draw_pair(gsel_graph_state *graph, int u, int v, double *sum)
         return false;
     }
     gsel_edge_counts others = graph->counts;
-    graph_count(&others, closes, -present);
+    gsel_edge_counts_add(&others, closes, -present);
     double prior = gsel_graph_prior_odds(&graph->chain->model->graph_prior, others, closes);
     double total = prior + graph_edge_factor(graph, u, v)->inverse_factor;
     *sum += prior / total; /* (18) */

@@ -9,6 +9,7 @@
 /* Tuning: the lengths of runs. */
 enum { BURN_IN = 200, OWN_BURN_IN = 600, USUAL_SWEEPS = 1000 };
 enum { LEAST_CAP = 2000, MOST_CAP = 200000, MOST_NODE_SWEEPS = 4000000, EFFECTS_PER_NODE = 25 };
+enum { TEMPERED_CAP_DIVISOR = 4 };
 
 /* Cliques form and dissolve over tens of sweeps; shorter batches would understate the errors. */
 enum { LEAST_BATCH = 64 };
@@ -45,10 +46,11 @@ gsel_cost gsel_covariate_cost(const gsel_shape *shape, const gsel_settings *sett
     double sweeps = gsel_chains_expected_sweeps(settings, BURN_IN, USUAL_SWEEPS);
     double usual_cap = 2 * sqrt((double)shape->n);
     double per_chain = (shape->p + usual_cap) * width + 8.0 * shape->p * shape->p;
+    double replicas = shape->p <= GSEL_MOST_SET_NODES ? gsel_set_cache_bytes(shape->p) : 0;
     return (gsel_cost){
         .seconds = sweeps * sweep_seconds(shape, false, false) + 2e-10 * shape->n * width * rows,
-        .bytes = gsel_reduced_bytes(shape) +
-                 sizeof(double) * (width * shape->n + gsel_chains_count(settings) * per_chain)};
+        .bytes = gsel_reduced_bytes(shape) + sizeof(double) * width * shape->n +
+                 gsel_chains_count(settings) * (sizeof(double) * per_chain + replicas)};
 }
 
 static void draw_weights(run *self, const gsel_step *step, gsel_draw *draw)
@@ -111,13 +113,17 @@ static gsel_status prepare_sampler(run *self, gsel_sampler *sampler, gsel_arena 
         gsel_sampler_track(sampler, GSEL_DIRECTION_FORWARD);
         gsel_sampler_track(sampler, GSEL_DIRECTION_IDENTIFIED);
     }
+    size_t graph_probabilities = sampler->probabilities;
     if (self->columns.predictors > 0)
         gsel_sampler_track(sampler, GSEL_PREDICTOR_PROBABILITY);
     if (model->own_predictors)
         gsel_sampler_track(sampler, GSEL_EFFECT_PROBABILITY);
 
     sampler->burn_in = model->own_predictors ? OWN_BURN_IN : BURN_IN;
-    sampler->max_sweeps = max_sweeps(model);
+    int64_t cap = max_sweeps(model), tempered_cap = cap / TEMPERED_CAP_DIVISOR;
+    sampler->max_sweeps = model->tempering == GSEL_ALWAYS_TEMPERED ? tempered_cap : cap;
+    if (model->tempering == GSEL_TEMPERED_IF_SLOW) /* it does nothing for the predictors */
+        sampler->escalation = (gsel_escalation){graph_probabilities, tempered_cap};
     sampler->sweep_seconds =
         sweep_seconds(&self->job->data->shape, model->own_predictors, model->directed);
     sampler->least_batch = LEAST_BATCH;
@@ -192,6 +198,8 @@ static void report_model(const run *self, gsel_estimate *estimate)
 {
     const gsel_reduced_data *columns = &self->columns;
     bool own = self->model.own_predictors;
+    const gsel_ladder *ladder = self->chains->replicas.ladder;
+    gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "tempered", ladder && ladder->started);
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "own_predictors", own);
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "max_predictors",
                              self->model.max_predictors);
@@ -225,6 +233,8 @@ gsel_status gsel_covariate_fit(const gsel_job *job, gsel_estimate *estimate, gse
     if (status != GSEL_OK)
         goto out;
 
+    if (self.columns.responses <= GSEL_MOST_SET_NODES)
+        self.model.tempering = (gsel_tempering_use)gsel_settings_number(job->settings, "tempering");
     gsel_sampler sampler = gsel_sampler_new(job, 1);
     status = prepare_sampler(&self, &sampler, &arena, err);
     status = gsel_chains_run(&sampler, status, estimate, err);

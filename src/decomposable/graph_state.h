@@ -147,10 +147,4 @@ GSEL_INLINE void graph_toggle(gsel_graph_state *graph, int u, int v)
         gsel_adjacency_toggle(&graph->links, u, v);
 }
 
-GSEL_INLINE void graph_count(gsel_edge_counts *counts, bool closes, int change)
-{
-    counts->closing += closes * change;
-    counts->joining += !closes * change;
-}
-
 #endif

@@ -31,6 +31,9 @@ const gsel_setting gsel_covariate_settings[] = {
      .help = "first shape of the predictor rate's beta prior"},
     {"predictor_b", GSEL_REAL, NULL, 0, 1e12, true,
      .help = "its second shape; 1, or the number of candidates if responses have their own"},
+    {"tempering", GSEL_CHOICE, "auto", .choices = "off, auto, on",
+     .help = "parallel tempering of the graph, for up to 64 responses; auto turns it on if the "
+             "chains prove slow"},
     {0},
 };
 
@@ -79,6 +82,10 @@ gsel_status gsel_covariate_check(const gsel_shape *shape, const gsel_settings *s
                          "max_predictors (%d) plus max_clique (%d) must be below the number of "
                          "rows (%zu)",
                          cap, clique, shape->n);
+    if (gsel_settings_is(settings, "tempering", "on") && shape->p > GSEL_MOST_SET_NODES)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "tempering takes at most %d responses, and these data have %d",
+                         GSEL_MOST_SET_NODES, shape->p);
     if ((size_t)shape->p * shape->covariates > MOST_EFFECTS)
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "takes at most %d pairs of a response and a covariate, not %d by %d",

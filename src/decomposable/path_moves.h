@@ -4,7 +4,8 @@
  * from one good graph to another through a poor one. A path move is a fixed sequence of a few
  * flips. It is taken forwards if the graph is as it was at the start, backwards if as at the end,
  * and so is its own reverse: any list of them leaves the posterior invariant. The list is revised
- * ever more rarely.
+ * ever more rarely. In a DAG, the only path of several flips is the reversal of an arrow, and it is
+ * made as reversal.h describes.
  *
  * mcmc/schedule.h does not serve here. It goes by conditional variance, which is near 0 for just
  * the edges that a poor graph holds in place, and it gives at most one visit a sweep. */

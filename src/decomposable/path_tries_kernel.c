@@ -1,5 +1,5 @@
-/* Tries a chain's path moves, by the Metropolis rule (10). */
-#include "decomposable/graph_state.h"
+/* Tries a chain's path moves, by the Metropolis rules (10) and (19). */
+#include "decomposable/reversal.h"
 
 enum { BLOCK = 64 };
 
@@ -10,26 +10,24 @@ GSEL_INLINE bool try_flip(gsel_graph_state *graph, gsel_flip flip, const double 
 {
     int u = flip.from, v = flip.to;
     bool present = graph_has(graph, u, v), closes = graph_closes(graph, u, v);
-    if (!graph->directed && present && !graph_can_remove(graph, u, v))
+    if (present && !graph_can_remove(graph, u, v))
         return false;
     int change = 1 - 2 * present;
     double gain = (graph_edge_factor(graph, u, v)->log_factor + log_odds[closes]) * change;
     if (!(gain > threshold) || (!present && !graph_can_add(graph, u, v)))
         return false;
     graph_toggle(graph, u, v);
-    graph_count(&graph->counts, closes, change);
+    gsel_edge_counts_add(&graph->counts, closes, change);
     return true;
 }
 
-/* Whether no arrow that the path has just added lies on a cycle. */
-GSEL_INLINE bool is_acyclic(const gsel_graph_state *graph, const gsel_path *path,
-                            unsigned was_present)
+/* Reverses the arrow between the ends of the flip, whichever way it points. */
+GSEL_INLINE bool try_reversal(gsel_graph_state *graph, gsel_flip flip, double odds,
+                              double threshold)
 {
-    for (int i = 0; i < path->length; i++)
-        if (!(was_present >> i & 1) &&
-            !graph_can_add(graph, path->flips[i].from, path->flips[i].to))
-            return false;
-    return true;
+    gsel_arrow arrow = graph_has(graph, flip.from, flip.to) ? (gsel_arrow){flip.from, flip.to}
+                                                            : (gsel_arrow){flip.to, flip.from};
+    return graph_has(graph, arrow.tail, arrow.head) && reversal_try(graph, arrow, odds, threshold);
 }
 
 /* A chordal graph must stay so at every step, for its score to be the sum of the steps'. */
@@ -50,14 +48,13 @@ GSEL_INLINE bool try_path(gsel_graph_state *graph, const gsel_path *path, const 
     for (i = first; i != end; i += step) {
         int u = path->flips[i].from, v = path->flips[i].to;
         bool adds = !(present >> i & 1), closes = graph_closes(graph, u, v);
-        if (!graph->directed &&
-            !(adds ? graph_can_add(graph, u, v) : graph_can_remove(graph, u, v)))
+        if (!(adds ? graph_can_add(graph, u, v) : graph_can_remove(graph, u, v)))
             break;
         gain += (graph_edge_factor(graph, u, v)->log_factor + log_odds[closes]) * (2 * adds - 1);
-        graph_count(&counts, closes, 2 * adds - 1);
+        gsel_edge_counts_add(&counts, closes, 2 * adds - 1);
         graph_toggle(graph, u, v);
     }
-    if (i == end && gain > threshold && (!graph->directed || is_acyclic(graph, path, present))) {
+    if (i == end && gain > threshold) {
         graph->counts = counts;
         return true;
     }
@@ -72,6 +69,7 @@ GSEL_INLINE void take_all(gsel_covariate_chain *chain, bool directed, size_t wor
     gsel_graph_state graph = graph_begin(chain, directed, words);
     const gsel_path_moves *paths = &chain->paths;
     float thresholds[BLOCK];
+    double arrow_odds = exp(log_odds[0]);
     for (int first = 0, count = paths->state->scheduled; first < count; first += BLOCK) {
         int length = GSEL_MIN(BLOCK, count - first);
         for (int i = 0; i < length; i += GSEL_LANES)
@@ -79,10 +77,12 @@ GSEL_INLINE void take_all(gsel_covariate_chain *chain, bool directed, size_t wor
         for (int i = 0; i < length; i++) {
             gsel_path_move *move = &paths->known[paths->schedule[first + i]];
             const gsel_path *path = &move->path;
-            bool taken = path->length == 1
-                             ? try_flip(&graph, path->flips[0], log_odds, thresholds[i])
-                             : try_path(&graph, path, log_odds, thresholds[i]);
-            move->successes += taken;
+            if (path->length == 1)
+                move->successes += try_flip(&graph, path->flips[0], log_odds, thresholds[i]);
+            else if (directed)
+                move->successes += try_reversal(&graph, path->flips[0], arrow_odds, thresholds[i]);
+            else
+                move->successes += try_path(&graph, path, log_odds, thresholds[i]);
         }
     }
     graph_end(&graph);

@@ -29,6 +29,12 @@ typedef struct gsel_edge_counts {
     int joining, closing;
 } gsel_edge_counts;
 
+static inline void gsel_edge_counts_add(gsel_edge_counts *counts, bool closes, int change)
+{
+    counts->closing += closes * change;
+    counts->joining += !closes * change;
+}
+
 /* (4): a prior on the number of edges e, times `discount` for each edge of a spanning forest. The
  * former is the set prior; or, given an `odds_rate`, all edges share odds that are Gamma(a,
  * odds_rate), so that a graph weighs Gamma(a + e) / odds_rate^e. */

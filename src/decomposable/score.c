@@ -87,7 +87,6 @@ double gsel_scorer_take_child(const gsel_scorer *scorer, int given, int v)
     return root * root;
 }
 
-/* Gaussian elimination needs no roots, and its steps overlap better than Cholesky's. */
 double gsel_scorer_edge(const gsel_scorer *scorer, int given, int u, int v)
 {
     if (!can_grow(scorer, given, u) || !can_grow(scorer, given, v))
@@ -99,16 +98,9 @@ double gsel_scorer_edge(const gsel_scorer *scorer, int given, int u, int v)
     for (int i = 0; i < size; i++)
         for (int j = i; j < size; j++)
             block[i * size + j] = product(scorer, node_list[i], node_list[j]);
-    for (int k = 0; k < given; k++) {
-        const double *pivot = block + k * size, inverse = 1 / pivot[k];
-        if (!(pivot[k] > 0))
+    for (int k = 0; k < given; k++)
+        if (!(gsel_eliminate(block, size, k) > 0))
             return -INFINITY;
-        for (int i = k + 1; i < size; i++) {
-            double *row = block + i * size, scale = pivot[i] * inverse;
-            for (int j = i; j < size; j++)
-                row[j] -= scale * pivot[j];
-        }
-    }
     const double *corner = block + given * (size + 1);
     double uu = corner[0], uv = corner[1], vv = corner[size + 1], left = uu * vv - uv * uv;
     if (!(uu > least && left > least * uu))

@@ -41,6 +41,19 @@ static inline double gsel_score_constant(const gsel_score *score, int predictors
     return score->constant[(size_t)predictors * score->max_clique + parents];
 }
 
+/* Step k of Gaussian elimination, on the upper triangle of a symmetric block; returns the pivot.
+ * It needs no roots, and its steps overlap better than Cholesky's. */
+static inline double gsel_eliminate(double *block, int size, int k)
+{
+    const double *pivot = block + k * size, inverse = 1 / pivot[k];
+    for (int i = k + 1; i < size; i++) {
+        double *row = block + i * size, scale = pivot[i] * inverse;
+        for (int j = i; j < size; j++)
+            row[j] -= scale * pivot[j];
+    }
+    return pivot[k];
+}
+
 /* A score applied to one chain's residuals. Borrows every pointer. */
 typedef struct gsel_scorer {
     const gsel_score *score;

@@ -39,6 +39,9 @@ static void probabilities_match_enumeration(void **state)
         {"obfbf", "obfbf", "training=common edge_b=6" CAPS},
         {"obfbf_literal", "obfbf", "training=literal edge_b=1" CAPS},
         {"obfbf_dag", "obfbf", "graph=dag training=common edge_b=6" CAPS},
+        {"obfbf", "obfbf", "tempering=on training=common edge_b=6" CAPS},
+        {"obfbf_dag", "obfbf", "tempering=on graph=dag training=common edge_b=6" CAPS},
+        {"hypert", "hypert", "tempering=on prior_scale=1 coefficient_scale=1 edge_b=6" CAPS},
         {"hypert", "hypert", "prior_df=3 prior_scale=1 coefficient_scale=1 edge_b=6" CAPS},
     };
     test_json json;
@@ -217,22 +220,25 @@ static void enumerate(bool directed, double *edge, double *forward)
     gsel_data_free(&data);
 }
 
-/* Rival graphs here differ by several edges, so chains cross between them by paths. The wider
- * spacing puts the nodes in two words of a set. */
+/* Rival graphs here differ by several edges, so chains cross between them by paths, by
+ * reversals or by tempering. The widest spacing puts the nodes in two words of a set. */
 static void rival_graphs_match_enumeration(void **state)
 {
     (void)state;
-    for (int variant = 0; variant < 4; variant++) {
-        bool directed = variant & 1;
-        int spacing = variant & 2 ? 17 : 1;
+    for (int variant = 0; variant < 6; variant++) {
+        bool directed = variant & 1, tempered = variant & 4;
+        int spacing = variant & 2 ? 17 : tempered ? 2 : 1;
         double edge[PAIRS] = {0}, forward[PAIRS] = {0};
         enumerate(directed, edge, forward);
         gsel_data data = noisy_copies(spacing);
         char words[64];
-        snprintf(words, sizeof words, "graph=%s sweeps=%d", directed ? "dag" : "decomposable",
-                 spacing > 1 ? 3000 : 30000);
+        snprintf(words, sizeof words, "graph=%s tempering=%s sweeps=%d",
+                 directed ? "dag" : "decomposable", tempered ? "on" : "off",
+                 spacing > 2 ? 3000
+                 : tempered  ? 10000
+                             : 30000);
         gsel_estimate fit = test_fit("obfbf", words, &data, 1);
-        double allowed = spacing > 1 ? 0.025 : 0.008;
+        double allowed = spacing > 2 ? 0.025 : 0.008;
         for (int u = 0, pair = 0; u < NODES; u++)
             for (int v = u + 1; v < NODES; v++, pair++) {
                 size_t at = gsel_pair_index(data.shape.p, u * spacing, v * spacing);
@@ -246,6 +252,45 @@ static void rival_graphs_match_enumeration(void **state)
         gsel_estimate_free(&fit);
         gsel_data_free(&data);
     }
+}
+
+enum { RING = 12, RING_DRAWS = 30 };
+
+/* Neighbours on a ring share a signal, and every row comes in all its rotations. */
+static gsel_data ring(void)
+{
+    gsel_data data;
+    size_t n = (size_t)RING * RING_DRAWS;
+    assert_ok(gsel_data_init(&data, (gsel_shape){GSEL_CONTINUOUS, .p = RING, .q = 1}, &n, &err));
+    gsel_rng rng = test_rng(5);
+    for (int draw = 0; draw < RING_DRAWS; draw++) {
+        double row[RING] = {0};
+        for (int v = 0; v < RING; v++) {
+            double signal = gsel_rng_normal(&rng);
+            for (int step = 0; step < RING; step++)
+                row[(v + step) % RING] += signal * pow(0.5, step);
+        }
+        for (int turn = 0; turn < RING; turn++)
+            for (int v = 0; v < RING; v++)
+                data.values[v * n + (size_t)draw * RING + turn] = row[(v + turn) % RING];
+    }
+    return data;
+}
+
+/* A forest must break the ring somewhere, and by symmetry every place is as likely. Moving the
+ * break takes a graph that lacks two strong edges, so plain chains stay where they started. */
+static void slow_chains_are_tempered_by_default(void **state)
+{
+    (void)state;
+    gsel_data data = ring();
+    gsel_estimate fit = test_fit("obfbf", "max_clique=2", &data, 1);
+    assert_near(gsel_estimate_scalar(&fit, "tempered"), 1, 0);
+    assert_near(gsel_estimate_scalar(&fit, "converged"), 1, 0);
+    for (int v = 0; v < RING; v++)
+        assert_near(fit.fields[GSEL_EDGE_PROBABILITY][gsel_pair_index(RING, v, (v + 1) % RING)],
+                    1 - 1.0 / RING, 0.035);
+    gsel_estimate_free(&fit);
+    gsel_data_free(&data);
 }
 
 enum { FEW_ROWS = 10 };
@@ -300,7 +345,10 @@ static void own_predictors_match_weighted_prior_draws(void **state)
 {
     (void)state;
     gsel_data data = tiny(FEW_ROWS, 2, 2);
-    gsel_estimate fit = test_fit("obfbf", "predictors=own edge_b=2 sweeps=30000", &data, 1);
+    gsel_estimate fits[] = {
+        test_fit("obfbf", "predictors=own edge_b=2 sweeps=30000", &data, 1),
+        test_fit("obfbf", "predictors=own edge_b=2 sweeps=15000 tempering=on", &data, 1),
+    };
     standardise(data.values, 2, FEW_ROWS);
     standardise(data.covariates, 2, FEW_ROWS);
     gsel_rng rng = test_rng(1);
@@ -315,12 +363,14 @@ static void own_predictors_match_weighted_prior_draws(void **state)
         for (int j = 0; j < 2; j++)
             acts[j] += weight * (draw.coefficients[j][0] != 0 || draw.coefficients[j][1] != 0);
     }
-    assert_near(fit.fields[GSEL_EDGE_PROBABILITY][0], edge / total, 0.01);
-    for (int cell = 0; cell < 4; cell++)
-        assert_near(fit.fields[GSEL_EFFECT_PROBABILITY][cell], effects[cell] / total, 0.01);
-    for (int j = 0; j < 2; j++)
-        assert_near(fit.fields[GSEL_PREDICTOR_PROBABILITY][j], acts[j] / total, 0.01);
-    gsel_estimate_free(&fit);
+    for (gsel_estimate *fit = fits; fit < fits + GSEL_COUNT(fits); fit++) {
+        assert_near(fit->fields[GSEL_EDGE_PROBABILITY][0], edge / total, 0.01);
+        for (int cell = 0; cell < 4; cell++)
+            assert_near(fit->fields[GSEL_EFFECT_PROBABILITY][cell], effects[cell] / total, 0.01);
+        for (int j = 0; j < 2; j++)
+            assert_near(fit->fields[GSEL_PREDICTOR_PROBABILITY][j], acts[j] / total, 0.01);
+        gsel_estimate_free(fit);
+    }
     gsel_data_free(&data);
 }
 
@@ -330,6 +380,7 @@ int main(void)
         cmocka_unit_test(probabilities_match_enumeration),
         cmocka_unit_test(defaults_match_closed_form),
         cmocka_unit_test(rival_graphs_match_enumeration),
+        cmocka_unit_test(slow_chains_are_tempered_by_default),
         cmocka_unit_test(own_predictors_match_weighted_prior_draws),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

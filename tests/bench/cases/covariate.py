@@ -52,18 +52,12 @@ LARGE_SHAPES = {
     "n1e6": design(design="banded", nodes=10, covariates=10, samples=1_000_000),
 }
 
-# Chains that take many seconds to converge run for a fixed length, which cancels in the cost.
-SWEEPS = {"dense/obfbf": 8000, "dense/hypert": 8000, "dense/obfbf-dag": 5000,
-          "no-covariates/obfbf-dag": 1500, "wine/obfbf-dag": 10_000, "sachs/obfbf-dag": 20_000,
-          "eqtl/obfbf": 1200}
-
 
 def compared(shape, source, variant):
     name = f"{shape}/{variant}"
     method, settings = VARIANTS[variant]
-    length = {"sweeps": SWEEPS[name]} if name in SWEEPS else {}
     return sampler_case(f"covariate/{name}", source, method,
-                        **settings, **length)
+                        **settings)
 
 
 def timed(shape, source):
