@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "categorical/counts.h"
 #include "categorical/resample.h"
 #include "categorical/test.h"
 #include "categorical/weights.h"
@@ -143,7 +144,7 @@ static gsel_status add_resamples(analysis *self, int group, const gsel_table_mod
     return GSEL_OK;
 }
 
-static gsel_status fit_group(analysis *self, int group, double *weights, gsel_arena *arena,
+static gsel_status fit_group(analysis *self, int group, gsel_estimate *estimate, gsel_arena *arena,
                              gsel_error *err)
 {
     const gsel_table_test *test = &self->tests[group];
@@ -160,8 +161,11 @@ static gsel_status fit_group(analysis *self, int group, double *weights, gsel_ar
     double statistic = test->df > 0 ? fmax(2 * (above - own), 0) : 0;
     self->summary.log_likelihood += own;
     self->summary.ratio += statistic;
-    gsel_table_weights(&model, has_gaps ? &completions.cells : &test->rows, completions.expected,
-                       self->job->data->variables, weights, arena);
+    const gsel_coded_rows *rows = has_gaps ? &completions.cells : &test->rows;
+    gsel_table_weights(&model, rows, completions.expected, self->job->data->variables,
+                       estimate->fields[GSEL_EDGE_ESTIMATE] + group * gsel_pairs(rows->p), arena);
+    if (estimate->fields[GSEL_COUNT_FITTED])
+        gsel_counts_fill(&model, rows, completions.expected, group, estimate, arena);
     if (gsel_arena_check(arena, err) != GSEL_OK)
         return err->code;
     return add_resamples(self, group, &model, &completions, statistic, err);
@@ -223,8 +227,10 @@ static gsel_status analyse(analysis *self, const gsel_graph *graph, const gsel_g
                            gsel_estimate *estimate, gsel_arena *arena, gsel_error *err)
 {
     const gsel_data *data = self->job->data;
-    double *weights = gsel_estimate_add(estimate, GSEL_EDGE_ESTIMATE);
-    if (gsel_arena_check(&estimate->arena, err) || find_levels(self, err))
+    gsel_estimate_add(estimate, GSEL_EDGE_ESTIMATE);
+    if (gsel_arena_check(&estimate->arena, err) || find_levels(self, err) ||
+        (gsel_settings_number(self->job->settings, "counts") &&
+         gsel_counts_add(self->levels, estimate, err)))
         return err->code;
     for (int x = 0; x < graph->q; x++)
         if (plan_group(self, graph, larger, x, arena, err) != GSEL_OK)
@@ -236,7 +242,7 @@ static gsel_status analyse(analysis *self, const gsel_graph *graph, const gsel_g
     gsel_status status = gsel_arena_check(arena, err);
     for (int x = 0; status == GSEL_OK && x < graph->q; x++) {
         gsel_arena scratch = {0};
-        status = fit_group(self, x, weights + x * gsel_pairs(graph->p), &scratch, err);
+        status = fit_group(self, x, estimate, &scratch, err);
         gsel_arena_free(&scratch);
         if (status == GSEL_BAD_INPUT)
             gsel_fail_at(err, "group %s", data->group_names[x]);

@@ -10,7 +10,8 @@ gsel_status gsel_categorical_check(const gsel_shape *shape, gsel_error *err);
 gsel_cost gsel_categorical_cost(const gsel_shape *shape, const gsel_settings *settings);
 
 /* Fits `graph` and tests it against `larger`, which has all of its edges. Fills the estimate's
- * weights, likelihood values and diagnostics. Reads the settings `graph` and `resamples`. */
+ * weights, likelihood values and diagnostics. Reads the settings `graph`, `resamples` and `counts`.
+ */
 gsel_status gsel_categorical_fit(const gsel_job *job, const gsel_graph *graph,
                                  const gsel_graph *larger, gsel_estimate *estimate,
                                  gsel_error *err);

@@ -74,12 +74,13 @@ const gsel_command gsel_report_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Print a table of a fit or a study",
-    .details = "Both have the tables summary, edges, differences, links, vertices, predictors, "
-               "effects, directions, best-edges, best-predictors and diagnostics. A fit also has "
-               "columns, comparisons, factors, centrality, centrality-differences, checks, "
-               "sensitivity, draws and likelihood. A study has replicates, paired, failures, roc "
-               "and calibration, and may still be running. The results of `power` have power and "
-               "power-curve.",
+    .details =
+        "Both have the tables summary, edges, differences, links, vertices, predictors, "
+        "effects, directions, best-edges, best-predictors and diagnostics. A fit also has "
+        "columns, comparisons, factors, centrality, centrality-differences, checks, "
+        "sensitivity, draws, likelihood and counts. A study has replicates, paired, failures, roc "
+        "and calibration, and may still be running. The results of `power` have power and "
+        "power-curve.",
     .options =
         (const gsel_option[]){
             {.name = "table",

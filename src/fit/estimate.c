@@ -19,6 +19,7 @@ const char *const gsel_axis_names[] = {
     [GSEL_AXIS_MEASURE] = "variable_measure",
     [GSEL_AXIS_CHECK] = "variable_check",
     [GSEL_AXIS_DRAWN_WEIGHT] = "drawn_weight",
+    [GSEL_AXIS_TABLE_CELL] = "table_cell",
 };
 
 const char *const gsel_test_names[GSEL_TESTS] = {"structure", "strength"};
@@ -88,6 +89,8 @@ const gsel_field_layout gsel_field_layouts[GSEL_FIELDS] = {
     [GSEL_DRAW_GROUP] = {"draws/group", {GSEL_AXIS_DRAWN_WEIGHT}},
     [GSEL_DRAW_PAIR] = {"draws/pair", {GSEL_AXIS_DRAWN_WEIGHT}},
     [GSEL_DRAW_WEIGHT] = {"draws/weight", {GSEL_AXIS_DRAWN_WEIGHT}},
+    [GSEL_COUNT_OBSERVED] = {"counts/observed", {GSEL_AXIS_GROUP, GSEL_AXIS_TABLE_CELL}},
+    [GSEL_COUNT_FITTED] = {"counts/fitted", {GSEL_AXIS_GROUP, GSEL_AXIS_TABLE_CELL}},
     [GSEL_TRACE_EDGES] = {"trace/edges", {GSEL_AXIS_CHAIN, GSEL_AXIS_TRACE_POINT}},
     [GSEL_TRACE_SWEEP] = {"trace/sweep", {GSEL_AXIS_TRACE_POINT}},
 };
@@ -109,6 +112,7 @@ size_t gsel_estimate_axis_length(const gsel_estimate *estimate, gsel_axis axis)
         [GSEL_AXIS_MEASURE] = (size_t)shape->p * GSEL_MEASURES,
         [GSEL_AXIS_CHECK] = (size_t)shape->p * GSEL_CHECKS,
         [GSEL_AXIS_DRAWN_WEIGHT] = estimate->drawn_weights,
+        [GSEL_AXIS_TABLE_CELL] = estimate->table_cells,
     };
     return lengths[axis];
 }

@@ -19,6 +19,7 @@ typedef enum gsel_axis {
     GSEL_AXIS_MEASURE,      /* each variable's gsel_measures in turn */
     GSEL_AXIS_CHECK,        /* each variable's gsel_checks in turn */
     GSEL_AXIS_DRAWN_WEIGHT, /* the nonzero weights of the saved draws */
+    GSEL_AXIS_TABLE_CELL,   /* of the table of all variables, with the first changing fastest */
 } gsel_axis;
 
 /* As results files label them; NULL for GSEL_NO_AXIS. */
@@ -112,13 +113,16 @@ typedef enum gsel_field {
     GSEL_DRAW_GROUP,
     GSEL_DRAW_PAIR,
     GSEL_DRAW_WEIGHT,
+    /* [group][table cell], of categorical data. */
+    GSEL_COUNT_OBSERVED,
+    GSEL_COUNT_FITTED,
     GSEL_FIELDS
 } gsel_field;
 
-/* The run of fields that src/posterior fills, which studies do without. */
+/* The run of fields that studies do without: the counts, and those that src/posterior fills. */
 enum {
-    GSEL_FIRST_POSTERIOR_FIELD = GSEL_CENTRALITY_ESTIMATE,
-    GSEL_LAST_POSTERIOR_FIELD = GSEL_DRAW_WEIGHT
+    GSEL_FIRST_FIT_ONLY_FIELD = GSEL_CENTRALITY_ESTIMATE,
+    GSEL_LAST_FIT_ONLY_FIELD = GSEL_COUNT_FITTED
 };
 
 typedef struct gsel_field_layout {
@@ -155,7 +159,7 @@ typedef struct gsel_graph_draws {
 typedef struct gsel_estimate {
     gsel_shape shape;
     int factors, chains, trace_points;
-    size_t drawn_weights;
+    size_t drawn_weights, table_cells;
     double *fields[GSEL_FIELDS];
     gsel_scalar scalars[GSEL_MAX_SCALARS];
     int scalar_count;

@@ -13,6 +13,8 @@ static const gsel_setting settings[] = {
     {"resamples", GSEL_INTEGER, NULL, 0, 1e6,
      .help = "for the p-value of categorical data, where 0 takes the chi-square distribution; by "
              "default 0 if every cell has enough rows, and otherwise 199 to 999"},
+    {"counts", GSEL_FLAG, "false",
+     .help = "whether to keep every cell's observed and fitted count, which reveal the data"},
     {0},
 };
 
@@ -113,10 +115,12 @@ static const gsel_method for_categories = {
 static gsel_status check_gaussian(const gsel_shape *shape, const gsel_settings *given,
                                   gsel_error *err)
 {
-    if (gsel_settings_find(given, "resamples")->text)
+    bool resamples = gsel_settings_find(given, "resamples")->text;
+    if (resamples || gsel_settings_number(given, "counts"))
         return gsel_fail(err, GSEL_BAD_INPUT,
-                         "resamples is for binary and nominal variables, and these are taken as "
-                         "continuous");
+                         "%s is for binary and nominal variables, and these are taken as "
+                         "continuous",
+                         resamples ? "resamples" : "counts");
     return check_structure(given, err) ? err->code : gsel_sample_check(shape, given, err);
 }
 

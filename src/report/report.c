@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "report/counts.h"
 #include "report/listing.h"
 #include "report/paper_table.h"
 #include "report/posterior.h"
@@ -57,12 +58,15 @@ gsel_status gsel_report_fit(gsel_report *report, const gsel_fit_record *fit, gse
     } else if (strcmp(name, "draws") == 0) {
         if (gsel_draws_table(&table, fit, err))
             return err->code;
+    } else if (strcmp(name, "counts") == 0) {
+        if (gsel_counts_table(&table, fit, err))
+            return err->code;
     } else if (strcmp(name, "likelihood") == 0) {
         write_scalars(&table, &fit->estimate, GSEL_LIKELIHOOD);
     } else {
         const gsel_listing *listing = gsel_listing_find(
-            name, false, "summary, columns, diagnostics, likelihood, checks, sensitivity, draws",
-            err);
+            name, false,
+            "summary, columns, diagnostics, likelihood, counts, checks, sensitivity, draws", err);
         if (!listing)
             return err->code;
         gsel_view view = gsel_view_of_fit(fit);

@@ -89,3 +89,36 @@ gsel_fit_columns gsel_fit_columns_read(gsel_h5 *file, const gsel_shape *shape,
     columns.missing = gsel_h5_read(file, layout_of("columns/missing", *count), arena);
     return columns;
 }
+
+static const char level_names_path[] = "names/levels";
+
+void gsel_fit_levels_write(gsel_h5 *file, const gsel_data *data)
+{
+    const char **names =
+        GSEL_NEW(&file->arena, const char *, (size_t)data->shape.p *GSEL_MAX_LEVELS);
+    size_t count = 0;
+    for (int v = 0; names && v < data->shape.p; v++)
+        for (int level = 0; level < data->variables[v].levels; level++)
+            names[count++] = data->variables[v].level_names[level];
+    if (file->status == GSEL_OK)
+        file->status = gsel_arena_check(&file->arena, file->err);
+    gsel_h5_write_strings(file, level_names_path, (gsel_h5_axis){"level", count}, names);
+}
+
+size_t gsel_fit_levels_read(gsel_h5 *file, int p, gsel_fit_columns *columns, gsel_arena *arena)
+{
+    double cells = 1, levels = 0;
+    bool is_sound = file->status == GSEL_OK && columns->count >= p;
+    for (int v = 0; is_sound && v < p; v++) {
+        double own = columns->levels[v];
+        is_sound = own >= 1 && own <= GSEL_MAX_LEVELS && own == floor(own);
+        cells *= own;
+        levels += own;
+    }
+    if (!gsel_h5_require(file, is_sound && cells <= INT32_MAX, level_names_path))
+        return 0;
+    int count;
+    columns->level_names =
+        gsel_h5_read_strings(file, level_names_path, (int)levels, (int)levels, &count, arena);
+    return (size_t)cells;
+}

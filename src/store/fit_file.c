@@ -191,6 +191,8 @@ gsel_status gsel_fit_file_write(const char *path, const gsel_fit_record *record,
     write_description(&file, record);
     if (record->data)
         gsel_margins_write(&file, record->data, estimate, record->takes_any_type);
+    if (record->data && estimate->fields[GSEL_COUNT_FITTED])
+        gsel_fit_levels_write(&file, record->data);
     write_scalars(&file, estimate, GSEL_DIAGNOSTICS);
     write_scalars(&file, estimate, GSEL_LIKELIHOOD);
     for (gsel_field field = 0; field < GSEL_FIELDS; field++)
@@ -293,6 +295,9 @@ gsel_status gsel_fit_file_read(const char *path, gsel_fit_record *record, gsel_e
     read_description(&file, record);
     read_scalars(&file, &record->estimate, GSEL_DIAGNOSTICS);
     read_scalars(&file, &record->estimate, GSEL_LIKELIHOOD);
+    if (gsel_h5_has(&file, gsel_field_layouts[GSEL_COUNT_FITTED].path))
+        record->estimate.table_cells = gsel_fit_levels_read(
+            &file, record->estimate.shape.p, &record->columns, &record->estimate.arena);
     read_fields(&file, &record->estimate);
     return gsel_h5_close(&file);
 }

@@ -53,7 +53,7 @@ gsel_series_layout gsel_series_layout_of(int series, const gsel_shape *shape)
     const gsel_field_layout *field =
         series < GSEL_FIELDS ? &gsel_field_layouts[series] : &truth_layouts[series - GSEL_FIELDS];
     if (is_left_out(field->path) ||
-        (series >= GSEL_FIRST_POSTERIOR_FIELD && series <= GSEL_LAST_POSTERIOR_FIELD))
+        (series >= GSEL_FIRST_FIT_ONLY_FIELD && series <= GSEL_LAST_FIT_ONLY_FIELD))
         return (gsel_series_layout){0};
     gsel_estimate sized;
     sized.shape = *shape;

@@ -98,6 +98,24 @@ def test_other_graphs_match_loglin(fit, tmp_path):
     assert found == pytest.approx([float(word) for word in said.split()], abs=1e-7)
 
 
+def test_fitted_counts_are_listed_by_name_only_on_request(fit, graphsel, tmp_path):
+    table = random_table((3, 2, 2), 300, 1)
+    words = np.array([["oak", "=elm", "ash, white"], ["0", "1", ""], ["0", "1", ""]])
+    samples.write_csv(tmp_path / "words.csv", "abc", [words[range(3), row] for row in rows_of(table)])
+    options = ["--method=profile-ml", "--force", "-o", "fit.h5", "--set",
+               "structure=" + write_graph(tmp_path / "path.csv", "ab bc")]
+    graphsel("fit", "words.csv", *options)
+    assert "counts=true" in graphsel("report", "fit.h5", "--table=counts", status=2).stderr
+    graphsel("fit", "words.csv", *options, "--set=counts=true")
+    expected = table.sum(2, keepdims=True) * table.sum(0) / table.sum((0, 2))[:, None]
+    rows = graphsel.table("fit.h5", "counts")
+    assert len(rows) == table.size
+    for row in rows:
+        cell = words[0].tolist().index(row["a"].lstrip("'")), int(row["b"]), int(row["c"])
+        assert float(row["observed"]) == table[cell]
+        assert float(row["fitted"]) == pytest.approx(expected[cell])
+
+
 def test_a_maximum_on_the_boundary_is_reached(fit):
     """No margin is empty, but the fit is the table itself (Geiger, Meek and Sturmfels 2006).
     Proportional fitting nears it only as 1 / iterations."""
@@ -148,9 +166,13 @@ def constrained_maximum(shape, statements, loglik):
 def test_a_bidirected_fit_matches_a_general_optimiser(fit, graphsel, shape, rows, edges,
                                                       statements, df):
     table = random_table(shape, rows, 3)
-    found = fit(rows_of(table), edges, "graph=bidirected", "resamples=0")
+    found = fit(rows_of(table), edges, "graph=bidirected", "resamples=0", "counts=true")
     best = constrained_maximum(shape, statements, lambda cells: xlogy(table, cells).sum() / rows)
     assert (found["loglik"], found["df"]) == pytest.approx((xlogy(table, best).sum(), df), abs=1e-6)
+    fitted = [float(row["fitted"]) for row in graphsel.table("fit.h5", "counts")]
+    fitted = np.reshape(fitted, shape, order="F") / rows
+    assert fitted == pytest.approx(best, abs=1e-5)
+    assert np.abs(independence_gaps(fitted, statements)).max() < 1e-12
     pair = best.sum((0, 1))
     correlation = np.linalg.det(pair) / np.sqrt(pair.sum(0).prod() * pair.sum(1).prod())
     assert weights_of(graphsel)["cd"] == pytest.approx(correlation, abs=1e-5)
