@@ -15,6 +15,7 @@
 enum { MOST_RESAMPLES = 999, FEWEST_RESAMPLES = 199, USUAL_SECONDS = 2, MOST_SECONDS = 60 };
 
 static const double TIE = 1e-4; /* statistics that differ by less are equal */
+static const double NEARLY_ALL = 0.9;
 
 /* The bootstrap's estimate of its own bias falls short in turn, by about a third. An allowance of
  * more than a few standard deviations is too rough to trust. */
@@ -27,6 +28,7 @@ typedef struct analysis {
     bool is_dense, is_exact; /* in every group that is tested */
     gsel_null_draws null;
     gsel_likelihood_summary summary;
+    size_t distinct_rows; /* in the groups that are tested against the saturated model */
     bool converged, has_empty_cells;
 } analysis;
 
@@ -161,6 +163,8 @@ static gsel_status fit_group(analysis *self, int group, gsel_estimate *estimate,
     double statistic = test->df > 0 ? fmax(2 * (above - own), 0) : 0;
     self->summary.log_likelihood += own;
     self->summary.ratio += statistic;
+    if (test->df > 0 && !test->larger)
+        self->distinct_rows += has_gaps ? completions.patterns.count : larger.strata.count;
     const gsel_coded_rows *rows = has_gaps ? &completions.cells : &test->rows;
     gsel_table_weights(&model, rows, completions.expected, self->job->data->variables,
                        estimate->fields[GSEL_EDGE_ESTIMATE] + group * gsel_pairs(rows->p), arena);
@@ -217,6 +221,10 @@ static void explain(const analysis *self, gsel_estimate *estimate)
         gsel_estimate_note(
             estimate, "There is no p-value. The table is too sparse for the chi-square "
                       "distribution, and resampling would take minutes; resamples=199 does it.");
+    if ((double)self->distinct_rows > NEARLY_ALL * (double)estimate->shape.n)
+        gsel_estimate_note(
+            estimate, "Nearly every row is alone in its cell, so a large p-value says little. Test "
+                      "the graph against a slightly larger one, with the setting against.");
     if (self->has_empty_cells)
         gsel_estimate_note(
             estimate, "Some cells have few rows or none. df, parameters, aic and bic count "

@@ -16,11 +16,17 @@ struct gsel_log_linear {
     int *unions; /* lower triangle: the cell that has both cells' codes, if they agree */
     double *parameters, *trial, *observed; /* [parameters]; the last are the data's moments */
     double *moments;                       /* [cells] */
+    gsel_variable_set *supports;           /* [parameters] */
+    bool has_unions; /* they are found when first needed, which may be never */
     gsel_newton newton;
 };
 
-static void find_unions(gsel_log_linear *self, const gsel_variable_set *supports)
+static void find_unions(gsel_log_linear *self)
 {
+    gsel_variable_set *supports = self->supports;
+    for (int s = 0; s < self->newton.size; s++)
+        supports[s] = gsel_grid_support(self->grid, self->cells[s]);
+    self->has_unions = true;
     int *next = self->unions;
     for (int s = 0; s < self->newton.size; s++)
         for (int t = 0; t <= s; t++) {
@@ -36,10 +42,10 @@ gsel_log_linear *gsel_log_linear_new(const gsel_pieces *graph, const gsel_piece 
 {
     int size = piece->parameters;
     gsel_log_linear *self = GSEL_NEW(arena, gsel_log_linear, 1);
-    gsel_variable_set *supports = GSEL_NEW(arena, gsel_variable_set, size);
     gsel_log_linear made = {.grid = &piece->grid,
                             .cells = GSEL_NEW(arena, int, size),
                             .unions = GSEL_NEW(arena, int, gsel_pairs(size + 1)),
+                            .supports = GSEL_NEW(arena, gsel_variable_set, size),
                             .parameters = GSEL_NEW(arena, double, size),
                             .trial = GSEL_NEW(arena, double, size),
                             .observed = GSEL_NEW(arena, double, size),
@@ -49,9 +55,6 @@ gsel_log_linear *gsel_log_linear_new(const gsel_pieces *graph, const gsel_piece 
         return NULL;
     *self = made;
     gsel_pieces_list_parameters(graph, piece, self->cells);
-    for (int s = 0; s < size; s++)
-        supports[s] = gsel_grid_support(self->grid, self->cells[s]);
-    find_unions(self, supports);
     return self;
 }
 
@@ -122,6 +125,8 @@ static bool search_line(gsel_log_linear *self, double *height, double *probabili
 bool gsel_log_linear_fit(gsel_log_linear *self, const double *counts, double total,
                          gsel_search search, double *probabilities)
 {
+    if (!self->has_unions)
+        find_unions(self);
     find_moments(self, counts);
     for (int s = 0; s < self->newton.size; s++) {
         self->observed[s] = self->moments[self->cells[s]] / total;

@@ -8,7 +8,7 @@
 typedef enum gsel_search {
     GSEL_FRESH_SEARCH,
     GSEL_RESUMED_SEARCH, /* starts from the last fit */
-    GSEL_ROUGH_SEARCH,   /* may stop about 1e-5 short of the maximum */
+    GSEL_ROUGH_SEARCH,   /* may stop a little short, which a resampled statistic can afford */
 } gsel_search;
 
 typedef struct gsel_log_linear gsel_log_linear;

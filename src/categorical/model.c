@@ -17,9 +17,11 @@ gsel_table_model gsel_table_model_new(const gsel_pieces *graph, size_t rows, gse
         fit->counts = GSEL_NEW(arena, double, piece->grid.cells);
         fit->probabilities = GSEL_NEW(arena, double, piece->grid.cells);
         fit->log_conditional = GSEL_NEW(arena, double, piece->grid.cells);
-        if (!piece->is_complete && graph->reading == GSEL_UNDIRECTED)
+        if (piece->sweeps > 0)
+            fit->proportional = gsel_proportional_new(graph, piece, arena);
+        if (piece->takes_newton && graph->reading == GSEL_UNDIRECTED)
             fit->log_linear = gsel_log_linear_new(graph, piece, arena);
-        else if (!piece->is_complete)
+        else if (piece->takes_newton)
             fit->log_mean_linear = gsel_log_mean_linear_new(graph, piece, arena);
     }
     return model;
@@ -61,6 +63,13 @@ static bool fit_piece(const gsel_piece *piece, gsel_piece_fit *fit, gsel_search 
     double total = 0;
     for (int cell = 0; cell < piece->grid.cells; cell++)
         total += fit->counts[cell];
+    if (piece->sweeps > 0) {
+        bool is_rough = search == GSEL_ROUGH_SEARCH;
+        bool converged = gsel_proportional_fit(&fit->proportional, fit->counts, total, is_rough,
+                                               fit->probabilities);
+        if (converged || is_rough || !piece->takes_newton)
+            return converged;
+    }
     if (fit->log_linear)
         return gsel_log_linear_fit(fit->log_linear, fit->counts, total, search, fit->probabilities);
     if (fit->log_mean_linear)
@@ -103,15 +112,8 @@ void gsel_table_model_predict(gsel_table_model *model, const gsel_coded_rows *ro
 
 double gsel_table_model_seconds(const gsel_pieces *graph, int p, size_t rows)
 {
-    const double newton_steps = 25;
-    double nanoseconds = (double)rows * (graph ? 3 * graph->count : p + 10);
-    for (int i = 0; graph && i < graph->count; i++) {
-        const gsel_piece *piece = &graph->pieces[i];
-        double cells = piece->grid.cells, axes = piece->grid.axes, size = piece->parameters;
-        double step = cells * (15 + 2 * axes) + size * size * (4 + size / 60);
-        if (graph->reading == GSEL_BIDIRECTED)
-            step += cells * size * (1 + axes / 4 + size / 25);
-        nanoseconds += 8 * cells + (piece->is_complete ? 0 : newton_steps * step);
-    }
-    return 1e-9 * nanoseconds;
+    double seconds = 1e-9 * (double)rows * (graph ? 3 * graph->count : p + 10);
+    for (int i = 0; graph && i < graph->count; i++)
+        seconds += 8e-9 * graph->pieces[i].grid.cells + graph->pieces[i].seconds;
+    return seconds;
 }

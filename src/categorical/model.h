@@ -5,11 +5,13 @@
 
 #include "categorical/log_linear.h"
 #include "categorical/log_mean_linear.h"
+#include "categorical/proportional.h"
 
 typedef struct gsel_piece_fit {
     double *counts, *probabilities; /* [cells] */
     double *log_conditional;        /* [cells]: of its own variables, given its separator */
-    gsel_log_linear *log_linear;    /* a piece that is not complete has one of these two */
+    gsel_proportional proportional; /* the solvers that the piece's plan needs */
+    gsel_log_linear *log_linear;
     gsel_log_mean_linear *log_mean_linear;
 } gsel_piece_fit;
 

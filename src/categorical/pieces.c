@@ -1,9 +1,5 @@
 #include "categorical/pieces.h"
 
-/* For a piece that is not complete. Each Newton step factorises a matrix of the parameters, and a
- * bi-directed one also holds the derivative of every cell in each. */
-enum { MAX_PARAMETERS = 2500, MAX_DERIVATIVES = 1 << 24 };
-
 static gsel_variable_set neighbours_of(const gsel_pieces *graph, gsel_variable_set variables)
 {
     gsel_variable_set all = 0;
@@ -23,7 +19,7 @@ gsel_variable_set gsel_pieces_component(const gsel_pieces *graph, gsel_variable_
     return reached;
 }
 
-static bool is_complete(const gsel_pieces *graph, gsel_variable_set variables)
+bool gsel_pieces_is_complete(const gsel_pieces *graph, gsel_variable_set variables)
 {
     while (variables) {
         int v = gsel_set_first(variables);
@@ -81,7 +77,8 @@ static void cut(gsel_pieces *graph)
     gsel_variable_set left = gsel_set_of_all(graph->p);
     for (int place = graph->p - 1; place >= 0; place--) {
         gsel_variable_set separator = earlier[order[place]];
-        if (graph->reading == GSEL_BIDIRECTED ? separator != 0 : !is_complete(graph, separator))
+        if (graph->reading == GSEL_BIDIRECTED ? separator != 0
+                                              : !gsel_pieces_is_complete(graph, separator))
             continue;
         gsel_variable_set own = gsel_pieces_component(graph, left & ~separator, order[place]);
         left &= ~own;
@@ -93,60 +90,6 @@ static void cut(gsel_pieces *graph)
             put_first(graph, own, separator);
         }
     }
-}
-
-/* Adds a cell for each choice of codes, other than the baseline, on these axes. */
-static int add_cells(const gsel_grid *grid, uint32_t axes, int *cells, int count)
-{
-    int first = count;
-    if (cells)
-        cells[count] = 0;
-    count++;
-    for (; axes; axes &= axes - 1) {
-        int axis = __builtin_ctz(axes), made = count - first;
-        count = first + made * (grid->levels[axis] - 1);
-        for (int i = count - first - 1; cells && i >= 0; i--)
-            cells[first + i] = cells[first + i % made] + (i / made + 1) * grid->strides[axis];
-    }
-    return count;
-}
-
-/* Returns their number, or any number past the limit. `cells` may be NULL. */
-static int list_parameters(const gsel_pieces *graph, const gsel_grid *grid, int *cells)
-{
-    int count = 0;
-    gsel_variable_set set = 0;
-    for (uint32_t step = 1; step < 1U << grid->axes && count <= MAX_PARAMETERS; step++) {
-        /* In the Gray code each set of axes differs from the last in one. */
-        set ^= gsel_set_of(grid->variables[__builtin_ctz(step)]);
-        if (graph->reading == GSEL_UNDIRECTED
-                ? is_complete(graph, set)
-                : gsel_pieces_component(graph, set, gsel_set_first(set)) == set)
-            count = add_cells(grid, step ^ step >> 1, cells, count);
-    }
-    return count;
-}
-
-void gsel_pieces_list_parameters(const gsel_pieces *graph, const gsel_piece *piece, int *cells)
-{
-    list_parameters(graph, &piece->grid, cells);
-}
-
-static gsel_status measure(const gsel_pieces *graph, gsel_piece *piece, gsel_error *err)
-{
-    piece->grid = gsel_grid_of(graph->levels, piece->own, piece->separator);
-    piece->is_complete = is_complete(graph, gsel_piece_variables(piece));
-    int cells = piece->grid.cells, most = MAX_PARAMETERS;
-    if (graph->reading == GSEL_BIDIRECTED && MAX_DERIVATIVES / cells < most)
-        most = MAX_DERIVATIVES / cells;
-    piece->parameters = piece->is_complete ? cells - 1 : list_parameters(graph, &piece->grid, NULL);
-    if (!piece->is_complete && piece->parameters > most)
-        return gsel_fail(err, GSEL_BAD_INPUT,
-                         "%d variables must be fitted together in a table of %d cells, and their "
-                         "model has more than the limit of %d parameters; use fewer edges, "
-                         "variables or levels",
-                         piece->grid.axes, cells, most);
-    return GSEL_OK;
 }
 
 gsel_status gsel_pieces_find(gsel_pieces *found, const gsel_graph *graph, int group,
@@ -169,7 +112,7 @@ gsel_status gsel_pieces_find(gsel_pieces *found, const gsel_graph *graph, int gr
                          cells, GSEL_MAX_GRID_CELLS);
     for (int i = 0; i < found->count; i++) {
         gsel_piece *piece = &found->pieces[i];
-        if (measure(found, piece, err) != GSEL_OK)
+        if (gsel_piece_plan(found, piece, err) != GSEL_OK)
             return err->code;
         found->parameters += piece->parameters - (gsel_cells_of(levels, piece->separator) - 1);
     }

@@ -5,6 +5,8 @@
 #include "categorical/grid.h"
 #include "graph/profile.h"
 
+enum { GSEL_ROUGH_SWEEPS = 50 }; /* of proportional fitting, in a rough fit */
+
 typedef struct gsel_piece {
     /* The variables that no earlier piece has, and those that one has. The latter are all joined.
      */
@@ -12,6 +14,11 @@ typedef struct gsel_piece {
     bool is_complete;
     gsel_grid grid; /* its own variables change fastest */
     int parameters; /* of its table, not counting the total */
+    /* How it is fitted, if it is not complete: by up to so many sweeps of proportional fitting over
+     * its cliques, and then by Newton's method if they have not converged. */
+    int cliques, sweeps;
+    bool takes_newton;
+    double seconds; /* about the time of a rough fit to a sparse table */
 } gsel_piece;
 
 typedef struct gsel_pieces {
@@ -37,7 +44,16 @@ gsel_status gsel_pieces_find(gsel_pieces *found, const gsel_graph *graph, int gr
 gsel_variable_set gsel_pieces_component(const gsel_pieces *graph, gsel_variable_set within,
                                         int variable);
 
+bool gsel_pieces_is_complete(const gsel_pieces *graph, gsel_variable_set variables);
+
+/* Fills all of a piece but its two sets. Refuses one that is past the limits. */
+gsel_status gsel_piece_plan(const gsel_pieces *graph, gsel_piece *piece, gsel_error *err);
+
 /* Fills cells[piece->parameters] with the cells that have a free parameter, by (3) or (4). */
 void gsel_pieces_list_parameters(const gsel_pieces *graph, const gsel_piece *piece, int *cells);
+
+/* Fills cliques[piece->cliques] with the complete sets that no other holds. */
+void gsel_pieces_list_cliques(const gsel_pieces *graph, const gsel_piece *piece,
+                              gsel_variable_set *cliques);
 
 #endif

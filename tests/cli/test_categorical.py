@@ -78,7 +78,8 @@ def test_a_decomposable_graph_has_its_closed_form(fit, rows):
 LOGLIN_CASES = [((2, 2, 2, 2), 2000, CYCLE), ((3, 2, 4, 3), 400, CYCLE),
                 ((2, 3, 2, 2, 3), 900, "abe bce cde ade"),
                 ((2,) * 8, 300, "ab bc cd ad de ef fg gh eh"),
-                ((2, 2, 3, 2, 2, 2), 500, "ab bc cd ad de ef cf"), ((3,) * 4, 25, CYCLE)]
+                ((2, 2, 3, 2, 2, 2), 500, "ab bc cd ad de ef cf"), ((3,) * 4, 25, CYCLE),
+                ((4,) * 5, 9000, "abe bce cde ade"), ((6,) * 6, 30000, "abef bcef cdef adef")]
 
 
 def test_other_graphs_match_loglin(fit, tmp_path):
