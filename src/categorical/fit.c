@@ -72,10 +72,13 @@ static gsel_status plan_group(analysis *self, const gsel_graph *graph, const gse
     gsel_pieces *pieces = GSEL_NEW(arena, gsel_pieces, 2);
     gsel_table_test *test = &self->tests[group];
     test->rows = gsel_coded_rows_of(self->job->data, group, self->levels, arena);
-    if (gsel_arena_check(arena, err) ||
-        gsel_pieces_find(&pieces[0], graph, group, reading, self->levels, err))
+    if (gsel_arena_check(arena, err) != GSEL_OK)
         return err->code;
-    if (!is_saturated && gsel_pieces_find(&pieces[1], larger, group, reading, self->levels, err))
+    gsel_pieces_find(&pieces[0], graph, group, reading, self->levels);
+    gsel_pieces_find(&pieces[1], larger, group, reading, self->levels);
+    if (gsel_pieces_plan(&pieces[0], err) != GSEL_OK)
+        return err->code;
+    if (!is_saturated && gsel_pieces_plan(&pieces[1], err))
         return gsel_fail_at(err, "against");
     if (test->rows.count == 0)
         return gsel_fail(err, GSEL_NO_FIT, "every value is missing");

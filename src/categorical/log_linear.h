@@ -3,7 +3,7 @@
 #ifndef GSEL_CATEGORICAL_LOG_LINEAR_H
 #define GSEL_CATEGORICAL_LOG_LINEAR_H
 
-#include "categorical/pieces.h"
+#include "categorical/plan.h"
 
 typedef enum gsel_search {
     GSEL_FRESH_SEARCH,

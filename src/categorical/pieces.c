@@ -92,8 +92,8 @@ static void cut(gsel_pieces *graph)
     }
 }
 
-gsel_status gsel_pieces_find(gsel_pieces *found, const gsel_graph *graph, int group,
-                             gsel_reading reading, const int *levels, gsel_error *err)
+void gsel_pieces_find(gsel_pieces *found, const gsel_graph *graph, int group, gsel_reading reading,
+                      const int *levels)
 {
     *found = (gsel_pieces){.p = graph->p, .levels = levels, .reading = reading};
     for (int a = 0; a < graph->p; a++)
@@ -101,20 +101,4 @@ gsel_status gsel_pieces_find(gsel_pieces *found, const gsel_graph *graph, int gr
             if (a != b && *gsel_graph_edge(graph, group, a, b))
                 found->neighbours[a] |= gsel_set_of(b);
     cut(found);
-
-    double cells = 0;
-    for (int i = 0; i < found->count; i++)
-        cells += gsel_cells_of(levels, gsel_piece_variables(&found->pieces[i]));
-    if (cells > GSEL_MAX_GRID_CELLS)
-        return gsel_fail(err, GSEL_BAD_INPUT,
-                         "the graph needs tables of %.3g cells, and the limit is %d; use fewer "
-                         "edges, variables or levels",
-                         cells, GSEL_MAX_GRID_CELLS);
-    for (int i = 0; i < found->count; i++) {
-        gsel_piece *piece = &found->pieces[i];
-        if (gsel_piece_plan(found, piece, err) != GSEL_OK)
-            return err->code;
-        found->parameters += piece->parameters - (gsel_cells_of(levels, piece->separator) - 1);
-    }
-    return GSEL_OK;
 }

@@ -5,8 +5,6 @@
 #include "categorical/grid.h"
 #include "graph/profile.h"
 
-enum { GSEL_ROUGH_SWEEPS = 50 }; /* of proportional fitting, in a rough fit */
-
 typedef struct gsel_piece {
     /* The variables that no earlier piece has, and those that one has. The latter are all joined.
      */
@@ -36,24 +34,14 @@ static inline gsel_variable_set gsel_piece_variables(const gsel_piece *piece)
     return piece->own | piece->separator;
 }
 
-/* Refuses a graph whose tables are past the limits. */
-gsel_status gsel_pieces_find(gsel_pieces *found, const gsel_graph *graph, int group,
-                             gsel_reading reading, const int *levels, gsel_error *err);
+/* Fills only each piece's two sets; gsel_pieces_plan fills the rest. */
+void gsel_pieces_find(gsel_pieces *found, const gsel_graph *graph, int group, gsel_reading reading,
+                      const int *levels);
 
 /* The variables that paths inside `within` join to `variable`, which is among them. */
 gsel_variable_set gsel_pieces_component(const gsel_pieces *graph, gsel_variable_set within,
                                         int variable);
 
 bool gsel_pieces_is_complete(const gsel_pieces *graph, gsel_variable_set variables);
-
-/* Fills all of a piece but its two sets. Refuses one that is past the limits. */
-gsel_status gsel_piece_plan(const gsel_pieces *graph, gsel_piece *piece, gsel_error *err);
-
-/* Fills cells[piece->parameters] with the cells that have a free parameter, by (3) or (4). */
-void gsel_pieces_list_parameters(const gsel_pieces *graph, const gsel_piece *piece, int *cells);
-
-/* Fills cliques[piece->cliques] with the complete sets that no other holds. */
-void gsel_pieces_list_cliques(const gsel_pieces *graph, const gsel_piece *piece,
-                              gsel_variable_set *cliques);
 
 #endif

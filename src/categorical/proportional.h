@@ -3,7 +3,7 @@
 #ifndef GSEL_CATEGORICAL_PROPORTIONAL_H
 #define GSEL_CATEGORICAL_PROPORTIONAL_H
 
-#include "categorical/pieces.h"
+#include "categorical/plan.h"
 
 typedef struct gsel_proportional {
     const gsel_piece *piece; /* borrowed */

@@ -36,18 +36,23 @@ gsel_resampler gsel_resampler_new(const gsel_pieces *graph, const gsel_coded_row
                                   gsel_arena *arena)
 {
     size_t rows = like->count, cells = 0;
-    for (int i = 0; i < graph->count; i++)
-        cells = GSEL_MAX(cells, (size_t)graph->pieces[i].grid.cells);
-    return (gsel_resampler){.graph = graph,
-                            .shuffled = gsel_coded_rows_new(like, rows, arena),
-                            .keys = GSEL_NEW(arena, int, rows),
-                            .wanted = GSEL_NEW(arena, int, rows),
-                            .sorted = GSEL_NEW(arena, int, rows),
-                            .partners = GSEL_NEW(arena, int, rows),
-                            .starts = GSEL_NEW(arena, int, cells),
-                            .left = GSEL_NEW(arena, int, cells),
-                            .cumulative = GSEL_NEW(arena, double, cells),
-                            .column = GSEL_NEW(arena, uint8_t, rows)};
+    for (int i = 0; i < graph->count; i++) {
+        const gsel_piece *piece = &graph->pieces[i];
+        double used =
+            piece->is_complete ? gsel_cells_of(graph->levels, piece->separator) : piece->grid.cells;
+        cells = GSEL_MAX(cells, (size_t)used);
+    }
+    return (gsel_resampler){
+        .graph = graph,
+        .shuffled = gsel_coded_rows_new(like, rows, arena),
+        .keys = GSEL_NEW(arena, int, rows),
+        .wanted = GSEL_NEW(arena, int, rows),
+        .sorted = GSEL_NEW(arena, int, rows),
+        .partners = GSEL_NEW(arena, int, rows),
+        .starts = GSEL_NEW(arena, int, cells),
+        .left = GSEL_NEW(arena, int, cells),
+        .cumulative = GSEL_NEW(arena, double, gsel_resampling_is_exact(graph) ? 0 : cells),
+        .column = GSEL_NEW(arena, uint8_t, rows)};
 }
 
 /* Gives each row of `to` a partner in `from` that agrees with it on `variables`, at random and

@@ -1,5 +1,4 @@
-/* The parameters and cliques of one piece, and the choice of how to fit it. */
-#include "categorical/pieces.h"
+#include "categorical/plan.h"
 
 #include "base/numeric.h"
 
@@ -119,7 +118,7 @@ static gsel_status plan_undirected(const gsel_pieces *graph, gsel_piece *piece, 
     return GSEL_OK;
 }
 
-gsel_status gsel_piece_plan(const gsel_pieces *graph, gsel_piece *piece, gsel_error *err)
+static gsel_status plan_piece(const gsel_pieces *graph, gsel_piece *piece, gsel_error *err)
 {
     piece->grid = gsel_grid_of(graph->levels, piece->own, piece->separator);
     piece->is_complete = gsel_pieces_is_complete(graph, gsel_piece_variables(piece));
@@ -130,4 +129,24 @@ gsel_status gsel_piece_plan(const gsel_pieces *graph, gsel_piece *piece, gsel_er
     piece->parameters = list_parameters(graph, &piece->grid, NULL);
     return graph->reading == GSEL_UNDIRECTED ? plan_undirected(graph, piece, err)
                                              : plan_bidirected(piece, err);
+}
+
+gsel_status gsel_pieces_plan(gsel_pieces *graph, gsel_error *err)
+{
+    double cells = 0;
+    for (int i = 0; i < graph->count; i++)
+        cells += gsel_cells_of(graph->levels, gsel_piece_variables(&graph->pieces[i]));
+    if (cells > GSEL_MAX_GRID_CELLS)
+        return gsel_fail(err, GSEL_BAD_INPUT,
+                         "the graph needs tables of %.3g cells, and the limit is %d; use fewer "
+                         "edges, variables or levels",
+                         cells, GSEL_MAX_GRID_CELLS);
+    for (int i = 0; i < graph->count; i++) {
+        gsel_piece *piece = &graph->pieces[i];
+        if (plan_piece(graph, piece, err) != GSEL_OK)
+            return err->code;
+        graph->parameters +=
+            piece->parameters - (gsel_cells_of(graph->levels, piece->separator) - 1);
+    }
+    return GSEL_OK;
 }
