@@ -102,7 +102,8 @@ def test_other_graphs_match_loglin(fit, tmp_path):
 def test_fitted_counts_are_listed_by_name_only_on_request(fit, graphsel, tmp_path):
     table = random_table((3, 2, 2), 300, 1)
     words = np.array([["oak", "=elm", "ash, white"], ["0", "1", ""], ["0", "1", ""]])
-    samples.write_csv(tmp_path / "words.csv", "abc", [words[range(3), row] for row in rows_of(table)])
+    samples.write_csv(tmp_path / "words.csv", "abc",
+                      [words[range(3), row] for row in rows_of(table)])
     options = ["--method=profile-ml", "--force", "-o", "fit.h5", "--set",
                "structure=" + write_graph(tmp_path / "path.csv", "ab bc")]
     graphsel("fit", "words.csv", *options)
