@@ -95,6 +95,9 @@ void gsel_learned_update(gsel_learned *prior, size_t terms, const int64_t *integ
 /* May follow an update. */
 void gsel_learned_announce_trial(gsel_learned *prior, gsel_rng *rng);
 
+/* The same among the subsets that expect few of the `terms`, whose trials cost little. */
+void gsel_learned_announce_small_trial(gsel_learned *prior, size_t terms, gsel_rng *rng);
+
 /* Adds 1 for each pair of groups that is linked (18). */
 void gsel_learned_add_links(const gsel_learned *prior, double *links);
 

@@ -126,6 +126,8 @@ void gsel_learned_chains_update(void *context, const gsel_step *step, const int6
                         &state->rng);
     if (step->phase == GSEL_LATE || (step->phase == GSEL_KEPT && step->age % TRIAL_PERIOD == 0))
         gsel_learned_announce_trial(&state->prior, &state->rng);
+    else if (step->phase == GSEL_KEPT)
+        gsel_learned_announce_small_trial(&state->prior, self->plan.terms, &state->rng);
     if (step->phase == GSEL_KEPT)
         gsel_learned_add_links(&state->prior, state->link_sums);
 }

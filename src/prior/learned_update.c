@@ -34,6 +34,9 @@ static double fewest_terms(const gsel_learned *prior)
     return fmin(5 + 0.5 * prior->q, 15);
 }
 
+/* Tuning: a subset is small if it expects fewer terms than this. */
+static const double SMALL_SUBSET = 10;
+
 /* Rates stay this far inside (0, 1), so that a product over the groups has a finite logarithm. */
 static const double SMALLEST_RATE = 1e-12, SMALLEST_COMMON_DENSITY = 1e-10, SMALLEST_GAMMA = 1e-30;
 
@@ -245,13 +248,37 @@ static double set_prior_count(const gsel_learned *prior, int set)
     return prior->searching ? SEARCHING_COUNT : SUBSETS_COUNT / (prior->sets - GSEL_FIRST_SUBSET);
 }
 
-/* (13) */
-static void draw_set_shares(gsel_learned *prior, const gsel_term_counts *counts, gsel_rng *rng)
+/* (20): tries to exchange the terms of the set of all groups with those of a subset that has them
+ * all too. Only a subset can then lose a member. Returns whether it did. */
+static bool exchange_with_full_set(const gsel_learned *prior, int set, gsel_term_counts *counts,
+                                   gsel_rng *rng)
 {
+    gsel_set_counts *full = &counts->sets[GSEL_ALL_GROUPS], *subset = &counts->sets[set];
+    if (prior->members[set] != prior->members[GSEL_ALL_GROUPS] || full->terms == subset->terms)
+        return false;
+    double a = set_prior_count(prior, GSEL_ALL_GROUPS), b = set_prior_count(prior, set);
+    double in_full = (double)full->terms, in_subset = (double)subset->terms;
+    if (log(gsel_rng_uniform(rng)) >= gsel_log_gamma(a + in_subset) + gsel_log_gamma(b + in_full) -
+                                          gsel_log_gamma(a + in_full) -
+                                          gsel_log_gamma(b + in_subset))
+        return false;
+    gsel_set_counts held = *full;
+    *full = *subset;
+    *subset = held;
+    return true;
+}
+
+/* (13). The exchanges have the shares integrated out, so after one their old values do not count.
+ */
+static void draw_set_shares(gsel_learned *prior, gsel_term_counts *counts, gsel_rng *rng)
+{
+    bool afresh = prior->afresh;
+    for (int k = GSEL_FIRST_SUBSET; k < prior->sets && !prior->afresh; k++)
+        afresh |= exchange_with_full_set(prior, k, counts, rng);
     double shapes[GSEL_MAX_SETS];
     for (int k = 0; k < prior->sets; k++)
         shapes[k] = set_prior_count(prior, k) + (double)counts->sets[k].terms;
-    gsel_overrelax_dirichlet(rng, shapes, prior->sets, prior->afresh, prior->set_shares);
+    gsel_overrelax_dirichlet(rng, shapes, prior->sets, afresh, prior->set_shares);
 }
 
 /* `counts` covers the empty terms too. */
@@ -302,15 +329,30 @@ void gsel_learned_start(gsel_learned *prior, gsel_rng *rng)
 }
 
 /* The subset is drawn by its share, which the trial does not change. */
-void gsel_learned_announce_trial(gsel_learned *prior, gsel_rng *rng)
+static void announce_among(gsel_learned *prior, const double *chances, gsel_rng *rng)
 {
-    if (prior->sets <= GSEL_FIRST_SUBSET)
-        return;
-    int set = GSEL_FIRST_SUBSET + gsel_rng_choice(rng, prior->set_shares + GSEL_FIRST_SUBSET,
-                                                  prior->sets - GSEL_FIRST_SUBSET);
+    int set = GSEL_FIRST_SUBSET +
+              gsel_rng_choice(rng, chances + GSEL_FIRST_SUBSET, prior->sets - GSEL_FIRST_SUBSET);
     prior->trial_group = (int)gsel_rng_below(rng, prior->q);
     if (other_members(prior, set, prior->trial_group) > 1)
         prior->trial_set = set;
+}
+
+void gsel_learned_announce_trial(gsel_learned *prior, gsel_rng *rng)
+{
+    if (prior->sets > GSEL_FIRST_SUBSET)
+        announce_among(prior, prior->set_shares, rng);
+}
+
+void gsel_learned_announce_small_trial(gsel_learned *prior, size_t terms, gsel_rng *rng)
+{
+    double chances[GSEL_MAX_SETS], total = 0;
+    for (int k = GSEL_FIRST_SUBSET; k < prior->sets; k++) {
+        double expected = prior->set_shares[k] * (double)terms;
+        total += chances[k] = expected < SMALL_SUBSET ? expected : 0;
+    }
+    if (total > 0)
+        announce_among(prior, chances, rng);
 }
 
 /* (17). `empty` of the set's terms have no edge, and were not weighed by the blocks. */

@@ -1,9 +1,10 @@
 #include "select/selection.h"
 
-/* Tuning. A prior that learns leaves few terms in doubt, so sure ones would be most of the work.
- * Its own wandering is then most of the error, and quick sweeps serve that better than thorough
- * ones. */
-static const gsel_schedule_tuning LEARNED_TUNING = {8, 0.5}, FIXED_TUNING = {2, 1};
+/* Tuning. The wandering of a prior that learns is much of the error, and quick sweeps serve that
+ * better than thorough ones. It also follows the ties of sure edges, which therefore need visits.
+ */
+static const gsel_schedule_tuning LEARNED_TUNING = {2, 0.5}, FIXED_TUNING = {2, 1};
+enum { LEARNED_PAUSE_PERIOD = 4 };
 enum { BURN_IN = 32, LEARNED_BURN_IN = 64, MAX_SWEEPS = 20000 };
 /* Closing a batch looks at every term, which a large graph can afford less often. */
 enum { SMALL_GRAPH = 100, SMALL_BATCH = 16, LARGE_BATCH = 64 };
@@ -140,8 +141,8 @@ gsel_block gsel_selection_block(const gsel_selection *selection, const gsel_step
 
 bool gsel_selection_pauses(const gsel_selection *selection, const gsel_step *step)
 {
-    return step->phase == GSEL_START ||
-           2 * step->age % selection->tuning.longest_included_period == 0;
+    return step->phase == GSEL_START || !selection->prior.of->learns ||
+           step->age % LEARNED_PAUSE_PERIOD == 0;
 }
 
 void gsel_selection_count(const gsel_selection *selection, const gsel_block *block, int64_t *counts)

@@ -75,8 +75,7 @@ gsel_selection gsel_selection_new(gsel_selection_plan plan, gsel_sampler *sample
 /* The caller adds the regressions. */
 gsel_block gsel_selection_block(const gsel_selection *selection, const gsel_step *step);
 
-/* Whether this is a sweep for the model's own moves, which need come little more often than the
- * visits to sure edges: twice in their longest period. */
+/* Whether this is a sweep for the model's own moves. */
 bool gsel_selection_pauses(const gsel_selection *selection, const gsel_step *step);
 
 void gsel_selection_count(const gsel_selection *selection, const gsel_block *block,
