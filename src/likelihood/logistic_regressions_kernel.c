@@ -94,6 +94,14 @@ static void focus_group(gsel_logistic_block *all, const gsel_lane_terms *in_lane
 static void focus(void *context, const gsel_lane_terms *in_lanes, int first, int end,
                   const gsel_lanes *current)
 {
+    const gsel_logistic_block *all = context;
+    /* In a large graph these lie far apart, and would otherwise be waited for one by one. */
+    for (int lane = 0; lane < in_lanes->count; lane++) {
+        gsel_term term = in_lanes->terms[lane];
+        const gsel_response *response = all->of[term.response * all->q + first].response;
+        if (term.source != GSEL_INTERCEPT)
+            __builtin_prefetch(response->sources + term.source * response->stride);
+    }
     for (int x = first; x < end; x++)
         focus_group(context, in_lanes, x, current[x - first]);
 }

@@ -201,6 +201,9 @@ static void visit_round(sweep *self, int round, int rounds)
     for (int next = round; next < self->count; lane++, next += rounds) {
         unsigned index = (entries[lane] = self->scratch.dealt[next]) / PER_TERM;
         schedules[lane] = self->state.schedules[self->first_site + index];
+        __builtin_prefetch(self->state.histories + self->first_site + index);
+        __builtin_prefetch(self->state.sums +
+                           (self->first_site + index) * selection->groups_per_site);
         uniforms[lane] = all_uniforms[index];
         visit->lanes.terms[lane] = selection->terms[index];
         visit->states[lane] = gsel_term_at(self->state.terms, selection->q, index);
