@@ -89,12 +89,21 @@ def draw_sets(groups, rng):
     return shares, members
 
 
+def draw_densities(groups, rng):
+    """Equation (10). Half the draws are uniform, or the dense graphs would rest on a few."""
+    second = 2 * P + 2 / np.maximum(rng.gamma(0.6, 1 / (2 * P), (DRAWS, 1, 1)), 1e-10)
+    uniform = rng.random((DRAWS, 1, 1)) < 0.5
+    shape = DRAWS, 1, groups
+    density = np.where(uniform, rng.random(shape), rng.beta(2, second, shape))
+    prior = (second * (second + 1) * density * (1 - density) ** (second - 1)).prod((1, 2))
+    return density, 2 * prior / (prior + 1)
+
+
 def configuration_chances(groups, rng):
     """Equations (2), (4) and (8) to (10), for each draw of the parameters."""
     shares, members = draw_sets(groups, rng)
     dropout, shared = rng.beta(0.7, 12, (DRAWS, 1, 1)), rng.beta(3, 0.8, (DRAWS, 1, 1))
-    mean = np.maximum(rng.gamma(0.6, 1 / (2 * P), (DRAWS, 1, 1)), 1e-10)
-    density = rng.beta(2, 2 * P + 2 / mean, (DRAWS, 1, groups))
+    density, weight = draw_densities(groups, rng)
     by_label = [np.where(members, dropout, 1 - density),
                 np.where(members, (1 - dropout) * (1 - shared), density),
                 np.where(members, (1 - dropout) * shared, 0)]
@@ -103,7 +112,7 @@ def configuration_chances(groups, rng):
         seen = labels if labels.count(2) != 1 else tuple(min(label, 1) for label in labels)
         in_set = math.prod(by_label[label][:, :, x] for x, label in enumerate(labels))
         chances[seen] = chances[seen] + (shares * in_set).sum(1)
-    return np.column_stack(list(chances.values()))
+    return np.column_stack(list(chances.values())) * weight[:, None] ** (1 / 6)
 
 
 def exact_configurations(data):
