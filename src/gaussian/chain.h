@@ -29,19 +29,17 @@ typedef struct gsel_graph_model {
     const gsel_term *ends;       /* [pairs] */
 } gsel_graph_model;
 
-enum { GSEL_SET_ROOM = 16 }; /* GSEL_MAX_SETS in whole vectors */
+enum { GSEL_SET_ROOM = 16 }; /* GSEL_MAX_SETS and one more, in whole vectors */
 
 /* The prior (5) of a pair's marks at the present parameters. */
 typedef struct gsel_mark_prior {
-    int marks, sets;
+    int marks, sets; /* scattered pairs count as the last set */
     double shares[GSEL_SET_ROOM];
     double chances[GSEL_MAX_GROUPS][GSEL_MOST_MARKS][GSEL_SET_ROOM];
-    /* By mark and by the number of groups that take it: its mass over that of the first shared one.
-     */
-    double label_odds[GSEL_MOST_MARKS][GSEL_MAX_GROUPS + 1];
     /* By the number of groups: the chance that none of them drops out, and the chance of a given
      * block of that size. */
     double no_dropouts[GSEL_MAX_GROUPS + 1], block_chances[GSEL_MAX_GROUPS + 1];
+    double scattered_blocks; /* the share of blocks that are drawn by coins instead */
     /* The learned subsets that are worth moving as blocks. */
     int subsets;
     uint64_t members[GSEL_MAX_SETS];

@@ -176,31 +176,22 @@ GSEL_INLINE void gsel_set_marks(const gsel_graph_chain *chain, size_t pair, uint
         gsel_bitset_remove(chain->occupied, pair);
 }
 
-/* (5), for each mark that the whole block might take. Its own weight is for a single group only. */
+/* Adds (5) to the mass of each mark in the bit set `wanted`, were the whole block to take it. */
 GSEL_INLINE void gsel_weigh_marks(const gsel_graph_chain *chain, const uint8_t *marks,
-                                  uint64_t block, double *masses)
+                                  uint64_t block, unsigned wanted, double *masses)
 {
     const gsel_mark_prior *prior = &chain->work->prior;
-    vdouble sums[GSEL_FIRST_SHARED_MARK + 1] = {0};
     GSEL_FOR_VECTORS (k, prior->sets) {
-        vdouble absent = vload_double(prior->shares + k);
+        vdouble others = vload_double(prior->shares + k);
         GSEL_FOR_GROUPS (x, chain->products->all_groups & ~block)
-            absent *= vload_double(prior->chances[x][marks[x]] + k);
-        vdouble own = absent, shared = absent;
-        GSEL_FOR_GROUPS (x, block) {
-            absent *= vload_double(prior->chances[x][GSEL_ABSENT_MARK] + k);
-            own *= vload_double(prior->chances[x][GSEL_OWN_MARK] + k);
-            shared *= vload_double(prior->chances[x][GSEL_FIRST_SHARED_MARK] + k);
+            others *= vload_double(prior->chances[x][marks[x]] + k);
+        GSEL_FOR_LANES (mark, wanted) {
+            vdouble all = others;
+            GSEL_FOR_GROUPS (x, block)
+                all *= vload_double(prior->chances[x][mark] + k);
+            masses[mark] += vsum_double(all);
         }
-        sums[GSEL_ABSENT_MARK] += absent;
-        sums[GSEL_OWN_MARK] += own;
-        sums[GSEL_FIRST_SHARED_MARK] += shared;
     }
-    masses[GSEL_ABSENT_MARK] = vsum_double(sums[GSEL_ABSENT_MARK]);
-    masses[GSEL_OWN_MARK] = vsum_double(sums[GSEL_OWN_MARK]);
-    double first = masses[GSEL_FIRST_SHARED_MARK] = vsum_double(sums[GSEL_FIRST_SHARED_MARK]);
-    for (int mark = GSEL_FIRST_SHARED_MARK + 1; mark < prior->marks; mark++)
-        masses[mark] = first * prior->label_odds[mark][__builtin_popcountll(block)];
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <string.h>
 
+#include "gaussian/scattered.h"
 #include "prior/membership.h"
 
 /* Tuning. While the likelihood is tempered it cannot tell ties from rival weights. Were these rates
@@ -10,6 +11,8 @@
 static const double EARLY_DROPOUT = 0.3, EARLY_FIRST_SHARE = 0.95;
 /* A subset is moved as a block if it expects this many pairs. */
 static const double FEWEST_PAIRS = 0.05;
+/* However many pairs are scattered, this share of blocks at most is drawn like theirs. */
+static const double MOST_SCATTERED_BLOCKS = 0.5;
 
 static void hold_ties(gsel_learned *prior)
 {
@@ -41,30 +44,35 @@ static void list_subsets(const gsel_graph_chain *chain)
             table->members[table->subsets++] = prior->members[k];
 }
 
-static void tabulate_labels(const gsel_graph_chain *chain)
+static void tabulate_scattered(const gsel_graph_chain *chain)
 {
     gsel_mark_prior *table = &chain->work->prior;
-    const double *shares = chain->learned->label_shares;
-    for (int mark = GSEL_FIRST_SHARED_MARK + 1; mark < table->marks; mark++) {
-        double *odds = table->label_odds[mark];
-        odds[1] = shares[mark - GSEL_OWN_MARK] / shares[GSEL_FIRST_SHARED];
-        for (int groups = 2; groups <= chain->model->q; groups++)
-            odds[groups] = fmin(odds[groups - 1] * odds[1], DBL_MAX);
-    }
+    int set = table->sets++;
+    table->shares[set] = chain->learned->scattered_share;
+    for (int k = 0; k < set; k++)
+        table->shares[k] *= 1 - table->shares[set];
+    for (int x = 0; x < chain->model->q; x++)
+        for (int mark = 0; mark < table->marks; mark++)
+            table->chances[x][mark][set] = gsel_scattered_chance(mark);
 }
 
-/* Of two groups, a dropout would leave no block. */
+/* Blocks are drawn much as the prior would give them. Of two groups, a dropout would leave none. */
 static void tabulate_blocks(const gsel_graph_chain *chain)
 {
+    const gsel_learned *prior = chain->learned;
     gsel_mark_prior *table = &chain->work->prior;
-    int q = chain->model->q;
-    double dropout = q > 2 ? chain->learned->dropout : 0, all_drop_out = 1;
+    int q = prior->q;
+    double dropout = q > 2 ? prior->dropout : 0, scattered = prior->scattered_share;
+    double with_members = fmax(1 - prior->set_shares[GSEL_NO_GROUPS], DBL_MIN);
+    table->scattered_blocks = fmin(scattered / (scattered + with_members), MOST_SCATTERED_BLOCKS);
     table->no_dropouts[0] = 1;
     for (int groups = 1; groups <= q; groups++)
         table->no_dropouts[groups] = table->no_dropouts[groups - 1] * (1 - dropout);
+    double with_dropouts = 1 - table->scattered_blocks,
+           by_coins = ldexp(table->scattered_blocks, -q);
     for (int members = q; members >= 0; members--) {
-        table->block_chances[members] = table->no_dropouts[members] * all_drop_out;
-        all_drop_out *= dropout;
+        table->block_chances[members] = table->no_dropouts[members] * with_dropouts + by_coins;
+        with_dropouts *= dropout;
     }
 }
 
@@ -96,7 +104,8 @@ void gsel_mark_prior_tabulate(const gsel_graph_chain *chain)
             for (int k = 0; k < prior->sets; k++)
                 table->chances[x][mark][k] = chances[gsel_learned_is_member(prior, k, x)];
         }
-    tabulate_labels(chain);
+    if (gsel_scattered_count(model->q) > 0)
+        tabulate_scattered(chain);
     tabulate_blocks(chain);
     list_subsets(chain);
 }
@@ -166,24 +175,25 @@ static void assign(void *context, int group, unsigned lanes, const float *weight
     (self->chain, self->pair, group, true);
 }
 
-static void redraw(const gsel_graph_chain *chain, gsel_phase phase, const gsel_term_counts *counts)
+static void redraw(const gsel_graph_chain *chain, gsel_phase phase, size_t terms,
+                   const gsel_term_counts *counts)
 {
-    gsel_learned_update(chain->learned, chain->model->pairs, (const int64_t *)counts,
-                        phase < GSEL_LATE, chain->rng);
+    gsel_learned_update(chain->learned, terms, (const int64_t *)counts, phase < GSEL_LATE,
+                        chain->rng);
 }
 
 /* The same, with a trial on the first `count` pairs of the workspace's list. */
-static void redraw_with_trial(const gsel_graph_chain *chain, gsel_phase phase, size_t count,
-                              gsel_term_counts *counts)
+static void redraw_with_trial(const gsel_graph_chain *chain, gsel_phase phase, size_t terms,
+                              size_t count, gsel_term_counts *counts)
 {
     gsel_arena arena = {0};
     int q = chain->model->q;
     trial_likelihood likelihood = {chain, 0};
-    gsel_term *terms = GSEL_NEW(&arena, gsel_term, count);
+    gsel_term *ends = GSEL_NEW(&arena, gsel_term, count);
     uint32_t *places = GSEL_NEW(&arena, uint32_t, count);
     gsel_block block = {
         .count = count,
-        .terms = terms,
+        .terms = ends,
         .states = {GSEL_NEW(&arena, uint64_t, count), GSEL_NEW(&arena, float, (count * q)),
                    GSEL_NEW(&arena, uint8_t, (count * q))},
         .rng = chain->rng,
@@ -196,11 +206,11 @@ static void redraw_with_trial(const gsel_graph_chain *chain, gsel_phase phase, s
         for (uint32_t i = 0; i < count; i++) {
             uint32_t pair = chain->work->on_trial[i];
             places[i] = i;
-            terms[i] = chain->model->ends[pair];
+            ends[i] = chain->model->ends[pair];
             write_term(gsel_marks_of(chain, pair), q, gsel_term_at(block.states, q, i));
         }
         gsel_membership_weigh(trial, places, count, counts);
-        redraw(chain, phase, counts);
+        redraw(chain, phase, terms, counts);
         gsel_membership_settle(trial);
     }
     gsel_arena_free(&arena);
@@ -215,18 +225,30 @@ void gsel_mark_prior_update(const gsel_graph_chain *chain, gsel_phase phase, boo
     float weights[GSEL_MAX_GROUPS];
     uint8_t labels[GSEL_MAX_GROUPS];
     gsel_term_state term = {&pattern, weights, labels};
-    size_t on_trial = 0;
+    size_t on_trial = 0, occupied = 0, scattered = 0;
     GSEL_FOR_EDGES (pair, chain) {
-        if (prior->shared_weights > 1 && tries_member)
-            exchange_labels(chain, gsel_marks_of(chain, pair));
-        write_term(gsel_marks_of(chain, pair), prior->q, term);
+        uint8_t *marks = gsel_marks_of(chain, pair);
+        occupied++;
+        write_term(marks, prior->q, term);
+        if (gsel_scattered_draw(chain, marks, term)) {
+            scattered++;
+            continue;
+        }
+        if (prior->shared_weights > 1 && tries_member) {
+            exchange_labels(chain, marks);
+            write_term(marks, prior->q, term);
+        }
         if (gsel_learned_count(prior, term, chain->rng, (int64_t *)&counts) == prior->trial_set)
             chain->work->on_trial[on_trial++] = (uint32_t)pair;
     }
+    /* They would hide the subsets from the search. */
+    if (phase >= GSEL_LATE)
+        scattered = gsel_scattered_update(chain, occupied, scattered);
+    size_t terms = chain->model->pairs - scattered;
     if (on_trial > 0)
-        redraw_with_trial(chain, phase, on_trial, &counts);
+        redraw_with_trial(chain, phase, terms, on_trial, &counts);
     else
-        redraw(chain, phase, &counts);
+        redraw(chain, phase, terms, &counts);
     if (phase < GSEL_MIDDLE)
         hold_ties(prior);
     if (phase >= GSEL_LATE && tries_member)

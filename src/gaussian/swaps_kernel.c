@@ -45,7 +45,8 @@ static bool can_take(const gsel_graph_chain *chain, const offer *swap)
 static double prior_odds(const gsel_graph_chain *chain, const offer *swap, size_t pair)
 {
     double masses[GSEL_MOST_MARKS] = {0};
-    gsel_weigh_marks(chain, gsel_marks_of(chain, pair), swap->block, masses);
+    gsel_weigh_marks(chain, gsel_marks_of(chain, pair), swap->block,
+                     1u << GSEL_ABSENT_MARK | 1u << swap->mark, masses);
     return masses[swap->mark] / masses[GSEL_ABSENT_MARK];
 }
 

@@ -96,12 +96,10 @@ GSEL_INLINE void step_within(visit *self, uint64_t block, unsigned allowed, bool
                            destination_of(self, block, present), .narrow = narrow};
     if (!gsel_edge_begin(&move))
         return;
-    double masses[GSEL_MOST_MARKS], total = 0, unchanged = 0;
-    gsel_weigh_marks(chain, marks, block, masses);
+    double masses[GSEL_MOST_MARKS] = {0}, total = 0, unchanged = 0;
+    gsel_weigh_marks(chain, marks, block, allowed, masses);
     if ((self->marked[GSEL_ABSENT_MARK] | block) == chain->products->all_groups)
         masses[GSEL_ABSENT_MARK] *= self->empty_rate;
-    if (!(allowed & 1u << GSEL_ABSENT_MARK))
-        masses[GSEL_ABSENT_MARK] = 0;
 
     /* A weight of its own and an unused shared one are the same to the likelihood. */
     double if_alone = is_alone(move.from) ? 1 : -1;
@@ -179,6 +177,8 @@ GSEL_INLINE uint64_t draw_block(const gsel_graph_chain *chain)
 {
     const double *none_among = chain->work->prior.no_dropouts;
     uint64_t block = chain->products->all_groups;
+    if (gsel_rng_uniform(chain->rng) < chain->work->prior.scattered_blocks)
+        return block & gsel_rng_bits(chain->rng);
     for (int x = 0, q = chain->model->q; x < q; x++) {
         double uniform = gsel_rng_uniform(chain->rng);
         if (uniform < none_among[q - x])

@@ -25,6 +25,7 @@ typedef struct gsel_learned {
 
     uint64_t members[GSEL_MAX_SETS];          /* S */
     double set_shares[GSEL_MAX_SETS];         /* pi */
+    double scattered_share;                   /* s, which is 0 except in gaussian/scattered.h */
     double dropout;                           /* delta */
     double label_shares[1 + GSEL_MAX_SHARED]; /* rho */
     double common_density;                    /* m */
@@ -102,6 +103,7 @@ void gsel_learned_announce_small_trial(gsel_learned *prior, size_t terms, gsel_r
 void gsel_learned_add_links(const gsel_learned *prior, double *links);
 
 /* The prior probability of a link, which is the same for every pair; by simulation. */
-double gsel_learned_link_prior(int p, int q, size_t terms, double empty_extra);
+double gsel_learned_link_prior(int p, int q, size_t terms, double empty_extra,
+                               double scattered_count);
 
 #endif

@@ -148,6 +148,20 @@ static double favour_sharing(gsel_learned *prior, gsel_rng *rng)
     return 2 / (1 + prior->set_shares[GSEL_ALL_GROUPS] * total_count / all_count);
 }
 
+/* (5a). The share is drawn as in favour_sharing, and this returns the weight that undoes that. */
+static double scatter(gsel_rng *rng, double *chances)
+{
+    const double count = 0.15, others = 2 * model.p, by_mark[] = {0.5, 0.02, 0.48, 0};
+    double share = gsel_rng_beta(rng, count + (double)gsel_rng_below(rng, 2), others);
+    for (int pattern = 0; pattern < model.patterns; pattern++) {
+        double chance = 1;
+        for (int x = 0; x < model.q; x++)
+            chance *= by_mark[digit(pattern, model.digits, x)];
+        chances[pattern] += share * (chance - chances[pattern]);
+    }
+    return 2 / (1 + share * (count + others) / count);
+}
+
 /* (5), at parameters drawn from their prior. Returns the draw's weight. */
 static double draw_pattern_chances(gsel_rng *rng, double *chances)
 {
@@ -169,7 +183,7 @@ static double draw_pattern_chances(gsel_rng *rng, double *chances)
         for (int pattern = 0; pattern < model.patterns; pattern++)
             chances[pattern] += products[pattern];
     }
-    return weight;
+    return model.q > 2 && model.edge_prior == 0 ? weight * scatter(rng, chances) : weight;
 }
 
 /* Fills masses[graphs] with the posterior. */

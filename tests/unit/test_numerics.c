@@ -2,9 +2,11 @@
 
 #include <float.h>
 
+#include "base/bitset.h"
 #include "numeric/chances.h"
 #include "numeric/cholesky.h"
 #include "numeric/dot.h"
+#include "numeric/elementary.h"
 #include "numeric/vector.h"
 #include "support/check.h"
 
@@ -22,6 +24,34 @@ static void portable_exp_and_log_match_libm(void **state)
     assert_true(gsel_portable_log(0) == -INFINITY && gsel_portable_log(INFINITY) == INFINITY);
     assert_true(isnan(gsel_portable_exp(NAN)) && isnan(gsel_portable_log(-1)));
     assert_near(gsel_portable_log(DBL_TRUE_MIN), -1074 * M_LN2, 1e-12);
+}
+
+static void quick_exp_and_log_have_ten_digits(void **state)
+{
+    (void)state;
+    gsel_rng rng = test_rng(2);
+    for (int i = 0; i < 100000; i++) {
+        double x = (2 * gsel_rng_uniform(&rng) - 1) * pow(700, i % 7 / 2.0 - 2), y = exp(x);
+        assert_near(gsel_quick_exp(x), y, 1e-10 * y);
+        assert_near(gsel_quick_log(y), log(y), 1e-10 * fabs(log(y)));
+    }
+}
+
+static void a_run_of_members_is_taken_across_words(void **state)
+{
+    (void)state;
+    gsel_rng rng = test_rng(3);
+    for (int i = 0; i < 2000; i++) {
+        uint64_t before[] = {gsel_rng_bits(&rng), gsel_rng_bits(&rng)};
+        uint64_t set[] = {before[0], before[1]}, expected = 0;
+        size_t first = gsel_rng_below(&rng, 65), count = 1 + gsel_rng_below(&rng, 64);
+        uint64_t taken = gsel_bitset_take(set, first, (int)count);
+        for (size_t bit = 0; bit < count; bit++) {
+            expected |= (uint64_t)gsel_bitset_has(before, first + bit) << bit;
+            gsel_bitset_remove(before, first + bit);
+        }
+        assert_true(taken == expected && set[0] == before[0] && set[1] == before[1]);
+    }
 }
 
 static void softplus_and_logistic_survive_extremes(void **state)
@@ -155,6 +185,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(portable_exp_and_log_match_libm),
+        cmocka_unit_test(quick_exp_and_log_have_ten_digits),
+        cmocka_unit_test(a_run_of_members_is_taken_across_words),
         cmocka_unit_test(softplus_and_logistic_survive_extremes),
         cmocka_unit_test(vector_functions_match_libm_in_every_lane),
         cmocka_unit_test(kernels_handle_every_length_and_alignment),
