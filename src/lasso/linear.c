@@ -9,6 +9,10 @@
 
 enum { PATH_STEPS = 100, MAX_ROUNDS = 2000, SWEEPS_PER_ROUND = 4 };
 
+/* With more columns than rows, noise alone keeps the deviance falling fast enough to pass the usual
+ * rule. A short path then also ends at twice the parameters of its best fit, and this many more. */
+enum { SPARE_PARAMETERS_PER_GROUP = 25 };
+
 static const double largest_tolerance = 1e-6;
 static const double least_unexplained = 1e-3; /* of the response's variance; the path ends there */
 
@@ -115,7 +119,7 @@ static void start_pooled(gsel_linear_lasso *solver, uint64_t groups)
         memset(sum, 0, p * p * sizeof *sum);
         for (int k = 0; k < solver->count; k++)
             GSEL_DISPATCH(solver->pooled.simd, gsel_axpy)
-            (1, solver->groups[k].model->gram, sum, p * p);
+        (1, solver->groups[k].model->gram, sum, p * p);
         solver->pooled_groups = groups;
     }
     for (size_t j = 0; j < p; j++)
@@ -293,6 +297,7 @@ void gsel_linear_lasso_fit(gsel_linear_lasso *solver, int response, gsel_tuning 
     double cost = log(rows) + (tuning.extended ? 0.5 * log(columns) : 0);
     gsel_penalties penalties =
         gsel_penalties_start(tuning, largest, rows < columns ? 1e-2 : 1e-4, PATH_STEPS, cost);
+    int best_parameters = 0;
     while (gsel_penalties_next(&penalties)) {
         fit->converged &= solve(solver, penalties.lambda);
         solution found = measure(solver);
@@ -302,7 +307,11 @@ void gsel_linear_lasso_fit(gsel_linear_lasso *solver, int response, gsel_tuning 
         bool chosen = gsel_penalties_offer(
             &penalties, (rows - solver->count) * log(found.unexplained), cost * found.parameters);
         record(solver, penalties.lambda, chosen, fit);
-        if (isnan(tuning.lambda) && found.unexplained < least_unexplained)
+        best_parameters = chosen ? found.parameters : best_parameters;
+        bool is_far_past =
+            !tuning.full_path && rows < columns &&
+            found.parameters > 2 * best_parameters + SPARE_PARAMETERS_PER_GROUP * shape->q;
+        if (isnan(tuning.lambda) && (is_far_past || found.unexplained < least_unexplained))
             break;
     }
     score_the_rest(solver, penalties.lambda, fit);
