@@ -7,13 +7,13 @@ enum { THRESHOLDS = 64 };
 typedef struct mover {
     gsel_replicas all;
     const uint64_t *due; /* [node]: its pairs to visit in this round */
+    int nodes;
     double log_discount;
     vrng lanes;
     float thresholds[THRESHOLDS]; /* logarithms of uniform numbers */
     int thresholds_left;
 
     gsel_replica *replica; /* in hand */
-    gsel_adjacency links;
     double power;
     uint64_t component; /* of some node of a decomposable graph, or 0 if none is known */
 } mover;
@@ -21,6 +21,12 @@ typedef struct mover {
 GSEL_INLINE uint64_t only(int node)
 {
     return UINT64_C(1) << node;
+}
+
+/* Built where it is used, so that the compiler knows that a set is one word. */
+GSEL_INLINE gsel_adjacency links_of(const mover *self)
+{
+    return (gsel_adjacency){self->nodes, 1, self->replica->links};
 }
 
 /* A gain that is not a number is refused. */
@@ -42,8 +48,9 @@ GSEL_INLINE double prior_log_odds(const mover *self, bool present, bool closes)
 
 GSEL_INLINE bool are_connected(mover *self, int u, int v)
 {
+    const gsel_adjacency links = links_of(self);
     if (!(self->component & (only(u) | only(v)))) {
-        gsel_adjacency_closure(&self->links, v, &self->component);
+        gsel_adjacency_closure(&links, v, &self->component);
         self->component |= only(v);
     }
     return self->component & only(u) && self->component & only(v);
@@ -51,19 +58,19 @@ GSEL_INLINE bool are_connected(mover *self, int u, int v)
 
 GSEL_INLINE void flip_edge(mover *self, int u, int v)
 {
-    uint64_t *neighbours = self->links.sets, shared = neighbours[u] & neighbours[v];
+    const gsel_adjacency links = links_of(self);
+    uint64_t *neighbours = self->replica->links, shared = neighbours[u] & neighbours[v];
     bool present = neighbours[v] & only(u);
     /* Either change needs the shared neighbours to be complete. An addition also needs them to
      * separate its ends, which is dear to test and so is left until last. */
-    if (shared ? !gsel_chordal_can_remove(&self->links, u, v)
-               : !present && are_connected(self, u, v))
+    if (shared ? !gsel_chordal_can_remove(&links, u, v) : !present && are_connected(self, u, v))
         return;
     int change = present ? -1 : 1;
     double gain = change * (gsel_family_score(&self->all.scores, v, shared | only(u)) -
                             gsel_family_score(&self->all.scores, v, shared) +
                             prior_log_odds(self, present, shared));
     if (!accepts(self, self->power * gain) ||
-        (shared && !present && !gsel_chordal_can_add(&self->links, u, v)))
+        (shared && !present && !gsel_chordal_can_add(&links, u, v)))
         return;
     if (!shared)
         self->component = 0;
@@ -71,13 +78,13 @@ GSEL_INLINE void flip_edge(mover *self, int u, int v)
     neighbours[v] ^= only(u);
     gsel_edge_counts_add(&self->replica->counts, shared, change);
     self->replica->log_weight += gain;
-    self->all.activity[v * self->links.nodes + u].flips++;
+    self->all.activity[v * self->nodes + u].flips++;
 }
 
 GSEL_INLINE void move_decomposable(mover *self)
 {
     self->component = 0;
-    for (int v = 0; v < self->links.nodes; v++)
+    for (int v = 0; v < self->nodes; v++)
         for (uint64_t due = self->due[v]; due; due &= due - 1)
             flip_edge(self, __builtin_ctzll(due), v);
 }
@@ -85,7 +92,7 @@ GSEL_INLINE void move_decomposable(mover *self)
 /* Returns the score of v's family afterwards. */
 GSEL_INLINE double flip_parents(mover *self, gsel_adjacency *children, int v)
 {
-    uint64_t *parents = &self->links.sets[v], descendants;
+    uint64_t *parents = &self->replica->links[v], descendants;
     gsel_adjacency_closure(children, v, &descendants);
     double score = gsel_family_score(&self->all.scores, v, *parents);
     for (uint64_t due = self->due[v] & ~descendants; due; due &= due - 1) {
@@ -100,7 +107,7 @@ GSEL_INLINE double flip_parents(mover *self, gsel_adjacency *children, int v)
         children->sets[u] ^= only(v);
         self->replica->counts.joining += change;
         self->replica->log_weight += new_score - score;
-        self->all.activity[v * self->links.nodes + u].flips++;
+        self->all.activity[v * self->nodes + u].flips++;
         score = new_score;
     }
     return score;
@@ -108,9 +115,10 @@ GSEL_INLINE double flip_parents(mover *self, gsel_adjacency *children, int v)
 
 GSEL_INLINE void reverse_arrow(mover *self, int tail, int head, double *family_scores)
 {
-    uint64_t *parents = self->links.sets, open = UINT64_MAX;
+    const gsel_adjacency links = links_of(self);
+    uint64_t *parents = self->replica->links, open = UINT64_MAX;
     parents[head] ^= only(tail);
-    if (!gsel_adjacency_reaches(&self->links, head, tail, &open)) {
+    if (!gsel_adjacency_reaches(&links, head, tail, &open)) {
         double of_tail = gsel_family_score(&self->all.scores, tail, parents[tail] | only(head));
         double of_head = gsel_family_score(&self->all.scores, head, parents[head]);
         double gain = of_tail + of_head - family_scores[tail] - family_scores[head];
@@ -128,8 +136,8 @@ GSEL_INLINE void reverse_arrow(mover *self, int tail, int head, double *family_s
 /* Reversals keep the skeleton, so its edges can be taken in a fixed order. */
 GSEL_INLINE void move_dag(mover *self)
 {
-    int nodes = self->links.nodes;
-    uint64_t *parents = self->links.sets, children[GSEL_MOST_SET_NODES];
+    int nodes = self->nodes;
+    uint64_t *parents = self->replica->links, children[GSEL_MOST_SET_NODES];
     double family_scores[GSEL_MOST_SET_NODES];
     memset(children, 0, nodes * sizeof *children);
     for (int v = 0; v < nodes; v++)
@@ -150,11 +158,11 @@ __attribute__((flatten)) void GSEL_KERNEL(gsel_move_replicas)(gsel_covariate_cha
     gsel_ladder *ladder = chain->replicas.ladder;
     mover self = {.all = chain->replicas,
                   .due = ladder->due[ladder->rounds % GSEL_ROUNDS_PER_CYCLE],
+                  .nodes = chain->model->columns->responses,
                   .log_discount = log(chain->model->graph_prior.discount),
                   .lanes = vrng_start(&chain->state->rng)};
     for (int level = 0; level < GSEL_REPLICAS; level++) {
         self.replica = &ladder->replicas[ladder->replica_at[level]];
-        self.links = (gsel_adjacency){chain->model->columns->responses, 1, self.replica->links};
         self.power = ladder->powers[level];
         if (chain->model->directed)
             move_dag(&self);
