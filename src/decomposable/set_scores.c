@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_CACHE_BITS = 16 }; /* tuning; it changes no result */
+enum { MOST_CACHE_BITS = 17 }; /* tuning; it changes no result */
 
 static int cache_bits(int nodes)
 {
