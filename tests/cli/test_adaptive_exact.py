@@ -48,8 +48,8 @@ def configurations(groups):
 
 def slabs():
     """Equations (3) and (11), on a grid of sizes and leans: each slab, and its prior weight."""
-    nodes, size_weights = np.polynomial.legendre.leggauss(7)
-    sizes = np.exp(np.interp(nodes, [-1, 1], np.log([0.22, 2])))
+    nodes, size_weights = np.polynomial.legendre.leggauss(9)
+    sizes = np.exp(np.interp(nodes, [-1, 1], np.log([0.24, 2])))
     nodes, lean_weights = np.polynomial.legendre.leggauss(3)
     size, lean = (axis.reshape(-1, 1) for axis in np.meshgrid(sizes, (nodes + 1) / 2))
     variance = 3 * size * (1 + lean**2) / (3 + 6 * lean**2 + lean**4)

@@ -277,7 +277,7 @@ static const gsel_learned RICH = {.p = P,
                                   .size_chances = {0, 0, 15, 20, 15, 6, 1},
                                   .moved_group = -1,
                                   .trial_set = -1,
-                                  .slab = {0.9, true},
+                                  .slab = {0.9, true, 0},
                                   .members = {0, 077, 007, 074},
                                   .set_shares = {0.3, 0.1, 0.2, 0.4},
                                   .label_shares = {0.15, 0.55, 0.2, 0.1},
@@ -429,7 +429,7 @@ static void test_the_slab_follows_its_posterior(void **state)
         gsel_learned prior = {.slab_centre = CENTRE,
                               .slab_limit = cases[i].size_limit,
                               .lean_limit = 1,
-                              .slab = {CENTRE, true}};
+                              .slab = {CENTRE, true, 0}};
         gsel_slab mean = {0}, exact = mean_slab(count, cases[i].values, cases[i].size_limit);
         for (int draw = -BURN_IN; draw < DRAWS; draw++) {
             prior.afresh = draw < 0;

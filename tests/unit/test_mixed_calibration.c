@@ -18,7 +18,7 @@ static const gsel_learned PRIOR = {.q = Q,
                                    .label_shares = {0.2, 0.8},
                                    .dropout = 0.15,
                                    .densities = {0.1, 0.1},
-                                   .slab = {0.008, true},
+                                   .slab = {0.008, true, 0},
                                    .trial_set = -1,
                                    .moved_group = -1};
 
