@@ -4,9 +4,13 @@
 
 #include "base/numeric.h"
 
-/* Tuning, for (17). Even pairs that look hopeless get about half a visit per variable in a pass. */
+/* Tuning, for (17). Even pairs that look hopeless get a visit per four variables in a pass. */
 static const float LIKELY_RATE = 4, LEAST_LIKELY_RATE = 1.0f / 16;
-static const float UNLIKELY_RATE = 5, MOST_VISITS_PER_CHANGE = 25, LEAST_VISITS_PER_VARIABLE = 1;
+static const float UNLIKELY_RATE = 3, MOST_VISITS_PER_CHANGE = 12, LEAST_VISITS_PER_VARIABLE = 0.5f;
+/* A run that outlasts this many batches is waiting for a few pairs, which the rest should yield to.
+ */
+enum { SHORT_RUN = 8 };
+static const float LONG_RUN_SHARE = 0.5f;
 /* A group's doubt may lie in moves of whole blocks, which its own site cannot help. */
 static const float GROUP_SHARE_OF_DOUBT = 0.25f;
 
@@ -130,6 +134,8 @@ static void revise_site(const gsel_rates *rates, size_t pair, int place, float m
     float least = LEAST_VISITS_PER_VARIABLE / (float)(rates->p * (one_of_several ? rates->q : 1));
     float if_unlikely =
         GSEL_MIN(UNLIKELY_RATE * root * sqrtf(root), MOST_VISITS_PER_CHANGE * doubt);
+    if (rates->totals->measured_batches > SHORT_RUN)
+        if_unlikely *= LONG_RUN_SHARE;
     rates->levels[site] = level_of(likely ? GSEL_MAX(LIKELY_RATE * root, LEAST_LIKELY_RATE)
                                           : GSEL_MAX(if_unlikely, least));
 }

@@ -4,7 +4,7 @@
 
 /* Tuning, for (20a). Work is counted in steps. Repeats fall short of the optimum for independent
  * pairs, since some of a pair's noise comes from its neighbours. */
-static const double SHARE_OF_OPTIMUM = 0.7, WORK_PER_VARIABLE = 2, WORK_PER_VISIT = 0.3;
+static const double SHARE_OF_OPTIMUM = 0.86, WORK_PER_VARIABLE = 2, WORK_PER_VISIT = 0.3;
 static const double LEAST_GAIN = 1.6; /* below which a second visit is not worth its while */
 
 /* The variance per pass of a pair's estimates, from the difference between this batch and the last.
@@ -29,22 +29,24 @@ static double work_of(const gsel_rates *rates, size_t pair)
     return steps;
 }
 
-/* Updates the pairs' noises. Returns the work of a pass over the variance that it leaves. */
+/* Updates the pairs' noises. Returns the work of a pass over the sum of the squared variances
+ * that it leaves. */
 static double revise_noises(const gsel_rates *rates)
 {
     gsel_rate_totals *totals = rates->totals;
-    double variance = 0, work = WORK_PER_VARIABLE * rates->p;
+    double squares = 0, work = WORK_PER_VARIABLE * rates->p;
     double share = totals->measured_batches > 0 ? 1 / (double)totals->measured_batches : 0;
     for (size_t pair = 0; pair < rates->pairs; pair++) {
         double visits = 1 << rates->repeats[pair];
         float *noise = &rates->noises[pair];
         *noise += (float)(share * (measure_variance(rates, pair) * visits - *noise));
-        variance += *noise * gsel_rate_at(rates->repeats[pair]);
+        double variance = *noise * gsel_rate_at(rates->repeats[pair]);
+        squares += variance * variance;
         work += visits * work_of(rates, pair);
     }
     totals->measured_batches++;
     totals->last_passes = totals->passes;
-    return variance > 0 ? work / variance : 0;
+    return squares > 0 ? work / squares : 0;
 }
 
 /* Those with the most repeats come first. */
@@ -62,13 +64,13 @@ static void list_repeated(const gsel_rates *rates, const size_t *counts)
 
 void gsel_repeats_plan(const gsel_rates *rates)
 {
-    double scale = SHARE_OF_OPTIMUM * SHARE_OF_OPTIMUM * revise_noises(rates);
+    double scale = pow(SHARE_OF_OPTIMUM, 3) * revise_noises(rates);
     size_t counts[GSEL_TICK_LEVELS + 1] = {0};
     for (size_t pair = 0; pair < rates->pairs; pair++) {
-        double square = scale * rates->noises[pair] / (WORK_PER_VISIT + work_of(rates, pair));
-        int level = square < LEAST_GAIN * LEAST_GAIN
-                        ? 0
-                        : (int)fmin(round(log2(square) / 2), GSEL_TICK_LEVELS);
+        double noise = rates->noises[pair];
+        double cube = scale * noise * noise / (WORK_PER_VISIT + work_of(rates, pair));
+        int level =
+            cube < pow(LEAST_GAIN, 3) ? 0 : (int)fmin(round(log2(cube) / 3), GSEL_TICK_LEVELS);
         rates->repeats[pair] = (uint8_t)level;
         counts[level]++;
     }
