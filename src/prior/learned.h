@@ -25,7 +25,7 @@ typedef struct gsel_learned {
 
     uint64_t members[GSEL_MAX_SETS];          /* S */
     double set_shares[GSEL_MAX_SETS];         /* pi */
-    double scattered_share;                   /* s, which is 0 except in gaussian/scattered.h */
+    double scattered_share;                   /* xi, which is 0 except in gaussian/scattered.h */
     double dropout;                           /* delta */
     double label_shares[1 + GSEL_MAX_SHARED]; /* rho */
     double common_density;                    /* m */
