@@ -120,7 +120,7 @@ GSEL_INLINE bool gsel_edge_begin(gsel_edge_move *move)
 GSEL_INLINE bool gsel_ends_are_narrow(const gsel_graph_chain *chain, gsel_term ends)
 {
     const gsel_collapsed *regressions = chain->work->regressions;
-    return chain->model->undirected & gsel_is_narrow(&regressions[ends.response]) &
+    return chain->model->undirected && gsel_is_narrow(&regressions[ends.response]) &&
            gsel_is_narrow(&regressions[ends.source]);
 }
 
