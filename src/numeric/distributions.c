@@ -3,20 +3,20 @@
 #include "base/numeric.h"
 
 /* Two more degrees of freedom add one Poisson-like term (Abramowitz and Stegun 26.4.8). */
-double gsel_chi_square_tail(double x, double degrees)
+double gsel_chi_square_tail(double x, double df)
 {
     const double most_summed = 1e7;
-    if (degrees == 0 || !(x > 0))
+    if (df == 0 || !(x > 0))
         return 1;
     if (isinf(x))
         return 0;
-    if (degrees > most_summed) { /* Wilson and Hilferty (1931), here right to 1e-9 */
-        double variance = 2 / (9 * degrees);
-        return erfc((cbrt(x / degrees) - 1 + variance) / sqrt(2 * variance)) / 2;
+    if (df > most_summed) { /* Wilson and Hilferty (1931), here right to 1e-9 */
+        double variance = 2 / (9 * df);
+        return erfc((cbrt(x / df) - 1 + variance) / sqrt(2 * variance)) / 2;
     }
-    size_t df = (size_t)degrees;
-    double half = x / 2, tail = df % 2 ? erfc(sqrt(half)) : 0;
-    for (size_t below = df % 2; below < df; below += 2)
+    size_t whole = (size_t)df;
+    double half = x / 2, tail = whole % 2 ? erfc(sqrt(half)) : 0;
+    for (size_t below = whole % 2; below < whole; below += 2)
         tail += exp(below / 2.0 * log(half) - half - gsel_log_gamma(below / 2.0 + 1));
     return GSEL_MIN(tail, 1);
 }
