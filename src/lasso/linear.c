@@ -4,7 +4,6 @@
 
 #include "base/numeric.h"
 #include "lasso/descent.h"
-#include "lasso/standard.h"
 #include "numeric/dot.h"
 
 enum { PATH_STEPS = 100, MAX_ROUNDS = 2000, SWEEPS_PER_ROUND = 4 };
@@ -16,42 +15,31 @@ enum { SPARE_PARAMETERS_PER_GROUP = 25 };
 static const double largest_tolerance = 1e-6;
 static const double least_unexplained = 1e-3; /* of the response's variance; the path ends there */
 
-double *gsel_linear_lasso_products(const gsel_data *data, gsel_arena *arena)
+void gsel_linear_lasso_standardise(const gsel_data *data, double *products)
 {
-    size_t p = data->shape.p, n = data->shape.n, most = 0;
-    for (int x = 0; x < data->shape.q; x++)
-        most = GSEL_MAX(most, gsel_data_rows(data, x));
-    gsel_arena scratch = {0};
-    double *products = GSEL_NEW(arena, double, (data->shape.q * p * p));
-    double *columns = GSEL_NEW(&scratch, double, (most * p));
-    bool *varies = GSEL_NEW(&scratch, bool, p);
-    arena->failed |= scratch.failed;
-    for (int x = 0; x < data->shape.q && !arena->failed; x++) {
-        size_t rows = gsel_data_rows(data, x);
-        double *own = products + x * p * p, share = (double)rows / (double)n;
-        for (size_t j = 0; j < p; j++) {
-            const double *given = data->values + j * n + data->group_start[x];
-            gsel_scaling scaling = gsel_scaling_measure(given, rows, (double)rows);
-            gsel_scaling_apply(scaling, given, rows, columns + j * rows);
-            varies[j] = scaling.deviation > 0;
-        }
-        gsel_correlate(columns, (int)p, rows, own);
-        for (size_t cell = 0; cell < p * p; cell++)
-            own[cell] *= share;
+    size_t p = data->shape.p;
+    for (int x = 0; x < data->shape.q; x++) {
+        double *own = products + x * p * p;
+        double share = (double)gsel_data_rows(data, x) / (double)data->shape.n;
         for (size_t j = 0; j < p; j++)
-            own[j * p + j] *= varies[j];
+            for (size_t k = 0; k < j; k++) {
+                double squares = own[j * p + j] * own[k * p + k];
+                own[j * p + k] = own[k * p + j] =
+                    squares > 0 ? share * own[j * p + k] / sqrt(squares) : 0;
+            }
+        for (size_t j = 0; j < p; j++)
+            own[j * p + j] = own[j * p + j] > 0 ? share : 0;
     }
-    gsel_arena_free(&scratch);
-    return arena->failed ? NULL : products;
 }
 
-gsel_linear_lasso gsel_linear_lasso_new(const gsel_data *data, const double *products,
+gsel_linear_lasso gsel_linear_lasso_new(const gsel_data *data, gsel_linear_moments moments,
                                         double sharing, gsel_simd simd, gsel_arena *arena)
 {
     int p = data->shape.p, q = data->shape.q;
     gsel_linear_lasso solver = {
         .data = data,
-        .products = products,
+        .products = moments.products,
+        .inflation = moments.inflation,
         .sharing = sharing,
         .models = GSEL_NEW(arena, gsel_lasso, q),
         .places = GSEL_NEW(arena, int, ((size_t)q * p)),
@@ -304,8 +292,8 @@ void gsel_linear_lasso_fit(gsel_linear_lasso *solver, int response, gsel_tuning 
         /* The criterion (3) falls without bound as the parameters use up the rows. */
         if (isnan(tuning.lambda) && 2 * found.parameters > rows - solver->count)
             break;
-        bool chosen = gsel_penalties_offer(
-            &penalties, (rows - solver->count) * log(found.unexplained), cost * found.parameters);
+        double deviance = (rows - solver->count) * log(found.unexplained) / solver->inflation;
+        bool chosen = gsel_penalties_offer(&penalties, deviance, cost * found.parameters);
         record(solver, penalties.lambda, chosen, fit);
         best_parameters = chosen ? found.parameters : best_parameters;
         bool is_far_past =

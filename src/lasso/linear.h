@@ -12,14 +12,21 @@
 #include "lasso/shared.h"
 #include "lasso/tuning.h"
 
-/* Each group's correlations, times its share of the rows: [q][p][p]. A variable that is constant
- * in a group has only zeros there. NULL if the arena fails. */
-double *gsel_linear_lasso_products(const gsel_data *data, gsel_arena *arena);
+/* All that the lasso needs of the rows. */
+typedef struct gsel_linear_moments {
+    /* Each group's correlations, times its share of the rows: [q][p][p]. A variable that is
+     * constant in a group has only zeros there. */
+    const double *products;
+    double inflation; /* of the variance of a correlation, by heavy tails: c of (3) */
+} gsel_linear_moments;
+
+/* Turns each group's centred cross-products [q][p][p] into those products. */
+void gsel_linear_lasso_standardise(const gsel_data *data, double *products);
 
 typedef struct gsel_linear_lasso {
     const gsel_data *data;  /* borrowed */
     const double *products; /* borrowed */
-    double sharing;
+    double sharing, inflation;
     gsel_lasso *models; /* [q]: beta is the group's own part, and the gradient is at the whole */
     int *places;        /* [q][p] */
     int response, count;
@@ -36,7 +43,7 @@ typedef struct gsel_linear_lasso {
 } gsel_linear_lasso;
 
 /* Check the arena before use. */
-gsel_linear_lasso gsel_linear_lasso_new(const gsel_data *data, const double *products,
+gsel_linear_lasso gsel_linear_lasso_new(const gsel_data *data, gsel_linear_moments moments,
                                         double sharing, gsel_simd simd, gsel_arena *arena);
 
 /* The slopes are those of the standardised columns. */

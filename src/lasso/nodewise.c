@@ -1,7 +1,6 @@
 #include "lasso/nodewise.h"
 
 #include "base/numeric.h"
-#include "lasso/linear.h"
 #include "lasso/logistic.h"
 
 /* A task is one regression: a node, and a set of `together` groups. Tasks run in batches, so that
@@ -11,6 +10,7 @@ typedef struct regressions {
     gsel_tuning tuning;
     bool needs_both;
     gsel_packed_rows *groups;
+    const gsel_linear_moments *moments;
     gsel_logistic_lasso *logistic; /* by thread, for binary data */
     gsel_linear_lasso *linear;     /* by thread, for continuous data */
     gsel_node_slopes *fits;        /* by place in the batch */
@@ -84,11 +84,10 @@ static void prepare_logistic(regressions *work, const gsel_job *job, double shar
 static void prepare_linear(regressions *work, const gsel_job *job, double sharing,
                            gsel_arena *arena)
 {
-    const double *products = gsel_linear_lasso_products(job->data, arena);
     work->linear = GSEL_NEW(arena, gsel_linear_lasso, job->team.threads);
     for (int thread = 0; thread < job->team.threads && !arena->failed; thread++)
         work->linear[thread] =
-            gsel_linear_lasso_new(job->data, products, sharing, job->simd, arena);
+            gsel_linear_lasso_new(job->data, *work->moments, sharing, job->simd, arena);
 }
 
 static gsel_status prepare(regressions *work, const gsel_job *job, double sharing,
@@ -103,10 +102,10 @@ static gsel_status prepare(regressions *work, const gsel_job *job, double sharin
         work->fits[i].slopes = values + 2 * i * work->together * shape->p;
         work->fits[i].scores = work->fits[i].slopes + work->together * shape->p;
     }
-    if (shape->kind == GSEL_BINARY)
-        prepare_logistic(work, job, sharing, arena);
-    else
+    if (work->moments)
         prepare_linear(work, job, sharing, arena);
+    else
+        prepare_logistic(work, job, sharing, arena);
     return gsel_arena_check(arena, err);
 }
 
@@ -134,7 +133,8 @@ static gsel_status run_batches(regressions *work, const gsel_job *job, gsel_esti
     return GSEL_OK;
 }
 
-gsel_status gsel_nodewise_lasso_fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
+gsel_status gsel_nodewise_lasso_fit(const gsel_job *job, const gsel_linear_moments *moments,
+                                    gsel_estimate *estimate, gsel_error *err)
 {
     int q = job->data->shape.q;
     bool stacked = gsel_settings_find(job->settings, "sharing");
@@ -143,7 +143,8 @@ gsel_status gsel_nodewise_lasso_fit(const gsel_job *job, gsel_estimate *estimate
     regressions work = {.p = job->data->shape.p,
                         .together = stacked ? q : 1,
                         .tuning = gsel_tuning_read(job->settings),
-                        .needs_both = gsel_settings_is(job->settings, "rule", "and")};
+                        .needs_both = gsel_settings_is(job->settings, "rule", "and"),
+                        .moments = moments};
     gsel_estimate_add(estimate, GSEL_EDGE_SELECTED);
     gsel_estimate_add(estimate, GSEL_EDGE_SCORE);
     gsel_estimate_add(estimate, GSEL_EDGE_ESTIMATE);
@@ -166,8 +167,8 @@ gsel_cost gsel_nodewise_lasso_cost(const gsel_shape *shape, const gsel_settings 
     double rows = (double)shape->n + 100.0 * shape->q, p = shape->p;
     double length = gsel_settings_is(settings, "path", "full") ? 10 : 1;
     if (shape->kind == GSEL_CONTINUOUS)
-        return (gsel_cost){.seconds = p * p * (1e-10 * rows + 3e-7 * length * shape->q),
-                           .bytes = 8 * p * ((double)shape->n + 3 * p * shape->q)};
+        return (gsel_cost){.seconds = p * p * (4e-10 * rows + 3e-7 * length * shape->q),
+                           .bytes = 8 * p * (6 * (double)shape->n + 4 * p * shape->q)};
     return (gsel_cost){.seconds = 3e-9 * length * rows * p * (p + 100),
                        .bytes = (double)shape->n * (p / 8 + 20) + 12 * p * p * shape->q};
 }

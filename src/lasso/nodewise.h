@@ -4,10 +4,12 @@
 #define GSEL_LASSO_NODEWISE_H
 
 #include "fit/method.h"
+#include "lasso/linear.h"
 
 /* Reads `rule`. If the settings have `sharing`, a node has one regression over all groups, and
- * otherwise one in each. */
-gsel_status gsel_nodewise_lasso_fit(const gsel_job *job, gsel_estimate *estimate, gsel_error *err);
+ * otherwise one in each. `moments` is NULL for binary data. */
+gsel_status gsel_nodewise_lasso_fit(const gsel_job *job, const gsel_linear_moments *moments,
+                                    gsel_estimate *estimate, gsel_error *err);
 
 gsel_cost gsel_nodewise_lasso_cost(const gsel_shape *shape, const gsel_settings *settings);
 

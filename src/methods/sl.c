@@ -3,6 +3,7 @@
  * the latter for continuous data (Ollier and Viallon 2017). */
 #include "lasso/nodewise.h"
 #include "lasso/tuning.h"
+#include "profile/margins.h"
 
 static const gsel_setting rule_settings[] = {
     {.name = "rule",
@@ -23,6 +24,25 @@ static const gsel_setting sharing_settings[] = {
     {0},
 };
 
+static gsel_status fit_binary(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
+{
+    return gsel_nodewise_lasso_fit(job, NULL, estimate, err);
+}
+
+static gsel_status fit_continuous(const gsel_job *job, gsel_estimate *estimate, gsel_error *err)
+{
+    gsel_arena arena = {0};
+    gsel_sample sample;
+    gsel_status status = gsel_margins_sample(&sample, job, NULL, estimate, &arena, err);
+    if (status == GSEL_OK) {
+        gsel_linear_lasso_standardise(job->data, sample.cross);
+        gsel_linear_moments moments = {sample.cross, sample.inflation};
+        status = gsel_nodewise_lasso_fit(job, &moments, estimate, err);
+    }
+    gsel_arena_free(&arena);
+    return status;
+}
+
 const gsel_method gsel_sl = {
     .name = "sl",
     .summary = "a logistic lasso for each node, in each group apart",
@@ -31,7 +51,7 @@ const gsel_method gsel_sl = {
     .takes_groups = true,
     .settings = {gsel_tuning_settings, rule_settings},
     .cost = gsel_nodewise_lasso_cost,
-    .fit = gsel_nodewise_lasso_fit,
+    .fit = fit_binary,
 };
 
 const gsel_method gsel_dssl = {
@@ -42,7 +62,7 @@ const gsel_method gsel_dssl = {
     .takes_groups = true,
     .settings = {gsel_tuning_settings, rule_settings, sharing_settings},
     .cost = gsel_nodewise_lasso_cost,
-    .fit = gsel_nodewise_lasso_fit,
+    .fit = fit_binary,
 };
 
 const gsel_method gsel_shared_lasso = {
@@ -51,7 +71,7 @@ const gsel_method gsel_shared_lasso = {
     .kind = GSEL_CONTINUOUS,
     .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_groups = true,
-    .settings = {gsel_tuning_settings, rule_settings, sharing_settings},
+    .settings = {gsel_tuning_settings, rule_settings, sharing_settings, gsel_margin_settings},
     .cost = gsel_nodewise_lasso_cost,
-    .fit = gsel_nodewise_lasso_fit,
+    .fit = fit_continuous,
 };

@@ -130,7 +130,7 @@ static gsel_status transform_columns(gsel_sample *sample, const bool *chosen,
     gsel_scores *scores =
         memchr(chosen, true, sample->p) ? gsel_scores_apply(sample, chosen, &arena) : NULL;
     gsel_status status = gsel_arena_check(&arena, err);
-    if (status == GSEL_OK)
+    if (status == GSEL_OK && found)
         status = gsel_degenerate_set_aside(sample, found, estimate, err);
     /* Only now, since this would blur the copies among transformed columns. */
     if (status == GSEL_OK && scores)

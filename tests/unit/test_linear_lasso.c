@@ -3,6 +3,7 @@
 #include "lasso/descent.h"
 #include "lasso/linear.h"
 #include "lasso/standard.h"
+#include "profile/sample.h"
 #include "support/check.h"
 #include "support/numbers.h"
 
@@ -49,9 +50,12 @@ static void find_gradient(const gsel_data *data, int group, int response, const 
 static void assert_optimal(gsel_data *data, double lambda, double sharing)
 {
     int q = data->shape.q;
-    gsel_linear_lasso solver =
-        gsel_linear_lasso_new(data, gsel_linear_lasso_products(data, &data->arena), sharing,
-                              test_job(data, 1).simd, &data->arena);
+    gsel_job job = test_job(data, 1);
+    gsel_sample sample;
+    assert_ok(gsel_sample_init(&sample, &job, &data->arena, &err));
+    gsel_linear_lasso_standardise(data, sample.cross);
+    gsel_linear_lasso solver = gsel_linear_lasso_new(data, (gsel_linear_moments){sample.cross, 1},
+                                                     sharing, job.simd, &data->arena);
     for (int response = 0; response < P; response++) {
         double slopes[Q][P], scores[Q][P], gradient[P], total[P] = {0};
         gsel_node_slopes fit = {slopes[0], .scores = scores[0]};
@@ -98,7 +102,8 @@ static void weights_match_glmnet_on_the_augmented_design(void **state)
     const double *peer = test_read_numbers("lasso_shared.txt", CELLS + WEIGHTS, &data.arena);
     for (int i = 0; i < CELLS; i++)
         data.values[i] = peer[i];
-    gsel_estimate fit = test_fit("shared-lasso", "lambda=0.05 rule=or", &data, 1);
+    gsel_estimate fit =
+        test_fit("shared-lasso", "lambda=0.05 rule=or transform=none tails=normal", &data, 1);
     for (int i = 0; i < WEIGHTS; i++) {
         assert_near(fit.fields[GSEL_EDGE_ESTIMATE][i], peer[CELLS + i], 5e-5);
         assert_int_equal(fit.fields[GSEL_EDGE_SELECTED][i], peer[CELLS + i] != 0);
@@ -121,12 +126,55 @@ static void small_groups_borrow_the_edges_of_a_large_one(void **state)
     gsel_data_free(&data);
 }
 
+/* Pairs that are not neighbours in the chain, summed over groups and data sets. */
+static int count_false_edges(bool has_tails, bool is_skewed, const char *settings)
+{
+    int count = 0;
+    for (int seed = 0; seed < 10; seed++) {
+        gsel_data data = draw((size_t[]){200, 200, 200, 200}, Q, 0, 0, seed);
+        gsel_rng rng = test_rng(100 + seed);
+        for (int x = 0; x < Q; x++)
+            for (size_t row = data.group_start[x]; row < data.group_start[x + 1]; row++) {
+                double squares = 0;
+                for (int df = 0; df < 3; df++)
+                    squares += pow(gsel_rng_normal(&rng), 2) / 3;
+                for (int j = 0; j < P; j++) {
+                    double *value = &data.values[j * data.shape.n + row];
+                    *value = (*value - 10 * x) / (x + 1) / (has_tails ? sqrt(squares) : 1);
+                    *value = is_skewed ? exp(*value) : *value;
+                }
+            }
+        gsel_estimate fit = test_fit("shared-lasso", settings, &data, 1);
+        for (size_t i = 0; i < Q * gsel_pairs(P); i++) {
+            int ends[2];
+            gsel_pair_ends(P, i % gsel_pairs(P), ends);
+            if (ends[1] == ends[0] + 1)
+                assert_true(fit.fields[GSEL_EDGE_SELECTED][i] == 1);
+            else
+                count += (int)fit.fields[GSEL_EDGE_SELECTED][i];
+        }
+        gsel_estimate_free(&fit);
+        gsel_data_free(&data);
+    }
+    return count;
+}
+
+static void heavy_tails_and_skew_add_few_false_edges(void **state)
+{
+    (void)state;
+    int most = count_false_edges(false, false, "") + 20;
+    assert_in_range(count_false_edges(true, false, ""), 0, most);
+    assert_in_range(count_false_edges(false, true, ""), 0, most);
+    assert_true(count_false_edges(true, false, "transform=none tails=normal") > 2 * most);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_regression_meets_its_optimality_conditions),
         cmocka_unit_test(weights_match_glmnet_on_the_augmented_design),
         cmocka_unit_test(small_groups_borrow_the_edges_of_a_large_one),
+        cmocka_unit_test(heavy_tails_and_skew_add_few_false_edges),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
