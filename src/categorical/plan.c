@@ -90,8 +90,8 @@ static gsel_status plan_bidirected(gsel_piece *piece, gsel_error *err)
     if (piece->parameters > most)
         return gsel_fail(err, GSEL_BAD_INPUT,
                          "%d variables must be fitted together in a table of %d cells, and their "
-                         "model has more than the limit of %d parameters; use fewer edges, "
-                         "variables or levels",
+                         "model has more parameters than the %d that so large a table allows; use "
+                         "fewer edges, variables or levels",
                          piece->grid.axes, cells, most);
     piece->takes_newton = true;
     piece->seconds = seconds_of_newton(piece, GSEL_BIDIRECTED);

@@ -23,6 +23,17 @@ gsel_status gsel_each_group_check(const gsel_method *method, const gsel_shape *s
     return method->check ? method->check(&one, settings, err) : GSEL_OK;
 }
 
+gsel_status gsel_each_group_check_sizes(const gsel_method *method, const gsel_data *data,
+                                        const gsel_settings *settings, gsel_error *err)
+{
+    for (int x = 0; method->check && x < data->shape.q; x++) {
+        gsel_shape one = shape_of_one(data->shape, gsel_data_rows(data, x));
+        if (method->check(&one, settings, err))
+            return gsel_fail_at(err, "%s: group %s", method->name, data->group_names[x]);
+    }
+    return GSEL_OK;
+}
+
 gsel_cost gsel_each_group_cost(const gsel_method *method, const gsel_shape *shape,
                                const gsel_settings *settings)
 {
@@ -94,10 +105,7 @@ static gsel_status fit_group(const gsel_method *method, const gsel_job *job, int
     own.monitor = (gsel_monitor){&(relay){job, group}, relay_stop, .progress = relay_progress};
     estimate->shape = data.shape;
 
-    gsel_status status = gsel_arena_check(&data.arena, err);
-    if (status == GSEL_OK && method->check)
-        status = method->check(&data.shape, job->settings, err);
-    status = gsel_team_agree(&job->team, status, err);
+    gsel_status status = gsel_team_agree(&job->team, gsel_arena_check(&data.arena, err), err);
     if (status == GSEL_OK)
         status = method->fit(&own, estimate, err);
     if (status == GSEL_OK)

@@ -8,6 +8,10 @@
 gsel_status gsel_each_group_check(const gsel_method *method, const gsel_shape *shape,
                                   const gsel_settings *settings, gsel_error *err);
 
+/* The same for each group's own number of rows, so that none is refused after others are fitted. */
+gsel_status gsel_each_group_check_sizes(const gsel_method *method, const gsel_data *data,
+                                        const gsel_settings *settings, gsel_error *err);
+
 /* The method's `cost`, over all groups. */
 gsel_cost gsel_each_group_cost(const gsel_method *method, const gsel_shape *shape,
                                const gsel_settings *settings);

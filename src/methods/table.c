@@ -101,7 +101,10 @@ gsel_status gsel_method_check_data(const gsel_method *method, const gsel_data *d
                          "%s cannot allow for a subject's repeated rows; the default method can",
                          method->name);
     bool missing = !method->takes_missing && gsel_data_missing(data) > 0;
-    return gsel_method_check(method, &data->shape, missing, settings, err);
+    gsel_status status = gsel_method_check(method, &data->shape, missing, settings, err);
+    if (status == GSEL_OK && fits_each_group(method, &data->shape))
+        status = gsel_each_group_check_sizes(method, data, settings, err);
+    return status;
 }
 
 static bool takes_levels_as_numbers(const gsel_method *method, const gsel_data *data)

@@ -45,6 +45,15 @@ def test_a_sampler_finds_each_graph_on_any_number_of_ranks(graphsel, tmp_path):
     assert edges(graphsel, "both", "obfbf", ranks=2) == found
 
 
+def test_a_group_with_too_few_rows_is_refused_before_any_is_fitted(graphsel, tmp_path):
+    rows = list(samples.profile_rows())
+    rows += [["few", *row[1:]] for row in rows[:3]]
+    samples.write_csv(tmp_path / "few.csv", HEADER[:5], rows)
+    refusal = graphsel("fit", "few.csv", "--group=group", "--method=obfbf", "-o", "a.h5", status=2)
+    assert "obfbf: group few: needs at least" in refusal.stderr
+    assert "Using" not in refusal.stdout + refusal.stderr
+
+
 def test_a_study_scores_them_on_every_group(graphsel, tmp_path):
     studies.write(tmp_path, replicates=2, sweep={}, methods=["glasso", "antac"],
                   data={"model": "profile", "nodes": 8, "groups": 3, "samples": 2000})
