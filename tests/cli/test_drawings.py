@@ -203,6 +203,15 @@ def test_files_are_compared_by_name_whatever_their_order():
             for axes in (in_x, in_y)] == [[{"ab"}, set(), {"bc"}], [{"cd"}, {"ad"}, set()]]
 
 
+def test_a_graph_without_groups_is_compared_with_every_group(tmp_path):
+    plain, grouped = tmp_path / "plain.csv", tmp_path / "grouped.csv"
+    plain.write_text("from,to\na,b\nb,c\n")
+    grouped.write_text("group,from,to\nx,a,b\ny,b,c\ny,a,c\n")
+    _, in_x, _, in_y = panels(plain, grouped, "--kind=method-graphs", "--label=x=X")
+    assert [[edges_of(axes, name) for name in ("edges", "extra", "missed")]
+            for axes in (in_x, in_y)] == [[{"ab"}, set(), {"bc"}], [{"bc"}, {"ac"}, {"ab"}]]
+
+
 def test_predictors_are_those_of_the_table_and_of_the_truth(graphsel, covariate_study):
     def names(axes, mark):
         ticks = [label.get_text() for label in axes.get_xticklabels()]

@@ -78,8 +78,9 @@ def _relabel(estimates: list[Estimate], options: Namespace) -> None:
     first, sources = estimates[0], [estimate.source for estimate in estimates]
     if len(set(sources)) < len(sources):
         sources = list(map(str, options.inputs))
+    groups = [group for estimate in estimates for group in estimate.groups]
     first.choices.labels = choices.parse_labels(
-        options.label, [*first.names, *first.groups, *first.covariates, *sources])
+        options.label, [*first.names, *groups, *first.covariates, *sources])
     for estimate, source in zip(estimates, first.shown(sources)):
         estimate.source = source
 

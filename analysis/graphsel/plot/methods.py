@@ -27,12 +27,15 @@ def _order(own: list[str], first: list[str], noun: str, sources: tuple[str, str]
     return [place[name] for name in first]
 
 
-def _shares(estimate: Estimate, first: Estimate) -> Array:
-    """[group][pair], in the order of `first`: the share of replicates that select the pair."""
-    sources = estimate.source, first.source
-    order = np.array(_order(estimate.names, first.names, "variable", sources))
-    is_single = len(estimate.groups) == len(first.groups) == 1
-    groups = [0] if is_single else _order(estimate.groups, first.groups, "group", sources)
+def _shares(estimate: Estimate, first: Estimate, grouped: Estimate) -> Array:
+    """[group][pair]: the share of replicates that select the pair. The pairs are in the order of
+    `first`, and the groups in that of `grouped`. A graph without groups holds in each of them."""
+    order = np.array(_order(estimate.names, first.names, "variable",
+                            (estimate.source, first.source)))
+    if estimate.groups == [""] or len(estimate.groups) == len(grouped.groups) == 1:
+        groups = [0] * len(grouped.groups)
+    else:
+        groups = _order(estimate.groups, grouped.groups, "group", (estimate.source, grouped.source))
     a, b = order[first.pairs()].T
     return np.array([matrices.square(row, len(order))[a, b]
                      for row in estimate.need("edges/selected")[groups]])
@@ -41,16 +44,17 @@ def _shares(estimate: Estimate, first: Estimate) -> Array:
 def _arranged(estimates: list[Estimate]) -> tuple[Array, list[str], int | None]:
     """Shares as [group][method][pair], the panels' titles, and their columns if those are fixed."""
     first = estimates[0]
-    groups = first.choices.groups or first.groups
-    for group in set(groups) - set(first.groups):
+    grouped = next((estimate for estimate in estimates if estimate.groups != [""]), first)
+    groups = first.choices.groups or grouped.groups
+    for group in set(groups) - set(grouped.groups):
         raise GraphselError(f"there is no group '{group}'; "
-                            f"the groups are {', '.join(first.groups)}")
+                            f"the groups are {', '.join(grouped.groups)}")
     if len(groups) * len(estimates) > style.MAX_PANELS:
         raise GraphselError(f"{len(groups) * len(estimates)} panels are more than the limit of "
                             f"{style.MAX_PANELS}; choose some with --group or --where")
-    shares = np.stack([_shares(estimate, first) for estimate in estimates], axis=1)
-    shares = shares[[first.groups.index(group) for group in groups]]
-    places = [f" in {group}" if len(first.groups) > 1 else "" for group in first.shown(groups)]
+    shares = np.stack([_shares(estimate, first, grouped) for estimate in estimates], axis=1)
+    shares = shares[[grouped.groups.index(group) for group in groups]]
+    places = [f" in {group}" if len(grouped.groups) > 1 else "" for group in first.shown(groups)]
     titles = [estimate.source + place for place in places for estimate in estimates]
     return shares, titles, len(estimates) if len(groups) > 1 else None
 
