@@ -27,6 +27,7 @@ gsel_influences gsel_influences_new(const gsel_cells *cells, gsel_arena *arena)
                              .shares = GSEL_NEW(arena, double, cells->count),
                              .means = GSEL_NEW(arena, float, stride),
                              .squares = GSEL_NEW(arena, float, stride),
+                             .cubes = GSEL_NEW(arena, float, stride),
                              .partnered = GSEL_NEW(arena, float, stride)};
 }
 
@@ -177,12 +178,15 @@ void gsel_influences_complete(const gsel_cells *cells, const gsel_influences *in
     }
     discount_strength(cells, influences, signs);
     memset(influences->squares, 0, influences->stride * sizeof *influences->squares);
+    memset(influences->cubes, 0, influences->stride * sizeof *influences->cubes);
     memset(influences->partnered, 0, influences->stride * sizeof *influences->partnered);
     for (int cell = 0; cell < cells->count; cell++) {
         const float *values = values_of(influences, cell);
 #pragma omp simd
-        for (size_t i = 0; i < influences->stride; i++)
+        for (size_t i = 0; i < influences->stride; i++) {
             influences->squares[i] += values[i] * values[i];
+            influences->cubes[i] += values[i] * values[i] * values[i];
+        }
     }
     for (int cell = 0; cell < cells->partners; cell++) {
         const float *first = values_of(influences, cell);

@@ -18,7 +18,8 @@ typedef struct gsel_influences {
     float *means;   /* [stride]: scratch */
 
     /* Filled by gsel_influences_complete; [stride]. */
-    float *squares, *partnered; /* sums over the cells, and over the products of partners */
+    float *squares, *cubes; /* sums over the cells */
+    float *partnered;       /* the sum of the products of partners */
 } gsel_influences;
 
 /* Check the arena before use. */
@@ -39,7 +40,7 @@ void gsel_influences_balance(const gsel_cells *cells, const gsel_influences *inf
 void gsel_influences_find_signs(const gsel_cells *cells, const gsel_influences *influences,
                                 double *partials);
 
-/* Adds total strength to balanced influences, and sums their squares. Uses up the slack. */
+/* Adds total strength to balanced influences, and sums their powers. Uses up the slack. */
 void gsel_influences_complete(const gsel_cells *cells, const gsel_influences *influences,
                               const double *signs);
 

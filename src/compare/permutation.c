@@ -68,9 +68,8 @@ static gsel_division division_of(const permuting *self, const int *chosen, bool 
     double other = share / sqrt(observed ? shrinkage(cells, !self->side) : 1);
     return (gsel_division){.chosen = chosen,
                            .count = cells->counts[self->side],
-                           .chosen_scale = (float)(own * own),
-                           .other_scale = (float)(other * other),
-                           .partner_scale = (float)(2 * own * other),
+                           .chosen_weight = (float)own,
+                           .other_weight = (float)other,
                            .least_scale = observed ? (float)(LEAST_SHARE * own * other) : 0};
 }
 

@@ -11,11 +11,10 @@
 typedef struct gsel_division {
     const int *chosen; /* the cells of one group */
     int count;
-    /* What (13) multiplies the squares of the chosen cells by, those of the others, and the
-     * partners' products; and what multiplies all the squares in the least variance. */
-    float chosen_scale, other_scale, partner_scale, least_scale;
-    double structure; /* the sum over the pairs of cosh(lambda z) - 1 */
-    double strength;  /* z, which is positive if the chosen cells have the greater strength */
+    float chosen_weight, other_weight; /* w / sqrt(f) of (13), on each side's cells */
+    float least_scale;                 /* what multiplies all the squares in the least variance */
+    double structure;                  /* the sum over the pairs of cosh(lambda z) - 1 */
+    double strength; /* z, which is positive if the chosen cells have the greater strength */
 } gsel_division;
 
 /* Fills the statistics of divisions[count], which start at zero. */

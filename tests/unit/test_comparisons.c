@@ -173,6 +173,8 @@ static void gaps_tails_and_rare_answers_are_no_difference(void **state)
         {"tails", FLOORED, .groups = {{2000, 0.4, .shift = -0.7}, {2000, 0.4, .shift = 0.7}},
          .tail_df = 3},
         {"rare answers", DICHOTOMISED, .groups = {{200, 0.3, .shift = -1.4}, {600, 0.3}}},
+        {"rare answers that avoid each other", DICHOTOMISED,
+         .groups = {{1500, -0.35, .shift = -1.4}, {300, -0.35}}},
     };
     for (const scenario *of = nulls; of < nulls + GSEL_COUNT(nulls); of++) {
         int rejections[GSEL_TESTS] = {0};
