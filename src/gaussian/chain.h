@@ -29,11 +29,11 @@ typedef struct gsel_graph_model {
     const gsel_term *ends;       /* [pairs] */
 } gsel_graph_model;
 
-enum { GSEL_SET_ROOM = 16 }; /* GSEL_MAX_SETS and one more, in whole vectors */
+enum { GSEL_SET_ROOM = 16 }; /* GSEL_MAX_SETS in whole vectors */
 
 /* The prior (5) of a pair's marks at the present parameters. */
 typedef struct gsel_mark_prior {
-    int marks, sets; /* scattered pairs count as the last set */
+    int marks, sets;
     double shares[GSEL_SET_ROOM];
     double chances[GSEL_MAX_GROUPS][GSEL_MOST_MARKS][GSEL_SET_ROOM];
     /* By the number of groups: the chance that none of them drops out, and the chance of a given

@@ -3,7 +3,6 @@
 #include <float.h>
 #include <string.h>
 
-#include "gaussian/scattered.h"
 #include "prior/membership.h"
 
 /* Tuning. While the likelihood is tempered it cannot tell ties from rival weights. Were these rates
@@ -44,27 +43,15 @@ static void list_subsets(const gsel_graph_chain *chain)
             table->members[table->subsets++] = prior->members[k];
 }
 
-static void tabulate_scattered(const gsel_graph_chain *chain)
-{
-    gsel_mark_prior *table = &chain->work->prior;
-    int set = table->sets++;
-    table->shares[set] = chain->learned->scattered_share;
-    for (int k = 0; k < set; k++)
-        table->shares[k] *= 1 - table->shares[set];
-    for (int x = 0; x < chain->model->q; x++)
-        for (int mark = 0; mark < table->marks; mark++)
-            table->chances[x][mark][set] = gsel_scattered_chance(mark);
-}
-
 /* Blocks are drawn much as the prior would give them. Of two groups, a dropout would leave none. */
 static void tabulate_blocks(const gsel_graph_chain *chain)
 {
     const gsel_learned *prior = chain->learned;
     gsel_mark_prior *table = &chain->work->prior;
     int q = prior->q;
-    double dropout = q > 2 ? prior->dropout : 0, scattered = prior->scattered_share;
+    double dropout = q > 2 ? prior->dropout : 0, scattered = prior->set_shares[GSEL_SCATTERED];
     double with_members = fmax(1 - prior->set_shares[GSEL_NO_GROUPS], DBL_MIN);
-    table->scattered_blocks = fmin(scattered / (scattered + with_members), MOST_SCATTERED_BLOCKS);
+    table->scattered_blocks = fmin(scattered / with_members, MOST_SCATTERED_BLOCKS);
     table->no_dropouts[0] = 1;
     for (int groups = 1; groups <= q; groups++)
         table->no_dropouts[groups] = table->no_dropouts[groups - 1] * (1 - dropout);
@@ -95,17 +82,15 @@ void gsel_mark_prior_tabulate(const gsel_graph_chain *chain)
     memcpy(table->shares, prior->set_shares, prior->sets * sizeof *table->shares);
     for (int x = 0; x < model->q; x++)
         for (int mark = 0; mark < table->marks; mark++) {
-            double chances[2]; /* as an outsider and as a member */
-            for (int member = 0; member < 2; member++)
-                chances[member] =
+            double chances[GSEL_ROLES];
+            for (gsel_set_role role = 0; role < GSEL_ROLES; role++)
+                chances[role] =
                     mark == GSEL_ABSENT_MARK
-                        ? gsel_learned_absent_chance(prior, member, x)
-                        : gsel_learned_edge_chance(prior, member, x, mark - GSEL_OWN_MARK);
+                        ? gsel_learned_absent_chance(prior, role, x)
+                        : gsel_learned_edge_chance(prior, role, x, mark - GSEL_OWN_MARK);
             for (int k = 0; k < prior->sets; k++)
-                table->chances[x][mark][k] = chances[gsel_learned_is_member(prior, k, x)];
+                table->chances[x][mark][k] = chances[gsel_learned_role(prior, k, x)];
         }
-    if (gsel_scattered_count(model->q) > 0)
-        tabulate_scattered(chain);
     tabulate_blocks(chain);
     list_subsets(chain);
 }
@@ -175,25 +160,24 @@ static void assign(void *context, int group, unsigned lanes, const float *weight
     (self->chain, self->pair, group, true);
 }
 
-static void redraw(const gsel_graph_chain *chain, gsel_phase phase, size_t terms,
-                   const gsel_term_counts *counts)
+static void redraw(const gsel_graph_chain *chain, gsel_phase phase, const gsel_term_counts *counts)
 {
-    gsel_learned_update(chain->learned, terms, (const int64_t *)counts, phase < GSEL_LATE,
-                        chain->rng);
+    gsel_learned_update(chain->learned, chain->model->pairs, (const int64_t *)counts,
+                        phase < GSEL_LATE, chain->rng);
 }
 
 /* The same, with a trial on the first `count` pairs of the workspace's list. */
-static void redraw_with_trial(const gsel_graph_chain *chain, gsel_phase phase, size_t terms,
-                              size_t count, gsel_term_counts *counts)
+static void redraw_with_trial(const gsel_graph_chain *chain, gsel_phase phase, size_t count,
+                              gsel_term_counts *counts)
 {
     gsel_arena arena = {0};
     int q = chain->model->q;
     trial_likelihood likelihood = {chain, 0};
-    gsel_term *ends = GSEL_NEW(&arena, gsel_term, count);
+    gsel_term *terms = GSEL_NEW(&arena, gsel_term, count);
     uint32_t *places = GSEL_NEW(&arena, uint32_t, count);
     gsel_block block = {
         .count = count,
-        .terms = ends,
+        .terms = terms,
         .states = {GSEL_NEW(&arena, uint64_t, count), GSEL_NEW(&arena, float, (count * q)),
                    GSEL_NEW(&arena, uint8_t, (count * q))},
         .rng = chain->rng,
@@ -206,11 +190,11 @@ static void redraw_with_trial(const gsel_graph_chain *chain, gsel_phase phase, s
         for (uint32_t i = 0; i < count; i++) {
             uint32_t pair = chain->work->on_trial[i];
             places[i] = i;
-            ends[i] = chain->model->ends[pair];
+            terms[i] = chain->model->ends[pair];
             write_term(gsel_marks_of(chain, pair), q, gsel_term_at(block.states, q, i));
         }
         gsel_membership_weigh(trial, places, count, counts);
-        redraw(chain, phase, terms, counts);
+        redraw(chain, phase, counts);
         gsel_membership_settle(trial);
     }
     gsel_arena_free(&arena);
@@ -225,30 +209,18 @@ void gsel_mark_prior_update(const gsel_graph_chain *chain, gsel_phase phase, boo
     float weights[GSEL_MAX_GROUPS];
     uint8_t labels[GSEL_MAX_GROUPS];
     gsel_term_state term = {&pattern, weights, labels};
-    size_t on_trial = 0, occupied = 0, scattered = 0;
+    size_t on_trial = 0;
     GSEL_FOR_EDGES (pair, chain) {
-        uint8_t *marks = gsel_marks_of(chain, pair);
-        occupied++;
-        write_term(marks, prior->q, term);
-        if (gsel_scattered_draw(chain, marks, term)) {
-            scattered++;
-            continue;
-        }
-        if (prior->shared_weights > 1 && tries_member) {
-            exchange_labels(chain, marks);
-            write_term(marks, prior->q, term);
-        }
+        if (prior->shared_weights > 1 && tries_member)
+            exchange_labels(chain, gsel_marks_of(chain, pair));
+        write_term(gsel_marks_of(chain, pair), prior->q, term);
         if (gsel_learned_count(prior, term, chain->rng, (int64_t *)&counts) == prior->trial_set)
             chain->work->on_trial[on_trial++] = (uint32_t)pair;
     }
-    /* They would hide the subsets from the search. */
-    if (phase >= GSEL_LATE)
-        scattered = gsel_scattered_update(chain, occupied, scattered);
-    size_t terms = chain->model->pairs - scattered;
     if (on_trial > 0)
-        redraw_with_trial(chain, phase, terms, on_trial, &counts);
+        redraw_with_trial(chain, phase, on_trial, &counts);
     else
-        redraw(chain, phase, terms, &counts);
+        redraw(chain, phase, &counts);
     if (phase < GSEL_MIDDLE)
         hold_ties(prior);
     if (phase >= GSEL_LATE && tries_member)

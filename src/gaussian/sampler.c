@@ -1,7 +1,6 @@
 #include "gaussian/sampler.h"
 
 #include "gaussian/repeats.h"
-#include "gaussian/scattered.h"
 #include "gaussian/tallies.h"
 #include "mcmc/chains.h"
 
@@ -142,8 +141,7 @@ static gsel_status report(const run *self, gsel_estimate *estimate, gsel_error *
     const gsel_graph_model *model = &self->model.graph;
     if (estimate->fields[GSEL_LINK_PROBABILITY]) {
         double *field = gsel_estimate_add(estimate, GSEL_LINK_PRIOR);
-        double probability = gsel_learned_link_prior(model->p, model->q, model->pairs, 0,
-                                                     gsel_scattered_count(model->q));
+        double probability = gsel_learned_link_prior(model->p, model->q, model->pairs, 0);
         for (size_t link = 0; field && link < gsel_pairs(model->q); link++)
             field[link] = probability;
     }

@@ -5,19 +5,19 @@
 double gsel_learned_weigh_sets(const gsel_learned *prior, uint64_t pattern, const uint8_t *labels,
                                double *masses)
 {
-    double chances[2][GSEL_MAX_GROUPS], total = 0; /* as an outsider and as a member */
+    double chances[GSEL_ROLES][GSEL_MAX_GROUPS], total = 0;
     uint64_t must_belong = 0;
     for (int x = 0; x < prior->q; x++) {
         bool edge = pattern >> x & 1;
         must_belong |= (uint64_t)(edge && labels[x] != GSEL_OWN) << x;
-        for (int member = 0; member < 2; member++)
-            chances[member][x] = edge ? gsel_learned_edge_chance(prior, member, x, labels[x])
-                                      : gsel_learned_absent_chance(prior, member, x);
+        for (gsel_set_role role = 0; role < GSEL_ROLES; role++)
+            chances[role][x] = edge ? gsel_learned_edge_chance(prior, role, x, labels[x])
+                                    : gsel_learned_absent_chance(prior, role, x);
     }
     for (int k = 0; k < prior->sets; k++) {
         double mass = must_belong & ~prior->members[k] ? 0 : prior->set_shares[k];
         for (int x = 0, end = mass > 0 ? prior->q : 0; x < end; x++)
-            mass *= chances[gsel_learned_is_member(prior, k, x)][x];
+            mass *= chances[gsel_learned_role(prior, k, x)][x];
         total += masses[k] = mass;
     }
     return total;

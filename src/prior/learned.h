@@ -2,8 +2,9 @@
  * Equation numbers are those of docs/maths/learned-prior.md.
  *
  * A term belongs to one of a few group sets: none, all, or a learned subset. Each member has the
- * edge unless it drops out, and takes one of the term's shared weights or a weight of its own.
- * Every other group has an edge of its own with the group's own density. */
+ * edge unless it drops out, as half of them do if the term is scattered, and takes one of the
+ * term's shared weights or a weight of its own. Every other group has an edge of its own with the
+ * group's own density. */
 #ifndef GSEL_PRIOR_LEARNED_H
 #define GSEL_PRIOR_LEARNED_H
 
@@ -12,7 +13,15 @@
 #include "select/slab.h"
 #include "select/term.h"
 
-enum { GSEL_NO_GROUPS, GSEL_ALL_GROUPS, GSEL_FIRST_SUBSET, GSEL_MAX_SETS = 10 };
+enum { GSEL_NO_GROUPS, GSEL_ALL_GROUPS, GSEL_SCATTERED, GSEL_FIRST_SUBSET, GSEL_MAX_SETS = 11 };
+
+/* What a group is to a set. Every group is a loose member of the scattered one. */
+typedef enum gsel_set_role {
+    GSEL_OUTSIDER,
+    GSEL_MEMBER,
+    GSEL_LOOSE_MEMBER,
+    GSEL_ROLES
+} gsel_set_role;
 
 /* One chain's parameters. */
 typedef struct gsel_learned {
@@ -25,7 +34,6 @@ typedef struct gsel_learned {
 
     uint64_t members[GSEL_MAX_SETS];          /* S */
     double set_shares[GSEL_MAX_SETS];         /* pi */
-    double scattered_share;                   /* xi, which is 0 except in gaussian/scattered.h */
     double dropout;                           /* delta */
     double label_shares[1 + GSEL_MAX_SHARED]; /* rho */
     double common_density;                    /* m */
@@ -45,18 +53,34 @@ static inline bool gsel_learned_is_member(const gsel_learned *prior, int set, in
     return prior->members[set] >> group & 1;
 }
 
-/* (2): a group's chance of no edge, and of an edge with this label. */
-static inline double gsel_learned_absent_chance(const gsel_learned *prior, bool member, int group)
+static inline gsel_set_role gsel_learned_role(const gsel_learned *prior, int set, int group)
 {
-    return member ? prior->dropout : 1 - prior->densities[group];
+    return set == GSEL_SCATTERED ? GSEL_LOOSE_MEMBER
+                                 : (gsel_set_role)gsel_learned_is_member(prior, set, group);
 }
 
-static inline double gsel_learned_edge_chance(const gsel_learned *prior, bool member, int group,
-                                              int label)
+/* How many of the roles occur. */
+static inline gsel_set_role gsel_learned_roles(const gsel_learned *prior)
 {
-    if (member)
-        return (1 - prior->dropout) * prior->label_shares[label];
-    return label == GSEL_OWN ? prior->densities[group] : 0;
+    return prior->sets > GSEL_SCATTERED ? GSEL_ROLES : GSEL_LOOSE_MEMBER;
+}
+
+/* (2): a group's chance of no edge, and of an edge with this label. */
+static inline double gsel_learned_absent_chance(const gsel_learned *prior, gsel_set_role role,
+                                                int group)
+{
+    const double loose_dropout = 0.5;
+    if (role == GSEL_OUTSIDER)
+        return 1 - prior->densities[group];
+    return role == GSEL_MEMBER ? prior->dropout : loose_dropout;
+}
+
+static inline double gsel_learned_edge_chance(const gsel_learned *prior, gsel_set_role role,
+                                              int group, int label)
+{
+    if (role == GSEL_OUTSIDER)
+        return label == GSEL_OWN ? prior->densities[group] : 0;
+    return (1 - gsel_learned_absent_chance(prior, role, group)) * prior->label_shares[label];
 }
 
 /* Parameters drawn from their prior, with no extra mass and a symmetric slab of any size. */
@@ -103,7 +127,6 @@ void gsel_learned_announce_small_trial(gsel_learned *prior, size_t terms, gsel_r
 void gsel_learned_add_links(const gsel_learned *prior, double *links);
 
 /* The prior probability of a link, which is the same for every pair; by simulation. */
-double gsel_learned_link_prior(int p, int q, size_t terms, double empty_extra,
-                               double scattered_count);
+double gsel_learned_link_prior(int p, int q, size_t terms, double empty_extra);
 
 #endif

@@ -142,5 +142,5 @@ double gsel_learned_chains_link_prior(const void *context)
 {
     const gsel_learned *prior = gsel_learned_of(context, 0);
     const learned_chains *self = context;
-    return gsel_learned_link_prior(prior->p, prior->q, self->plan.terms, prior->empty_extra, 0);
+    return gsel_learned_link_prior(prior->p, prior->q, self->plan.terms, prior->empty_extra);
 }

@@ -44,7 +44,7 @@ GSEL_INLINE vint is_member(const term_masses *self, vint set, int x)
 {
     vint member = {0};
     for (int k = 0; k < self->count; k++)
-        member |= set == (self->members[k] >> x & 1 ? k : -1);
+        member |= set == (gsel_learned_is_member(self->prior, self->sets[k], x) ? k : -1);
     return member;
 }
 
@@ -53,12 +53,21 @@ GSEL_INLINE void find_tails(const term_masses *self, drawn_case drawn, tail_chan
 {
     int q = self->prior->q;
     tails->one[q] = tails->two[q] = (vfloat){0};
+    vint loose = {0};
+    for (int k = 0; k < self->count; k++)
+        loose |= drawn.set == (self->sets[k] == GSEL_SCATTERED ? k : -1);
+    gsel_set_role last = gsel_learned_roles(self->prior) - 1;
     for (int x = q - 1; x >= 0; x--) {
         vint member = is_member(self, drawn.set, x), held = self->held[x];
-        vfloat own = vselect(member, self->untied[x].own[1], self->untied[x].own[0]);
+        const vfloat *owns = self->untied[x].own;
+        vfloat own =
+            vselect(loose, owns[last], vselect(member, owns[GSEL_MEMBER], owns[GSEL_OUTSIDER]));
         vfloat has_edge = vselect(held, vsplat(1), own);
-        vfloat has_label =
-            self->prior->shared_weights > 0 ? vselect(drawn.shared, self->takes[x], own) : own;
+        vfloat has_label = own;
+        if (self->prior->shared_weights > 0)
+            has_label =
+                vselect(drawn.shared,
+                        vselect(loose, self->takes[last][x], self->takes[GSEL_MEMBER][x]), own);
         vfloat joins = vselect(drawn.unused, has_edge, vmasked(member & ~held, has_label));
         /* The lone group is drawn in proportion to J, so there A is a plain sum. */
         vfloat passes = 1 - vmasked(~drawn.lone, joins);

@@ -10,37 +10,32 @@ static const double LINK_CORRELATION = 0.25;
 void gsel_learned_add_links(const gsel_learned *prior, double *links)
 {
     double chances[GSEL_MAX_GROUPS][GSEL_MAX_SETS], overall[GSEL_MAX_GROUPS]; /* of an edge */
-    double scattered = prior->scattered_share; /* where every group's chance is a half */
     for (int x = 0; x < prior->q; x++) {
-        overall[x] = scattered / 2;
+        overall[x] = 0;
         for (int k = 0; k < prior->sets; k++) {
             chances[x][k] =
-                1 - gsel_learned_absent_chance(prior, gsel_learned_is_member(prior, k, x), x);
-            overall[x] += (1 - scattered) * prior->set_shares[k] * chances[x][k];
+                1 - gsel_learned_absent_chance(prior, gsel_learned_role(prior, k, x), x);
+            overall[x] += prior->set_shares[k] * chances[x][k];
         }
     }
     for (int x = 0; x < prior->q; x++) {
         for (int h = x + 1; h < prior->q; h++) {
-            double covariance = scattered / 4 - overall[x] * overall[h];
+            double covariance = -overall[x] * overall[h];
             for (int k = 0; k < prior->sets; k++)
-                covariance +=
-                    (1 - scattered) * prior->set_shares[k] * chances[x][k] * chances[h][k];
+                covariance += prior->set_shares[k] * chances[x][k] * chances[h][k];
             double variances = overall[x] * (1 - overall[x]) * overall[h] * (1 - overall[h]);
             *links++ += covariance > LINK_CORRELATION * sqrt(variances);
         }
     }
 }
 
-double gsel_learned_link_prior(int p, int q, size_t terms, double empty_extra,
-                               double scattered_count)
+double gsel_learned_link_prior(int p, int q, size_t terms, double empty_extra)
 {
     enum { DRAWS = 2000 };
     gsel_rng rng = gsel_rng_start((gsel_stream){{0}});
     double linked = 0, total = 0;
     for (int draw = 0; draw < DRAWS / q; draw++) {
         gsel_learned prior = gsel_learned_draw(p, q, 1, &rng);
-        if (scattered_count > 0)
-            prior.scattered_share = gsel_rng_beta(&rng, scattered_count, 2 * p);
         double links[GSEL_MAX_GROUPS * (GSEL_MAX_GROUPS - 1) / 2];
         double weight = 1 + empty_extra * pow(gsel_learned_empty_chance(&prior), (double)terms);
         memset(links, 0, gsel_pairs(q) * sizeof *links);

@@ -18,11 +18,11 @@ static const float LOG_FLOOR = -50, NEGLIGIBLE = -18, IMPOSSIBLE = -1e30f;
 /* The cases of (10): how many groups have the label in play. */
 enum { UNUSED, LONE, SHARED, CASES };
 
-/* (8): a group without the shared weight. Pairs are indexed by whether it is a member. */
+/* (8): a group without the shared weight, in each role. */
 typedef struct untied_group {
-    vfloat own[2], absent[2]; /* o and n */
-    vfloat log_gain;          /* log(U as a member / U as an outsider) */
-    vfloat log_mass;          /* log U as a member */
+    vfloat own[GSEL_ROLES], absent[GSEL_ROLES]; /* o and n */
+    vfloat log_gain[GSEL_ROLES];                /* log(U / U as an outsider) */
+    vfloat log_outsider;                        /* log U as an outsider */
 } untied_group;
 
 typedef struct term_masses {
@@ -38,10 +38,11 @@ typedef struct term_masses {
 
     /* These depend on the shared weight's value too. */
     gsel_candidate tied[GSEL_MAX_GROUPS];
-    vfloat takes[GSEL_MAX_GROUPS], declines[GSEL_MAX_GROUPS]; /* t of (9), and 1 - t */
+    /* t of (9), and 1 - t, in the roles of members. */
+    vfloat takes[GSEL_ROLES][GSEL_MAX_GROUPS], declines[GSEL_ROLES][GSEL_MAX_GROUPS];
     vfloat log_scale; /* the masses below were divided by its exponential */
     int count;        /* of the sets that matter */
-    uint64_t members[GSEL_MAX_SETS];
+    int sets[GSEL_MAX_SETS];
     vfloat cases[GSEL_MAX_SETS][CASES];
     vfloat empty, occupied;            /* the totals of (10) */
     vfloat with_edge[GSEL_MAX_GROUPS]; /* (14) */
@@ -70,29 +71,33 @@ static inline void weigh_untied(term_masses *self)
         vfloat lesser = vexp(vmax(-vabs(lead), vsplat(LOG_FLOOR)));
         vfloat a = vselect(lead > 0, vsplat(1), lesser), b = vselect(lead > 0, lesser, vsplat(1));
         untied_group *untied = &self->untied[x];
-        vfloat logs[2];
-        for (int member = 0; member < 2; member++) {
-            vfloat own = (float)gsel_learned_edge_chance(prior, member, x, GSEL_OWN) * a;
-            vfloat absent = (float)gsel_learned_absent_chance(prior, member, x) * b;
+        vfloat logs[GSEL_ROLES];
+        for (gsel_set_role role = 0; role < gsel_learned_roles(prior); role++) {
+            vfloat own = (float)gsel_learned_edge_chance(prior, role, x, GSEL_OWN) * a;
+            vfloat absent = (float)gsel_learned_absent_chance(prior, role, x) * b;
             vfloat total = own + absent, inverse = 1 / total;
-            untied->own[member] = own * inverse;
-            untied->absent[member] = absent * inverse;
-            logs[member] = vlog(total);
+            untied->own[role] = own * inverse;
+            untied->absent[role] = absent * inverse;
+            logs[role] = vlog(total);
+            untied->log_gain[role] = logs[role] - logs[GSEL_OUTSIDER];
         }
-        untied->log_gain = logs[1] - logs[0];
-        untied->log_mass = vmax(group->own_log_mass, group->absent.log_ratio) + logs[1];
+        untied->log_outsider =
+            vmax(group->own_log_mass, group->absent.log_ratio) + logs[GSEL_OUTSIDER];
     }
 }
 
 /* Sets t of (9), which is 0 for a held group, and returns -log(1 - t). */
-GSEL_INLINE vfloat weigh_tie(term_masses *self, int x, float log_prior)
+GSEL_INLINE vfloat weigh_tie(term_masses *self, gsel_set_role role, int x, float log_prior)
 {
-    vfloat log_odds = self->tied[x].log_ratio - self->untied[x].log_mass + log_prior;
+    const untied_group *untied = &self->untied[x];
+    vfloat log_odds =
+        self->tied[x].log_ratio - untied->log_outsider - untied->log_gain[role] + log_prior;
     vfloat lesser = vexp(vmax(-vabs(log_odds), vsplat(LOG_FLOOR / 2))), greater = 1 / (1 + lesser);
     vint likely = log_odds > 0, held = self->held[x];
     lesser *= greater;
-    self->takes[x] = vmasked(~held & (log_odds > LOG_FLOOR / 2), vselect(likely, greater, lesser));
-    self->declines[x] = vselect(held, vsplat(1), vselect(likely, lesser, greater));
+    self->takes[role][x] =
+        vmasked(~held & (log_odds > LOG_FLOOR / 2), vselect(likely, greater, lesser));
+    self->declines[role][x] = vselect(held, vsplat(1), vselect(likely, lesser, greater));
     return vmasked(~held, vmasked(likely, log_odds) - vlog(greater));
 }
 
@@ -105,22 +110,22 @@ typedef struct set_chances {
 } set_chances;
 
 /* (11). Chances are built up group by group, so that nothing is subtracted. */
-GSEL_INLINE void find_chances(const term_masses *self, uint64_t members, set_chances *chances)
+GSEL_INLINE void find_chances(const term_masses *self, int set, set_chances *chances)
 {
     vfloat no_edge = vsplat(1), some_edge = {0}, own_members = {0};
     vfloat none = vsplat(1), one = {0}, more = {0};
     for (int x = 0; x < self->prior->q; x++) {
-        int member = members >> x & 1;
-        vfloat own = self->untied[x].own[member];
+        gsel_set_role role = gsel_learned_role(self->prior, set, x);
+        vfloat own = self->untied[x].own[role];
         some_edge += no_edge * vselect(self->held[x], vsplat(1), own);
-        no_edge *= vmasked(~self->held[x], self->untied[x].absent[member]);
-        if (!member || self->prior->shared_weights == 0)
+        no_edge *= vmasked(~self->held[x], self->untied[x].absent[role]);
+        if (role == GSEL_OUTSIDER || self->prior->shared_weights == 0)
             continue;
         own_members += vmasked(~self->held[x], own);
         chances->earlier_taker[x] = one + more;
-        more += one * self->takes[x];
-        one = one * self->declines[x] + none * self->takes[x];
-        none *= self->declines[x];
+        more += one * self->takes[role][x];
+        one = one * self->declines[role][x] + none * self->takes[role][x];
+        none *= self->declines[role][x];
     }
     chances->no_edge = no_edge;
     chances->some_edge = some_edge;
@@ -129,12 +134,12 @@ GSEL_INLINE void find_chances(const term_masses *self, uint64_t members, set_cha
 }
 
 /* Adds one set to (10) and (14). `f` and `g` are its F and G. */
-GSEL_INLINE void weigh_set(term_masses *self, uint64_t members, vfloat f, vfloat g)
+GSEL_INLINE void weigh_set(term_masses *self, int set, vfloat f, vfloat g)
 {
     set_chances chances;
-    find_chances(self, members, &chances);
+    find_chances(self, set, &chances);
     vfloat alone = f * self->lone_odds;
-    self->members[self->count] = members;
+    self->sets[self->count] = set;
     vfloat *cases = self->cases[self->count++];
     cases[UNUSED] = f * chances.some_edge;
     cases[LONE] = alone * chances.own_members;
@@ -144,16 +149,16 @@ GSEL_INLINE void weigh_set(term_masses *self, uint64_t members, vfloat f, vfloat
 
     vfloat all = f + cases[LONE] + cases[SHARED], later_taker = {0};
     for (int x = self->prior->q - 1; x >= 0; x--) {
-        int member = members >> x & 1;
+        gsel_set_role role = gsel_learned_role(self->prior, set, x);
         const untied_group *group = &self->untied[x];
-        self->with_edge[x] += all * group->own[member];
-        if (!member || self->prior->shared_weights == 0)
+        self->with_edge[x] += all * group->own[role];
+        if (role == GSEL_OUTSIDER || self->prior->shared_weights == 0)
             continue;
         vfloat earlier = chances.earlier_taker[x];
         vfloat other_taker = earlier + (1 - earlier) * later_taker;
-        self->with_edge[x] +=
-            group->absent[1] * (alone * group->own[1] + g * self->takes[x] * other_taker);
-        later_taker = later_taker * self->declines[x] + self->takes[x];
+        self->with_edge[x] += group->absent[role] *
+                              (alone * group->own[role] + g * self->takes[role][x] * other_taker);
+        later_taker = later_taker * self->declines[role][x] + self->takes[role][x];
     }
 }
 
@@ -161,21 +166,27 @@ GSEL_INLINE void weigh_set(term_masses *self, uint64_t members, vfloat f, vfloat
 GSEL_INLINE void find_set_logs(term_masses *self, vfloat log_odds, vfloat *log_f, vfloat *log_g)
 {
     const gsel_learned *prior = self->prior;
-    vfloat gains[2][GSEL_MAX_GROUPS], rises[GSEL_MAX_GROUPS];
+    vfloat gains[GSEL_ROLES][GSEL_MAX_GROUPS], rises[GSEL_ROLES][GSEL_MAX_GROUPS];
     bool shares = prior->shared_weights > 0;
-    float log_prior =
-        shares ? logf((float)gsel_learned_edge_chance(prior, true, 0, self->label)) : 0;
-    for (int x = 0; x < prior->q; x++) {
-        gains[0][x] = vmasked(self->held[x], vsplat(IMPOSSIBLE));
-        gains[1][x] = vmasked(~self->held[x], self->untied[x].log_gain);
-        rises[x] = shares ? weigh_tie(self, x, log_prior) : (vfloat){0};
+    for (int x = 0; x < prior->q; x++)
+        gains[GSEL_OUTSIDER][x] = vmasked(self->held[x], vsplat(IMPOSSIBLE));
+    float log_as_member = 0;
+    for (gsel_set_role role = GSEL_MEMBER; role < gsel_learned_roles(prior); role++) {
+        float log_prior =
+            shares ? logf((float)gsel_learned_edge_chance(prior, role, 0, self->label)) : 0;
+        log_as_member = role == GSEL_MEMBER ? log_prior : log_as_member;
+        for (int x = 0; x < prior->q; x++) {
+            gains[role][x] = vselect(self->held[x], vsplat(log_prior - log_as_member),
+                                     self->untied[x].log_gain[role]);
+            rises[role][x] = shares ? weigh_tie(self, role, x, log_prior) : (vfloat){0};
+        }
     }
     for (int k = 0; k < prior->sets; k++) {
         vfloat sum = vsplat(self->log_shares[k]), rise = log_odds;
         for (int x = 0; x < prior->q; x++)
-            sum += gains[gsel_learned_is_member(prior, k, x)][x];
+            sum += gains[gsel_learned_role(prior, k, x)][x];
         GSEL_FOR_GROUPS (x, prior->members[k])
-            rise += rises[x];
+            rise += rises[gsel_learned_role(prior, k, x)][x];
         log_f[k] = sum;
         log_g[k] = k == GSEL_NO_GROUPS ? vsplat(IMPOSSIBLE) : sum + rise;
     }
@@ -209,7 +220,7 @@ static inline void weigh_all(term_masses *self, vfloat log_odds)
     float lone_gain = logf(1 + self->lone_odds * (float)prior->q);
     for (int k = 0; k < prior->sets; k++)
         if (vlanes_of(self->visit->live & (vmax(log_f[k] + lone_gain, log_g[k]) > least)))
-            weigh_set(self, prior->members[k], exp_above_floor(log_f[k] - self->log_scale),
+            weigh_set(self, k, exp_above_floor(log_f[k] - self->log_scale),
                       exp_above_floor(log_g[k] - self->log_scale));
 }
 

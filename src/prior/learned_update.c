@@ -8,10 +8,10 @@
 #include "prior/overrelaxed.h"
 
 /* The model. */
-static const double ALL_GROUPS_COUNT = 0.15, SUBSETS_COUNT = 0.05; /* (6) */
-static const double FULL_SUBSET = 0.25, FEW_SUBSETS = 6;           /* (7) */
-static const double DROPOUT_A = 0.7, DROPOUT_B = 12;               /* (8) */
-static const double FIRST_SHARED_A = 3, FIRST_SHARED_B = 0.8;      /* (9) */
+static const double ALL_GROUPS_COUNT = 0.15, SCATTERED_COUNT = 0.15, SUBSETS_COUNT = 0.05; /* (6) */
+static const double FULL_SUBSET = 0.25, FEW_SUBSETS = 6;                                   /* (7) */
+static const double DROPOUT_A = 0.7, DROPOUT_B = 12;                                       /* (8) */
+static const double FIRST_SHARED_A = 3, FIRST_SHARED_B = 0.8;                              /* (9) */
 static const double OTHER_LABEL_COUNTS[1 + GSEL_MAX_SHARED] = {5, 0, 2, 0.5, 0.5};
 static const double COMMON_DENSITY_SHAPE = 0.6, DENSITY_SHAPE = 2; /* (10) */
 
@@ -26,6 +26,7 @@ static double absent_count(const gsel_learned *prior)
  * subset of very few terms is exempt, or it would be cut to fit them and lock them in. */
 static const double LEAST_EDGE_SHARE = 0.8, FEWEST_JUDGED_TERMS = 5;
 static const double SEARCHING_COUNT = 1.5; /* each subset's, in place of its part of (6) */
+static const double CLOSED_COUNT = 1e-12;  /* for scattered terms, which would hide the subsets */
 
 /* What a subset must hold to outlive the search. The more groups there are, the more terms one can
  * fit by chance, and a chain would be slow to let them go. */
@@ -89,8 +90,8 @@ static double joining_odds(const gsel_learned *prior, int set, int group)
 /* What a term without the group's edge says for its being a member. */
 static double absent_log_ratio(const gsel_learned *prior, int group)
 {
-    return log(gsel_learned_absent_chance(prior, true, group) /
-               gsel_learned_absent_chance(prior, false, group));
+    return log(gsel_learned_absent_chance(prior, GSEL_MEMBER, group) /
+               gsel_learned_absent_chance(prior, GSEL_OUTSIDER, group));
 }
 
 /* (14) */
@@ -107,10 +108,11 @@ static void update_subset(gsel_learned *prior, int set, const gsel_set_counts *c
         if (other_members(prior, set, x) < 2 || (counts->shared[x] > 0 && !prior->searching))
             continue;
         double edges = (double)counts->edges[x];
-        double as_member = prior->searching ? 1 - prior->dropout
-                                            : gsel_learned_edge_chance(prior, true, x, GSEL_OWN);
+        double as_member = prior->searching
+                               ? 1 - prior->dropout
+                               : gsel_learned_edge_chance(prior, GSEL_MEMBER, x, GSEL_OWN);
         double log_ratio =
-            edges * log(as_member / gsel_learned_edge_chance(prior, false, x, GSEL_OWN)) +
+            edges * log(as_member / gsel_learned_edge_chance(prior, GSEL_OUTSIDER, x, GSEL_OWN)) +
             (terms - edges) * absent_log_ratio(prior, x);
         bool weak =
             prior->searching && terms >= FEWEST_JUDGED_TERMS && edges < LEAST_EDGE_SHARE * terms;
@@ -225,8 +227,8 @@ static void draw_rates(gsel_learned *prior, gsel_term_counts *counts, gsel_rng *
         const gsel_set_counts *set = &counts->sets[k];
         for (int x = 0; x < prior->q; x++) {
             if (gsel_learned_is_member(prior, k, x)) {
-                stayed += set->edges[x];
-                dropped += set->terms - set->edges[x];
+                stayed += k == GSEL_SCATTERED ? 0 : set->edges[x];
+                dropped += k == GSEL_SCATTERED ? 0 : set->terms - set->edges[x];
                 counts->labels[GSEL_OWN] += set->edges[x] - set->shared[x];
             } else {
                 outside.with[x] += set->edges[x];
@@ -243,6 +245,8 @@ static void draw_rates(gsel_learned *prior, gsel_term_counts *counts, gsel_rng *
 /* (6) */
 static double set_prior_count(const gsel_learned *prior, int set)
 {
+    if (set == GSEL_SCATTERED)
+        return prior->searching ? CLOSED_COUNT : SCATTERED_COUNT;
     if (set < GSEL_FIRST_SUBSET)
         return set == GSEL_NO_GROUPS ? absent_count(prior) : ALL_GROUPS_COUNT;
     return prior->searching ? SEARCHING_COUNT : SUBSETS_COUNT / (prior->sets - GSEL_FIRST_SUBSET);
@@ -305,7 +309,8 @@ gsel_learned gsel_learned_draw(int p, int q, double slab_centre, gsel_rng *rng)
                           .moved_group = -1,
                           .slab.moment = true,
                           .afresh = true,
-                          .members[GSEL_ALL_GROUPS] = gsel_group_range(0, q)};
+                          .members[GSEL_ALL_GROUPS] = gsel_group_range(0, q),
+                          .members[GSEL_SCATTERED] = gsel_group_range(0, q)};
     prior.size_chances[q] = 1;
     for (int size = 2; size < q; size++)
         prior.size_chances[q] -= prior.size_chances[size] = size_chance(q, size);
@@ -325,7 +330,7 @@ void gsel_learned_start(gsel_learned *prior, gsel_rng *rng)
     prior->set_shares[GSEL_NO_GROUPS] = 1;
     for (int k = GSEL_ALL_GROUPS; k < prior->sets; k++)
         prior->set_shares[GSEL_NO_GROUPS] -= prior->set_shares[k] =
-            density / (k == GSEL_ALL_GROUPS ? 2 : 20);
+            k == GSEL_SCATTERED ? SMALLEST_GAMMA : density / (k == GSEL_ALL_GROUPS ? 2 : 20);
 }
 
 /* The subset is drawn by its share, which the trial does not change. */

@@ -44,21 +44,22 @@ static double weigh_term(gsel_trial trial, bool joins, size_t index)
     const gsel_learned *prior = trial.prior;
     int x = prior->trial_group;
     gsel_term_state term = state_of(trial, index);
-    double drops_out = gsel_learned_absent_chance(prior, true, x);
-    double if_absent = drops_out / gsel_learned_absent_chance(prior, false, x);
+    double drops_out = gsel_learned_absent_chance(prior, GSEL_MEMBER, x);
+    double if_absent = drops_out / gsel_learned_absent_chance(prior, GSEL_OUTSIDER, x);
     bool has_edge = term.weights[x] != 0;
     if (gsel_first_shared_weight(term, x) == 0) {
         if (has_edge && term.labels[x] != GSEL_OWN) /* which no outsider can have */
             return -LOWEST_LOG_RATIO;
         return log(!has_edge ? if_absent
-                             : gsel_learned_edge_chance(prior, true, x, GSEL_OWN) /
-                                   gsel_learned_edge_chance(prior, false, x, GSEL_OWN));
+                             : gsel_learned_edge_chance(prior, GSEL_MEMBER, x, GSEL_OWN) /
+                                   gsel_learned_edge_chance(prior, GSEL_OUTSIDER, x, GSEL_OWN));
     }
 
     float other = focus(trial, x, index);
     double log_ratio = gsel_log_ratio_of_one(&trial.block->regressions, x, term.weights[x], other);
-    double log_odds = log(gsel_learned_edge_chance(prior, true, x, GSEL_FIRST_SHARED) / drops_out) +
-                      (has_edge ? -log_ratio : log_ratio);
+    double log_odds =
+        log(gsel_learned_edge_chance(prior, GSEL_MEMBER, x, GSEL_FIRST_SHARED) / drops_out) +
+        (has_edge ? -log_ratio : log_ratio);
     if (joins ? gsel_rng_uniform(trial.block->rng) < gsel_logistic(log_odds) : has_edge) {
         assign(trial, x, index, other);
         gsel_bitset_add(trial.changes, index);

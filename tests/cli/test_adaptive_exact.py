@@ -74,7 +74,7 @@ def evidence(grids, first, second, slab):
 def draw_sets(groups, rng):
     """Equations (6) and (7) of the learned prior: the shares, and who is a member."""
     subsets = groups if groups > 2 else 0
-    counts = np.array([2 * P, 0.15][:groups] + [0.05 / max(subsets, 1)] * subsets)
+    counts = np.array([2 * P, 0.15, 0.15][:groups] + [0.05 / max(subsets, 1)] * subsets)
     # Draws that allow edges are rare, so they are made commoner and weighted down. The weight is
     # spread over the six terms.
     favoured = rng.integers(len(counts), size=DRAWS)
@@ -85,7 +85,7 @@ def draw_sets(groups, rng):
     members[:, 0] = False
     if subsets:  # of three groups, a subset leaves one out with chance 0.75
         left_out = rng.integers(4, size=(DRAWS, subsets))
-        members[:, 2:] = left_out[:, :, None] != np.arange(groups)
+        members[:, 3:] = left_out[:, :, None] != np.arange(groups)
     return shares, members
 
 
@@ -103,6 +103,7 @@ def configuration_chances(groups, rng):
     """Equations (2), (4) and (8) to (10), for each draw of the parameters."""
     shares, members = draw_sets(groups, rng)
     dropout, shared = rng.beta(0.7, 12, (DRAWS, 1, 1)), rng.beta(3, 0.8, (DRAWS, 1, 1))
+    dropout = np.where(np.arange(shares.shape[1])[:, None] == 2, 0.5, dropout)  # scattered terms
     density, weight = draw_densities(groups, rng)
     by_label = [np.where(members, dropout, 1 - density),
                 np.where(members, (1 - dropout) * (1 - shared), density),

@@ -135,31 +135,18 @@ static double likelihood(int graph)
     return exp(sum);
 }
 
-/* The data call for a share of the set of all groups that its Dirichlet prior seldom gives. So half
- * of the draws are biased by its size. Returns the weight that undoes this. */
+/* The data call for shares of the sets of all groups that their Dirichlet prior seldom gives. So
+ * most draws are biased by the size of one of them. Returns the weight that undoes this. */
 static double favour_sharing(gsel_learned *prior, gsel_rng *rng)
 {
-    if (model.q == 1)
-        return 1;
-    double all_count = 0.15, total_count = 2 * model.p + all_count + (model.q > 2 ? 0.05 : 0);
-    double added = gsel_rng_below(rng, 2) ? gsel_rng_beta(rng, 1, total_count) : 0;
+    int kinds = GSEL_MIN(prior->sets, GSEL_FIRST_SUBSET), set = (int)gsel_rng_below(rng, kinds);
+    double count = 0.15, total = 2 * model.p + (kinds - 1) * count + (model.q > 2 ? 0.05 : 0);
+    double added = set > GSEL_NO_GROUPS ? gsel_rng_beta(rng, 1, total) : 0, bias = 1;
     for (int k = 0; k < prior->sets; k++)
-        prior->set_shares[k] += added * ((k == GSEL_ALL_GROUPS) - prior->set_shares[k]);
-    return 2 / (1 + prior->set_shares[GSEL_ALL_GROUPS] * total_count / all_count);
-}
-
-/* (5a). The share is drawn as in favour_sharing, and this returns the weight that undoes that. */
-static double scatter(gsel_rng *rng, double *chances)
-{
-    const double count = 0.15, others = 2 * model.p, by_mark[] = {0.5, 0.02, 0.48, 0};
-    double share = gsel_rng_beta(rng, count + (double)gsel_rng_below(rng, 2), others);
-    for (int pattern = 0; pattern < model.patterns; pattern++) {
-        double chance = 1;
-        for (int x = 0; x < model.q; x++)
-            chance *= by_mark[digit(pattern, model.digits, x)];
-        chances[pattern] += share * (chance - chances[pattern]);
-    }
-    return 2 / (1 + share * (count + others) / count);
+        prior->set_shares[k] += added * ((k == set) - prior->set_shares[k]);
+    for (int k = GSEL_ALL_GROUPS; k < kinds; k++)
+        bias += prior->set_shares[k] * total / count;
+    return kinds / bias;
 }
 
 /* (5), at parameters drawn from their prior. Returns the draw's weight. */
@@ -172,9 +159,9 @@ static double draw_pattern_chances(gsel_rng *rng, double *chances)
         double products[MOST_PATTERNS] = {model.edge_prior > 0 ? 1 : prior.set_shares[k]};
         for (int x = 0, count = 1; x < model.q; x++, count *= model.digits)
             for (int mark = model.digits - 1; mark >= 0; mark--) {
-                bool member = gsel_learned_is_member(&prior, k, x);
-                double chance = mark ? gsel_learned_edge_chance(&prior, member, x, mark - 1)
-                                     : gsel_learned_absent_chance(&prior, member, x);
+                gsel_set_role role = gsel_learned_role(&prior, k, x);
+                double chance = mark ? gsel_learned_edge_chance(&prior, role, x, mark - 1)
+                                     : gsel_learned_absent_chance(&prior, role, x);
                 if (model.edge_prior > 0)
                     chance = mark ? model.edge_prior : 1 - model.edge_prior;
                 for (int i = 0; i < count; i++)
@@ -183,7 +170,7 @@ static double draw_pattern_chances(gsel_rng *rng, double *chances)
         for (int pattern = 0; pattern < model.patterns; pattern++)
             chances[pattern] += products[pattern];
     }
-    return model.q > 2 && model.edge_prior == 0 ? weight * scatter(rng, chances) : weight;
+    return weight;
 }
 
 /* Fills masses[graphs] with the posterior. */

@@ -5,10 +5,10 @@
 enum { Q = 5, ABSENT = 0, OWN, LABELLED, CHOICES, CONFIGURATIONS = 243 };
 
 static const gsel_learned PRIOR = {.q = Q,
-                                   .sets = 4,
+                                   .sets = 5,
                                    .shared_weights = 2,
-                                   .members = {0, 037, 007, 034},
-                                   .set_shares = {0.4, 0.1, 0.2, 0.3},
+                                   .members = {0, 037, 037, 007, 034},
+                                   .set_shares = {0.3, 0.1, 0.1, 0.2, 0.3},
                                    .label_shares = {0.2, 0.6, 0.2},
                                    .dropout = 0.2,
                                    .densities = {0.05, 0.1, 0.2, 0.02, 0.3}};
@@ -52,14 +52,14 @@ static double plain_mass(int configuration, int lane)
         for (int x = 0; x < Q; x++) {
             bool member = PRIOR.members[k] >> x & 1;
             double a = exp((double)visit.groups[x].own_log_mass[lane]);
-            double b = exp((double)visit.groups[x].absent.log_ratio[lane]),
-                   stays = 1 - PRIOR.dropout;
+            double b = exp((double)visit.groups[x].absent.log_ratio[lane]);
+            double dropout = k == GSEL_SCATTERED ? 0.5 : PRIOR.dropout, stays = 1 - dropout;
             double labelled = takers > 1 ? exp((double)masses.tied[x].log_ratio[lane]) : a;
-            double as_member[] = {PRIOR.dropout * b, stays * PRIOR.label_shares[0] * a,
+            double as_member[] = {dropout * b, stays * PRIOR.label_shares[0] * a,
                                   stays * PRIOR.label_shares[1] * labelled};
             double as_outsider[] = {(1 - PRIOR.densities[x]) * b, PRIOR.densities[x] * a, 0};
             int choice = choice_of(configuration, x);
-            mass *= masses.held[x][lane] ? member && choice == OWN
+            mass *= masses.held[x][lane] ? stays * (member && choice == OWN)
                                          : (member ? as_member : as_outsider)[choice];
         }
         total += mass;

@@ -107,7 +107,9 @@ static float draw_weight(const gsel_learned *prior, gsel_rng *rng)
 
 static void draw_term(const gsel_learned *prior, gsel_rng *rng, float *weights)
 {
-    uint64_t members = prior->members[gsel_rng_choice(rng, prior->set_shares, prior->sets)];
+    int set = gsel_rng_choice(rng, prior->set_shares, prior->sets);
+    uint64_t members = prior->members[set];
+    double dropout = set == GSEL_SCATTERED ? 0.5 : prior->dropout;
     float labels[1 + GSEL_MAX_SHARED];
     for (int label = 1; label <= prior->shared_weights; label++)
         labels[label] = draw_weight(prior, rng);
@@ -116,7 +118,7 @@ static void draw_term(const gsel_learned *prior, gsel_rng *rng, float *weights)
         int label =
             member ? gsel_rng_choice(rng, prior->label_shares, 1 + prior->shared_weights) : 0;
         weights[x] = 0;
-        if (gsel_rng_uniform(rng) < (member ? 1 - prior->dropout : prior->densities[x]))
+        if (gsel_rng_uniform(rng) < (member ? 1 - dropout : prior->densities[x]))
             weights[x] = label ? labels[label] : draw_weight(prior, rng);
     }
 }
@@ -202,7 +204,7 @@ static void sweep(gsel_selection *selection, const gsel_step *step, observations
 
 static int count_members(const gsel_learned *prior)
 {
-    return __builtin_popcountll(prior->members[2]) + __builtin_popcountll(prior->members[3]);
+    return __builtin_popcountll(prior->members[3]) + __builtin_popcountll(prior->members[4]);
 }
 
 /* `start` may be NULL. */
@@ -272,14 +274,14 @@ static void test_the_chain_keeps_the_prior(void **state)
  * is equally likely. */
 static const gsel_learned RICH = {.p = P,
                                   .q = MOST_GROUPS,
-                                  .sets = 4,
+                                  .sets = 5,
                                   .shared_weights = 3,
                                   .size_chances = {0, 0, 15, 20, 15, 6, 1},
                                   .moved_group = -1,
                                   .trial_set = -1,
                                   .slab = {0.9, true, 0},
-                                  .members = {0, 077, 007, 074},
-                                  .set_shares = {0.3, 0.1, 0.2, 0.4},
+                                  .members = {0, 077, 077, 007, 074},
+                                  .set_shares = {0.2, 0.1, 0.15, 0.2, 0.35},
                                   .label_shares = {0.15, 0.55, 0.2, 0.1},
                                   .dropout = 0.15,
                                   .densities = {0.02, 0.05, 0.1, 0.02, 0.2, 0.05}};
@@ -291,7 +293,7 @@ static void check_rich_prior(learning learns)
     gsel_learned prior = RICH;
     for (int block = 0; block < BLOCKS; block++) {
         for (int i = 0; i < TERMS * BLOCK_LENGTH; i++) {
-            for (int k = 2; learns == MEMBERS && k < prior.sets; k++)
+            for (int k = GSEL_FIRST_SUBSET; learns == MEMBERS && k < prior.sets; k++)
                 do
                     prior.members[k] = gsel_rng_below(&rng, 1 << MOST_GROUPS);
                 while (__builtin_popcountll(prior.members[k]) < 2);
@@ -344,7 +346,7 @@ static void test_two_pairs_of_groups_can_each_share_a_weight(void **state)
 /* How often the search keeps group 0 in a subset, when it has half of the edges, rounded down. */
 static double share_kept(int terms)
 {
-    enum { TRIES = 200, SUBSET = 2 };
+    enum { TRIES = 200, SUBSET = GSEL_FIRST_SUBSET };
     gsel_rng rng = test_rng(terms);
     int kept = 0;
     for (int i = 0; i < TRIES; i++) {
