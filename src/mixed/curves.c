@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "mixed/scores.h"
+#include "numeric/dot.h"
 
 /* The model: the cut of the normal scores, and the constant of (18). */
 static const double LARGEST_SCORE = 2.5, LEAST_DEVIANCE = 12;
@@ -16,14 +17,6 @@ typedef struct search {
     double *columns;         /* [1 + GSEL_MOST_CURVES][n], orthonormal */
     int count;
 } search;
-
-static double dot(const double *a, const double *b, size_t n)
-{
-    double sum = 0;
-    for (size_t row = 0; row < n; row++)
-        sum += a[row] * b[row];
-    return sum;
-}
 
 /* The covariate itself for a degree of 0, and otherwise that power of its normal score. */
 static void fill_centred(const search *self, int degree, double *column)
@@ -49,13 +42,13 @@ static bool make_column(const search *self, int degree, double *column)
 {
     size_t n = self->data->shape.n;
     fill_centred(self, degree, column);
-    double before = dot(column, column, n);
+    double before = gsel_plain_dot(column, column, n);
     for (const double *earlier = self->columns; earlier < column; earlier += n) {
-        double slope = dot(earlier, column, n);
+        double slope = gsel_plain_dot(earlier, column, n);
         for (size_t row = 0; row < n; row++)
             column[row] -= slope * earlier[row];
     }
-    double left = dot(column, column, n);
+    double left = gsel_plain_dot(column, column, n);
     if (!(left > 1e-6 * before))
         return false;
     for (size_t row = 0; row < n; row++)

@@ -11,4 +11,13 @@ GSEL_DECLARE_KERNEL(double, gsel_dot, (const double *x, const double *y, size_t 
 /* y += scale * x */
 GSEL_DECLARE_KERNEL(void, gsel_axpy, (double scale, const double *x, double *y, size_t length));
 
+/* Sums in order, so that its bits do not depend on the instruction set. */
+static inline double gsel_plain_dot(const double *x, const double *y, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += x[i] * y[i];
+    return sum;
+}
+
 #endif

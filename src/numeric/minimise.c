@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "numeric/dot.h"
 
 enum { MEMORY = 8, MOST_STEPS = 500, MOST_HALVINGS = 40 };
 static const double SUFFICIENT_DECREASE = 1e-4;
@@ -13,14 +14,6 @@ typedef struct history {
     double *steps, *changes; /* [MEMORY][size] */
     double products[MEMORY], scale;
 } history;
-
-static double dot(const double *x, const double *y, size_t size)
-{
-    double sum = 0;
-    for (size_t i = 0; i < size; i++)
-        sum += x[i] * y[i];
-    return sum;
-}
 
 static void add_multiple(double scale, const double *x, double *y, size_t size)
 {
@@ -36,14 +29,14 @@ static void precondition(const gsel_objective *objective, const history *past, d
     double shares[MEMORY];
     for (int step = past->count - 1; step >= first; step--) {
         int at = step % MEMORY;
-        shares[at] = dot(past->steps + at * size, vector, size) / past->products[at];
+        shares[at] = gsel_plain_dot(past->steps + at * size, vector, size) / past->products[at];
         add_multiple(-shares[at], past->changes + at * size, vector, size);
     }
     for (size_t i = 0; i < size; i++)
         vector[i] *= past->scale / objective->curvatures[i];
     for (int step = first; step < past->count; step++) {
         int at = step % MEMORY;
-        double back = dot(past->changes + at * size, vector, size) / past->products[at];
+        double back = gsel_plain_dot(past->changes + at * size, vector, size) / past->products[at];
         add_multiple(shares[at] - back, past->steps + at * size, vector, size);
     }
 }
@@ -53,7 +46,7 @@ static void remember(const gsel_objective *objective, history *past, const doubl
                      const double *change)
 {
     size_t size = objective->size, at = past->count % MEMORY;
-    double product = dot(step, change, size), squares = 0;
+    double product = gsel_plain_dot(step, change, size), squares = 0;
     if (!(product > 0))
         return;
     for (size_t i = 0; i < size; i++)
@@ -90,7 +83,7 @@ void gsel_minimise(const gsel_objective *objective, double *point, double tolera
                 trial[i] = point[i] + step[i];
             }
             gain = value - objective->evaluate(objective->context, trial, change);
-        } while (!(gain >= -SUFFICIENT_DECREASE * dot(step, gradient, size)));
+        } while (!(gain >= -SUFFICIENT_DECREASE * gsel_plain_dot(step, gradient, size)));
         value -= gain;
         memcpy(point, trial, size * sizeof *point);
         add_multiple(-1, gradient, change, size);
