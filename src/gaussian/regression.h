@@ -36,15 +36,6 @@ static inline bool gsel_collapsed_reserve(gsel_collapsed *regression, gsel_arena
     return regression->size < regression->room || gsel_collapsed_grow(regression, arena);
 }
 
-/* The source's column that holds any of these groups, or GSEL_ABSENT_COLUMN. */
-static inline int gsel_collapsed_find(const gsel_collapsed *regression, int source, uint64_t groups)
-{
-    int found = GSEL_ABSENT_COLUMN;
-    for (int k = GSEL_FIRST_COLUMN; k < regression->size; k++)
-        found += k * ((regression->sources[k] == source) & ((regression->groups[k] & groups) != 0));
-    return found;
-}
-
 /* Fills `drawn` with weights from their posterior, given the residuals' standard deviation. This
  * spoils `covariance`, so the regression must be cleared before its next move. */
 void gsel_collapsed_draw(gsel_collapsed *regression, double deviation, gsel_rng *rng);

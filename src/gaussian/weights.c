@@ -19,6 +19,15 @@ typedef struct fisher {
     double mean, variance;
 } fisher;
 
+/* The source's column that holds these groups, or GSEL_ABSENT_COLUMN. */
+static int column_of(const gsel_collapsed *regression, int source, uint64_t groups)
+{
+    int found = GSEL_ABSENT_COLUMN;
+    for (int k = GSEL_FIRST_COLUMN; k < regression->size; k++)
+        found += k * (regression->sources[k] == source && (regression->groups[k] & groups) != 0);
+    return found;
+}
+
 static fisher of_partial_correlation(const gsel_graph_chain *chain, gsel_term ends, uint64_t groups)
 {
     double product = 1, sum = 0, variances = 1;
@@ -26,7 +35,7 @@ static fisher of_partial_correlation(const gsel_graph_chain *chain, gsel_term en
         int response = end ? ends.source : ends.response,
             source = end ? ends.response : ends.source;
         const gsel_collapsed *regression = &chain->work->regressions[response];
-        int column = gsel_collapsed_find(regression, source, groups);
+        int column = column_of(regression, source, groups);
         product *= regression->means[column];
         sum += regression->means[column];
         variances *=
