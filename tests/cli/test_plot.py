@@ -15,7 +15,7 @@ from conftest import ROOT
 from pictures import cell, edge_paths, nodes_of, part, svg_words
 from samples import HOSTILE_NAMES
 
-from graphsel.plot import command, curves, layout, matrices, networks, style
+from graphsel.plot import choices, command, curves, layout, matrices, networks, style
 from graphsel.plot.choices import Choices
 from graphsel.plot.estimate import Estimate, read_fit
 from graphsel.plot.study import Study
@@ -180,6 +180,20 @@ def test_a_saved_layout_gives_the_same_figure(hostile_fit, tmp_path):
                              "-o", str(tmp_path / "figure.png")]) == 0
         figures.append((tmp_path / "figure.png").read_bytes())
     assert figures[0] == figures[1] and "\n'=1+1," in saved.read_text()
+
+
+@pytest.mark.parametrize("text, encoding", [
+    ("name;x;y;selected\r\na;-0,5;1;1\r\né b;2;3,25;0\r\n;;;\r\n", "utf-8-sig"),
+    ("sep=;\nName;X;Y;Selected\na;-0,5;1;TRUE\né b;2;3,25;FALSE\n", "windows-1252"),
+    ("name\tx\ty\tselected\na\t-0.5\t1\t1\t\né b\t2\t3.25\t0\t\n", "utf-16"),
+    ('name   x y selected\n a  -0.5 1 1 \n"é b" 2 3.25 0\n', "utf-8"),
+    ('Places\n\nselected, name, x, y\n1, a , "-0,5", 1\n0, é b, 2, 3.25', "utf-8")])
+def test_layouts_and_vertices_are_read_as_spreadsheets_save_them(tmp_path, text, encoding):
+    path, names = tmp_path / "saved.csv", ["é b", "a"]
+    path.write_bytes(text.encode(encoding))
+    given = None if encoding.startswith("utf-8") else encoding
+    assert choices.read_layout(path, given, names) == {"a": (-0.5, 1), "é b": (2, 3.25)}
+    assert choices.read_circles(path, given, names) == [1]
 
 
 def test_a_layout_of_ones_own_keeps_its_shape(profile_fit):

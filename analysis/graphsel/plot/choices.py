@@ -13,6 +13,7 @@ from typing import Iterator, Sequence
 from ..errors import GraphselError
 
 _FORMULA = re.compile(r"'*[-=+@\t\r]")
+_SELECTED = {"0": False, "1": True, "false": False, "true": True, "no": False, "yes": True}
 
 Positions = dict[str, tuple[float, float]]
 
@@ -88,27 +89,52 @@ def layout_text(positions: Positions) -> str:
     return text.getvalue()
 
 
-def _named_rows(path: Path, columns: list[str], what: str) -> Iterator[tuple[str, list[str], str]]:
+def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold anything, with their lines. A space stands for any run of them."""
+    lines = io.StringIO(text, newline="")
+    rows = csv.reader(map(str.strip, lines) if separator == " " else lines, delimiter=separator,
+                      skipinitialspace=True)
+    for row in rows:
+        fields = [item.strip(" \N{NO-BREAK SPACE}") for item in row]
+        if any(fields):
+            yield rows.line_num, fields
+
+
+def _under_header(text: str, wanted: list[str]) -> list[tuple[int, list[str]]]:
+    """From the first row that names the wanted columns, under the separator with which one does."""
+    for separator in ",;\t ":
+        rows = list(_split(text, separator))
+        for place, (line, fields) in enumerate(rows):
+            header = [item.lower() for item in fields]
+            if set(wanted) <= set(header):
+                return [(line, header), *rows[place + 1:]]
+    return []
+
+
+def _named_rows(path: Path, encoding: str | None, columns: list[str],
+                what: str) -> Iterator[tuple[str, list[str], str]]:
     """Each row's name, its values in `columns`, and its place for a message."""
-    header = ["name", *columns]
+    wanted = ["name", *columns]
     try:
-        with path.open(newline="", encoding="utf-8-sig") as file:
-            rows = csv.DictReader(file, restval="")
-            if not set(header) <= set(rows.fieldnames or []):
-                raise GraphselError(f"{path}: {what} starts with the line {','.join(header)}")
-            for row in rows:
-                where, name = f"{path}, line {rows.line_num}", row["name"]
-                if None in row:
-                    raise GraphselError(f"{where}: there are more fields than in the header")
-                name = name[1:] if name.startswith("'") and _FORMULA.match(name) else name
-                yield name, [row[column] for column in columns], where
-    except (OSError, UnicodeError, csv.Error) as problem:
-        raise GraphselError(f"{path}: cannot be read as {what}: {problem}") from None
+        text = path.read_bytes().decode(encoding or "utf-8").removeprefix("\N{BOM}")
+        rows = _under_header(text, wanted)
+    except (OSError, UnicodeError, LookupError, csv.Error) as problem:
+        remedy = "; name its encoding with --encoding" if isinstance(problem, UnicodeError) else ""
+        raise GraphselError(f"{path}: cannot be read as {what}: {problem}{remedy}") from None
+    if not rows:
+        raise GraphselError(f"{path}: {what} starts with the line {','.join(wanted)}")
+    header = rows[0][1]
+    for line, fields in rows[1:]:
+        where, row = f"{path}, line {line}", dict(zip(header, fields))
+        if any(fields[len(header):]):
+            raise GraphselError(f"{where}: there are more fields than in the header")
+        name, *values = (row.get(column, "") for column in wanted)
+        yield name[1:] if name.startswith("'") and _FORMULA.match(name) else name, values, where
 
 
 def _position(values: list[str], where: str) -> tuple[float, float]:
     try:
-        x, y = map(float, values)
+        x, y = (float(value.replace(",", ".").replace("\N{MINUS SIGN}", "-")) for value in values)
     except ValueError:
         x = y = math.nan
     if not math.isfinite(x - y):
@@ -116,10 +142,10 @@ def _position(values: list[str], where: str) -> tuple[float, float]:
     return x, y
 
 
-def read_layout(path: Path, names: Sequence[str]) -> Positions:
+def read_layout(path: Path, encoding: str | None, names: Sequence[str]) -> Positions:
     """The file may place other variables too."""
     positions: Positions = {}
-    for name, values, where in _named_rows(path, ["x", "y"], "a layout"):
+    for name, values, where in _named_rows(path, encoding, ["x", "y"], "a layout"):
         if name in positions:
             raise GraphselError(f"{where}: '{name}' is placed twice")
         positions[name] = _position(values, where)
@@ -129,14 +155,15 @@ def read_layout(path: Path, names: Sequence[str]) -> Positions:
     return positions
 
 
-def read_circles(path: Path, names: list[str]) -> list[int]:
+def read_circles(path: Path, encoding: str | None, names: list[str]) -> list[int]:
     """From a `vertices` table. A variable that it does not list is a square."""
     circles = []
-    for name, (selected,), where in _named_rows(path, ["selected"], "a table of vertices"):
+    for name, (selected,), where in _named_rows(path, encoding, ["selected"],
+                                                "a table of vertices"):
         if name not in names:
             raise GraphselError(f"{where}: the graph has no variable '{name}'")
-        if selected not in ("0", "1"):
+        if selected.lower() not in _SELECTED:
             raise GraphselError(f"{where}: selected must be 0 or 1, not '{selected}'")
-        if selected == "1":
+        if _SELECTED[selected.lower()]:
             circles.append(names.index(name))
     return circles

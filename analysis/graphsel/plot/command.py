@@ -94,9 +94,9 @@ def _choose(estimate: Estimate, options: Namespace) -> None:
     chosen.numbered = options.nodes and options.nodes == "numbers"
     chosen.factor = options.factor or chosen.factor
     if options.layout:
-        chosen.positions = choices.read_layout(options.layout, names)
+        chosen.positions = choices.read_layout(options.layout, options.encoding, names)
     if options.vertices:
-        chosen.circles = choices.read_circles(options.vertices, names)
+        chosen.circles = choices.read_circles(options.vertices, options.encoding, names)
     if options.circles:
         chosen.circles = [variable for items in options.circles if items
                           for variable in choices.parse_variables(items, names, "--circles")]

@@ -46,7 +46,8 @@ def parse(arguments: Sequence[str] | None, kinds: list[str]) -> argparse.Namespa
                         help="compare methods only in this group")
     parser.add_argument("--reading", choices=["undirected", "bidirected"],
                         help="how a graph file is read (default: undirected)")
-    parser.add_argument("--encoding", metavar="NAME", help="that of a graph file, if not UTF-8")
+    parser.add_argument("--encoding", metavar="NAME",
+                        help="that of the CSV files that are read, if not UTF-8")
     circles = parser.add_mutually_exclusive_group()
     circles.add_argument("--circles", action="append", metavar="VARIABLES",
                          help="the variables that depend on the group; the others are squares")
