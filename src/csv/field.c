@@ -39,6 +39,17 @@ const char *gsel_csv_unguard(const char *field)
     return field + (field[0] == '\'' && needs_guard(field));
 }
 
+const char *gsel_csv_distinct_name(const char *name, const char *const *taken, int count,
+                                   gsel_arena *arena)
+{
+    for (int i = 0; i < count;) {
+        const char *longer = strcmp(name, taken[i]) ? NULL : gsel_arena_printf(arena, "%s_", name);
+        name = longer ? longer : name;
+        i = longer ? 0 : i + 1;
+    }
+    return name;
+}
+
 /* Most cells of a large table are counts, and printf would take half of its time over them. */
 static const char *spell_count(int count, char *end)
 {

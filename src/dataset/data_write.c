@@ -13,6 +13,20 @@ static void write_header(FILE *out, const gsel_data *data)
     fputc('\n', out);
 }
 
+/* Graph files know the variables by name, so it is this column's name that gives way. */
+static void write_group_header(FILE *out, const gsel_data *data)
+{
+    gsel_arena arena = {0};
+    const char *name = "group";
+    for (const char *tried = NULL; name != tried;) {
+        tried = name;
+        name = gsel_csv_distinct_name(name, data->names, data->shape.p, &arena);
+        name = gsel_csv_distinct_name(name, data->covariate_names, data->shape.covariates, &arena);
+    }
+    fprintf(out, "%s,", name);
+    gsel_arena_free(&arena);
+}
+
 static void write_row(FILE *out, const gsel_data *data, size_t row)
 {
     char text[GSEL_NUMBER_SIZE];
@@ -34,7 +48,7 @@ static void write_row(FILE *out, const gsel_data *data, size_t row)
 void gsel_data_write(FILE *out, const gsel_data *data, bool with_groups)
 {
     if (with_groups)
-        fputs("group,", out);
+        write_group_header(out, data);
     write_header(out, data);
     for (int group = 0; group < data->shape.q; group++)
         for (size_t row = data->group_start[group]; row < data->group_start[group + 1]; row++) {

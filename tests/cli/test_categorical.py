@@ -118,6 +118,20 @@ def test_fitted_counts_are_listed_by_name_only_on_request(fit, graphsel, tmp_pat
         assert float(row["fitted"]) == pytest.approx(expected[cell])
 
 
+def test_no_variable_takes_the_name_of_a_column_of_counts(graphsel, tmp_path):
+    table = random_table((2, 2, 2, 2), 300, 1)
+    samples.write_csv(tmp_path / "data.csv", ["group", "observed", "fitted", "fitted_"],
+                      rows_of(table))
+    (tmp_path / "graph.csv").write_text("from,to\nobserved,fitted\n")
+    graphsel("fit", "data.csv", "--method=profile-ml", "--set=structure=graph.csv",
+             "--set=counts=true", "-o", "fit.h5")
+    rows = graphsel.table("fit.h5", "counts")
+    variables = ["group_", "observed_", "fitted__", "fitted_"]
+    assert list(rows[0]) == ["group", *variables, "observed", "fitted"]
+    for row in rows:
+        assert float(row["observed"]) == table[tuple(int(row[name]) for name in variables)]
+
+
 def test_a_maximum_on_the_boundary_is_reached(fit):
     """No margin is empty, but the fit is the table itself (Geiger, Meek and Sturmfels 2006).
     Proportional fitting nears it only as 1 / iterations."""

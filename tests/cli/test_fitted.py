@@ -93,6 +93,14 @@ def test_continuous_data_keep_a_skewed_margin_and_the_graph(graphsel):
                        matrix_of(truth, list("abcd")), atol=0.03)
 
 
+def test_a_variable_called_group_keeps_its_name(graphsel):
+    rng = np.random.default_rng(1)
+    pilot = pandas.DataFrame(rng.normal(size=(200, 3)), columns=["group", "a", "b"])
+    fit(graphsel, pilot.assign(arm=["x", "y"] * 100), "--group=arm")
+    rows, _ = draw(graphsel, model="fitted", **{"from": "pilot.h5"})
+    assert list(rows) == ["group_", "group", "a", "b"] and set(rows.group_) == {"x", "y"}
+
+
 def test_covariates_keep_their_names_distributions_and_effects(graphsel, tmp_path):
     rng = np.random.default_rng(3)
     age, smokes, noise = rng.normal(40, 8, 800), rng.random(800) < 0.3, rng.normal(size=800)
