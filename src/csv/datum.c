@@ -64,3 +64,9 @@ bool gsel_datum_has_thousands(const char *text)
     }
     return false;
 }
+
+bool gsel_datum_says_total(const char *text)
+{
+    static const char *const words[] = {"total", "total:", "totals", "grand total", "sum", NULL};
+    return is_among(text, words);
+}

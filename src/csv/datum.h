@@ -26,4 +26,7 @@ bool gsel_datum_same(const char *first, const char *second);
 /* Whether a text is a number with its thousands set off, as 1 234 and 1,234.5 are. */
 bool gsel_datum_has_thousands(const char *text);
 
+/* Whether a text is what heads a spreadsheet's row of totals. */
+bool gsel_datum_says_total(const char *text);
+
 #endif

@@ -191,16 +191,43 @@ static gsel_status take_row(reader *in, gsel_error *err)
     return take_numbers(in, &pair, err) ? err->code : keep(in, &pair, err);
 }
 
+/* Whether the row's first name says so, and any others are counts. A group or vertex that an
+ * earlier row has named is a real one. */
+static bool looks_like_totals(const reader *in)
+{
+    int first = COLUMNS;
+    for (int column = GROUP; column < COLUMNS; column++)
+        if (in->positions[column] >= 0 &&
+            (first == COLUMNS || in->positions[column] < in->positions[first]))
+            first = column;
+    for (int column = GROUP; column < COLUMNS; column++) {
+        const char *name = field(in, column);
+        const name_set *set = column == GROUP ? &in->groups : &in->vertices;
+        bool suits = column == first ? gsel_datum_says_total(name)
+                                     : gsel_datum_parse(name).type != GSEL_DATUM_TEXT;
+        if (!suits || gsel_name_index_find(&set->written, name) >= 0)
+            return false;
+    }
+    return true;
+}
+
 static gsel_status take_rows(reader *in, gsel_error *err)
 {
-    gsel_csv *csv = &in->csv;
-    do {
-        if (gsel_csv_next(csv, err) != GSEL_OK)
-            return err->code;
-        if (csv->row.count > 0 && take_row(in, err) != GSEL_OK)
-            return gsel_fail_at(err, "line %ld", csv->row.line);
-    } while (csv->row.count > 0);
-    return GSEL_OK;
+    const gsel_records *row = &in->csv.row;
+    long totals_line = 0;
+    while (gsel_csv_next(&in->csv, err) == GSEL_OK) {
+        if (row->count == 0 && totals_line)
+            return gsel_fail(err, GSEL_BAD_INPUT,
+                             "the last row, on line %ld, looks like totals; delete it, or move it "
+                             "up if it belongs to the graph",
+                             totals_line);
+        if (row->count == 0)
+            return GSEL_OK;
+        totals_line = looks_like_totals(in) ? row->line : 0;
+        if (take_row(in, err) != GSEL_OK)
+            return gsel_fail_at(err, "line %ld", row->line);
+    }
+    return err->code;
 }
 
 /* A pair may be listed again, as in both directions, if the rows agree. */

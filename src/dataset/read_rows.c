@@ -96,15 +96,6 @@ static gsel_status take_row(gsel_raw_table *raw, gsel_error *err)
     return raw->subject ? take_subject(raw, err) : GSEL_OK;
 }
 
-static bool says_total(const char *text)
-{
-    const char *words[] = {"total", "totals", "grand total", "sum"};
-    for (size_t i = 0; i < GSEL_COUNT(words); i++)
-        if (strcasecmp(text, words[i]) == 0)
-            return true;
-    return false;
-}
-
 /* Moves to the next row of the right width. */
 static gsel_status next_row(gsel_raw_table *raw, gsel_error *err)
 {
@@ -132,7 +123,7 @@ gsel_status gsel_raw_read(gsel_raw_table *raw, gsel_error *err)
     long totals_line = 0, totals_rows = 0;
     while (status == GSEL_OK && (status = next_row(raw, err)) == GSEL_OK && row->count > 0) {
         raw->recent_blanks += row->empty_before;
-        totals_line = says_total(row->fields[0]) ? row->line : 0;
+        totals_line = gsel_datum_says_total(row->fields[0]) ? row->line : 0;
         totals_rows += totals_line > 0;
         status = take_row(raw, err);
     }

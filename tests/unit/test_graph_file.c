@@ -84,6 +84,20 @@ static void test_a_file_without_groups_serves_every_group(void **state)
     gsel_arena_free(&arena);
 }
 
+static void test_a_group_or_vertex_may_be_called_total(void **state)
+{
+    (void)state;
+    const char *forms[] = {"group,from,to\nTotal,,\nx,a,b\n", "group,from,to\nTotal,a,b\n",
+                           "from,to\na,b\ntotal,c\n", "from,to\na,total\ntotal,\n",
+                           "group,from,to\nx,a,b\nx,total,\n"};
+    for (size_t i = 0; i < GSEL_COUNT(forms); i++) {
+        gsel_arena arena = {0};
+        gsel_graph_table file;
+        assert_ok(gsel_graph_file_read(test_text_file(forms[i]), NULL, &file, &arena, &err));
+        gsel_arena_free(&arena);
+    }
+}
+
 static void test_faults_are_named(void **state)
 {
     (void)state;
@@ -98,6 +112,10 @@ static void test_faults_are_named(void **state)
         {"from,to,probability\na,-1,1.5\n", "line 2|from 0 to 1"},
         {"from,to,probability\na,-1,0.5\na,=b,\n", "line 3 has no probability"},
         {"from,to,selected\na,-1,1\n-1,a,0\n", "line 3|again"},
+        {"group,from,to\nx,a,-1\nTotal,,\n", "line 3|totals"},
+        {"group,from,to,weight\nx,a,-1,2\nGrand total,,,2\n,,,\n", "line 3|totals"},
+        {"from,to,group\na,-1,x\nTOTAL,7,\n", "line 3|totals"},
+        {"from;to\na;-1\nSum;\n", "line 3|totals"},
     };
     for (size_t i = 0; i < GSEL_COUNT(faults); i++) {
         gsel_arena arena = {0};
@@ -115,6 +133,7 @@ int main(void)
         cmocka_unit_test(test_random_graphs_read_back_whole),
         cmocka_unit_test(test_every_form_gives_one_graph),
         cmocka_unit_test(test_a_file_without_groups_serves_every_group),
+        cmocka_unit_test(test_a_group_or_vertex_may_be_called_total),
         cmocka_unit_test(test_faults_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
