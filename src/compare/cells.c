@@ -110,10 +110,20 @@ gsel_cells gsel_cells_deal(const gsel_compared_rows *rows, int first, int second
     return cells;
 }
 
-void gsel_cells_multiply(const gsel_cells *cells, const double *left, const double *right,
-                         size_t first, size_t end, double *products)
+void gsel_cells_multiply(const gsel_cells *cells, const float *left, const float *right,
+                         size_t first, size_t end, float *products)
 {
     int width = cells->rows->width, n = (int)cells->n;
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, width, width, (int)(end - first), 1,
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, width, width, (int)(end - first), 1,
                 left + first, n, right + first, n, 0, products, width);
+}
+
+void gsel_cells_cross(const gsel_cells *cells, const float *columns, int count, size_t rows,
+                      float *scratch, double *products)
+{
+    cblas_ssyrk(CblasRowMajor, CblasLower, CblasNoTrans, count, (int)rows, 1, columns,
+                (int)cells->n, 0, scratch, count);
+    for (int a = 0; a < count; a++)
+        for (int b = 0; b <= a; b++)
+            products[a * count + b] = scratch[a * count + b];
 }

@@ -42,7 +42,12 @@ static inline size_t gsel_side_start(const gsel_cells *cells, int side)
 
 /* Writes products[width][width]: the sums from `first` to `end` of each column of left[width][n]
  * times each of right[width][n]. */
-void gsel_cells_multiply(const gsel_cells *cells, const double *left, const double *right,
-                         size_t first, size_t end, double *products);
+void gsel_cells_multiply(const gsel_cells *cells, const float *left, const float *right,
+                         size_t first, size_t end, float *products);
+
+/* Writes the lower triangle of products[count][count]: the sums over so many rows of each two of
+ * columns[count][n]. `scratch` is as large. */
+void gsel_cells_cross(const gsel_cells *cells, const float *columns, int count, size_t rows,
+                      float *scratch, double *products);
 
 #endif

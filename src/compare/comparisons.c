@@ -81,7 +81,7 @@ static gsel_status test_again(const gsel_cells *cells, const gsel_influences *in
                               gsel_error *err)
 {
     gsel_test_result own[GSEL_TESTS];
-    if (gsel_permutation_tests(cells, influences, stream, own, arena, err))
+    if (gsel_permutation_tests(cells, influences, stream, results, own, arena, err))
         return err->code;
     bool disagree = own[GSEL_STRENGTH_TEST].statistic * results[GSEL_STRENGTH_TEST].statistic < 0;
     for (int test = 0; test < GSEL_TESTS; test++)
@@ -99,7 +99,7 @@ static gsel_status test_cells(const gsel_cells *cells, const double *const gap_b
     gsel_influences influences = gsel_influences_new(cells, arena);
     double *signs = GSEL_NEW(arena, double, influences.pairs);
     find_latent(cells, NULL, &influences, signs, arena);
-    if (gsel_permutation_tests(cells, &influences, stream, results, arena, err))
+    if (gsel_permutation_tests(cells, &influences, stream, NULL, results, arena, err))
         return err->code;
     if (has_short_scales(cells->rows)) {
         find_odds(cells, &influences, signs, arena);

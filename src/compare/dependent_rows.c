@@ -133,6 +133,18 @@ static double design_effect(const design_sums *sums, size_t first, size_t end, d
     return fmax(1, fmin(1 + (effect - 1) / left, sums->squared_rows / sums->rows));
 }
 
+/* (5). Check the arena before use. */
+static double *precision_of(const gsel_compared_rows *rows, gsel_arena *arena)
+{
+    size_t square = (size_t)rows->width * rows->width;
+    double *cross = GSEL_NEW(arena, double, square), *precision = GSEL_NEW(arena, double, square);
+    if (arena->failed)
+        return NULL;
+    gsel_cross_products(rows->scores, rows->width, rows->n, rows->n, cross);
+    gsel_steady_inverse(cross, rows->width, (double)rows->n, rows->n, precision);
+    return precision;
+}
+
 static void sum_design(design *self, const gsel_job *job, gsel_arena *arena)
 {
     const gsel_shape *shape = &job->data->shape;
@@ -151,7 +163,7 @@ static void sum_design(design *self, const gsel_job *job, gsel_arena *arena)
                                       .by_row = GSEL_NEW(arena, double, self->terms),
                                       .present = GSEL_NEW(arena, double, self->terms)};
     size_t *firsts = GSEL_NEW(arena, size_t, n), *nexts = GSEL_NEW(arena, size_t, n);
-    const double *precision = gsel_steady_precision(self->rows.scores, width, n, n, arena);
+    const double *precision = precision_of(&self->rows, arena);
     if (arena->failed)
         return;
     cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, n, width, width, 1, self->rows.scores, n,

@@ -19,7 +19,9 @@ static const double FIRST_COUNTED = 2;
 gsel_influences gsel_influences_new(const gsel_cells *cells, gsel_arena *arena)
 {
     size_t pairs = gsel_pairs(cells->rows->width);
-    size_t stride = gsel_round_up(pairs + 1, GSEL_INFLUENCE_TILE);
+    /* An odd number of cache lines, or the cells' tiles would compete for a few sets of the cache.
+     */
+    size_t stride = ((pairs / GSEL_MAX_LANES + 1) | 1) * GSEL_MAX_LANES;
     return (gsel_influences){.pairs = pairs,
                              .stride = stride,
                              .values = GSEL_NEW(arena, float, (cells->count * stride)),

@@ -5,12 +5,9 @@
 
 #include "compare/cells.h"
 
-/* A cell's values are padded with zeros to a multiple of this. */
-enum { GSEL_INFLUENCE_TILE = 4 * GSEL_MAX_LANES };
-
 typedef struct gsel_influences {
     size_t pairs, stride;
-    float *values; /* [cells][stride]: the pairs, and then total strength */
+    float *values; /* [cells][stride]: the pairs, total strength, and zeros */
     float *slack; /* [stride]: the bias in each pair that could have been discounted, and was not */
 
     /* Filled by gsel_influences_balance. */

@@ -35,17 +35,17 @@ typedef struct pair_terms {
 
 /* One thread's. */
 typedef struct workspace {
-    double *products, *answers; /* [width][width] */
-    float *changes, *half;      /* [width][width] */
-    float *margins;             /* [width][GSEL_MARGIN_TERMS] */
+    float *products, *answers; /* [width][width] */
+    float *changes, *half;     /* [width][width] */
+    float *margins;            /* [width][GSEL_MARGIN_TERMS] */
 } workspace;
 
 typedef struct latent {
     const gsel_cells *cells;
     const gsel_influences *influences;
     int width;
-    double *scores;   /* [width][n], times the roots of the weights */
-    double *answered; /* the same for 1 in place of each score; NULL if there are no gaps */
+    float *scores;   /* [width][n], times the roots of the weights */
+    float *answered; /* the same for 1 in place of each score; NULL if there are no gaps */
     pair_terms *terms[2];
     double *correlations; /* [pairs]: the pooled ones of (3) */
     float
@@ -59,16 +59,22 @@ static void gather_scores(latent *self, gsel_arena *arena)
     const gsel_cells *cells = self->cells;
     const gsel_compared_rows *rows = cells->rows;
     size_t n = cells->n;
-    self->scores = GSEL_NEW(arena, double, (self->width * n));
+    self->scores = GSEL_NEW(arena, float, (self->width * n));
     if (rows->has_gaps)
-        self->answered = GSEL_NEW(arena, double, (self->width * n));
-    for (int a = 0; a < self->width && !arena->failed; a++)
-        for (size_t i = 0; i < n; i++) {
-            double root = sqrt(cells->weights[i]);
-            self->scores[a * n + i] = root * rows->scores[a * rows->n + cells->order[i]];
-            if (self->answered && !isnan(gsel_compared_value(rows, a, cells->order[i])))
-                self->answered[a * n + i] = root;
-        }
+        self->answered = GSEL_NEW(arena, float, (self->width * n));
+    double *roots = GSEL_NEW(arena, double, n);
+    if (arena->failed)
+        return;
+    for (size_t i = 0; i < n; i++)
+        roots[i] = sqrt(cells->weights[i]);
+    for (int a = 0; a < self->width; a++) {
+        const double *scores = rows->scores + a * rows->n;
+        for (size_t i = 0; i < n; i++)
+            self->scores[a * n + i] = (float)(roots[i] * scores[cells->order[i]]);
+        for (size_t i = 0; self->answered && i < n; i++)
+            if (!isnan(gsel_compared_value(rows, a, cells->order[i])))
+                self->answered[a * n + i] = (float)roots[i];
+    }
 }
 
 /* The sums of products over a run of rows, and the weight of the rows that have both columns. */
@@ -82,8 +88,9 @@ static void sum_rows(const latent *self, size_t first, size_t end, const workspa
     double mass = 0;
     for (size_t i = first; i < end; i++)
         mass += self->cells->weights[i];
+#pragma omp simd
     for (int i = 0; i < self->width * self->width; i++)
-        work->answers[i] = mass;
+        work->answers[i] = (float)mass;
 }
 
 /* One pair of columns in one group. */
@@ -194,9 +201,9 @@ static void change_correlations(const latent *self, size_t cell, const workspace
     for (int a = 0; a < width; a++) {
         work->changes[a * width + a] = 0;
         for (int b = a + 1; b < width; b++, terms++) {
-            double excess =
+            float excess =
                 work->products[a * width + b] - work->answers[a * width + b] * terms->expected;
-            float change = terms->product_scale * (float)excess;
+            float change = terms->product_scale * excess;
             for (int m = 0; m < GSEL_MARGIN_TERMS; m++)
                 change -= terms->first[m] * work->margins[a * GSEL_MARGIN_TERMS + m] +
                           terms->second[m] * work->margins[b * GSEL_MARGIN_TERMS + m];
@@ -284,11 +291,12 @@ static void weigh_sides(const latent *self, double ratio, double weights[2])
 
 /* Writes the weighted products of a fold's scores, and returns the weight of its rows. `columns` is
  * scratch for [width][n]. */
-static double sum_fold(const latent *self, int fold, const double weights[2], double *columns,
+static double sum_fold(const latent *self, int fold, const double weights[2], float *columns,
                        double *products)
 {
     const gsel_cells *cells = self->cells;
-    double total = 0, roots[2] = {sqrt(weights[0]), sqrt(weights[1])};
+    double total = 0;
+    float roots[2] = {(float)sqrt(weights[0]), (float)sqrt(weights[1])};
     size_t rows = 0;
     for (int cell = 0; cell < cells->count; cell++) {
         if (fold_of(cells, cell) != fold)
@@ -296,13 +304,14 @@ static double sum_fold(const latent *self, int fold, const double weights[2], do
         int side = gsel_cell_side(cells, cell);
         size_t first = cells->starts[cell], count = cells->starts[cell + 1] - first;
         for (int a = 0; a < self->width; a++)
+#pragma omp simd
             for (size_t i = 0; i < count; i++)
                 columns[a * cells->n + rows + i] =
                     roots[side] * self->scores[a * cells->n + first + i];
         rows += count;
         total += weights[side] * cells->masses[cell];
     }
-    gsel_cross_products(columns, self->width, rows, cells->n, products);
+    gsel_cells_cross(cells, columns, self->width, rows, self->workspaces->products, products);
     return total;
 }
 
@@ -311,7 +320,7 @@ static void find_precisions(const latent *self, double ratio, double *partials, 
 {
     int width = self->width;
     size_t square = (size_t)width * width;
-    double *columns = GSEL_NEW(arena, double, (width * self->cells->n));
+    float *columns = GSEL_NEW(arena, float, (width * self->cells->n));
     double *products = GSEL_NEW(arena, double, (FOLDS * square));
     double *others = GSEL_NEW(arena, double, square), *inverse = GSEL_NEW(arena, double, square);
     if (arena->failed)
@@ -357,7 +366,7 @@ void gsel_latent_influences(const gsel_cells *cells, double ratio, const double 
                    .workspaces = GSEL_NEW(arena, workspace, workspaces)};
     for (int i = 0; i < workspaces && !arena->failed; i++)
         self.workspaces[i] =
-            (workspace){GSEL_NEW(arena, double, square), GSEL_NEW(arena, double, square),
+            (workspace){GSEL_NEW(arena, float, square), GSEL_NEW(arena, float, square),
                         GSEL_NEW(arena, float, square), GSEL_NEW(arena, float, square),
                         GSEL_NEW(arena, float, (width * GSEL_MARGIN_TERMS))};
     gather_scores(&self, arena);

@@ -5,8 +5,10 @@
 #include "base/numeric.h"
 #include "compare/odds_fit.h"
 
-/* Information under this, for each row, is rounding error: a column is constant in the group. */
+/* Information under this for each row, or under this share of the squares that it is taken from, is
+ * rounding error: a column is constant in the group, or in the rows that have the response. */
 static const double LEAST_INFORMATION = 1e-9;
+static const float LEAST_SHARE = 1e-4f;
 
 /* Each group's information is padded by this many rows of the mean, as one with very rare levels
  * would otherwise outweigh the other. */
@@ -14,8 +16,7 @@ static const double PADDING_ROWS = 10;
 
 /* One thread's. */
 typedef struct workspace {
-    double *products;
-    float *scores, *slopes; /* all [width][width] */
+    float *scores, *slopes; /* [width][width] */
 } workspace;
 
 /* Matrices are [response][source]. */
@@ -24,38 +25,38 @@ typedef struct odds {
     const gsel_influences *influences;
     int width;
     gsel_odds_fit fit;
-    double *means[2];                 /* of the sources, weighted by the response's variances */
-    double *scales[2];                /* s of (9); 0 if either group cannot show the slope */
+    float *means[2];                  /* of the sources, weighted by the response's variances */
+    float *scales[2];                 /* s of (9); 0 if either group cannot show the slope */
     float *precision, *inverse_roots; /* the columns' part, and [width] for its diagonal */
     workspace *workspaces;
 } odds;
 
 /* Fills the means, and the scales with the information for each row. Adds the responses' mean
  * variances to variances[width]. */
-static void find_information(const odds *self, int side, const double *squares, double *variances)
+static void find_information(const odds *self, int side, const float *squares, double *variances)
 {
     const gsel_cells *cells = self->cells;
     size_t first = gsel_side_start(cells, side), end = gsel_side_start(cells, side + 1);
     double rows = (double)cells->rows->bases[cells->groups[side]].rows;
-    double *means = self->means[side], *information = self->scales[side];
+    float *means = self->means[side], *information = self->scales[side];
     gsel_cells_multiply(cells, self->fit.variances, self->fit.sources, first, end, means);
     gsel_cells_multiply(cells, self->fit.variances, squares, first, end, information);
     for (int a = 0; a < self->width; a++) {
-        double total = 0;
-        for (size_t i = first; i < end; i++)
-            total += self->fit.variances[a * cells->n + i];
+        float total = gsel_float_sum(self->fit.variances + a * cells->n + first, end - first);
         variances[a] += total / rows / 2;
         for (int at = a * self->width; at < (a + 1) * self->width; at++) {
             means[at] = total > 0 ? means[at] / total : 0;
-            information[at] = (information[at] - total * means[at] * means[at]) / rows;
+            float centred = information[at] - total * means[at] * means[at];
+            information[at] = centred > LEAST_SHARE * information[at] ? centred / (float)rows : 0;
         }
     }
 }
 
-static void find_scales(const odds *self, double *squares, double *variances)
+static void find_scales(const odds *self, float *squares, double *variances)
 {
     const gsel_cells *cells = self->cells;
     const gsel_compared_column *columns = cells->rows->columns;
+#pragma omp simd
     for (size_t i = 0; i < self->width * cells->n; i++)
         squares[i] = self->fit.sources[i] * self->fit.sources[i];
     for (int side = 0; side < 2; side++)
@@ -64,12 +65,13 @@ static void find_scales(const odds *self, double *squares, double *variances)
         for (int b = 0; b < self->width; b++, at++) {
             double mean = (self->scales[0][at] + self->scales[1][at]) / 2;
             bool is_shown = columns[a].variable != columns[b].variable &&
-                            fmin(self->scales[0][at], self->scales[1][at]) > LEAST_INFORMATION;
+                            fminf(self->scales[0][at], self->scales[1][at]) > LEAST_INFORMATION;
             for (int side = 0; side < 2; side++) {
                 double padding =
                     PADDING_ROWS / (double)cells->rows->bases[cells->groups[side]].rows;
                 double information = (self->scales[side][at] + padding * mean) / (1 + padding);
-                self->scales[side][at] = is_shown ? mean / information / sqrt(variances[a]) : 0;
+                self->scales[side][at] =
+                    is_shown ? (float)(mean / information / sqrt(variances[a])) : 0;
             }
         }
 }
@@ -80,24 +82,24 @@ static void find_scores(const odds *self, size_t cell, const workspace *work)
     const gsel_cells *cells = self->cells;
     size_t first = cells->starts[cell], end = cells->starts[cell + 1];
     int side = gsel_cell_side(cells, cell);
-    gsel_cells_multiply(cells, self->fit.residuals, self->fit.sources, first, end, work->products);
+    gsel_cells_multiply(cells, self->fit.residuals, self->fit.sources, first, end, work->scores);
+    const float *scales = self->scales[side], *means = self->means[side];
     for (int a = 0; a < self->width; a++) {
-        double excess = 0;
-        for (size_t i = first; i < end; i++)
-            excess += self->fit.residuals[a * cells->n + i];
+        float excess = gsel_float_sum(self->fit.residuals + a * cells->n + first, end - first);
+#pragma omp simd
         for (int at = a * self->width; at < (a + 1) * self->width; at++)
-            work->scores[at] = (float)(self->scales[side][at] *
-                                       (work->products[at] - excess * self->means[side][at]));
+            work->scores[at] = scales[at] * (work->scores[at] - excess * means[at]);
     }
 }
 
-/* (10), for one end of a pair. */
-static float change_of_slope(const odds *self, const float *slopes, int response, int source)
+/* Turns one response's row of U times Omega into T of (10). */
+static void hold_response(const odds *self, int response, float *slopes)
 {
-    int at = response * self->width + source;
-    float own = slopes[response * self->width + response] * self->inverse_roots[response] *
-                self->inverse_roots[response];
-    return (slopes[at] - own * self->precision[at]) * self->inverse_roots[source];
+    const float *precision = self->precision + response * self->width;
+    float own = slopes[response] * self->inverse_roots[response] * self->inverse_roots[response];
+#pragma omp simd
+    for (int source = 0; source < self->width; source++)
+        slopes[source] = (slopes[source] - own * precision[source]) * self->inverse_roots[source];
 }
 
 static void change_slopes(void *context, size_t cell, int thread)
@@ -110,9 +112,10 @@ static void change_slopes(void *context, size_t cell, int thread)
                 width, self->precision, width, 0, work->slopes, width);
     float *out = self->influences->values + cell * self->influences->stride;
     for (int a = 0; a < width; a++)
+        hold_response(self, a, work->slopes + a * width);
+    for (int a = 0; a < width; a++)
         for (int b = a + 1; b < width; b++)
-            *out++ = change_of_slope(self, work->slopes, a, b) +
-                     change_of_slope(self, work->slopes, b, a);
+            *out++ = work->slopes[a * width + b] + work->slopes[b * width + a];
 }
 
 void gsel_odds_influences(const gsel_cells *cells, const gsel_influences *influences,
@@ -125,22 +128,21 @@ void gsel_odds_influences(const gsel_cells *cells, const gsel_influences *influe
                  .influences = influences,
                  .width = width,
                  .fit = gsel_odds_fit_of(cells, arena),
-                 .means = {GSEL_NEW(arena, double, square), GSEL_NEW(arena, double, square)},
-                 .scales = {GSEL_NEW(arena, double, square), GSEL_NEW(arena, double, square)},
+                 .means = {GSEL_NEW(arena, float, square), GSEL_NEW(arena, float, square)},
+                 .scales = {GSEL_NEW(arena, float, square), GSEL_NEW(arena, float, square)},
                  .precision = GSEL_NEW(arena, float, square),
                  .inverse_roots = GSEL_NEW(arena, float, width),
                  .workspaces = GSEL_NEW(arena, workspace, team->threads)};
-    double *squares = GSEL_NEW(arena, double, (width * cells->n));
+    float *squares = GSEL_NEW(arena, float, (width * cells->n));
     double *variances = GSEL_NEW(arena, double, width);
     for (int i = 0; i < team->threads && !arena->failed; i++)
         self.workspaces[i] =
-            (workspace){GSEL_NEW(arena, double, square), GSEL_NEW(arena, float, square),
-                        GSEL_NEW(arena, float, square)};
+            (workspace){GSEL_NEW(arena, float, square), GSEL_NEW(arena, float, square)};
     if (arena->failed)
         return;
     for (int a = 0; a < width; a++) {
         for (int b = 0; b < width; b++)
-            self.precision[a * width + b] = (float)self.fit.precision[a * self.fit.predictors + b];
+            self.precision[a * width + b] = self.fit.precision[a * self.fit.predictors + b];
         self.inverse_roots[a] = 1 / sqrtf(self.precision[a * width + a]);
     }
     find_scales(&self, squares, variances);

@@ -5,10 +5,16 @@
 #include "compare/statistics.h"
 
 /* h of (15). Division 0 is the one observed. */
-enum { ENOUGH_EXCEEDANCES = 40, DIVISIONS = 1000, BATCH = 20 };
+enum { ENOUGH_EXCEEDANCES = 40, DIVISIONS = 1000, BATCH = GSEL_MOST_DIVISIONS };
 
-/* The team looks at the counts after so many batches. That changes no result. */
-static const size_t LOOKS[] = {5, 10, 20, DIVISIONS / BATCH};
+enum { BATCHES = DIVISIONS / BATCH };
+
+/* A team looks at the counts after so many batches, and then whenever they have doubled. One
+ * thread looks after each. That changes no result. */
+enum { FIRST_LOOK = 5 };
+
+/* About the ratio of a bound to its statistic, for groups of equal size. It changes no result. */
+static const double BOUND_LOOSENESS = 1.3;
 
 /* Statistics in this ratio are tied, but for rounding. */
 static const double TIE = 1 - 1e-4;
@@ -31,8 +37,9 @@ typedef struct permuting {
     gsel_stream stream;
     int side;           /* that whose cells are summed, which has fewer */
     int *lists;         /* [threads][BATCH + 1][cells] */
-    batch *batches;     /* [DIVISIONS / BATCH] */
+    batch *batches;     /* [BATCHES] */
     size_t first_batch; /* of this rank's present share */
+    bool wants_structure, tries_bounds;
 } permuting;
 
 /* f of (13): fitting a group's margins and covariates to its own rows shrinks its squares. */
@@ -48,11 +55,8 @@ static double allowance_for_rare_levels(const gsel_cells *cells)
 {
     const gsel_compared_rows *rows = cells->rows;
     double fourths = 0;
-    for (int a = 0; a < rows->width; a++)
-        for (size_t i = 0; i < cells->n; i++) {
-            double score = rows->scores[a * rows->n + cells->order[i]];
-            fourths += score * score * score * score;
-        }
+    for (size_t i = 0; i < cells->n; i++)
+        fourths += rows->fourths[cells->order[i]];
     double kurtosis = fourths / ((double)cells->n * rows->width);
     return 1 /
            sqrt(1 + MARGIN_DF * fmax(kurtosis - 3, 0) / (double)gsel_cells_fewer_subjects(cells));
@@ -62,6 +66,7 @@ static gsel_division division_of(const permuting *self, const int *chosen, bool 
 {
     const gsel_cells *cells = self->cells;
     double share = 0;
+#pragma omp simd reduction(+ : share)
     for (int i = 0; i < cells->counts[self->side]; i++)
         share += self->influences->shares[chosen[i]];
     double own = (1 - share) / sqrt(observed ? shrinkage(cells, self->side) : 1);
@@ -77,15 +82,53 @@ static gsel_division division_of(const permuting *self, const int *chosen, bool 
 static void permute(const permuting *self, gsel_rng *rng, int *singles, int *chosen)
 {
     const gsel_cells *cells = self->cells;
-    for (int i = 0; i < cells->partners; i++)
+    int partners = cells->partners, count = cells->counts[self->side];
+    for (int i = 0; i < partners; i++)
         chosen[i] = i + (int)gsel_rng_below(rng, 2) * cells->counts[0];
-    int left = cells->count - 2 * cells->partners;
-    for (int i = cells->partners; i < cells->counts[self->side]; i++) {
+    size_t left = cells->count - 2 * partners;
+    for (int i = partners; i < count; i++) {
         size_t drawn = gsel_rng_below(rng, left--);
-        chosen[i] = singles[drawn];
+        int cell = singles[drawn];
         singles[drawn] = singles[left];
-        singles[left] = chosen[i];
+        chosen[i] = singles[left] = cell;
     }
+}
+
+/* (14) */
+static double structure_of(const permuting *self, const gsel_division *division)
+{
+    double mean = fmax(division->structure, 0) / (double)self->influences->pairs;
+    return acosh(1 + mean) / GSEL_SOFTNESS;
+}
+
+/* A bound that falls short of the observed statistic counts just as the statistic under it. */
+static void measure_divisions(const permuting *self, gsel_division *divisions)
+{
+    gsel_simd simd = self->cells->rows->job->simd;
+    bool bounds = self->wants_structure && self->tries_bounds;
+    GSEL_DISPATCH(simd, gsel_divisions_measure)
+    (self->influences, divisions, BATCH, self->wants_structure && !bounds);
+    if (!bounds)
+        return;
+    GSEL_DISPATCH(simd, gsel_divisions_bound)(self->influences, divisions, BATCH);
+    double observed = self->batches->statistics[0][GSEL_STRUCTURE_TEST];
+    for (int i = 0; i < BATCH; i++)
+        if (!(structure_of(self, &divisions[i]) < TIE * observed))
+            GSEL_DISPATCH(simd, gsel_divisions_measure)(self->influences, &divisions[i], 1, true);
+}
+
+/* Whether the bounds of (16a) should mostly fall short, to judge by the first batch. */
+static bool bounds_may_serve(const permuting *self)
+{
+    const gsel_cells *cells = self->cells;
+    double share = 0, typical = 0;
+    for (int cell = 0; cell < cells->counts[0]; cell++)
+        share += self->influences->shares[cell];
+    for (int i = 1; i < BATCH; i++)
+        typical += self->batches->statistics[i][GSEL_STRUCTURE_TEST] / (BATCH - 1);
+    double looseness = BOUND_LOOSENESS * sqrt(fmax(share, 1 - share) / fmin(share, 1 - share));
+    return cells->partners == 0 &&
+           looseness * typical < self->batches->statistics[0][GSEL_STRUCTURE_TEST];
 }
 
 static void measure_batch(void *context, size_t index, int thread)
@@ -109,12 +152,10 @@ static void measure_batch(void *context, size_t index, int thread)
             permute(self, &rng, singles, chosen);
         divisions[i] = division_of(self, chosen, observed);
     }
-    GSEL_DISPATCH(cells->rows->job->simd, gsel_divisions_measure)
-    (self->influences, divisions, BATCH);
+    measure_divisions(self, divisions);
     for (int i = 0; i < BATCH; i++) {
         double *statistics = self->batches[number].statistics[i];
-        double mean = fmax(divisions[i].structure, 0) / (double)self->influences->pairs;
-        statistics[GSEL_STRUCTURE_TEST] = acosh(1 + mean) / GSEL_SOFTNESS;
+        statistics[GSEL_STRUCTURE_TEST] = structure_of(self, &divisions[i]);
         statistics[GSEL_STRENGTH_TEST] =
             self->side ? -divisions[i].strength : divisions[i].strength;
     }
@@ -122,22 +163,38 @@ static void measure_batch(void *context, size_t index, int thread)
         self->batches->statistics[0][GSEL_STRENGTH_TEST] *= allowance_for_rare_levels(cells);
 }
 
-/* (15), or NaN if the first `count` divisions do not settle it. */
-static double p_value_of(const batch *batches, int test, size_t count)
+/* One test's count of the permutations so far. */
+typedef struct tally {
+    size_t permutations;
+    int exceedances;
+    double earlier; /* a p-value that this one must pass to matter */
+    bool is_settled;
+} tally;
+
+/* (15) once the test is settled, and until then a bound on it from above. */
+static double p_value_of(const tally *count)
+{
+    int lacking = ENOUGH_EXCEEDANCES - count->exceedances;
+    if (lacking > 0 && count->permutations == DIVISIONS - 1)
+        return (count->exceedances + 1.0) / DIVISIONS;
+    return ENOUGH_EXCEEDANCES / (double)(count->permutations + lacking);
+}
+
+static void count_exceedances(const batch *batches, int test, size_t divisions, tally *count)
 {
     double observed = fabs(batches->statistics[0][test]);
-    int exceedances = 0;
-    for (size_t i = 1; i < count; i++) {
-        exceedances += fabs(batches[i / BATCH].statistics[i % BATCH][test]) >= TIE * observed;
-        if (exceedances == ENOUGH_EXCEEDANCES)
-            return exceedances / (double)i;
+    while (!count->is_settled && count->permutations + 1 < divisions) {
+        size_t i = ++count->permutations;
+        count->exceedances +=
+            fabs(batches[i / BATCH].statistics[i % BATCH][test]) >= TIE * observed;
+        count->is_settled = count->exceedances == ENOUGH_EXCEEDANCES || i == DIVISIONS - 1 ||
+                            p_value_of(count) <= count->earlier;
     }
-    return count == DIVISIONS ? (exceedances + 1.0) / DIVISIONS : NAN;
 }
 
 gsel_status gsel_permutation_tests(const gsel_cells *cells, const gsel_influences *influences,
-                                   gsel_stream stream, gsel_test_result *results, gsel_arena *arena,
-                                   gsel_error *err)
+                                   gsel_stream stream, const gsel_test_result *earlier,
+                                   gsel_test_result *results, gsel_arena *arena, gsel_error *err)
 {
     const gsel_team *team = &cells->rows->job->team;
     permuting self = {.cells = cells,
@@ -146,23 +203,30 @@ gsel_status gsel_permutation_tests(const gsel_cells *cells, const gsel_influence
                       .side = cells->counts[1] < cells->counts[0],
                       .lists =
                           GSEL_NEW(arena, int, (size_t)team->threads *(BATCH + 1) * cells->count),
-                      .batches = GSEL_NEW(arena, batch, DIVISIONS / BATCH)};
+                      .batches = GSEL_NEW(arena, batch, BATCHES),
+                      .wants_structure = true};
     if (gsel_team_agree(team, gsel_arena_check(arena, err), err) != GSEL_OK)
         return err->code;
 
-    bool settled = false;
-    for (size_t look = 0, done = 0; !settled; done = LOOKS[look++]) {
-        size_t count = LOOKS[look] - done, first = gsel_team_first(team, count, team->rank);
+    tally counts[GSEL_TESTS];
+    for (int test = 0; test < GSEL_TESTS; test++)
+        counts[test] = (tally){.earlier = earlier ? earlier[test].p_value : 0};
+    bool is_alone = team->ranks == 1 && team->threads == 1;
+    for (size_t done = 0; self.wants_structure || !counts[GSEL_STRENGTH_TEST].is_settled;) {
+        size_t count = is_alone ? 1 : GSEL_MIN(GSEL_MAX(done, FIRST_LOOK), BATCHES - done);
+        size_t first = gsel_team_first(team, count, team->rank);
         self.first_batch = done + first;
         gsel_team_for(team, gsel_team_first(team, count, team->rank + 1) - first, measure_batch,
                       &self);
         gsel_team_gather(team, self.batches + done, sizeof(batch), count);
-        settled = true;
-        for (int test = 0; test < GSEL_TESTS; test++) {
-            results[test] = (gsel_test_result){self.batches->statistics[0][test],
-                                               p_value_of(self.batches, test, LOOKS[look] * BATCH)};
-            settled &= !isnan(results[test].p_value);
-        }
+        self.tries_bounds |= done == 0 && bounds_may_serve(&self);
+        done += count;
+        for (int test = 0; test < GSEL_TESTS; test++)
+            count_exceedances(self.batches, test, done * BATCH, &counts[test]);
+        self.wants_structure = !counts[GSEL_STRUCTURE_TEST].is_settled;
     }
+    for (int test = 0; test < GSEL_TESTS; test++)
+        results[test] =
+            (gsel_test_result){self.batches->statistics[0][test], p_value_of(&counts[test])};
     return GSEL_OK;
 }

@@ -30,6 +30,8 @@ typedef struct scorer {
     const double *weights;
     double *values, *hermite;
     float *margins, *extremes;
+    const uint8_t *ranks;
+    int levels; /* as the column's */
     gsel_ranked *sorted;
     size_t answers;
     threshold *known; /* the last one found above each rank */
@@ -144,14 +146,17 @@ static double score_levels(const scorer *self, double total, double *means)
 
 static void scale_series(const scorer *self, double variance, const double *means, double answered)
 {
-    double scale = 1 / sqrt(variance);
+    double scale = 1 / sqrt(variance), scales[GSEL_MARGIN_TERMS];
     for (int m = 0; m < GSEL_HERMITE_TERMS; m++) {
         scale /= sqrt(m + 1);
         self->hermite[m] *= scale;
-        for (size_t rank = 0; m < GSEL_MARGIN_TERMS && rank < self->answers; rank++) {
-            float *margin = &self->margins[self->sorted[rank].row * GSEL_MARGIN_TERMS + m];
-            *margin = (float)((*margin - means[m]) * scale / answered);
-        }
+        if (m < GSEL_MARGIN_TERMS)
+            scales[m] = scale / answered;
+    }
+    for (size_t rank = 0; rank < self->answers; rank++) {
+        float *margins = self->margins + self->sorted[rank].row * GSEL_MARGIN_TERMS;
+        for (int m = 0; m < GSEL_MARGIN_TERMS; m++)
+            margins[m] = (float)((margins[m] - means[m]) * scales[m]);
     }
 }
 
@@ -170,9 +175,11 @@ static bool standardise(const scorer *self, double total)
     double mean = 0, squares = 0;
     for (size_t rank = 0; rank < self->answers; rank++) {
         size_t row = self->sorted[rank].row;
-        mean += self->weights[row] * self->values[row] / total;
-        squares += self->weights[row] * self->values[row] * self->values[row] / total;
+        mean += self->weights[row] * self->values[row];
+        squares += self->weights[row] * self->values[row] * self->values[row];
     }
+    mean /= total;
+    squares /= total;
     if (squares - mean * mean < LEAST_AREA)
         return false;
     double scale = 1 / sqrt(squares - mean * mean);
@@ -182,11 +189,24 @@ static bool standardise(const scorer *self, double total)
     return true;
 }
 
+/* As gsel_ranks_sort. */
+static size_t sort_by_rank(const scorer *self)
+{
+    size_t count = 0, rows = self->basis->rows;
+    for (int rank = 0; rank < self->levels; rank++)
+        for (size_t row = 0; row < rows && count < rows; row++) {
+            self->sorted[count] = (gsel_ranked){rank, row};
+            count += self->ranks[row] == rank;
+        }
+    return count;
+}
+
 /* False if the column is constant in the group. */
 static bool score_values(scorer *self)
 {
     size_t rows = self->basis->rows;
-    self->answers = gsel_ranks_sort(self->values, rows, self->sorted);
+    self->answers =
+        self->levels ? sort_by_rank(self) : gsel_ranks_sort(self->values, rows, self->sorted);
     double total = weight_of_ranks(self, 0, self->answers), means[GSEL_MARGIN_TERMS] = {0};
     if (total == 0)
         return false;
@@ -209,10 +229,26 @@ typedef struct scoring {
     size_t scratch_size;
 } scoring;
 
+static void rank_short_scale(const gsel_compared_rows *rows, int column, uint8_t *ranks)
+{
+    gsel_levels levels = {0};
+    for (size_t row = 0; row < rows->n && levels.count < rows->columns[column].levels; row++)
+        gsel_levels_add(&levels, gsel_compared_value(rows, column, row));
+    for (size_t row = 0; row < rows->n; row++) {
+        double value = gsel_compared_value(rows, column, row);
+        int rank = 0;
+        for (int level = 0; level < levels.count; level++)
+            rank += levels.values[level] < value;
+        ranks[row] = isnan(value) ? GSEL_NO_RANK : (uint8_t)rank;
+    }
+}
+
 static void score_column(void *context, size_t column, int thread)
 {
     const scoring *work = context;
     const gsel_compared_rows *rows = work->rows;
+    if (rows->columns[column].levels)
+        rank_short_scale(rows, (int)column, rows->ranks + column * rows->n);
     for (int x = 0; x < rows->job->data->shape.q; x++) {
         const gsel_basis *basis = &rows->bases[x];
         size_t first = column * rows->n + basis->first;
@@ -223,6 +259,8 @@ static void score_column(void *context, size_t column, int thread)
                        .hermite = rows->hermite + (x * rows->width + column) * GSEL_HERMITE_TERMS,
                        .margins = rows->margins + first * GSEL_MARGIN_TERMS,
                        .extremes = rows->extremes + first,
+                       .ranks = rows->ranks + first,
+                       .levels = rows->columns[column].levels,
                        .sorted = work->sorted + thread * rows->n,
                        .known = work->known + thread * rows->n + basis->first,
                        .scratch = work->scratch + thread * work->scratch_size};
@@ -231,7 +269,7 @@ static void score_column(void *context, size_t column, int thread)
             self.values[row] = gsel_compared_value(rows, (int)column, basis->first + row);
             largest = fabs(self.values[row]) > largest ? fabs(self.values[row]) : largest;
         }
-        for (size_t row = 0; largest > 0 && row < basis->rows; row++)
+        for (size_t row = 0; largest > 0 && largest != 1 && row < basis->rows; row++)
             self.values[row] /= largest;
         if (!score_values(&self)) {
             memset(self.values, 0, basis->rows * sizeof *self.values);
@@ -327,6 +365,7 @@ gsel_compared_rows gsel_compared_rows_of(const gsel_job *job, int most_variables
     size_t cells = rows.width * rows.n, threads = job->team.threads;
     rows.scores = GSEL_NEW(arena, double, cells);
     rows.margins = GSEL_NEW(arena, float, (cells * GSEL_MARGIN_TERMS));
+    rows.ranks = GSEL_NEW(arena, uint8_t, cells);
     rows.extremes = GSEL_NEW(arena, float, cells);
     rows.hermite = GSEL_NEW(arena, double, (size_t)shape->q *rows.width *GSEL_HERMITE_TERMS);
     int rank = 1;
@@ -339,8 +378,14 @@ gsel_compared_rows gsel_compared_rows_of(const gsel_job *job, int most_variables
                     GSEL_NEW(arena, threshold, threads * rows.n),
                     .scratch_size = gsel_basis_fill_scratch(rank)};
     work.scratch = GSEL_NEW(arena, double, (threads * work.scratch_size));
-    if (!arena->failed)
-        gsel_team_for(&job->team, rows.width, score_column, &work);
+    rows.fourths = GSEL_NEW(arena, double, rows.n);
+    if (arena->failed)
+        return rows;
+    gsel_team_for(&job->team, rows.width, score_column, &work);
+    for (const double *scores = rows.scores; scores < rows.scores + cells; scores += rows.n)
+#pragma omp simd
+        for (size_t row = 0; row < rows.n; row++)
+            rows.fourths[row] += scores[row] * scores[row] * scores[row] * scores[row];
     return rows;
 }
 
@@ -360,16 +405,4 @@ void gsel_steady_inverse(double *products, int width, double rows, size_t units,
         products[a * width + a] += LEAST_RIDGE + width / (double)units;
     gsel_cholesky_fast(products, width, width); /* the ridge rules out a failure */
     gsel_cholesky_invert(products, width, width, precision);
-}
-
-double *gsel_steady_precision(const double *columns, int width, size_t n, size_t units,
-                              gsel_arena *arena)
-{
-    size_t square = (size_t)width * width;
-    double *cross = GSEL_NEW(arena, double, square), *precision = GSEL_NEW(arena, double, square);
-    if (arena->failed)
-        return NULL;
-    gsel_cross_products(columns, width, n, n, cross);
-    gsel_steady_inverse(cross, width, (double)n, units, precision);
-    return precision;
 }

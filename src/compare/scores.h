@@ -6,7 +6,7 @@
 #include "fit/method.h"
 #include "profile/sample.h"
 
-enum { GSEL_HERMITE_TERMS = 16, GSEL_MARGIN_TERMS = 4 };
+enum { GSEL_HERMITE_TERMS = 16, GSEL_MARGIN_TERMS = 4, GSEL_NO_RANK = UINT8_MAX };
 
 /* A variable, or the indicator of one level of a nominal variable. */
 typedef struct gsel_compared_column {
@@ -28,6 +28,8 @@ typedef struct gsel_compared_rows {
     double *hermite; /* [q][width][GSEL_HERMITE_TERMS]: a of (2); 0 where a column is constant */
     float *margins;  /* [width][n][GSEL_MARGIN_TERMS]: G of (4) */
     float *extremes; /* [width][n]: y of (22); 0 in a gap */
+    uint8_t *ranks;  /* [width][n]: a short scale's among all the rows, or GSEL_NO_RANK in a gap */
+    double *fourths; /* [n]: the sums of the scores' fourth powers */
 } gsel_compared_rows;
 
 /* Takes up to `most_variables`, evenly spaced, and adjusts them for the covariates that are flagged
@@ -49,9 +51,5 @@ bool gsel_affords_covariates(const gsel_data *data, int count);
 /* (5): the inverse of the correlations, with a ridge that suits so many independent units. It
  * overwrites products[width][width], which are summed over so many rows. */
 void gsel_steady_inverse(double *products, int width, double rows, size_t units, double *precision);
-
-/* The same for columns[width][n]. Check the arena before use. */
-double *gsel_steady_precision(const double *columns, int width, size_t n, size_t units,
-                              gsel_arena *arena);
 
 #endif

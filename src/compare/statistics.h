@@ -8,6 +8,8 @@
 /* Lambda of (14). */
 #define GSEL_SOFTNESS 1.25f
 
+enum { GSEL_MOST_DIVISIONS = 20 }; /* in one call */
+
 typedef struct gsel_division {
     const int *chosen; /* the cells of one group */
     int count;
@@ -17,8 +19,15 @@ typedef struct gsel_division {
     double strength; /* z, which is positive if the chosen cells have the greater strength */
 } gsel_division;
 
-/* Fills the statistics of divisions[count], which start at zero. */
+/* Fills the statistics of divisions[count]. That of structure costs most of the time, and means
+ * nothing unless it is wanted. */
 GSEL_DECLARE_KERNEL(void, gsel_divisions_measure,
+                    (const gsel_influences *influences, gsel_division *divisions, int count,
+                     bool wants_structure));
+
+/* Fills `structure` with a bound on it from above, in a third of the time. The cells must have no
+ * partners. */
+GSEL_DECLARE_KERNEL(void, gsel_divisions_bound,
                     (const gsel_influences *influences, gsel_division *divisions, int count));
 
 #endif
