@@ -70,7 +70,7 @@ static void test_differences_are_selected_at_five_percent(void **state)
     check_selection((double[]){0.92, 1, 0.92, 0.92, 0, 0}, (double[]){0, 1, 0, 0, 0, 0});
 }
 
-/* Shuffled, sorted and with a period that the search's sample could fall in with. */
+/* Shuffled, sorted and with a period that the search's columns could fall in with. */
 static void test_intervals_end_at_the_right_ranks(void **state)
 {
     (void)state;
@@ -91,11 +91,33 @@ static void test_intervals_end_at_the_right_ranks(void **state)
     }
 }
 
+static void test_intervals_are_those_of_sorted_draws(void **state)
+{
+    (void)state;
+    enum { MOST = 3000 };
+    gsel_rng rng = test_rng(4);
+    for (int trial = 0; trial < 2000; trial++) {
+        size_t total = 1 + gsel_rng_below(&rng, trial % 2 ? MOST : 100);
+        size_t count = trial % 3 ? gsel_rng_below(&rng, total + 1) : total;
+        double shift = gsel_rng_normal(&rng), steps = trial % 5 ? 1e6 : 2, sum = 0;
+        double sorted[MOST] = {0};
+        float values[MOST];
+        for (size_t i = 0; i < count; i++)
+            sum += sorted[i] = values[i] = (float)rint(steps * (shift + gsel_rng_normal(&rng)));
+        gsel_sort_rising(sorted, total);
+        gsel_interval interval = gsel_interval_of(values, count, total);
+        assert_near(interval.lower, sorted[total / 40], 0);
+        assert_near(interval.upper, sorted[total - 1 - total / 40], 0);
+        assert_near(gsel_interval_of(values, count, total).mean, sum / (double)total, 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_thinned_draws_give_the_known_intervals),
         cmocka_unit_test(test_intervals_end_at_the_right_ranks),
+        cmocka_unit_test(test_intervals_are_those_of_sorted_draws),
         cmocka_unit_test(test_differences_are_selected_at_five_percent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
