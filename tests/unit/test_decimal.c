@@ -52,6 +52,8 @@ static void reading_rounds_correctly(void **state)
         assert_reads_as_strtod(text);
         snprintf(text, sizeof text, "%.*Lg", 15 + below(&rng, 7), halfway);
         assert_reads_as_strtod(text);
+        snprintf(text, sizeof text, "%.*Le", below(&rng, 20), halfway);
+        assert_reads_as_strtod(text);
     }
     const char *edges[] = {"9007199254740993",
                            "9007199254740995",
