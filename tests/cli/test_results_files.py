@@ -42,7 +42,7 @@ def test_format_1_opens_whole(graphsel, name):
 
 
 @pytest.mark.parametrize("written", ["profile_fit", "small_study"])
-def test_new_arrays_are_labelled_compressed_and_checksummed(written, request):
+def test_new_arrays_are_labelled_and_checksummed(written, request):
     paths = []
     with h5py.File(request.getfixturevalue(written)) as file:
         file.visit(paths.append)
@@ -50,7 +50,18 @@ def test_new_arrays_are_labelled_compressed_and_checksummed(written, request):
         assert len(arrays) > 10
         for array in arrays:
             assert array[()].shape == array.shape and all(axis.label for axis in array.dims)
-            assert array.size == 0 or (array.fletcher32 and array.compression == "gzip")
+            assert array.size == 0 or array.fletcher32
+
+
+def test_sparse_and_large_arrays_are_compressed(graphsel, tmp_path):
+    for variables in 40, 300:
+        rows = np.random.default_rng(1).normal(size=(60, variables))
+        np.savetxt(tmp_path / "data.csv", rows, delimiter=",", comments="",
+                   header=",".join(f"v{i}" for i in range(variables)))
+        graphsel("fit", "data.csv", "--set=sweeps=20", "-o", "fit.h5", "--force")
+        with h5py.File(tmp_path / "fit.h5") as file:
+            assert file["edges/selected"].compression == "gzip"
+            assert (file["edges/bayes_factor"].compression == "gzip") == (variables == 300)
 
 
 @pytest.mark.parametrize("name", FITS)
