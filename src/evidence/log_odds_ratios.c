@@ -1,6 +1,5 @@
 #include "evidence/log_odds_ratios.h"
 
-#include "base/bitset.h"
 #include "base/numeric.h"
 
 /* Between rare items a small correlation is a huge odds ratio, which few would call small. */
@@ -60,12 +59,17 @@ static gsel_weight_likelihood fit_pair(const work *job, scratch *own, const uint
     return end;
 }
 
+static size_t overlap(gsel_binary_rows data, const uint64_t *a, const uint64_t *b)
+{
+    return GSEL_DISPATCH(data.simd, gsel_rows_overlap)(a, b, data.words);
+}
+
 /* In a set of rows, or in all if that is NULL. */
 static bool varies_in(gsel_binary_rows data, const uint64_t *rows, int variable)
 {
     const uint64_t *column = data.ones + variable * data.words;
-    size_t ones = gsel_bitset_overlap(column, rows ? rows : column, data.words);
-    return ones > 0 && ones < (rows ? (size_t)gsel_bitset_count(rows, data.words) : data.rows);
+    size_t ones = overlap(data, column, rows ? rows : column);
+    return ones > 0 && ones < (rows ? overlap(data, rows, rows) : data.rows);
 }
 
 static bool needs_fit(gsel_weight_likelihood end, bool edge)

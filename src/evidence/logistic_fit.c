@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/bitset.h"
 #include "base/numeric.h"
 #include "numeric/cholesky.h"
 #include "numeric/dot.h"
@@ -66,6 +65,7 @@ static void gather_rows(gsel_logistic_fit *fit, const uint64_t *included, int re
         for (size_t s = 0; s < fit->strata.count; s++)
             values[s] = gsel_strata_value(&fit->strata, s, column_of(fit, predictors[i]));
         double mean = sum_over_strata(fit, values, fit->rows) / fit->total_rows;
+#pragma omp simd
         for (size_t s = 0; s < fit->strata.count; s++)
             values[s] -= mean;
     }
@@ -84,10 +84,11 @@ static double evaluate(gsel_logistic_fit *fit)
     }
     fit->log_likelihood = 0;
     for (size_t s = 0; s < fit->strata.count; s++) {
-        fit->fitted[s] = gsel_logistic(predictor[s]);
+        double odds = exp(-fabs(predictor[s])), above = GSEL_MAX(predictor[s], 0);
+        fit->fitted[s] = (predictor[s] < 0 ? odds : 1) / (1 + odds);
         fit->variances[s] = fit->fitted[s] * (1 - fit->fitted[s]);
         fit->log_likelihood +=
-            fit->positives[s] * predictor[s] - fit->rows[s] * gsel_softplus(predictor[s]);
+            fit->positives[s] * predictor[s] - fit->rows[s] * (above + log(1 + odds));
     }
     return fit->log_likelihood - penalty;
 }
@@ -97,8 +98,10 @@ static double find_step(gsel_logistic_fit *fit, double *step)
 {
     double *weighted = fit->per_stratum;
     for (int j = 0; j < fit->size; j++) {
+        const double *values = design_of(fit, j);
+#pragma omp simd
         for (size_t s = 0; s < fit->strata.count; s++)
-            weighted[s] = fit->rows[s] * fit->variances[s] * design_of(fit, j)[s];
+            weighted[s] = fit->rows[s] * fit->variances[s] * values[s];
         for (int k = 0; k <= j; k++)
             fit->factor[j * fit->size + k] =
                 sum_over_strata(fit, weighted, design_of(fit, k)) + (k == j ? RIDGE : 0);
@@ -160,8 +163,8 @@ gsel_score_test gsel_logistic_fit_test_added(gsel_logistic_fit *fit, int respons
     double *sums = fit->per_stratum;
     count_ones(fit, column, sums);
     double mean = sum_over_strata(fit, sums, fit->design) / fit->total_rows;
-    gsel_score_test test = {
-        .score = gsel_bitset_overlap(column, column_of(fit, response), fit->data.words)};
+    gsel_score_test test = {.score = GSEL_DISPATCH(fit->data.simd, gsel_rows_overlap)(
+                                column, column_of(fit, response), fit->data.words)};
     for (size_t s = 0; s < fit->strata.count; s++) {
         double centred = sums[s] - mean * fit->rows[s];
         test.score -= mean * fit->positives[s] + centred * fit->fitted[s];

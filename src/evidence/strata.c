@@ -6,12 +6,12 @@
 gsel_strata gsel_strata_new(size_t rows, int columns, gsel_arena *arena)
 {
     size_t patterns = (size_t)1 << GSEL_MIN(columns, 32);
-    size_t strata = GSEL_MIN(rows, patterns);
-    size_t parts = GSEL_MIN(rows, patterns * gsel_bitset_words(rows));
+    size_t strata = GSEL_MIN(rows, patterns); /* a split writes one past the last, and its part */
+    size_t parts = GSEL_MIN(rows, patterns * gsel_bitset_words(rows)) + 1;
     return (gsel_strata){.rows = rows,
                          .capacity = strata,
-                         .starts = GSEL_NEW(arena, size_t, strata + 1),
-                         .spare_starts = GSEL_NEW(arena, size_t, strata + 1),
+                         .starts = GSEL_NEW(arena, size_t, strata + 2),
+                         .spare_starts = GSEL_NEW(arena, size_t, strata + 2),
                          .parts = GSEL_NEW(arena, gsel_strata_part, parts),
                          .spare_parts = GSEL_NEW(arena, gsel_strata_part, parts)};
 }
@@ -36,17 +36,18 @@ void gsel_strata_split(gsel_strata *strata, const uint64_t *column)
     strata->parts = old.spare_parts;
     strata->spare_starts = old.starts;
     strata->spare_parts = old.parts;
-    strata->count = 0;
-    size_t end = 0;
+    size_t count = 0, end = 0;
     for (size_t half = 0; half < 2 * old.count; half++) {
         uint64_t flip = half % 2 ? 0 : UINT64_MAX;
-        for (size_t i = old.starts[half / 2]; i < old.starts[half / 2 + 1]; i++) {
+        size_t start = end;
+        for (size_t i = old.starts[half / 2], stop = old.starts[half / 2 + 1]; i < stop; i++) {
             gsel_strata_part part = old.parts[i];
             part.rows &= column[part.word] ^ flip;
-            if (part.rows)
-                strata->parts[end++] = part;
+            strata->parts[end] = part; /* a branch here would be a coin toss */
+            end += part.rows != 0;
         }
-        if (end > strata->starts[strata->count])
-            strata->starts[++strata->count] = end;
+        strata->starts[count + 1] = end;
+        count += end > start;
     }
+    strata->count = count;
 }

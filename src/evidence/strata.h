@@ -41,4 +41,7 @@ static inline int gsel_strata_value(const gsel_strata *strata, size_t stratum,
 GSEL_DECLARE_KERNEL(void, gsel_strata_count,
                     (const gsel_strata *strata, const uint64_t *column, double *ones));
 
+/* gsel_bitset_overlap, with the processor's own count of bits if it has one. */
+GSEL_DECLARE_KERNEL(int, gsel_rows_overlap, (const uint64_t *a, const uint64_t *b, size_t words));
+
 #endif

@@ -1,5 +1,7 @@
 #include "evidence/strata.h"
 
+#include "base/bitset.h"
+
 void GSEL_KERNEL(gsel_strata_count)(const gsel_strata *strata, const uint64_t *column, double *ones)
 {
     const gsel_strata_part *part = strata->parts;
@@ -9,4 +11,9 @@ void GSEL_KERNEL(gsel_strata_count)(const gsel_strata *strata, const uint64_t *c
             count += __builtin_popcountll(column ? part->rows & column[part->word] : part->rows);
         ones[stratum] = count;
     }
+}
+
+int GSEL_KERNEL(gsel_rows_overlap)(const uint64_t *a, const uint64_t *b, size_t words)
+{
+    return gsel_bitset_overlap(a, b, words);
 }

@@ -4,6 +4,7 @@
 
 #include "numeric/cholesky.h"
 #include "posterior/conditional.h"
+#include "posterior/screen.h"
 
 /* A pattern is flagged if it is this improbable, allowing for all that were looked at, and is as
  * large as a partial correlation of LEAST_SIZE. */
@@ -92,6 +93,7 @@ static discrepancy discrepancy_of(const checker *self, pattern tried, double tot
         gsel_rows_add(rows, -self->slopes[i], predictor(self, i), values);
 
     double sum = 0, information = 0, expected = 0, observed = 0;
+#pragma omp simd reduction(+ : sum, information, expected, observed)
     for (size_t row = 0; row < rows->rows; row++) {
         double term = self->scores[row] * values[row];
         double own = self->informations[row] * values[row] * values[row];
@@ -143,11 +145,14 @@ static void offer_interactions(checker *self, int variable)
             continue;
         gsel_rows_multiply(rows, self->scores, scores_of(self, b), self->first_scores);
         gsel_rows_multiply(rows, self->informations, squares_of(self, b), self->first_informations);
-        for (int c = 0; c < rows->p; c++)
-            if (c != variable && gsel_rows_has_scale(rows, c) &&
-                (gsel_rows_has_edge(rows, variable, c) ? c > b : rows->p <= MOST_MODERATORS))
-                offer(self, b, c, gsel_rows_dot(rows, self->first_scores, scores_of(self, c)),
-                      gsel_rows_dot(rows, self->first_informations, squares_of(self, c)));
+        for (int c = 0; c < rows->p; c++) {
+            if (c == variable || !gsel_rows_has_scale(rows, c) ||
+                (gsel_rows_has_edge(rows, variable, c) ? c <= b : rows->p > MOST_MODERATORS))
+                continue;
+            gsel_screen_sums sums = GSEL_DISPATCH(rows->all->job->simd, gsel_screen)(
+                scores_of(self, c), self->first_scores, self->first_informations, rows->rows);
+            offer(self, b, c, sums.first, sums.second);
+        }
     }
 }
 

@@ -30,6 +30,7 @@ gsel_conditional_fit gsel_conditional_fit_new(const gsel_group_rows *rows, gsel_
                                   .variances = GSEL_NEW(arena, double, n),
                                   .levels = GSEL_NEW(arena, int, n),
                                   .chances = GSEL_NEW(arena, double, (most_levels * n)),
+                                  .means = GSEL_NEW(arena, double, n),
                                   .linear = GSEL_NEW(arena, double, n),
                                   .product = GSEL_NEW(arena, double, n),
                                   .coefficients = GSEL_NEW(arena, double, size),
@@ -73,12 +74,11 @@ static void evaluate(gsel_conditional_fit *fit, const levels *own)
 {
     gsel_level_model model = {own->count, fit->coefficients + fit->held.count, own->scores};
     size_t n = fit->rows->rows;
-    double *means = fit->residuals;
     predict(fit);
     GSEL_DISPATCH(fit->rows->all->job->simd, gsel_level_chances)
-    (&model, fit->linear, n, fit->chances, means, fit->variances);
+    (&model, fit->linear, n, fit->chances, fit->means, fit->variances);
     for (size_t row = 0; row < n; row++)
-        fit->residuals[row] = own->scores[fit->levels[row]] - means[row];
+        fit->residuals[row] = own->scores[fit->levels[row]] - fit->means[row];
 }
 
 /* Fills the gradient, as the step, and the lower triangle of the information. */
@@ -104,9 +104,10 @@ static void differentiate(gsel_conditional_fit *fit, const levels *own)
             information[slopes + other] =
                 (other == level) * expected -
                 gsel_rows_dot(rows, fit->product, fit->chances + other * rows->rows);
+        double score = own->scores[level];
+#pragma omp simd
         for (size_t row = 0; row < rows->rows; row++)
-            fit->product[row] *=
-                own->scores[level] - own->scores[fit->levels[row]] + fit->residuals[row];
+            fit->product[row] *= score - fit->means[row];
         for (int j = 0; j < slopes; j++)
             information[j] = gsel_rows_dot(rows, fit->product, predictor(fit, j));
     }

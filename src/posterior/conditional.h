@@ -14,7 +14,7 @@ typedef struct gsel_conditional_fit {
     /* Scratch. */
     int *levels;     /* [rows] */
     double *chances; /* [levels][rows] */
-    double *linear, *product, *coefficients, *step, *information;
+    double *means, *linear, *product, *coefficients, *step, *information;
 } gsel_conditional_fit;
 
 /* Check the arena before use. */

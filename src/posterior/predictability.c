@@ -36,6 +36,7 @@ static gsel_interval share_explained(const gsel_outcome *outcome, double design_
                                      regression before, regression after)
 {
     double squares_before = 0, squares_after = 0, variance = 0;
+#pragma omp simd reduction(+ : squares_before, squares_after)
     for (size_t row = 0; row < outcome->rows; row++) {
         squares_before += outcome->row_weights[row] * before.residuals[row] * before.residuals[row];
         squares_after += outcome->row_weights[row] * after.residuals[row] * after.residuals[row];
@@ -45,6 +46,7 @@ static gsel_interval share_explained(const gsel_outcome *outcome, double design_
     if (degrees_after < LEAST_DEGREES || squares_before < LEAST_SQUARES)
         return GSEL_NO_INTERVAL;
     squares_after = fmax(squares_after, LEAST_SQUARES);
+#pragma omp simd reduction(+ : variance)
     for (size_t row = 0; row < outcome->rows; row++) {
         double influence = outcome->row_weights[row] *
                            (after.residuals[row] * after.residuals[row] / squares_after -
