@@ -14,7 +14,7 @@ enum { BATCHES = DIVISIONS / BATCH };
 enum { FIRST_LOOK = 5 };
 
 /* About the ratio of a bound to its statistic, for groups of equal size. It changes no result. */
-static const double BOUND_LOOSENESS = 1.3;
+static const double BOUND_LOOSENESS = 1.22;
 
 /* Statistics in this ratio are tied, but for rounding. */
 static const double TIE = 1 - 1e-4;

@@ -25,7 +25,7 @@ GSEL_DECLARE_KERNEL(void, gsel_divisions_measure,
                     (const gsel_influences *influences, gsel_division *divisions, int count,
                      bool wants_structure));
 
-/* Fills `structure` with a bound on it from above, in a third of the time. The cells must have no
+/* Fills `structure` with a bound on it from above, in half the time. The cells must have no
  * partners. */
 GSEL_DECLARE_KERNEL(void, gsel_divisions_bound,
                     (const gsel_influences *influences, gsel_division *divisions, int count));

@@ -65,7 +65,7 @@ static double divide_exactly(uint64_t whole, int places)
     return rounded.value;
 }
 
-/* Reads the usual forms, in a fifth of the time that strtod takes. */
+/* Reads the usual forms, in a quarter of the time that strtod takes. */
 static bool read_short_decimal(const char *text, double *number, const char **mark)
 {
     const char *first = text + (*text == '-');

@@ -148,7 +148,7 @@ static bool is_solid(char byte)
 }
 
 /* Most lines have nothing to trim and no quote within a field, and need only be cut at the
- * separators, in a fifth of the parser's time. False, with the line unread, for any other. */
+ * separators, in a quarter of the parser's time. False, with the line unread, for any other. */
 static bool cut_plain_line(gsel_records *records)
 {
     const char *in = records->next, separator = (char)csv_get_delim(&records->parser);
