@@ -5,6 +5,7 @@
 
 #include "base/bitset.h"
 #include "base/simd.h"
+#include "gaussian/patterns.h"
 #include "gaussian/rates.h"
 #include "gaussian/regression.h"
 #include "mcmc/sampler.h"
@@ -24,9 +25,10 @@ typedef struct gsel_graph_model {
     size_t pairs;
     gsel_simd simd;
     bool undirected, learned;
-    double slab_variance, notch; /* tau, and c of (3); that is 0 for a normal slab */
-    double edge_prior;           /* unless the prior is learned */
-    const gsel_term *ends;       /* [pairs] */
+    double slab_variance, notch;   /* tau, and c of (3); that is 0 for a normal slab */
+    double edge_prior;             /* unless the prior is learned */
+    const gsel_term *ends;         /* [pairs] */
+    const gsel_patterns *patterns; /* if a pair's marks are drawn all at once; otherwise NULL */
 } gsel_graph_model;
 
 enum { GSEL_SET_ROOM = 16 }; /* GSEL_MAX_SETS in whole vectors */
@@ -48,6 +50,8 @@ typedef struct gsel_mark_prior {
 /* One thread's memory. Nothing in it outlasts a sweep. */
 typedef struct gsel_graph_workspace {
     gsel_mark_prior prior;
+    gsel_pattern_prior pattern_prior;
+    double *by_group;            /* scratch for pattern_masses.h */
     gsel_collapsed *regressions; /* [p] */
     gsel_move moves[3];
     gsel_due due;
@@ -107,6 +111,12 @@ GSEL_DECLARE_KERNEL(void, gsel_visit_sites, (const gsel_graph_chain *chain));
 
 /* The other ticks. */
 GSEL_DECLARE_KERNEL(void, gsel_repeat_visits, (const gsel_graph_chain *chain));
+
+/* If the model has patterns, a visit to a pair is this draw. Their prior must be tabulated after
+ * each change of its parameters. */
+GSEL_DECLARE_KERNEL(void, gsel_draw_pair,
+                    (const gsel_graph_chain *chain, size_t pair, bool is_due));
+GSEL_DECLARE_KERNEL(void, gsel_tabulate_patterns, (const gsel_graph_chain *chain));
 
 /* Offers each variable's weights to their sources' neighbours (20). Undirected graphs only. */
 GSEL_DECLARE_KERNEL(void, gsel_swap_sources, (const gsel_graph_chain *chain));

@@ -6,6 +6,9 @@
 #include "gaussian/chain.h"
 #include "gaussian/moves.h"
 
+/* Of the draw after (16). Below 1, or two marks of equal mass would alternate for ever. */
+static const double GSEL_EAGERNESS = 0.95;
+
 /* A ratio of likelihoods, as exp(fit) squares^(-N / 4) notches^(1/2) determinants^(-1/4), with N
  * the rows of all groups. Regressions multiply these parts, so that one logarithm serves them all.
  */

@@ -29,6 +29,8 @@ static void init_workspace(const gsel_gaussian_model *model, gsel_gaussian_works
     work->graph.due.sites =
         GSEL_NEW(arena, uint64_t, gsel_bitset_words(pairs * gsel_site_count(q)));
     work->graph.due.pairs = GSEL_NEW(arena, uint64_t, gsel_bitset_words(pairs));
+    if (model->graph.patterns)
+        work->graph.by_group = GSEL_NEW(arena, double, (2 * GSEL_FOUR * (size_t)p * q));
     work->graph.on_trial = GSEL_NEW(arena, uint32_t, pairs);
     work->residuals = gsel_residual_workspace_new(&model->residuals, arena);
     if (work == model->workspaces || gsel_residuals_vary(&model->residuals))
@@ -53,6 +55,9 @@ void gsel_gaussian_model_init(gsel_gaussian_model *model, const gsel_sample *sam
         .notch = learned ? NOTCH : 0,
         .edge_prior = gsel_settings_number(job->settings, "edge_prior"),
         .ends = list_pairs(sample->p, arena)};
+    int marks = GSEL_FIRST_SHARED_MARK + (learned ? sample->q / 2 : 0);
+    if (model->graph.undirected && sample->q > 1 && sample->q <= GSEL_FOUR)
+        model->graph.patterns = gsel_patterns_new(sample->q, marks, job->simd, arena);
     gsel_residual_model_init(&model->residuals, sample, candidates, arena);
     model->units =
         model->graph.undirected ? GSEL_NEW(arena, double, (sample->q * sample->p)) : NULL;

@@ -14,9 +14,10 @@ static const float LONG_RUN_SHARE = 0.5f;
 /* A group's doubt may lie in moves of whole blocks, which its own site cannot help. */
 static const float GROUP_SHARE_OF_DOUBT = 0.25f;
 
-gsel_rates gsel_rates_place(int p, int q, gsel_layout *layout)
+gsel_rates gsel_rates_place(int p, int q, bool together, gsel_layout *layout)
 {
-    gsel_rates rates = {p, q, gsel_site_count(q), .pairs = gsel_pairs(p)};
+    gsel_rates rates = {p, q, together ? q : gsel_site_count(q), gsel_pairs(p),
+                        .together = together};
     size_t sites = rates.pairs * rates.width;
     rates.totals = GSEL_PLACE(layout, gsel_rate_totals, 1);
     rates.sums = GSEL_PLACE(layout, double, (rates.pairs * q));
@@ -97,7 +98,7 @@ void gsel_rates_end_batch(const gsel_rates *rates, const uint8_t *marks)
     for (size_t pair = 0; pair < rates->pairs; pair++) {
         const float *flux = rates->flux + pair * rates->width;
         bool likely = gsel_bitset_has(rates->likely, pair);
-        double of_blocks = q > 1 ? flux[q] : 0;
+        double of_blocks = rates->width > q ? flux[q] : 0;
         for (int x = 0; x < q; x++)
             rates->sums[pair * q + x] +=
                 passes * ((marks[pair * q + x] != 0) + (likely ? 0 : flux[x] + of_blocks));
@@ -113,31 +114,48 @@ static uint8_t level_of(float rate)
     return (uint8_t)GSEL_MIN(127 - (bits >> 23), GSEL_RATE_LEVELS - 1u);
 }
 
-/* Updates the site's flux, and sets its rate by (17). */
-static void revise_site(const gsel_rates *rates, size_t pair, int place, float mean, float share)
+static float revise_flux(const gsel_rates *rates, size_t site, float share)
 {
-    bool likely = gsel_bitset_has(rates->likely, pair);
-    size_t site = pair * rates->width + place;
     float passes = (float)rates->totals->passes, *flux = &rates->flux[site];
     /* A batch in which the site is hardly ever due says little, unless something happened. */
     if (rates->levels[site] > 0 && rates->flux_sums[site] < 0.5f)
         share = GSEL_MIN(share, passes / (float)(2 << rates->levels[site]));
     *flux += share * (rates->flux_sums[site] / passes - *flux);
     rates->flux_sums[site] = 0;
+    return *flux;
+}
 
-    bool one_of_several = place < rates->width - 1;
-    float doubt = GSEL_MAX(*flux, mean * (1 - mean));
-    if (one_of_several)
-        doubt =
-            likely ? GSEL_MAX(*flux, GROUP_SHARE_OF_DOUBT * doubt) : GROUP_SHARE_OF_DOUBT * doubt;
+/* (17). The least rate of an unlikely site is divided among `sharing` sites. */
+static uint8_t level_for(const gsel_rates *rates, bool likely, float doubt, int sharing)
+{
     float root = sqrtf(doubt);
-    float least = LEAST_VISITS_PER_VARIABLE / (float)(rates->p * (one_of_several ? rates->q : 1));
-    float if_unlikely =
-        GSEL_MIN(UNLIKELY_RATE * root * sqrtf(root), MOST_VISITS_PER_CHANGE * doubt);
+    if (likely)
+        return level_of(GSEL_MAX(LIKELY_RATE * root, LEAST_LIKELY_RATE));
+    float rate = GSEL_MIN(UNLIKELY_RATE * root * sqrtf(root), MOST_VISITS_PER_CHANGE * doubt);
     if (rates->totals->measured_batches > SHORT_RUN)
-        if_unlikely *= LONG_RUN_SHARE;
-    rates->levels[site] = level_of(likely ? GSEL_MAX(LIKELY_RATE * root, LEAST_LIKELY_RATE)
-                                          : GSEL_MAX(if_unlikely, least));
+        rate *= LONG_RUN_SHARE;
+    return level_of(GSEL_MAX(rate, LEAST_VISITS_PER_VARIABLE / (float)(rates->p * sharing)));
+}
+
+static void revise_sites(const gsel_rates *rates, size_t pair, float largest, float share)
+{
+    bool likely = gsel_bitset_has(rates->likely, pair);
+    uint8_t *levels = rates->levels + pair * rates->width;
+    float all_doubts = 0;
+    for (int place = 0; place < rates->width; place++) {
+        float mean = place < rates->q ? rates->means[pair * rates->q + place] : largest;
+        float flux = revise_flux(rates, pair * rates->width + place, share);
+        float doubt = GSEL_MAX(flux, mean * (1 - mean));
+        if (rates->together)
+            all_doubts += doubt;
+        else if (place == rates->width - 1)
+            levels[place] = level_for(rates, likely, doubt, 1);
+        else
+            levels[place] = level_for(
+                rates, likely, GSEL_MAX(likely ? flux : 0, GROUP_SHARE_OF_DOUBT * doubt), rates->q);
+    }
+    if (rates->together)
+        memset(levels, level_for(rates, likely, all_doubts / (float)rates->q, 1), rates->width);
 }
 
 static void revise_pair(const gsel_rates *rates, size_t pair, float share)
@@ -152,8 +170,7 @@ static void revise_pair(const gsel_rates *rates, size_t pair, float share)
     }
     if (largest > 0.5f || rates->repeats[pair] > 0)
         gsel_bitset_add(rates->likely, pair);
-    for (int place = 0; place < rates->width; place++)
-        revise_site(rates, pair, place, place < rates->q ? means[place] : largest, share);
+    revise_sites(rates, pair, largest, share);
 }
 
 /* A counting sort. */
@@ -161,8 +178,9 @@ static void list_sites(const gsel_rates *rates)
 {
     size_t *starts = rates->totals->list_starts, next[GSEL_RATE_LISTS] = {0};
     for (int listing = 0; listing < 2; listing++) {
-        for (size_t pair = 0, site = 0; pair < rates->pairs; pair++)
-            for (int place = 0; place < rates->width; place++, site++) {
+        for (size_t pair = 0; pair < rates->pairs; pair++)
+            for (int place = 0; place < (rates->together ? 1 : rates->width); place++) {
+                size_t site = pair * rates->width + place;
                 int first_list = gsel_bitset_has(rates->likely, pair) ? GSEL_RATE_LEVELS : 0;
                 size_t at = next[first_list + rates->levels[site]]++;
                 if (listing)

@@ -34,6 +34,7 @@ typedef struct gsel_rate_totals {
 typedef struct gsel_rates {
     int p, q, width;
     size_t pairs;
+    bool together; /* a pair has only its groups' sites, all at the level of the first */
     gsel_rate_totals *totals;
     double *sums;      /* [pairs][q]: (19), over this batch */
     float *means;      /* [pairs][q]: the edges' probabilities so far */
@@ -50,7 +51,7 @@ typedef struct gsel_rates {
     float *noises;      /* [pairs]: see (20a) */
 } gsel_rates;
 
-gsel_rates gsel_rates_place(int p, int q, gsel_layout *layout);
+gsel_rates gsel_rates_place(int p, int q, bool together, gsel_layout *layout);
 
 /* The sites to visit in one pass, and their pairs, as bit sets. The pass clears them. */
 typedef struct gsel_due {
@@ -83,6 +84,14 @@ static inline double gsel_rate_at(int level)
 static inline double gsel_rates_period(const gsel_rates *rates, size_t pair, int place)
 {
     return gsel_rate_at(rates->repeats[pair] - rates->levels[pair * rates->width + place]);
+}
+
+/* A step's part of F in (17), from its chances of changing an edge and of changing anything. Ties
+ * count for less, since they are read only once a sweep. */
+static inline double gsel_flux(double of_edge, double of_any)
+{
+    const double share_of_ties = 1.0 / 16;
+    return of_edge + share_of_ties * (of_any - of_edge);
 }
 
 /* Call when these groups gain (1) or lose (-1) the edge. The end of the batch counts a pair's last

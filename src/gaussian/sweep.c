@@ -20,7 +20,7 @@ gsel_gaussian_chain gsel_gaussian_chain_place(const gsel_gaussian_model *model, 
     graph.link_sums = GSEL_PLACE(layout, double, gsel_pairs(shape->q));
     graph.marks = GSEL_PLACE(layout, uint8_t, (shape->pairs * shape->q));
     graph.occupied = GSEL_PLACE(layout, uint64_t, gsel_bitset_words(shape->pairs));
-    graph.rates = gsel_rates_place(shape->p, shape->q, layout);
+    graph.rates = gsel_rates_place(shape->p, shape->q, shape->patterns, layout);
     return (gsel_gaussian_chain){model, work, graph,
                                  gsel_residuals_place(&model->residuals, &work->residuals, layout)};
 }

@@ -2,9 +2,6 @@
 #include "gaussian/edge_moves.h"
 #include "gaussian/repeats.h"
 
-/* Below 1, or two marks of equal mass would alternate for ever. */
-static const double EAGERNESS = 0.95;
-
 void GSEL_KERNEL(gsel_build_regressions)(const gsel_graph_chain *chain, double slab_variance)
 {
     const gsel_products *products = chain->products;
@@ -76,7 +73,7 @@ GSEL_INLINE bool is_empty(const visit *self)
 GSEL_INLINE int choose_mark(const double *masses, unsigned allowed, int present, double total,
                             gsel_rng *rng)
 {
-    double left = gsel_rng_uniform(rng) * (1 / EAGERNESS), stays = masses[present];
+    double left = gsel_rng_uniform(rng) * (1 / GSEL_EAGERNESS), stays = masses[present];
     if (left * stays >= total - stays) /* no divisor below is less than `stays` */
         return present;
     GSEL_FOR_LANES (mark, allowed & ~(1u << present))
@@ -125,7 +122,8 @@ GSEL_INLINE void step_within(visit *self, uint64_t block, unsigned allowed, bool
     GSEL_FOR_GROUPS (x, block)
         rates->sums[self->pair * rates->q + x] += self->period * drift;
     if (self->likely || is_empty(self))
-        rates->flux_sums[self->site] += (float)(self->period * (1 - unchanged * scale));
+        rates->flux_sums[self->site] +=
+            (float)(self->period * gsel_flux(fabs(drift), 1 - unchanged * scale));
 
     int chosen = choose_mark(masses, allowed, present, total, chain->rng);
     if (chosen == present)
@@ -240,6 +238,10 @@ GSEL_INLINE void enter_site(visit *self, int place, uint64_t groups, bool is_due
 static void visit_pair(const gsel_graph_chain *chain, size_t pair, uint64_t due_groups,
                        bool blocks_due)
 {
+    if (chain->model->patterns) {
+        GSEL_KERNEL(gsel_draw_pair)(chain, pair, due_groups);
+        return;
+    }
     const uint8_t *marks = gsel_marks_of(chain, pair);
     uint64_t all = chain->products->all_groups;
     visit self = {chain, pair, .likely = gsel_bitset_has(chain->rates.likely, pair)};
@@ -266,13 +268,15 @@ void GSEL_KERNEL(gsel_visit_sites)(const gsel_graph_chain *chain)
 {
     const gsel_rates *rates = &chain->rates;
     gsel_due due = chain->work->due;
+    if (chain->model->patterns)
+        GSEL_KERNEL(gsel_tabulate_patterns)(chain);
     for (size_t word = 0; word < gsel_bitset_words(rates->pairs); word++) {
         uint64_t left = due.pairs[word] | (chain->occupied[word] & ~rates->likely[word]);
         for (due.pairs[word] = 0; left; left &= left - 1) {
             size_t pair = 64 * word + __builtin_ctzll(left), first = pair * rates->width;
             uint64_t groups = gsel_bitset_take(due.sites, first, rates->q);
             visit_pair(chain, pair, groups,
-                       rates->q > 1 && gsel_bitset_take(due.sites, first + rates->q, 1));
+                       rates->width > rates->q && gsel_bitset_take(due.sites, first + rates->q, 1));
         }
     }
 }
@@ -286,9 +290,11 @@ static void repeat_visit(const gsel_graph_chain *chain, size_t pair, int tick)
     size_t age = (rates->totals->earlier_passes + rates->totals->passes) * (visits - 1) +
                  tick * visits / GSEL_TICKS;
     uint64_t groups = 0;
-    for (int x = 0; x < rates->q; x++)
+    for (int x = 0; x < (rates->together ? 1 : rates->q); x++)
         groups |= (uint64_t)(((age + x) & ((1u << levels[x]) - 1)) == 0) << x;
-    visit_pair(chain, pair, groups, rates->q > 1 && (age & ((1u << levels[rates->q]) - 1)) == 0);
+    bool blocks = rates->width > rates->q && (age & ((1u << levels[rates->q]) - 1)) == 0;
+    if (groups || blocks)
+        visit_pair(chain, pair, groups, blocks);
 }
 
 void GSEL_KERNEL(gsel_repeat_visits)(const gsel_graph_chain *chain)

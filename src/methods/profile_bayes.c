@@ -97,7 +97,7 @@ const gsel_method gsel_profile_bayes = {
     .name = "profile-bayes",
     .summary =
         "a Gaussian profile graph that learns what groups share; the default for continuous data",
-    .revision = 3,
+    .revision = 4,
     .kind = GSEL_CONTINUOUS,
     .weight_scale = GSEL_PARTIAL_CORRELATION,
     .takes_subjects = true,

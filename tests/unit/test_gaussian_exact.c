@@ -8,7 +8,7 @@
 #include "prior/learned.h"
 #include "support/check.h"
 
-enum { MOST_P = 5, MOST_Q = 4, MOST_PAIRS = 10, MOST_COLUMNS = 8, MOST_PATTERNS = 256 };
+enum { MOST_P = 5, MOST_Q = 5, MOST_PAIRS = 10, MOST_COLUMNS = 10, MOST_PATTERNS = 1024 };
 static const double SLAB = 0.2, NOTCH = 0.01, TOLERANCE = 0.005;
 
 /* A pattern gives each group a digit: 0 for no edge, 1 for its own weight, or 2 and up for a shared
@@ -197,7 +197,7 @@ static void enumerate(int draws, double *masses, double *scratch)
 static void make_data(size_t rows, double loading)
 {
     gsel_shape shape = {GSEL_CONTINUOUS, model.p, model.q, .covariates = 0};
-    assert_ok(gsel_data_init(&data, shape, (size_t[]){rows, rows, rows, rows}, &err));
+    assert_ok(gsel_data_init(&data, shape, (size_t[]){rows, rows, rows, rows, rows}, &err));
     assert_ok(gsel_data_name_rest(&data, &err));
     gsel_rng rng = test_rng(3);
     size_t n = data.shape.n;
@@ -219,8 +219,9 @@ static void make_data(size_t rows, double loading)
         }
         model.cross[cell] = sum - sum_y * sum_z / (double)rows;
     }
-    gsel_scatter scatter = {
-        model.p, model.q, {model.df, model.df, model.df, model.df}, model.cross};
+    gsel_scatter scatter = {model.p, model.q, .cross = model.cross};
+    for (int x = 0; x < model.q; x++)
+        scatter.df[x] = model.df;
     assert_ok(gsel_units_fit(&scatter, model.units, &err));
 }
 
@@ -287,6 +288,8 @@ static void independent_edges_are_exact(void **state)
     (void)state;
     assert_exact((example){5, 1, 25, 2, "undirected", 0.1, 1});
     assert_exact((example){3, 3, 20, 1, "undirected", 0.3, 1});
+    assert_exact((example){3, 4, 20, 1, "undirected", 0.3, 1});
+    assert_exact((example){3, 5, 20, 1, "undirected", 0.3, 1});
     assert_exact((example){3, 2, 20, 0.7, "bidirected", 0.2, 1});
 }
 
@@ -302,6 +305,7 @@ static void learned_subsets_are_exact(void **state)
 {
     (void)state;
     assert_exact((example){2, 3, 30, 1.3, "undirected", 0, 200000});
+    assert_exact((example){2, 5, 40, 1.3, "undirected", 0, 100000});
     assert_exact((example){2, 4, 40, 1.3, "undirected", 0, 200000});
 }
 
