@@ -21,6 +21,7 @@ typedef struct gsel_chain_state {
     uint64_t context;        /* a hash of that and the tempering, which decide all Bayes factors */
     int predictor_period;    /* sweeps between updates of the shared set */
     int64_t predictor_updates, predictor_flips; /* since that was decided */
+    int64_t whole_dags;                         /* that the chain has accepted */
     double best_score;
 } gsel_chain_state;
 

@@ -3,6 +3,7 @@
 
 #include "decomposable/bayes_factors.h"
 #include "decomposable/sweep.h"
+#include "decomposable/whole_dags.h"
 #include "mcmc/chains.h"
 #include "mcmc/draws.h"
 
@@ -21,6 +22,7 @@ typedef struct run {
     gsel_reduced_data columns;
     gsel_covariate_model model;
     gsel_covariate_chain *chains;
+    gsel_whole_dags *whole_dags; /* or NULL */
     gsel_draws draws;
 } run;
 
@@ -47,9 +49,10 @@ gsel_cost gsel_covariate_cost(const gsel_shape *shape, const gsel_settings *sett
     double usual_cap = 2 * sqrt((double)shape->n);
     double per_chain = (shape->p + usual_cap) * width + 8.0 * shape->p * shape->p;
     double replicas = shape->p <= GSEL_MOST_SET_NODES ? gsel_set_cache_bytes(shape->p) : 0;
+    double sums = gsel_covariate_is_directed(settings) ? gsel_whole_dags_bytes(shape->p) : 0;
     return (gsel_cost){
         .seconds = sweeps * sweep_seconds(shape, false, false) + 2e-10 * shape->n * width * rows,
-        .bytes = gsel_reduced_bytes(shape) + sizeof(double) * width * shape->n +
+        .bytes = gsel_reduced_bytes(shape) + sizeof(double) * width * shape->n + sums +
                  gsel_chains_count(settings) * (sizeof(double) * per_chain + replicas)};
 }
 
@@ -84,6 +87,8 @@ static void update_chain(void *context, const gsel_step *step, int64_t *counts)
     if (step->age == 0)
         gsel_covariate_chain_start(chain, gsel_stream_numbered(self->job->stream, step->chain),
                                    step->chain > 0);
+    if (self->whole_dags)
+        gsel_whole_dags_offer(self->whole_dags, chain, step);
     gsel_covariate_chain_sweep(chain, step);
     gsel_draw *draw = gsel_draws_begin(&self->draws, step, 0);
     if (draw)
@@ -124,6 +129,8 @@ static gsel_status prepare_sampler(run *self, gsel_sampler *sampler, gsel_arena 
     sampler->max_sweeps = model->tempering == GSEL_ALWAYS_TEMPERED ? tempered_cap : cap;
     if (model->tempering == GSEL_TEMPERED_IF_SLOW) /* it does nothing for the predictors */
         sampler->escalation = (gsel_escalation){graph_probabilities, tempered_cap};
+    if (self->whole_dags)
+        sampler->escalation = (gsel_escalation){graph_probabilities, cap};
     sampler->sweep_seconds =
         sweep_seconds(&self->job->data->shape, model->own_predictors, model->directed);
     sampler->least_batch = LEAST_BATCH;
@@ -200,6 +207,9 @@ static void report_model(const run *self, gsel_estimate *estimate)
     bool own = self->model.own_predictors;
     const gsel_ladder *ladder = self->chains->replicas.ladder;
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "tempered", ladder && ladder->started);
+    if (self->model.directed)
+        gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "whole_dags",
+                                 self->chains->state->whole_dags > 0);
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "own_predictors", own);
     gsel_estimate_set_scalar(estimate, GSEL_DIAGNOSTICS, "max_predictors",
                              self->model.max_predictors);
@@ -235,6 +245,10 @@ gsel_status gsel_covariate_fit(const gsel_job *job, gsel_estimate *estimate, gse
 
     if (self.columns.responses <= GSEL_MOST_SET_NODES)
         self.model.tempering = (gsel_tempering_use)gsel_settings_number(job->settings, "tempering");
+    if (self.model.tempering == GSEL_TEMPERED_IF_SLOW && gsel_whole_dags_suit(&self.model)) {
+        self.model.tempering = GSEL_NEVER_TEMPERED;
+        self.whole_dags = gsel_whole_dags_new(&self.model, job->team.threads, &arena);
+    }
     gsel_sampler sampler = gsel_sampler_new(job, 1);
     status = prepare_sampler(&self, &sampler, &arena, err);
     status = gsel_chains_run(&sampler, status, estimate, err);

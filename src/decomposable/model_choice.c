@@ -47,6 +47,11 @@ static bool is_wishart(const gsel_settings *settings)
     return gsel_settings_find(settings, "prior_df");
 }
 
+bool gsel_covariate_is_directed(const gsel_settings *settings)
+{
+    return !is_wishart(settings) && gsel_settings_is(settings, "graph", "dag");
+}
+
 static int clique_cap(const gsel_shape *shape, const gsel_settings *settings)
 {
     int n = (int)shape->n, beside = (int)gsel_settings_number_or(settings, "max_predictors", 0);
@@ -124,7 +129,7 @@ static gsel_covariate_model common_model(const chooser *from, double usual_predi
 {
     const gsel_settings *settings = from->job->settings;
     const gsel_reduced_data *columns = from->columns;
-    bool directed = !is_wishart(settings) && gsel_settings_is(settings, "graph", "dag");
+    bool directed = gsel_covariate_is_directed(settings);
     return (gsel_covariate_model){
         .columns = columns,
         .directed = directed,

@@ -18,4 +18,6 @@ gsel_status gsel_covariate_choose_model(const gsel_job *job, const gsel_reduced_
                                         gsel_covariate_model *model, gsel_arena *arena,
                                         gsel_error *err);
 
+bool gsel_covariate_is_directed(const gsel_settings *settings);
+
 #endif

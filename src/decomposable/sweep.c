@@ -142,7 +142,8 @@ void gsel_covariate_chain_sweep(gsel_covariate_chain *chain, const gsel_step *st
         gsel_update_own_predictors(chain);
     else
         visit_shared_predictors(chain, step);
-    if (step->escalated || (model->tempering == GSEL_ALWAYS_TEMPERED && step->phase >= GSEL_MIDDLE))
+    if ((model->tempering == GSEL_TEMPERED_IF_SLOW && step->escalated) ||
+        (model->tempering == GSEL_ALWAYS_TEMPERED && step->phase >= GSEL_MIDDLE))
         gsel_update_replicas(chain);
     update_graph(chain, step->age);
 }

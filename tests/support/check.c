@@ -63,3 +63,25 @@ void test_simulate(const char *model, const char *words, int seed, gsel_truth *t
                                   &err));
     gsel_arena_free(&arena);
 }
+
+gsel_data test_ring(int nodes)
+{
+    enum { DRAWS = 30, MOST_NODES = 16 };
+    assert_true(nodes <= MOST_NODES);
+    gsel_data data;
+    size_t n = (size_t)nodes * DRAWS;
+    assert_ok(gsel_data_init(&data, (gsel_shape){GSEL_CONTINUOUS, .p = nodes, .q = 1}, &n, &err));
+    gsel_rng rng = test_rng(5);
+    for (int draw = 0; draw < DRAWS; draw++) {
+        double row[MOST_NODES] = {0};
+        for (int v = 0; v < nodes; v++) {
+            double signal = gsel_rng_normal(&rng);
+            for (int step = 0; step < nodes; step++)
+                row[(v + step) % nodes] += signal * pow(0.5, step);
+        }
+        for (int turn = 0; turn < nodes; turn++)
+            for (int v = 0; v < nodes; v++)
+                data.values[v * n + (size_t)draw * nodes + turn] = row[(v + turn) % nodes];
+    }
+    return data;
+}

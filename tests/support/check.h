@@ -50,4 +50,7 @@ gsel_estimate test_fit(const char *method, const char *words, const gsel_data *d
 void test_simulate(const char *model, const char *words, int seed, gsel_truth *truth,
                    gsel_data *data);
 
+/* Neighbours on a ring share a signal, and every row comes in all its rotations. */
+gsel_data test_ring(int nodes);
+
 #endif

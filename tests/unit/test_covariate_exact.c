@@ -254,35 +254,14 @@ static void rival_graphs_match_enumeration(void **state)
     }
 }
 
-enum { RING = 12, RING_DRAWS = 30 };
-
-/* Neighbours on a ring share a signal, and every row comes in all its rotations. */
-static gsel_data ring(void)
-{
-    gsel_data data;
-    size_t n = (size_t)RING * RING_DRAWS;
-    assert_ok(gsel_data_init(&data, (gsel_shape){GSEL_CONTINUOUS, .p = RING, .q = 1}, &n, &err));
-    gsel_rng rng = test_rng(5);
-    for (int draw = 0; draw < RING_DRAWS; draw++) {
-        double row[RING] = {0};
-        for (int v = 0; v < RING; v++) {
-            double signal = gsel_rng_normal(&rng);
-            for (int step = 0; step < RING; step++)
-                row[(v + step) % RING] += signal * pow(0.5, step);
-        }
-        for (int turn = 0; turn < RING; turn++)
-            for (int v = 0; v < RING; v++)
-                data.values[v * n + (size_t)draw * RING + turn] = row[(v + turn) % RING];
-    }
-    return data;
-}
+enum { RING = 12 };
 
 /* A forest must break the ring somewhere, and by symmetry every place is as likely. Moving the
  * break takes a graph that lacks two strong edges, so plain chains stay where they started. */
 static void slow_chains_are_tempered_by_default(void **state)
 {
     (void)state;
-    gsel_data data = ring();
+    gsel_data data = test_ring(RING);
     gsel_estimate fit = test_fit("obfbf", "max_clique=2", &data, 1);
     assert_near(gsel_estimate_scalar(&fit, "tempered"), 1, 0);
     assert_near(gsel_estimate_scalar(&fit, "converged"), 1, 0);
