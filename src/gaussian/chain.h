@@ -5,19 +5,12 @@
 
 #include "base/bitset.h"
 #include "base/simd.h"
+#include "gaussian/marks.h"
 #include "gaussian/patterns.h"
 #include "gaussian/rates.h"
 #include "gaussian/regression.h"
 #include "mcmc/sampler.h"
 #include "prior/learned.h"
-
-/* A mark is GSEL_ABSENT_MARK, or GSEL_OWN_MARK plus the group's label. */
-enum {
-    GSEL_ABSENT_MARK,
-    GSEL_OWN_MARK,
-    GSEL_FIRST_SHARED_MARK,
-    GSEL_MOST_MARKS = GSEL_FIRST_SHARED_MARK + GSEL_MAX_SHARED
-};
 
 /* What all chains have in common. */
 typedef struct gsel_graph_model {
@@ -83,22 +76,6 @@ typedef struct gsel_graph_chain {
 static inline uint8_t *gsel_marks_of(const gsel_graph_chain *chain, size_t pair)
 {
     return chain->marks + pair * chain->model->q;
-}
-
-/* The groups that have this mark. */
-static inline uint64_t gsel_marked(const uint8_t *marks, int q, int mark)
-{
-    uint64_t groups = 0;
-    for (int x = 0; x < q; x++)
-        groups |= (uint64_t)(marks[x] == mark) << x;
-    return groups;
-}
-
-/* The groups that have the same weight as one that has the edge. */
-static inline uint64_t gsel_sharers(const uint8_t *marks, int q, int group)
-{
-    return marks[group] == GSEL_OWN_MARK ? UINT64_C(1) << group
-                                         : gsel_marked(marks, q, marks[group]);
 }
 
 /* Builds every variable's regression from the marks, under a slab of this variance. The moves below

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "gaussian/chain.h"
+#include "base/numeric.h"
+#include "gaussian/marks.h"
 
 /* A marking's weights, in order of their first groups. */
 typedef struct weights {
