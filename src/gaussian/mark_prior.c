@@ -214,7 +214,9 @@ void gsel_mark_prior_update(const gsel_graph_chain *chain, gsel_phase phase, boo
         if (prior->shared_weights > 1 && tries_member)
             exchange_labels(chain, gsel_marks_of(chain, pair));
         write_term(gsel_marks_of(chain, pair), prior->q, term);
-        if (gsel_learned_count(prior, term, chain->rng, (int64_t *)&counts) == prior->trial_set)
+        int set = gsel_learned_draw_set(prior, term, chain->rng);
+        gsel_learned_count(term, set, (int64_t *)&counts);
+        if (set == prior->trial_set)
             chain->work->on_trial[on_trial++] = (uint32_t)pair;
     }
     if (on_trial > 0)

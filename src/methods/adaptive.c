@@ -32,7 +32,7 @@ const gsel_method gsel_adaptive = {
     .name = "adaptive",
     .summary = "learns the density, the size of weights and how far groups share them; the default "
                "for binary data",
-    .revision = 3,
+    .revision = 4,
     .kind = GSEL_BINARY,
     .weight_scale = GSEL_LOG_ODDS_RATIO,
     .takes_subjects = true,

@@ -28,7 +28,7 @@ static gsel_status check(const gsel_shape *shape, const gsel_settings *settings,
 const gsel_method gsel_ba = {
     .name = "ba",
     .summary = "Bayesian node-conditional regressions, with independent edges",
-    .revision = 3,
+    .revision = 4,
     .kind = GSEL_BINARY,
     .weight_scale = GSEL_LOG_ODDS_RATIO,
     .takes_groups = true,
@@ -43,7 +43,7 @@ const gsel_method gsel_ba = {
 const gsel_method gsel_bal = {
     .name = "bal",
     .summary = "Bayesian node-conditional regressions, with a prior that links the groups",
-    .revision = 3,
+    .revision = 4,
     .kind = GSEL_BINARY,
     .weight_scale = GSEL_LOG_ODDS_RATIO,
     .takes_groups = true,

@@ -55,7 +55,7 @@ const gsel_method gsel_mixed = {
     .name = "mixed",
     .summary = "the learned prior on a field of scores, with covariates; the default for ordinal, "
                "nominal and mixed data",
-    .revision = 1,
+    .revision = 2,
     .kind = GSEL_CONTINUOUS,
     .weight_scale = "about the partial correlation of the variables behind the answers; with a "
                     "nominal variable it has no sign",

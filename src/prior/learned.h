@@ -107,9 +107,15 @@ uint64_t gsel_distinct_weights(gsel_term_state term);
 /* How many integers gsel_learned_count adds to. */
 size_t gsel_learned_counts(const gsel_learned *prior);
 
-/* Call once a sweep for every occupied term. Returns the set that it drew by (12). */
-int gsel_learned_count(const gsel_learned *prior, gsel_term_state term, gsel_rng *rng,
-                       int64_t *integers);
+/* (12) */
+int gsel_learned_draw_set(const gsel_learned *prior, gsel_term_state term, gsel_rng *rng);
+
+/* (21), for a term that has drawn this set. No weight changes. */
+void gsel_learned_redraw_lone_labels(const gsel_learned *prior, gsel_term_state term, int set,
+                                     gsel_rng *rng);
+
+/* Call once a sweep for every occupied term, with the set that it has drawn. */
+void gsel_learned_count(gsel_term_state term, int set, int64_t *integers);
 
 /* Redraws the parameters from the counts of `terms` terms. `searching` is for early burn-in. It
  * finds the sets at the price of exactness: subsets are kept open and distinct, and a stray tie

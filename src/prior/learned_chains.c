@@ -108,7 +108,10 @@ void gsel_learned_chains_count(void *context, const gsel_block *block, int64_t *
     size_t count = 0;
     GSEL_FOR_OCCUPIED (index, block->states, block->count) {
         gsel_term_state term = gsel_term_at(block->states, prior->q, index);
-        if (gsel_learned_count(prior, term, block->rng, counts) == prior->trial_set)
+        int set = gsel_learned_draw_set(prior, term, block->rng);
+        gsel_learned_redraw_lone_labels(prior, term, set, block->rng);
+        gsel_learned_count(term, set, counts);
+        if (set == prior->trial_set)
             on_trial[count++] = (uint32_t)index;
     }
     if (block->siblings)

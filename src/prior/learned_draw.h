@@ -22,19 +22,45 @@ typedef struct tail_chances {
     vfloat two[GSEL_MAX_GROUPS + 1]; /* B: that at least two are */
 } tail_chances;
 
-/* In proportion to the masses (10). */
-static inline drawn_case draw_case(const term_masses *self)
+/* (25): the term's place in the unit interval, of which the SHARED cases take the first part. An
+ * empty term is in neither part, so its uniform number is the place itself. */
+static inline vfloat place_of_sharing(const term_masses *self)
 {
-    vfloat left = self->occupied * vuniform(&self->visit->lane_rng), least = 1e-9f * self->occupied;
+    const gsel_visit *visit = self->visit;
+    vfloat uniform = visit->uniforms[GSEL_FOR_SHARING];
+    vfloat part = self->shared / (self->occupied + FLT_MIN);
+    vint shares = gsel_visit_users(visit, self->label) > 1;
+    return vselect(visit->occupied, vselect(shares, uniform * part, part + uniform * (1 - part)),
+                   uniform);
+}
+
+/* (25): moves on from that place, and returns the lanes that end in the SHARED part. */
+static inline vint flip_sharing(const term_masses *self, vfloat place, vint occupies)
+{
+    vfloat part = self->shared / (self->occupied + FLT_MIN);
+    vint shares = place < part;
+    vfloat length = vselect(shares, part, 1 - part) + FLT_MIN;
+    vfloat uniform = vmin((place - vmasked(~shares, part)) / length, vsplat(1 - FLT_EPSILON));
+    shares = gsel_flip(&uniform, shares, self->shared, self->unshared);
+    self->visit->uniforms[GSEL_FOR_SHARING] = vselect(occupies, uniform, place);
+    return shares;
+}
+
+/* In proportion to the masses (10), given whether the case is SHARED. */
+static inline drawn_case draw_case(const term_masses *self, vint shares)
+{
+    vfloat total = vselect(shares, self->shared, self->unshared);
+    vfloat left = total * vuniform(&self->visit->lane_rng), least = 1e-9f * total;
     vint set = {0}, use = {0};
     for (int k = 0; k < self->count; k++) {
 #pragma GCC unroll 3
         for (int i = 0; i < CASES; i++) {
+            vfloat mass = vmasked(i == SHARED ? shares : ~shares, self->cases[k][i]);
             /* The last case with mass that starts below the target, whatever the rounding. */
-            vint reached = (left >= 0) & (self->cases[k][i] > least);
+            vint reached = (left >= 0) & (mass > least);
             set = vselect_int(reached, (vint){0} + k, set);
             use = vselect_int(reached, (vint){0} + i, use);
-            left -= self->cases[k][i];
+            left -= mass;
         }
     }
     return (drawn_case){set, use == UNUSED, use == LONE, use == SHARED};
@@ -87,10 +113,11 @@ GSEL_INLINE vint draw_joins(const tail_chances *tails, int x, vint wanted, vrng 
 }
 
 /* Sets the free groups' choices in the `changing` lanes: no edge at all unless it `occupies`. */
-static inline void draw_configuration(const term_masses *self, vint changing, vint occupies)
+static inline void draw_configuration(const term_masses *self, vint changing, vint occupies,
+                                      vint shares)
 {
     gsel_visit *visit = self->visit;
-    drawn_case drawn = draw_case(self);
+    drawn_case drawn = draw_case(self, shares);
     tail_chances tails;
     find_tails(self, drawn, &tails);
     vint wanted = 1 + vcount(drawn.shared);

@@ -44,7 +44,8 @@ typedef struct term_masses {
     int count;        /* of the sets that matter */
     int sets[GSEL_MAX_SETS];
     vfloat cases[GSEL_MAX_SETS][CASES];
-    vfloat empty, occupied;            /* the totals of (10) */
+    vfloat empty, unshared, shared;    /* the totals of (10); the second is of UNUSED and LONE */
+    vfloat occupied;                   /* the sum of the last two */
     vfloat with_edge[GSEL_MAX_GROUPS]; /* (14) */
 } term_masses;
 
@@ -145,7 +146,8 @@ GSEL_INLINE void weigh_set(term_masses *self, int set, vfloat f, vfloat g)
     cases[LONE] = alone * chances.own_members;
     cases[SHARED] = g * chances.two_takers;
     self->empty += f * chances.no_edge;
-    self->occupied += cases[UNUSED] + cases[LONE] + cases[SHARED];
+    self->unshared += cases[UNUSED] + cases[LONE];
+    self->shared += cases[SHARED];
 
     vfloat all = f + cases[LONE] + cases[SHARED], later_taker = {0};
     for (int x = self->prior->q - 1; x >= 0; x--) {
@@ -210,7 +212,7 @@ static inline void weigh_all(term_masses *self, vfloat log_odds)
     }
     self->log_scale = vmax(most_g, most_f);
     self->lone_odds = (float)(prior->label_shares[self->label] / prior->label_shares[GSEL_OWN]);
-    self->empty = self->occupied = (vfloat){0};
+    self->empty = self->unshared = self->shared = (vfloat){0};
     self->count = 0;
     for (int x = 0; x < prior->q; x++)
         self->with_edge[x] = (vfloat){0};
@@ -222,6 +224,7 @@ static inline void weigh_all(term_masses *self, vfloat log_odds)
         if (vlanes_of(self->visit->live & (vmax(log_f[k] + lone_gain, log_g[k]) > least)))
             weigh_set(self, k, exp_above_floor(log_f[k] - self->log_scale),
                       exp_above_floor(log_g[k] - self->log_scale));
+    self->occupied = self->unshared + self->shared;
 }
 
 #endif

@@ -64,26 +64,34 @@ static vfloat value_in_play(const term_masses *self, const shared_proposal *prop
     return value;
 }
 
-static void take_turn(term_masses *self, vint lanes, bool second_value)
+/* Weighs the configurations with a value for the label in play, which it returns. */
+static vfloat weigh_with_value(term_masses *self, vint lanes, shared_proposal *proposal)
+{
+    shared_proposal_init(proposal, self->prior, self->visit, self->held);
+    vfloat value = value_in_play(self, proposal);
+    offer(self, lanes, value);
+    weigh_all(self, shared_proposal_log_odds(proposal, value));
+    return value;
+}
+
+static void take_first_turn(term_masses *self, bool second_value)
 {
     gsel_visit *visit = self->visit;
+    turn_to(self, GSEL_FIRST_SHARED);
+    vint shares = {0};
     if (self->prior->shared_weights == 0) {
         weigh_all(self, vsplat(0));
+        visit->occupied = gsel_visit_occupies(visit, self->empty, self->occupied);
     } else {
         shared_proposal proposal;
-        shared_proposal_init(&proposal, self->prior, visit, self->held);
-        vfloat value = value_in_play(self, &proposal);
-        offer(self, lanes, value);
-        weigh_all(self, shared_proposal_log_odds(&proposal, value));
+        vfloat value = weigh_with_value(self, visit->live, &proposal);
+        vfloat place = place_of_sharing(self);
         if (second_value)
             try_second_value(self, &proposal, value);
+        visit->occupied = gsel_visit_occupies(visit, self->empty, self->occupied);
+        shares = flip_sharing(self, place, visit->occupied);
     }
-    /* In a later turn, the held groups keep the term occupied. */
-    vint occupies = self->label == GSEL_FIRST_SHARED
-                        ? gsel_visit_occupies(visit, self->empty, self->occupied)
-                        : lanes;
-    draw_configuration(self, lanes, occupies);
-    visit->occupied = vselect_int(lanes, occupies, visit->occupied);
+    draw_configuration(self, visit->live, visit->occupied, shares);
 }
 
 /* Tries to exchange the first shared label with another, which leaves the likelihood as it is. */
@@ -109,8 +117,13 @@ static void take_later_turn(term_masses *self)
         GSEL_FIRST_SHARED + 1 + (int)gsel_rng_below(self->visit->rng, prior->shared_weights - 1);
     exchange_labels(prior, self->visit, label);
     vint held = turn_to(self, label), lanes = (held > 0) & (held < prior->q);
-    if (vlanes_of(lanes))
-        take_turn(self, lanes, false);
+    if (!vlanes_of(lanes))
+        return;
+    shared_proposal proposal;
+    weigh_with_value(self, lanes, &proposal);
+    /* The held groups keep the term occupied. */
+    draw_configuration(self, lanes, lanes,
+                       vuniform(&self->visit->lane_rng) * self->occupied < self->shared);
 }
 
 static void choose(const void *context, int chain, gsel_visit *visit)
@@ -122,8 +135,7 @@ static void choose(const void *context, int chain, gsel_visit *visit)
     size_t move = gsel_rng_below(visit->rng, RARE_MOVES);
     if (self.prior->shared_weights > 1 && move == LATER_TURN)
         take_later_turn(&self);
-    turn_to(&self, GSEL_FIRST_SHARED);
-    take_turn(&self, visit->live, move == SECOND_VALUE);
+    take_first_turn(&self, move == SECOND_VALUE);
 
     /* (14) */
     vfloat inverse = 1 / (self.empty + self.occupied + FLT_MIN);

@@ -166,6 +166,6 @@ gsel_cost gsel_nodewise_cost(const gsel_shape *shape, const gsel_settings *setti
 {
     double terms = (double)shape->p * shape->p, chains = gsel_chains_count(settings);
     return (gsel_cost){sweep_seconds(shape) * gsel_chains_expected_sweeps(settings, 64, 400),
-                       terms * (chains * (24 + 13 * shape->q) + 38 * shape->q) +
+                       terms * (chains * (28 + 13 * shape->q) + 38 * shape->q) +
                            (double)shape->n * (40 + 0.25 * shape->p)};
 }

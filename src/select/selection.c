@@ -21,7 +21,7 @@ static gsel_block_state place_state(const gsel_selection *selection, gsel_layout
     state.clock = GSEL_PLACE(rest, gsel_batch_clock, 1);
     state.schedules = GSEL_PLACE(rest, gsel_site_schedule, sites);
     state.histories = GSEL_PLACE(rest, gsel_site_history, sites);
-    state.uniforms = GSEL_PLACE(rest, float, sites);
+    state.uniforms = GSEL_PLACE(rest, float, (sites * GSEL_CARRIED));
     state.sums = GSEL_PLACE(rest, float, count * selection->q);
     return state;
 }

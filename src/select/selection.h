@@ -27,7 +27,7 @@ typedef struct gsel_block_state {
     gsel_batch_clock *clock;
     gsel_site_schedule *schedules; /* [sites_per_term][block_terms] */
     gsel_site_history *histories;  /* likewise */
-    float *uniforms;               /* likewise: u of (12) */
+    float *uniforms;               /* [sites][GSEL_CARRIED] */
     float *sums; /* [sites][groups_per_site]: of conditional probabilities, in this batch */
 } gsel_block_state;
 

@@ -196,7 +196,8 @@ static void visit_round(sweep *self, int round, int rounds)
     const gsel_selection *selection = self->selection;
     gsel_visit *visit = &self->visit;
     uint32_t entries[GSEL_LANES] = {0}, schedules[GSEL_LANES] = {0};
-    float uniforms[GSEL_LANES] = {0}, *all_uniforms = self->state.uniforms + self->first_site;
+    float uniforms[GSEL_CARRIED][GSEL_LANES] = {{0}};
+    float *all_uniforms = self->state.uniforms + self->first_site * GSEL_CARRIED;
     int lane = 0;
     for (int next = round; next < self->count; lane++, next += rounds) {
         unsigned index = (entries[lane] = self->scratch.dealt[next]) / PER_TERM;
@@ -204,17 +205,20 @@ static void visit_round(sweep *self, int round, int rounds)
         __builtin_prefetch(self->state.histories + self->first_site + index);
         __builtin_prefetch(self->state.sums +
                            (self->first_site + index) * selection->groups_per_site);
-        uniforms[lane] = all_uniforms[index];
+        for (int i = 0; i < GSEL_CARRIED; i++)
+            uniforms[i][lane] = all_uniforms[index * GSEL_CARRIED + i];
         visit->lanes.terms[lane] = selection->terms[index];
         visit->states[lane] = gsel_term_at(self->state.terms, selection->q, index);
     }
-    visit->uniform = self->step->age == 0 ? vuniform(&visit->lane_rng) : vload(uniforms);
+    for (int i = 0; i < GSEL_CARRIED; i++)
+        visit->uniforms[i] = self->step->age == 0 ? vuniform(&visit->lane_rng) : vload(uniforms[i]);
     memcpy(&self->entries, entries, sizeof entries);
     memcpy(&self->schedules, schedules, sizeof schedules);
     visit->lanes.count = lane;
     visit_lanes(self);
     for (lane = 0; lane < visit->lanes.count; lane++)
-        all_uniforms[entries[lane] / PER_TERM] = visit->uniform[lane];
+        for (int i = 0; i < GSEL_CARRIED; i++)
+            all_uniforms[entries[lane] / PER_TERM * GSEL_CARRIED + i] = visit->uniforms[i][lane];
 }
 
 void GSEL_KERNEL(gsel_sweep_terms)(const gsel_selection *selection, const gsel_block *block)

@@ -18,6 +18,10 @@ typedef struct gsel_term {
  * shared weights it has. */
 enum { GSEL_OWN, GSEL_FIRST_SHARED, GSEL_MAX_SHARED = 4 };
 
+/* An update site carries a uniform number for each of two choices: whether it has an edge, and
+ * whether groups share its weight. */
+enum { GSEL_FOR_OCCUPANCY, GSEL_FOR_SHARING, GSEL_CARRIED };
+
 /* Borrowed views of a term's state. Those of a block's terms lie one after another. */
 typedef struct gsel_term_state {
     uint64_t *pattern; /* the groups whose weight is not 0; the term is occupied if there are any */

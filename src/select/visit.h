@@ -48,7 +48,7 @@ typedef struct gsel_visit {
      * and empty. A prior gives probabilities as if it were eligible. */
     vfloat ineligible_odds;
 
-    vfloat uniform; /* u of (12), which the visit moves on */
+    vfloat uniforms[GSEL_CARRIED]; /* which the visit moves on */
 
     vfloat eligibility; /* the probability of that, given the rest of the state */
     vint occupied;      /* the lanes in which an edge is chosen */
@@ -91,24 +91,30 @@ GSEL_INLINE vfloat gsel_visit_odds(const gsel_visit_group *group, float prior_lo
     return vexp(group->own_log_mass - group->absent.log_ratio + prior_log_odds);
 }
 
+/* A Metropolis flip between two cases that have these masses; returns the lanes that are then in
+ * the first. Its uniform number is carried from visit to visit, so that a term's flips come at
+ * regular intervals and their number has little noise. */
+GSEL_INLINE vint gsel_flip(vfloat *uniform, vint in_first, vfloat first, vfloat second)
+{
+    vfloat present = vselect(in_first, first, second) + FLT_MIN;
+    vfloat other = vselect(in_first, second, first) + FLT_MIN;
+    vfloat reached = *uniform * present + vmin(present, other);
+    vint flips = reached >= present;
+    *uniform = vmin((reached - vmasked(flips, present)) / vselect(flips, other, present),
+                    vsplat(1 - FLT_EPSILON));
+    return in_first ^ flips;
+}
+
 /* (12): which terms are to have any edge, given the total masses of the two cases. Call it once in
- * a visit. It is a Metropolis flip whose uniform number is carried from visit to visit, so that a
- * term's flips come at regular intervals and their number has little noise. */
+ * a visit. */
 GSEL_INLINE vint gsel_visit_occupies(gsel_visit *visit, vfloat empty, vfloat occupied)
 {
     vfloat ineligible = empty * visit->ineligible_odds;
     vfloat total = empty + ineligible + occupied + FLT_MIN;
     visit->occupancy = occupied / total;
     visit->eligibility = (empty + occupied) / total;
-    empty = (empty + ineligible) * visit->empty_rate;
-
-    vfloat present = vselect(visit->occupied, occupied, empty) + FLT_MIN;
-    vfloat other = vselect(visit->occupied, empty, occupied) + FLT_MIN;
-    vfloat reached = visit->uniform * present + vmin(present, other);
-    vint flips = reached >= present;
-    visit->uniform = vmin((reached - vmasked(flips, present)) / vselect(flips, other, present),
-                          vsplat(1 - FLT_EPSILON));
-    return visit->live & (visit->occupied ^ flips);
+    return visit->live & gsel_flip(&visit->uniforms[GSEL_FOR_OCCUPANCY], visit->occupied, occupied,
+                                   (empty + ineligible) * visit->empty_rate);
 }
 
 #endif

@@ -115,8 +115,13 @@ static void draws_match_the_enumeration(void **state)
     enum { DRAWS = 40000 };
     static int counts[GSEL_LANES][CONFIGURATIONS];
     set_up_lanes(1);
+    vint shared = {0};
+    visit.uniforms[GSEL_FOR_SHARING] = vuniform(&visit.lane_rng);
     for (int draw = 0; draw < DRAWS; draw++) {
-        draw_configuration(&masses, visit.live, visit.live);
+        vint shares = flip_sharing(&masses, place_of_sharing(&masses), visit.live);
+        draw_configuration(&masses, visit.live, visit.live, shares);
+        visit.occupied = visit.live;
+        shared += vcount(shares);
         for (int lane = 0; lane < GSEL_LANES; lane++)
             counts[lane][drawn_configuration(lane)]++;
     }
@@ -124,6 +129,8 @@ static void draws_match_the_enumeration(void **state)
         double chances[CONFIGURATIONS];
         enumerate(lane, chances);
         assert_int_equal(counts[lane][0], 0);
+        /* Independent draws would be out by up to a hundred. */
+        assert_near(shared[lane], DRAWS * masses.shared[lane] / masses.occupied[lane], 2);
         for (int i = 1; i < CONFIGURATIONS; i++) {
             double expected = DRAWS * chances[i] / (1 - chances[0]);
             assert_near(counts[lane][i], expected, expected > 0 ? 4.5 * sqrt(expected) + 3 : 0);
@@ -131,9 +138,34 @@ static void draws_match_the_enumeration(void **state)
     }
 }
 
+/* Groups 0 and 1 are tied, 2 and 3 are members without a tie, and 4 is an outsider. */
+static void a_lone_label_goes_to_an_untied_member_or_to_none(void **state)
+{
+    (void)state;
+    enum { DRAWS = 30000, SET = 3 };
+    gsel_learned prior = PRIOR;
+    prior.members[SET] = 017;
+    prior.label_shares[GSEL_OWN] = 0.3;
+    prior.label_shares[2] = 0.1;
+    gsel_rng rng = test_rng(2);
+    uint8_t labels[Q] = {1, 1, 2, 0, 0};
+    gsel_term_state term = {&(uint64_t){037}, NULL, labels};
+    int labelled[Q] = {0};
+    for (int draw = 0; draw < DRAWS; draw++) {
+        gsel_learned_redraw_lone_labels(&prior, term, SET, &rng);
+        assert_true(labels[0] == 1 && labels[1] == 1 && labels[2] + labels[3] <= 2 && !labels[4]);
+        for (int x = 0; x < Q; x++)
+            labelled[x] += labels[x] == 2;
+    }
+    for (int x = 2; x <= 3; x++)
+        assert_near((double)labelled[x] / DRAWS, 0.1 / (0.3 + 2 * 0.1), 0.01);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(masses_match_the_enumeration),
-                                       cmocka_unit_test(draws_match_the_enumeration)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(masses_match_the_enumeration),
+        cmocka_unit_test(draws_match_the_enumeration),
+        cmocka_unit_test(a_lone_label_goes_to_an_untied_member_or_to_none)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
