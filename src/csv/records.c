@@ -141,47 +141,6 @@ static gsel_status finish_file(gsel_records *records, gsel_error *err)
     return GSEL_OK;
 }
 
-/* Whether a field may start or end with the byte, and need no trimming. */
-static bool is_solid(char byte)
-{
-    return byte != ' ' && byte != '\t' && byte != '\xC2' && byte != '\xA0';
-}
-
-/* Most lines have nothing to trim and no quote within a field, and need only be cut at the
- * separators, in a quarter of the parser's time. False, with the line unread, for any other. */
-static bool cut_plain_line(gsel_records *records)
-{
-    const char *in = records->next, separator = (char)csv_get_delim(&records->parser);
-    size_t size = strcspn(in, "\r\n");
-    if (separator == ' ' || size == 0 || !in[size] || size >= GSEL_MAX_RECORD_BYTES)
-        return false;
-    char *next = memcpy(records->text, in, size), *end = next + size, **fields = records->fields;
-    *end = separator;
-    int count = 0;
-    bool filled = false;
-    for (; next <= end; next++) {
-        bool quoted = *next == '"';
-        char *field = next + quoted, *stop = field;
-        if (quoted)
-            stop = memchr(field, '"', (size_t)(end - field));
-        while (!quoted && *stop != separator && *stop != '"')
-            stop++;
-        if (!stop || *(next = stop + quoted) != separator || count == GSEL_MAX_COLUMNS ||
-            (stop > field && !(is_solid(*field) && is_solid(stop[-1]))))
-            return false;
-        *stop = '\0';
-        fields[count++] = field;
-        filled |= stop > field;
-    }
-    records->count = count;
-    records->filled = filled;
-    records->complete = true;
-    records->next += size + 1;
-    records->lines_ended++;
-    records->after_return = in[size] == '\r';
-    return true;
-}
-
 /* Leaves `complete` false if there is no further record. */
 static gsel_status read_record(gsel_records *records, gsel_error *err)
 {
@@ -190,8 +149,6 @@ static gsel_status read_record(gsel_records *records, gsel_error *err)
     records->complete = records->filled = false;
     records->spacing = (struct gsel_spacing){0};
     records->line = records->lines_ended + 1;
-    if (cut_plain_line(records))
-        return GSEL_OK;
     csv_set_opts(&records->parser, CSV_REPALL_NL);
     gsel_status status = GSEL_OK;
     while (status == GSEL_OK && !records->complete) {
