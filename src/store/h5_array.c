@@ -5,7 +5,10 @@
 #include "store/h5.h"
 #include "store/h5_string.h"
 
-enum { CHUNK_BYTES = 1 << 18, FEWEST_COMPRESSED_BYTES = 1 << 10 };
+enum { CHUNK_BYTES = 1 << 18 };
+
+/* Compressing a small fit's arrays would take a tenth of its time. */
+enum { FEWEST_COMPRESSED_BYTES = 1 << 15 };
 
 static hid_t new_type(const gsel_h5_layout *layout)
 {
@@ -53,8 +56,7 @@ static void make_parents(gsel_h5 *file, const char *path)
 }
 
 /* Each chunk is a run of consecutive values, so slabs taken in order touch it once. */
-static void set_chunks(hid_t creation, const gsel_h5_layout *layout, size_t value_size,
-                       bool compressed)
+static void set_chunks(hid_t creation, const gsel_h5_layout *layout, size_t value_size)
 {
     hsize_t chunk[GSEL_H5_MAX_RANK];
     int rank = get_lengths(layout, chunk);
@@ -64,10 +66,11 @@ static void set_chunks(hid_t creation, const gsel_h5_layout *layout, size_t valu
         room /= chunk[axis];
     }
     H5Pset_chunk(creation, rank, chunk);
-    if (compressed && layout->type != GSEL_H5_STRING)
-        H5Pset_shuffle(creation);
-    if (compressed)
+    if (count_values(layout) * value_size >= FEWEST_COMPRESSED_BYTES) {
+        if (layout->type != GSEL_H5_STRING)
+            H5Pset_shuffle(creation);
         H5Pset_deflate(creation, 1);
+    }
     H5Pset_fletcher32(creation);
 }
 
@@ -87,24 +90,7 @@ static void label_axes(gsel_h5_array *array, hsize_t rank)
     H5Tclose(type);
 }
 
-/* Compression would take a tenth of a small fit's time, most of it on fractions whose digits look
- * random. `values` is NULL if they are yet to come. */
-static bool repays_compression(const gsel_h5_layout *layout, size_t value_size, const void *values)
-{
-    size_t count = count_values(layout), repeats = 0;
-    if (count > CHUNK_BYTES / value_size)
-        return true;
-    if (count * value_size < FEWEST_COMPRESSED_BYTES)
-        return false;
-    if (!values || layout->type != GSEL_H5_DOUBLE)
-        return true;
-    const double *numbers = values;
-    for (size_t i = 1; i < count; i++)
-        repeats += numbers[i] == numbers[i - 1] || isnan(numbers[i]);
-    return 3 * repeats > count;
-}
-
-static gsel_h5_array create(gsel_h5 *file, const gsel_h5_layout *layout, const void *values)
+gsel_h5_array gsel_h5_array_create(gsel_h5 *file, const gsel_h5_layout *layout)
 {
     gsel_h5_array array = {.file = file, .layout = *layout};
     if (file->status != GSEL_OK)
@@ -116,20 +102,14 @@ static gsel_h5_array create(gsel_h5 *file, const gsel_h5_layout *layout, const v
     int rank = get_lengths(layout, lengths);
     hid_t space = H5Screate_simple(rank, lengths, NULL), creation = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_obj_track_times(creation, false);
-    size_t value_size = H5Tget_size(array.type);
     if (count_values(layout) > 0)
-        set_chunks(creation, layout, value_size, repays_compression(layout, value_size, values));
+        set_chunks(creation, layout, H5Tget_size(array.type));
     array.id =
         H5Dcreate2(file->id, layout->path, array.type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
     label_axes(&array, rank);
     H5Pclose(creation);
     H5Sclose(space);
     return array;
-}
-
-gsel_h5_array gsel_h5_array_create(gsel_h5 *file, const gsel_h5_layout *layout)
-{
-    return create(file, layout, NULL);
 }
 
 typedef struct stored_shape {
@@ -213,7 +193,7 @@ void gsel_h5_array_close(gsel_h5_array *array)
 
 void gsel_h5_write(gsel_h5 *file, gsel_h5_layout layout, const void *values)
 {
-    gsel_h5_array array = create(file, &layout, values);
+    gsel_h5_array array = gsel_h5_array_create(file, &layout);
     gsel_h5_array_write(&array, 0, layout.axes[0].length, values);
     gsel_h5_array_close(&array);
 }

@@ -53,14 +53,13 @@ def test_new_arrays_are_labelled_and_checksummed(written, request):
             assert array.size == 0 or array.fletcher32
 
 
-def test_sparse_and_large_arrays_are_compressed(graphsel, tmp_path):
+def test_large_arrays_are_compressed(graphsel, tmp_path):
     for variables in 40, 300:
         rows = np.random.default_rng(1).normal(size=(60, variables))
         np.savetxt(tmp_path / "data.csv", rows, delimiter=",", comments="",
                    header=",".join(f"v{i}" for i in range(variables)))
         graphsel("fit", "data.csv", "--set=sweeps=20", "-o", "fit.h5", "--force")
         with h5py.File(tmp_path / "fit.h5") as file:
-            assert file["edges/selected"].compression == "gzip"
             assert (file["edges/bayes_factor"].compression == "gzip") == (variables == 300)
 
 
