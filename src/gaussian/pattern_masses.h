@@ -130,18 +130,13 @@ GSEL_INLINE vdouble vmax_double(vdouble a, vdouble b)
     return result;
 }
 
-/* gsel_quick_log in every lane. */
 GSEL_INLINE vdouble vlog_double(vdouble x)
 {
-    typedef uint64_t vwords __attribute__((vector_size(sizeof(vdouble))));
-    const vdouble one = (vdouble){0} + 1, lowest = one * M_SQRT1_2, big = one * 0x1p52;
-    vwords biased = ((vwords)x - (vwords)lowest + (vwords)one) >> GSEL_MANTISSA_BITS;
-    vdouble mantissa = (vdouble)((vwords)x - (biased << GSEL_MANTISSA_BITS) + (vwords)one);
-    vdouble exponent = (vdouble)(biased | (vwords)big) - (big + 1023);
-    vdouble ratio = (mantissa - 1) / (mantissa + 1), s = ratio * ratio, s2 = s * s;
-    vdouble series = (2 + s * (2.0 / 3)) + s2 * ((2.0 / 5 + s * (2.0 / 7)) +
-                                                 s2 * (2.0 / 9 + s * (2.0 / 11) + s2 * (2.0 / 13)));
-    return exponent * M_LN2 + ratio * series;
+    vdouble result;
+#pragma omp simd
+    for (int lane = 0; lane < GSEL_DOUBLE_LANES; lane++)
+        result[lane] = gsel_quick_log(x[lane]);
+    return result;
 }
 
 /* By pattern and end: what the pattern's weights explain of R, and the fourth power of the rest of

@@ -83,7 +83,6 @@ const gsel_patterns *gsel_patterns_new(int q, int marks, gsel_simd simd, gsel_ar
     if (!self)
         return NULL;
     self->per_vector = (GSEL_MIN_LANES << simd) / 4; /* two doubles for each */
-    ;
     for (int size = 1, count = 1; size <= GSEL_FOUR; size++) {
         count = list_patterns(self, count, size, q, marks);
         self->starts[size + 1] = count = (int)gsel_round_up(count, self->per_vector);

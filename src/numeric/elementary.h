@@ -13,16 +13,18 @@ typedef union gsel_double_bits {
 
 enum { GSEL_MANTISSA_BITS = 52 };
 
-/* For positive normal numbers. */
+/* For positive normal numbers. It avoids signed shifts and conversions, which few vectors have. */
 static inline double gsel_quick_log(double x)
 {
-    gsel_double_bits mantissa = {x}, lowest = {M_SQRT1_2};
-    int64_t exponent = (int64_t)(mantissa.bits - lowest.bits) >> GSEL_MANTISSA_BITS;
-    mantissa.bits -= (uint64_t)exponent << GSEL_MANTISSA_BITS;
+    gsel_double_bits mantissa = {x}, one = {1}, lowest = {M_SQRT1_2}, whole = {0x1p52};
+    uint64_t biased = (mantissa.bits - lowest.bits + one.bits) >> GSEL_MANTISSA_BITS;
+    mantissa.bits += one.bits - (biased << GSEL_MANTISSA_BITS);
+    whole.bits |= biased;
+    double exponent = whole.value - (0x1p52 + 1023);
     double ratio = (mantissa.value - 1) / (mantissa.value + 1), s = ratio * ratio, s2 = s * s;
     double series = (2 + s * (2.0 / 3)) + s2 * ((2.0 / 5 + s * (2.0 / 7)) +
                                                 s2 * (2.0 / 9 + s * (2.0 / 11) + s2 * (2.0 / 13)));
-    return (double)exponent * M_LN2 + ratio * series;
+    return exponent * M_LN2 + ratio * series;
 }
 
 /* For arguments between -700 and 700. */
