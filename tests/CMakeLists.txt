@@ -6,9 +6,10 @@ target_compile_definitions(gsel_test_support PUBLIC
 target_link_libraries(gsel_test_support PUBLIC gsel_command PkgConfig::CMOCKA)
 
 # A test exits with status 77 if GRAPHSEL_SIMD names a level that the processor lacks.
+# Further arguments are variables for its environment.
 function(gsel_add_test name program level)
   add_test(NAME ${name} COMMAND ${program})
-  set(environment OPENBLAS_NUM_THREADS=1 GRAPHSEL_SIMD=${level}
+  set(environment OPENBLAS_NUM_THREADS=1 GRAPHSEL_SIMD=${level} ${ARGN}
       LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
 endfunction()
@@ -33,14 +34,14 @@ foreach(source ${unit_tests})
     endforeach()
   else()
     gsel_add_test_program(${name} ${source})
-    gsel_add_test(${name} ${name} "")
+    gsel_add_test(${name} ${name} "" $<$<BOOL:${GSEL_SANITIZE}>:GSEL_TEST_QUICKLY=1>)
   endif()
   # These compare a sampler with exact answers, so they also run at the levels below the best. The
   # sanitizers' build is too slow for that, and runs the widest.
   if(name MATCHES "conformance|exact|nodewise|likelihoods|priors|gaussian|mixed"
      AND NOT name MATCHES "_kernel$" AND NOT GSEL_SANITIZE)
-    gsel_add_test(${name}_generic ${name} generic)
-    gsel_add_test(${name}_avx2 ${name} avx2)
+    gsel_add_test(${name}_generic ${name} generic GSEL_TEST_QUICKLY=1 GSEL_TEST_BELOW_BEST=1)
+    gsel_add_test(${name}_avx2 ${name} avx2 GSEL_TEST_QUICKLY=1 GSEL_TEST_BELOW_BEST=1)
   endif()
 endforeach()
 

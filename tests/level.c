@@ -1,4 +1,5 @@
-/* Skips a test program, before any of its code runs, if the processor lacks the level asked for. */
+/* Skips a test program, before any of its code runs, if the processor lacks the level asked for,
+ * or if the program would only repeat its run at the best level. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,4 +15,6 @@ __attribute__((constructor)) static void skip_unless_level_runs(void)
         puts(err.message);
         exit(SKIPPED);
     }
+    if (getenv("GSEL_TEST_BELOW_BEST") && simd == gsel_simd_best())
+        exit(SKIPPED);
 }

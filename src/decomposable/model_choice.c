@@ -33,7 +33,7 @@ const gsel_setting gsel_covariate_settings[] = {
      .help = "its second shape; 1, or the number of candidates if responses have their own"},
     {"tempering", GSEL_CHOICE, "auto", .choices = "off, auto, on",
      .help = "parallel tempering of the graph, for up to 64 responses; auto turns it on if the "
-             "chains prove slow"},
+             "chains prove slow, or offers them whole DAGs where it can"},
     {0},
 };
 

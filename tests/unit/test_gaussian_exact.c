@@ -1,5 +1,6 @@
 /* The Gaussian sampler against its target, summed over every graph. The equations are those of
  * docs/maths/gaussian.md, evaluated directly. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/numeric.h"
@@ -256,15 +257,19 @@ static void assert_exact(example given)
     model.digits = given.edge_prior > 0 ? 2 : 2 + given.q / 2;
     model.patterns = power_of(model.digits, given.q);
     model.graphs = power_of(model.patterns, model.pairs);
+    /* Runs at other levels and under the sanitizers do a quarter of the work, for twice the error.
+     */
+    int haste = getenv("GSEL_TEST_QUICKLY") && given.edge_prior == 0 ? 4 : 1;
+    double tolerance = TOLERANCE * sqrt(haste);
     make_data(given.rows, given.loading);
     double *masses = GSEL_NEW(&data.arena, double, model.graphs);
-    enumerate(given.draws, masses, GSEL_NEW(&data.arena, double, model.graphs));
+    enumerate(given.draws / haste, masses, GSEL_NEW(&data.arena, double, model.graphs));
 
     const char *prior =
         gsel_arena_printf(&data.arena, "prior=independent edge_prior=%g", given.edge_prior);
     const char *words =
         gsel_arena_printf(&data.arena, "transform=none tails=normal sweeps=%d graph=%s %s",
-                          given.edge_prior > 0 ? 3000 : 15000 * given.q, given.graph,
+                          given.edge_prior > 0 ? 3000 : 15000 * given.q / haste, given.graph,
                           given.edge_prior > 0 ? prior : "");
     estimate = test_fit("profile-bayes", words, &data, 1);
     const double *differences = estimate.fields[GSEL_DIFFERENCE_PROBABILITY];
@@ -274,10 +279,10 @@ static void assert_exact(example given)
             double exact = exact_probability(masses, pair, x, x);
             in_doubt += exact > 0.1 && exact < 0.9;
             assert_near(estimate.fields[GSEL_EDGE_PROBABILITY][x * model.pairs + pair], exact,
-                        TOLERANCE);
+                        tolerance);
             for (int h = x + 1; given.edge_prior == 0 && h < model.q; h++)
                 assert_near(differences[gsel_pair_index(model.q, x, h) * model.pairs + pair],
-                            exact_probability(masses, pair, x, h), TOLERANCE);
+                            exact_probability(masses, pair, x, h), tolerance);
         }
     assert_true(in_doubt > 0);
     release(NULL);
