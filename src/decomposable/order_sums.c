@@ -2,7 +2,7 @@
 
 #include "numeric/elementary.h"
 
-/* Tuning. Sinks that are less likely than this, in logarithms, are left out of c. */
+/* Tuning. Sinks that are less likely than this, in logarithms, are left out of H and k. */
 static const double LEAST_LOG_CHANCE = -5;
 
 double gsel_order_sums_bytes(int nodes)

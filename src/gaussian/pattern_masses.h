@@ -121,24 +121,6 @@ GSEL_INLINE void gsel_tabulate_terms(const gsel_end_products *ends, int q, gsel_
     }
 }
 
-GSEL_INLINE vdouble vmax_double(vdouble a, vdouble b)
-{
-    vdouble result;
-#pragma omp simd
-    for (int lane = 0; lane < GSEL_DOUBLE_LANES; lane++)
-        result[lane] = GSEL_MAX(a[lane], b[lane]);
-    return result;
-}
-
-GSEL_INLINE vdouble vlog_double(vdouble x)
-{
-    vdouble result;
-#pragma omp simd
-    for (int lane = 0; lane < GSEL_DOUBLE_LANES; lane++)
-        result[lane] = gsel_quick_log(x[lane]);
-    return result;
-}
-
 /* By pattern and end: what the pattern's weights explain of R, and the fourth power of the rest of
  * the end's factor in (16b). */
 typedef struct gsel_pattern_parts {

@@ -7,6 +7,7 @@
 
 #include "base/numeric.h"
 #include "base/simd.h"
+#include "numeric/elementary.h"
 
 #define GSEL_INLINE static inline __attribute__((always_inline))
 
@@ -242,6 +243,24 @@ GSEL_INLINE double vproduct_double(vdouble x)
     for (int part = 1; part < GSEL_DOUBLE_LANES / 2; part++)
         parts[0] *= parts[part];
     return parts[0][0] * parts[0][1];
+}
+
+GSEL_INLINE vdouble vmax_double(vdouble a, vdouble b)
+{
+    vdouble result;
+#pragma omp simd
+    for (int lane = 0; lane < GSEL_DOUBLE_LANES; lane++)
+        result[lane] = GSEL_MAX(a[lane], b[lane]);
+    return result;
+}
+
+GSEL_INLINE vdouble vlog_double(vdouble x)
+{
+    vdouble result;
+#pragma omp simd
+    for (int lane = 0; lane < GSEL_DOUBLE_LANES; lane++)
+        result[lane] = gsel_quick_log(x[lane]);
+    return result;
 }
 
 /* Keeps the size under `largest`, in two instructions: floats of one sign order as their bits do.
